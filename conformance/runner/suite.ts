@@ -1,0 +1,58 @@
+import type { SchemaObject } from 'ajv';
+import type { Certificate, CheckResult, Claim, SubjectInfo } from '../../reports/model';
+import type { Services } from '../services/service';
+import type { Check, CheckDescription } from './check';
+import type { Journal } from './journal';
+
+/** One top-level key of the config, and the checks that it brings. */
+export interface Suite<Config = unknown> {
+  readonly key: string;
+  readonly title: string;
+  /** The JSON Schema of the value under `key`. */
+  readonly configSchema: SchemaObject;
+  readonly catalogue: readonly CheckDescription[];
+  /** Starts nothing. Throws `SetupError` for a config that the schema cannot refuse. */
+  subjects(config: Config, project: Project): Subject[];
+}
+
+export interface Project {
+  /** The config's folder: paths are relative to it, and commands run in it. */
+  readonly directory: string;
+  readonly configFile: string;
+}
+
+export interface RunContext {
+  readonly services: Services;
+  readonly seed: number;
+  /** Where the reports go. */
+  readonly outDirectory: string;
+}
+
+export interface Subject<Context = unknown> {
+  readonly kind: string;
+  readonly name: string;
+  readonly checks: readonly Check<Context>[];
+  /** The id in reports, where several subjects share a check. `--only` matches either id. */
+  reportedId?(checkId: string): string;
+  /**
+   * Called only when a check is selected. `NotRun` marks the selected checks as not run;
+   * `SetupError` does the same and leaves the run without a verdict.
+   */
+  open(run: RunContext, selected: readonly Check<Context>[]): Promise<Session<Context>>;
+  /** Called for every subject with a selected check, even when it did not open. */
+  conclude?(results: readonly CheckResult[]): Conclusion;
+}
+
+export interface Session<Context> {
+  readonly details: SubjectInfo['details'];
+  /** How many checks may run at once. One by default. */
+  readonly concurrency?: number;
+  /** Prepares a fresh context, runs the check in it and cleans up. */
+  run(check: Check<Context>, journal: Journal): ReturnType<Check<Context>['run']>;
+  close(): Promise<void>;
+}
+
+export interface Conclusion {
+  certificate?: Certificate;
+  unsupportedClaims?: Claim[];
+}

@@ -1,0 +1,96 @@
+/** The one result that every writer reads. `report.json` is this value, serialized. */
+export interface RunReport {
+  formatVersion: 1;
+  suite: { name: string; version: string };
+  verdict: 'passed' | 'failed' | 'no-verdict';
+  /** True when any selected check did not run, whether or not that was excused. */
+  incomplete: boolean;
+  exitCode: 0 | 1 | 2;
+  profile: Profile;
+  seed: number;
+  startedAt: string;
+  durationMs: number;
+  subjects: SubjectInfo[];
+  services: ServiceInfo[];
+  checks: CheckResult[];
+  certificates: Certificate[];
+  /** What this run does not prove. */
+  unsupportedClaims: Claim[];
+  /** Faults of the run itself, such as a driver that did not start. */
+  problems: string[];
+}
+
+export type Profile = 'r0' | 'strict';
+export type Level = 'required' | 'trait' | 'hardening';
+export type Status = 'passed' | 'failed' | 'drifted' | 'warned' | 'waived' | 'not-run';
+
+export interface CheckResult {
+  id: string;
+  /** The name of the subject that was checked. */
+  subject: string;
+  level: Level;
+  status: Status;
+  rule: string;
+  remedy: string;
+  durationMs: number;
+  /** What a pass examined. */
+  summary?: string;
+  /** Why the check did not run, or why its failure is waived. */
+  reason?: string;
+  trait?: { observed: string; r0?: string; pinned?: string };
+  findings: Finding[];
+  timeline: TimelineEntry[];
+  /** The end of the subject's output, for a check that did not pass. */
+  logTail?: string;
+  rerun: string;
+}
+
+/** One mismatch between the rule and the subject. */
+export interface Finding {
+  expected: string;
+  observed: string;
+  /** Identifies the finding across edits, so that a baseline can waive it alone. */
+  key?: string;
+  location?: { file: string; line: number; column: number };
+  /** The steps that lead from the subject's code to the violation. */
+  chain?: string[];
+  /** A remedy more specific than the check's. */
+  fix?: string;
+  /** The baseline's reason, when this finding is waived. */
+  waived?: string;
+}
+
+export interface TimelineEntry {
+  /** Milliseconds since the check began. */
+  atMs: number;
+  /** Who acted, such as `worker 1`, `broker` or `database`. */
+  lane: string;
+  kind: 'action' | 'send' | 'report' | 'state' | 'fault';
+  text: string;
+}
+
+export interface SubjectInfo {
+  kind: string;
+  name: string;
+  details: Record<string, string>;
+}
+
+export interface ServiceInfo {
+  name: string;
+  source: 'url' | 'testcontainers' | 'local';
+  version: string;
+}
+
+export interface Claim {
+  id: string;
+  text: string;
+}
+
+export interface Certificate {
+  adapter: string;
+  broker: string;
+  brokerVersion: string;
+  certified: boolean;
+  proven: Claim[];
+  unproven: Claim[];
+}
