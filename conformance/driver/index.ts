@@ -1,0 +1,2 @@
+export type * from './relay-protocol';
+export { serveDriver, type CallSuite } from './serve-driver';

@@ -1,0 +1,64 @@
+import type { Readable } from 'node:stream';
+import split from 'split2';
+import { excerpt } from '../support/excerpt';
+import { DRIVER_LIMITS } from './limits';
+
+export interface LogLine {
+  readonly stream: 'stdout' | 'stderr';
+  readonly text: string;
+}
+
+const TAIL_LINES = 30;
+const TAIL_LINE_LENGTH = 600;
+
+/** A process's stdout and stderr as lines, within the limits. */
+export class ProcessLog {
+  lines: LogLine[] = [];
+  /** Resolves when both streams have ended and their last lines are in. */
+  readonly ended: Promise<unknown>;
+  private bytes = 0;
+  private overflowed = false;
+
+  constructor(
+    streams: Record<LogLine['stream'], Readable>,
+    private readonly onOverflow: (limit: string) => void,
+  ) {
+    this.ended = Promise.all([
+      this.capture('stdout', streams.stdout),
+      this.capture('stderr', streams.stderr),
+    ]);
+  }
+
+  /** Forgets the lines so far, and starts the limits afresh. */
+  clear(): void {
+    this.lines = [];
+    this.bytes = 0;
+  }
+
+  tail(): string {
+    return this.lines
+      .slice(-TAIL_LINES)
+      .map((line) => excerpt(line.text, TAIL_LINE_LENGTH))
+      .join('\n');
+  }
+
+  private capture(stream: LogLine['stream'], source: Readable): Promise<void> {
+    source.on('data', (chunk: Buffer) => {
+      this.bytes += chunk.length;
+      if (this.bytes > DRIVER_LIMITS.logBytes) this.overflow(`${DRIVER_LIMITS.logBytes} bytes of log`);
+    });
+    const lines = source.pipe(split('\n', { maxLength: DRIVER_LIMITS.lineCharacters }));
+    lines.on('error', () => this.overflow(`${DRIVER_LIMITS.lineCharacters} characters in one log line`));
+    lines.on('data', (text: string) => {
+      if (this.lines.length >= DRIVER_LIMITS.logLines) this.overflow(`${DRIVER_LIMITS.logLines} log lines`);
+      if (!this.overflowed) this.lines.push({ stream, text: text.trimEnd() });
+    });
+    return new Promise((resolve) => lines.once('close', resolve));
+  }
+
+  private overflow(limit: string): void {
+    if (this.overflowed) return;
+    this.overflowed = true;
+    this.onOverflow(limit);
+  }
+}
