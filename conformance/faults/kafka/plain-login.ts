@@ -1,0 +1,28 @@
+import { SASL_HANDSHAKE } from './apis';
+import { frameOf } from './frames';
+import type { KafkaRequest } from './requests';
+import { int16, int32, string, varint } from './wire';
+
+const SASL_AUTHENTICATION_FAILED = 58;
+
+/**
+ * The reply of a broker that offers SASL/PLAIN. It replaces the refusal of a listener that has no
+ * login, so that an adapter can be given a password there.
+ */
+export function loginReply(
+  { apiKey, version, correlationId, flexible }: KafkaRequest,
+  accept: boolean,
+): Buffer {
+  if (apiKey === SASL_HANDSHAKE)
+    return frameOf(int32(correlationId), int16(0), int32(1), string('PLAIN', false));
+  const noTags = flexible ? [varint(0)] : [];
+  return frameOf(
+    int32(correlationId),
+    ...noTags,
+    int16(accept ? 0 : SASL_AUTHENTICATION_FAILED),
+    string(accept ? '' : 'The login was refused.', flexible),
+    flexible ? varint(1) : int32(0), // No challenge.
+    Buffer.alloc(version >= 1 ? 8 : 0), // The session never expires.
+    ...noTags,
+  );
+}
