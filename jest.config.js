@@ -1,10 +1,27 @@
-const shared = {
+const project = (displayName, suffix, options) => ({
+  displayName,
+  testMatch: [`<rootDir>/**/*${suffix}`],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
   modulePathIgnorePatterns: ['<rootDir>/fixtures/codebases/'],
-};
+  ...options,
+});
+
+// Jest runs a project's global hooks only when one of its tests is selected.
+const starting = (service) => ({
+  globalSetup: `<rootDir>/test-support/start-${service}.ts`,
+  globalTeardown: '<rootDir>/test-support/stop-services.ts',
+});
 
 module.exports = {
   testTimeout: 120_000,
   maxWorkers: 2,
-  projects: [{ ...shared, displayName: 'unit', testMatch: ['<rootDir>/**/*.test.ts'] }],
+  reporters: ['default', '<rootDir>/test-support/not-run-reporter.js'],
+  projects: [
+    project('unit', '.test.ts', { testPathIgnorePatterns: ['/node_modules/', '\\.(pg|kafka)\\.test\\.ts$'] }),
+    project('postgres', '.pg.test.ts', starting('postgres')),
+    project('kafka', '.kafka.test.ts', {
+      ...starting('kafka'),
+      testRunner: '<rootDir>/test-support/kafka-test-runner.js',
+    }),
+  ],
 };

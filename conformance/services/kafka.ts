@@ -1,0 +1,55 @@
+import { startLocalKafka, throwawaySettings } from './local-kafka';
+import type { ServiceDefinition } from './service';
+
+export const kafka: ServiceDefinition = {
+  name: 'kafka',
+  probe,
+  container: {
+    image: 'confluentinc/cp-kafka:8.1.0',
+    async start(image) {
+      const { KafkaContainer } = await import('@testcontainers/kafka');
+      const environment = Object.entries(throwawaySettings).map(
+        ([key, value]) => [`KAFKA_${key.replaceAll('.', '_').toUpperCase()}`, String(value)] as const,
+      );
+      const container = await new KafkaContainer(image)
+        .withKraft()
+        .withEnvironment(Object.fromEntries(environment))
+        .start();
+      return {
+        url: `kafka://${container.getHost()}:${container.getMappedPort(9093)}`,
+        version: image,
+        stop: async () => void (await container.stop()),
+      };
+    },
+  },
+  local: { needs: 'Java 17 or later and Maven', start: () => startLocalKafka(probe) },
+};
+
+/** The bootstrap address of `kafka://host:port`. */
+export function kafkaAddress(url: string): { host: string; port: number } {
+  const parsed = URL.parse(url);
+  if (parsed?.protocol !== 'kafka:' || !parsed.hostname) {
+    throw new Error('the URL must have the form kafka://host:port');
+  }
+  return { host: parsed.hostname, port: Number(parsed.port || 9092) };
+}
+
+async function probe(url: string): Promise<string> {
+  const { host, port } = kafkaAddress(url);
+  const { Kafka, logLevel } = await import('kafkajs');
+  const admin = new Kafka({
+    brokers: [`${host}:${port}`],
+    logLevel: logLevel.NOTHING,
+    connectionTimeout: 15_000,
+    retry: { retries: 0 },
+  }).admin();
+  try {
+    await admin.connect();
+    const { brokers } = await admin.describeCluster();
+    if (brokers.length === 0) throw new Error('the cluster has no live broker');
+    // The protocol has no request for a broker's release.
+    return 'unknown';
+  } finally {
+    await admin.disconnect();
+  }
+}

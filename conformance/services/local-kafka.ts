@@ -1,0 +1,78 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { freePort, startLocalServer } from './local';
+import { findJava, mavenClasspath } from './maven';
+import type { RunningService } from './service';
+
+const KAFKA_VERSION = '4.1.2';
+
+export const kafkaClasspath = (): Promise<string> =>
+  mavenClasspath([`org.apache.kafka:kafka_2.13:${KAFKA_VERSION}`, 'org.slf4j:slf4j-simple:1.7.36']);
+
+/** For a single broker whose data is thrown away, in a container too. */
+export const throwawaySettings = {
+  'auto.create.topics.enable': false,
+  'group.initial.rebalance.delay.ms': 0,
+  'offsets.topic.num.partitions': 1,
+  'offsets.topic.replication.factor': 1,
+  'transaction.state.log.num.partitions': 1,
+  'transaction.state.log.replication.factor': 1,
+  'transaction.state.log.min.isr': 1,
+  'log.cleaner.dedupe.buffer.size': 2 ** 21,
+  'log.index.size.max.bytes': 2 ** 20,
+  'log.segment.delete.delay.ms': 1000,
+};
+
+const JVM_OPTIONS = [
+  '-Xmx512m',
+  '-XX:+UseSerialGC',
+  '-XX:TieredStopAtLevel=1',
+  // A killed JVM would leave its statistics file and unpacked codecs in the system's temporary directory.
+  '-XX:-UsePerfData',
+  '-Djava.io.tmpdir=.',
+  '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
+];
+
+/** One process that is both broker and KRaft controller. */
+export async function startLocalKafka(probe: (url: string) => Promise<unknown>): Promise<RunningService> {
+  const java = await findJava();
+  const classpath = await kafkaClasspath();
+  return startLocalServer({
+    name: 'kafka',
+    probe: (url) => probe(url).then(() => KAFKA_VERSION),
+    async plan({ directory, port }) {
+      const controller = `127.0.0.1:${await freePort()}`;
+      await writeProperties(path.join(directory, 'server.properties'), {
+        ...throwawaySettings,
+        'process.roles': 'broker,controller',
+        'node.id': 1,
+        'log.dirs': 'data',
+        listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://${controller}`,
+        'controller.listener.names': 'CONTROLLER',
+        'controller.quorum.voters': `1@${controller}`,
+        // A lone broker has nobody to fail over to, so a busy machine must not get it fenced.
+        'broker.session.timeout.ms': 600_000,
+        'broker.heartbeat.interval.ms': 500,
+      });
+      // This file is all that a static quorum needs of `kafka-storage format`, which would cost a second JVM.
+      await mkdir(path.join(directory, 'data'));
+      await writeProperties(path.join(directory, 'data', 'meta.properties'), {
+        version: 1,
+        'node.id': 1,
+        'cluster.id': randomBytes(16).toString('base64url'),
+      });
+      return {
+        command: [java, ...JVM_OPTIONS, '-cp', classpath, 'kafka.Kafka', 'server.properties'],
+        url: `kafka://127.0.0.1:${port}`,
+      };
+    },
+  });
+}
+
+function writeProperties(file: string, properties: Record<string, string | number | boolean>): Promise<void> {
+  return writeFile(
+    file,
+    Object.entries(properties).map(([key, value]) => `${key}=${value}\n`),
+  );
+}

@@ -1,0 +1,47 @@
+import { existsSync, rmSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { lock } from 'proper-lockfile';
+import { onExit } from 'signal-exit';
+
+export function cacheRoot(): string {
+  const { OUTBOX_CACHE_DIR, XDG_CACHE_HOME } = process.env;
+  if (OUTBOX_CACHE_DIR) return path.resolve(OUTBOX_CACHE_DIR);
+  // `nobody` runs the cached servers for root, and cannot enter root's home.
+  if (process.getuid?.() === 0) return '/var/cache/outbox-conformance';
+  return path.resolve(homedir(), XDG_CACHE_HOME?.length ? XDG_CACHE_HOME : '.cache', 'outbox-conformance');
+}
+
+/**
+ * A directory that `fill` creates once for all runs and processes. It is filled in place, because
+ * conda packages hold their own path, and counts only once it is marked complete.
+ */
+export async function cached(name: string, fill: (directory: string) => Promise<unknown>): Promise<string> {
+  const directory = path.join(cacheRoot(), 'v1', name);
+  const marker = path.join(directory, '.complete');
+  if (existsSync(marker)) return directory;
+
+  await mkdir(path.dirname(directory), { recursive: true });
+  const release = await lock(directory, {
+    realpath: false,
+    stale: 60_000,
+    retries: { retries: 4000, factor: 1, minTimeout: 250 },
+  });
+  const discardIncomplete = () => {
+    if (!existsSync(marker)) rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
+  };
+  const forgetOnExit = onExit(discardIncomplete, { alwaysLast: true });
+  try {
+    discardIncomplete();
+    if (!existsSync(marker)) {
+      await fill(directory);
+      await writeFile(marker, '');
+    }
+    return directory;
+  } finally {
+    discardIncomplete();
+    forgetOnExit();
+    await release();
+  }
+}

@@ -1,0 +1,100 @@
+import type { ServiceInfo } from '../../reports/model';
+import { NotRun, SetupError } from '../runner/check';
+import { errorMessage } from '../support/error-message';
+import { containerRuntimeAnswers } from './container-runtime';
+import type { RunningService, Service, ServiceDefinition, Services } from './service';
+import { withoutCredentials } from './without-credentials';
+
+export interface ServiceSettings {
+  readonly url?: string;
+  readonly image?: string;
+}
+
+export const serviceVariable = (service: string, setting: keyof ServiceSettings): string =>
+  `OUTBOX_${service}_${setting}`.toUpperCase().replaceAll('-', '_');
+
+/** Gives each service once: by URL, else in a container, else as a local process. */
+export class ServicePool implements Services {
+  private readonly requests = new Map<string, Promise<Service>>();
+  private readonly used: ServiceInfo[] = [];
+  private readonly running: RunningService[] = [];
+
+  constructor(private readonly settings: Readonly<Record<string, ServiceSettings | undefined>> = {}) {}
+
+  get(definition: ServiceDefinition): Promise<Service> {
+    const request = this.requests.get(definition.name) ?? this.provide(definition);
+    this.requests.set(definition.name, request);
+    return request;
+  }
+
+  /** What the report says of each service. It has no URL, since a URL may hold a password. */
+  started(): ServiceInfo[] {
+    return this.used.toSorted((a, b) => a.name.localeCompare(b.name));
+  }
+
+  /** Stops what this pool started, including what is still starting. */
+  async stop(): Promise<void> {
+    await Promise.allSettled(this.requests.values());
+    this.requests.clear();
+    const stops = this.running.splice(0).map((service) => service.stop());
+    await Promise.allSettled(stops);
+    await Promise.all(stops);
+  }
+
+  private async provide(definition: ServiceDefinition): Promise<Service> {
+    const { name, container, local } = definition;
+    const url = this.setting(name, 'url');
+    if (url) {
+      try {
+        return this.record({ name, source: 'url', version: await definition.probe(url) }, url);
+      } catch (error) {
+        const origin = this.settings[name]?.url ? `services.${name}.url` : serviceVariable(name, 'url');
+        throw new SetupError(
+          `Cannot use the ${name} that ${origin} names: ${withoutCredentials(errorMessage(error), url)}`,
+        );
+      }
+    }
+    if (container && (await containerRuntimeAnswers())) {
+      const image = this.setting(name, 'image') ?? container.image;
+      const service = await container.start(image).catch((error: unknown) => {
+        throw new SetupError(
+          `${name} did not start from the image ${image}: ${errorMessage(error)}\n` +
+            `Set ${serviceVariable(name, 'image')} to another image, or ${serviceVariable(name, 'url')} to a running server.`,
+        );
+      });
+      return this.own(name, 'testcontainers', service);
+    }
+    if (!local) throw unavailable(definition, 'no container runtime answered');
+    const service = await local.start().catch((error: unknown) => {
+      if (error instanceof NotRun) throw unavailable(definition, error.message);
+      throw new SetupError(`${name} did not start as a local process: ${errorMessage(error)}`);
+    });
+    return this.own(name, 'local', service);
+  }
+
+  private setting(name: string, key: keyof ServiceSettings): string | undefined {
+    // CI systems pass an unset secret as an empty variable.
+    return [this.settings[name]?.[key], process.env[serviceVariable(name, key)]]
+      .map((value) => value?.trim())
+      .find(Boolean);
+  }
+
+  private own(name: string, source: ServiceInfo['source'], service: RunningService): Service {
+    this.running.push(service);
+    return this.record({ name, source, version: service.version }, service.url);
+  }
+
+  private record(info: ServiceInfo, url: string): Service {
+    this.used.push(info);
+    return { ...info, url };
+  }
+}
+
+function unavailable({ name, container, local }: ServiceDefinition, reason: string): NotRun {
+  const options = [
+    `set ${serviceVariable(name, 'url')} (or services.${name}.url in the config) to a running server`,
+    container && 'start a container runtime such as Docker',
+    local && `install ${local.needs}`,
+  ];
+  return new NotRun(`${name} is not available: ${reason}. Either ${options.filter(Boolean).join(', or ')}.`);
+}

@@ -1,0 +1,7 @@
+import { kafka } from '../conformance/services/kafka';
+import { share } from './shared-services';
+import startPostgres from './start-postgres';
+
+export default async function startKafka() {
+  await Promise.all([startPostgres(), share(kafka)]);
+}
