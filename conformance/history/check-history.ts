@@ -1,0 +1,67 @@
+import type { Anomaly, AnomalyKind } from './anomaly';
+import { findChanged } from './find-changed';
+import { findDuplicated } from './find-duplicated';
+import { findMissing } from './find-missing';
+import { findOutOfOrder } from './find-out-of-order';
+import { findUnexpected } from './find-unexpected';
+import type { Entry, Terms } from './history';
+import { Ledger } from './ledger';
+
+export interface Violation {
+  kind: AnomalyKind;
+  count: number;
+  /** The one with the shortest witness, and of those the earliest. */
+  example: Anomaly;
+}
+
+export interface Totals {
+  committed: number;
+  rolledBack: number;
+  /** Events whose commit may have gone either way. */
+  unknown: number;
+  deliveries: number;
+  duplicates: number;
+}
+
+export interface Judgement {
+  /** One for each kind of anomaly that occurred. */
+  violations: Violation[];
+  totals: Totals;
+  /** False when the history ends before its deadline, so that nothing can be called missing. */
+  complete: boolean;
+}
+
+const FINDERS = [findMissing, findUnexpected, findChanged, findOutOfOrder, findDuplicated];
+
+/** Judges a history. Pure, and linear in time and memory. Throws `InvalidHistory` for a contradictory one. */
+export function checkHistory(entries: readonly Entry[], terms: Terms): Judgement {
+  return judgeLedger(new Ledger(entries), terms);
+}
+
+export function judgeLedger(ledger: Ledger, terms: Terms): Judgement {
+  const violations = new Map<AnomalyKind, Violation>();
+  for (const find of FINDERS) {
+    for (const anomaly of find(ledger, terms)) {
+      const violation = violations.get(anomaly.kind) ?? { kind: anomaly.kind, count: 0, example: anomaly };
+      violations.set(anomaly.kind, violation);
+      violation.count += 1;
+      if (anomaly.witness.length < violation.example.witness.length) violation.example = anomaly;
+    }
+  }
+  const lastBegin = ledger.entries.findLastIndex((entry) => entry.type === 'begin');
+  const complete = (ledger.deadline?.position ?? -1) > lastBegin;
+  return { violations: [...violations.values()], totals: totalsOf(ledger), complete };
+}
+
+function totalsOf(ledger: Ledger): Totals {
+  const totals = { committed: 0, rolledBack: 0, unknown: 0, deliveries: 0, duplicates: 0 };
+  for (const { event, transaction, deliveries } of ledger.events.values()) {
+    if (event.role === 'probe') continue;
+    if (transaction.result === 'committed') totals.committed += 1;
+    else if (transaction.result === 'rolled-back') totals.rolledBack += 1;
+    else totals.unknown += 1;
+    totals.deliveries += deliveries;
+    totals.duplicates += Math.max(0, deliveries - 1);
+  }
+  return totals;
+}

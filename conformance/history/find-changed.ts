@@ -1,0 +1,32 @@
+import { excerpt } from '../support/excerpt';
+import { short, witness, type Anomaly } from './anomaly';
+import type { Ledger } from './ledger';
+
+export function* findChanged({ entries, events }: Ledger): Generator<Anomaly> {
+  // A relay need not pass event ids on. One that does must do so every time, for consumers rely on it.
+  const withIdAt = entries.findIndex((entry) => entry.type === 'delivery' && entry.carriesId);
+  const reported = new Set<string>();
+  for (const [position, entry] of entries.entries()) {
+    if (entry.type !== 'delivery' || entry.event === undefined) continue;
+    const record = events.get(entry.event);
+    if (!record) continue;
+    const { id, payload } = record.event;
+    const changedPayload = entry.payload !== payload;
+    const changedId = withIdAt >= 0 && entry.carriesId === false;
+    if (!(changedPayload || changedId) || reported.has(id)) continue;
+    reported.add(id);
+    yield changedPayload
+      ? {
+          kind: 'changed',
+          expected: `event ${short(id)} to arrive with the payload ${excerpt(payload, 400)}`,
+          observed: `a changed payload: ${excerpt(entry.payload, 400)}`,
+          witness: witness(record.transaction.beganAt, position),
+        }
+      : {
+          kind: 'changed',
+          expected: `event ${short(id)} to arrive with its id, as other events do`,
+          observed: 'its payload under a changed id, or with none',
+          witness: witness(record.transaction.beganAt, withIdAt, position),
+        };
+  }
+}

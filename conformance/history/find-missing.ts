@@ -1,0 +1,27 @@
+import { short, witness, type Anomaly } from './anomaly';
+import type { Terms } from './history';
+import { lifeOf, type Ledger } from './ledger';
+import { obligation } from './owed';
+
+/** A history cannot tell a lost event from a slow one, so this never says "lost". */
+export function* findMissing(ledger: Ledger, terms: Terms): Generator<Anomaly> {
+  const { deadline } = ledger;
+  if (!deadline) return;
+  const isOwed = obligation(terms);
+  for (const entry of ledger.entries.slice(0, deadline.position)) {
+    if (entry.type !== 'end' || entry.result !== 'committed') continue;
+    for (const record of ledger.transactions.get(entry.tx)?.events ?? []) {
+      const { event, firstDeliveryAt, lastRefusalAt } = record;
+      if (!isOwed(event) || (firstDeliveryAt ?? Infinity) < deadline.position) continue;
+      let detail = 'no send of it was seen';
+      if (lastRefusalAt !== undefined) detail = 'its last send had failed';
+      if (firstDeliveryAt !== undefined) detail = 'it arrived later';
+      yield {
+        kind: 'missing',
+        expected: `committed event ${short(event.id)} to be delivered`,
+        observed: `not delivered by the deadline of ${deadline.waitedMs} ms; ${detail}`,
+        witness: witness(...lifeOf(record), lastRefusalAt, deadline.position, firstDeliveryAt),
+      };
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import type { SchemaObject } from 'ajv';
+import { ORDERINGS, POISON_POLICIES } from './history';
+
+const text = { type: 'string' };
+const integer = { type: 'integer' };
+
+function object(required: Record<string, object>, optional: Record<string, object> = {}): SchemaObject {
+  return { type: 'object', required: Object.keys(required), properties: { ...required, ...optional } };
+}
+
+function step(
+  type: string,
+  required: Record<string, object>,
+  optional?: Record<string, object>,
+): SchemaObject {
+  return object({ type: { const: type }, at: { type: 'number' }, ...required }, optional);
+}
+
+const event = object({ id: text, aggregate: text, payload: text }, { role: { enum: ['probe', 'poison'] } });
+const message = { event: text, carriesId: { type: 'boolean' }, partition: integer, from: integer };
+
+export const HEADER_SCHEMA = object({
+  subject: text,
+  check: text,
+  seed: integer,
+  rerun: text,
+  terms: object(
+    {
+      ordering: { enum: ORDERINGS },
+      orderWithinTransaction: { type: 'boolean' },
+      poison: { enum: POISON_POLICIES },
+    },
+    { maxDeliveries: { type: 'integer', minimum: 1 } },
+  ),
+});
+
+export const ENTRY_SCHEMA: SchemaObject = {
+  type: 'object',
+  discriminator: { propertyName: 'type' },
+  oneOf: [
+    step('begin', { tx: integer, events: { type: 'array', items: event } }),
+    step('commit', { tx: integer }),
+    step('end', { tx: integer, result: { enum: ['committed', 'rolled-back', 'unknown'] } }),
+    step('delivery', { payload: text }, message),
+    step('refusal', { payload: text }, message),
+    step('fault', { lane: text, text }),
+    step('deadline', { waitedMs: { type: 'number' } }),
+  ],
+};
