@@ -1,0 +1,33 @@
+import type { SchemaObject } from 'ajv';
+import type { Suite } from '../runner/suite';
+
+/** The keys that belong to the run, not to one suite. */
+export interface CommonConfig {
+  $schema?: string;
+  /** The baseline file. `outbox-conformance.baseline.json` by default. */
+  baseline?: string;
+  /** For each service, such as `postgres` or `kafka`: a server to use, or an image to start. */
+  services?: Record<string, { url?: string; image?: string } | undefined>;
+}
+
+const text = { type: 'string', pattern: '\\S' };
+
+export function configSchema(suites: readonly Suite[]): SchemaObject {
+  return {
+    type: 'object',
+    additionalProperties: false,
+    properties: {
+      ...Object.fromEntries(suites.map((suite) => [suite.key, suite.configSchema])),
+      services: {
+        type: 'object',
+        additionalProperties: {
+          type: 'object',
+          additionalProperties: false,
+          properties: { url: text, image: text },
+        },
+      },
+      baseline: text,
+      $schema: text,
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
+import addFormats from 'ajv-formats';
+import { SetupError } from '../runner/check';
+import { excerpt } from '../support/excerpt';
+import { didYouMean } from './did-you-mean';
+
+let ajv: Ajv | undefined;
+
+/** Throws one `SetupError` with a line for each fault: the file, the key and the likely fix. */
+export function demandSchema(schema: SchemaObject, value: unknown, file: string): void {
+  ajv ??= addFormats(new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false }));
+  const validate = ajv.compile(schema);
+  if (validate(value)) return;
+  const lines = new Set(withoutEchoes(validate.errors ?? []).map((error) => `${file}: ${describe(error)}`));
+  throw new SetupError([...lines].slice(0, 20).join('\n'));
+}
+
+/** A union reports itself and each branch. Keep the branches that got furthest into the value. */
+function withoutEchoes(errors: ErrorObject[]): ErrorObject[] {
+  const isUnion = (error: ErrorObject): boolean => ['anyOf', 'oneOf', 'if'].includes(error.keyword);
+  return errors.filter((error) => {
+    const closer = errors.filter(
+      (other) =>
+        other !== error && !isUnion(other) && `${other.instancePath}/`.startsWith(`${error.instancePath}/`),
+    );
+    if (isUnion(error)) return closer.length === 0;
+    return error.keyword !== 'type' || closer.every((other) => other.keyword === 'type');
+  });
+}
+
+function keyPath(pointer: string): string {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step.replaceAll('~1', '/')}`))
+    .join('')
+    .replace(/^\./, '');
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  array: 'a list',
+  object: 'an object',
+  string: 'a string',
+  integer: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+};
+
+function describe(error: ErrorObject): string {
+  const key = keyPath(error.instancePath) || 'the top level';
+  const params: Record<string, unknown> = error.params;
+  switch (error.keyword) {
+    case 'additionalProperties': {
+      const name = String(params.additionalProperty);
+      const known = Object.keys((error.parentSchema?.properties ?? {}) as object);
+      const hint = didYouMean(name, known) || ` The keys here are: ${known.join(', ')}.`;
+      return `unknown key "${keyPath(`${error.instancePath}/${name}`)}".${hint}`;
+    }
+    case 'required':
+      return `${key} needs the key "${String(params.missingProperty)}". Add it.`;
+    case 'enum': {
+      const allowed = (params.allowedValues as unknown[]).map(String);
+      const hint = didYouMean(String(error.data), allowed);
+      return `${key} is ${shown(error.data)}, and must be one of: ${allowed.join(', ')}.${hint}`;
+    }
+    case 'const':
+      return `${key} is ${shown(error.data)}, and must be ${shown(params.allowedValue)}.`;
+    case 'type': {
+      const type = String(params.type);
+      return `${key} must be ${TYPE_NAMES[type] ?? type}, not ${kindOf(error.data)}.${asList(key, type, error.data)}`;
+    }
+    case 'pattern':
+      return params.pattern === '\\S' ? `${key} must not be blank.` : `${key} ${error.message ?? ''}.`;
+    default:
+      return `${key} ${error.message ?? 'is not valid'}.`;
+  }
+}
+
+function shown(value: unknown): string {
+  return excerpt(typeof value === 'string' ? JSON.stringify(value) : String(value), 80);
+}
+
+/** Never the value itself, which may be a password. */
+function kindOf(value: unknown): string {
+  if (value === null || value === undefined) return String(value);
+  if (typeof value === 'boolean') return String(value);
+  return TYPE_NAMES[Array.isArray(value) ? 'array' : typeof value] ?? `a ${typeof value}`;
+}
+
+function asList(key: string, type: string, value: unknown): string {
+  if (type !== 'array') return '';
+  if (key.endsWith('command')) return ' Write each word on its own, as in ["java", "-jar", "driver.jar"].';
+  return value ? ' Put [ ] around it.' : '';
+}

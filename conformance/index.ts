@@ -1,0 +1,3 @@
+export type * from '../reports/model';
+export { loadConfig } from './config/load-config';
+export { runConformance, type RunOptions } from './runner/run-conformance';

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { CommonConfig } from '../config/config-schema';
+import { readJsonFile } from '../config/json-file';
+import { demandSchema } from '../config/schema-errors';
+import schema from '../../schemas/baseline.schema.json';
+import { SetupError } from './check';
+import type { Project } from './suite';
+
+export interface Pin {
+  value: string;
+  reason: string;
+}
+
+export interface Waiver {
+  check: string;
+  /** A finding's key. Without it, the whole check is waived. */
+  finding?: string;
+  /** How many findings with that key are waived. One by default. */
+  count?: number;
+  reason: string;
+}
+
+export interface Baseline {
+  $schema?: string;
+  formatVersion: 1;
+  traits?: Record<string, Pin>;
+  waived?: Waiver[];
+}
+
+export const EMPTY_BASELINE: Baseline = { formatVersion: 1 };
+
+export function baselineFile(config: CommonConfig, project: Project): string {
+  return path.resolve(project.directory, config.baseline ?? 'outbox-conformance.baseline.json');
+}
+
+export function readBaseline(file: string): Baseline {
+  if (!existsSync(file)) return EMPTY_BASELINE;
+  const value = readJsonFile(file);
+  demandSchema(schema, value, file);
+  const baseline = value as Baseline;
+  const seen = new Set<string>();
+  for (const { check, finding } of baseline.waived ?? []) {
+    const identity = finding === undefined ? check : `${check} (${finding})`;
+    if (seen.has(identity)) throw new SetupError(`${file}: waived lists ${identity} twice. Keep one entry.`);
+    seen.add(identity);
+  }
+  return baseline;
+}
+
+export async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
+  await writeFileAtomic(file, `${JSON.stringify(baseline, null, 2)}\n`);
+}

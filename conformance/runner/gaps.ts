@@ -1,0 +1,31 @@
+import type { CheckResult, Claim, Status } from '../../reports/model';
+import type { Plan } from './plan';
+
+const GAPS: [Status, string][] = [
+  ['not-run', 'did not run'],
+  ['waived', 'failed and are waived by the baseline'],
+  ['warned', 'failed, and gate only under the strict profile'],
+];
+
+/** What this run left unproven, by its selection and its results. */
+export function gapsOf(plan: Plan, results: readonly CheckResult[]): Claim[] {
+  const claims = GAPS.flatMap(([status, phrase]): Claim[] => {
+    const ids = results.filter((result) => result.status === status).map(({ id }) => id);
+    if (ids.length === 0) return [];
+    return [{ id: `${status}-checks`, text: `The rules of the checks that ${phrase}: ${ids.join(', ')}.` }];
+  });
+  const unselected = plan.checks.length - results.length;
+  if (unselected > 0)
+    claims.push({
+      id: 'unselected-checks',
+      text: `The whole suite: ${unselected} of this config's ${plan.checks.length} checks were not selected.`,
+    });
+  if (plan.absentSuites.length > 0) {
+    const keys = plan.absentSuites.map(({ key }) => key).join(', ');
+    claims.push({
+      id: 'unnamed-subjects',
+      text: `Anything about subjects that the config leaves out: ${keys}.`,
+    });
+  }
+  return claims;
+}

@@ -1,0 +1,71 @@
+import type { CheckResult, SubjectInfo } from '../../reports/model';
+import { attempt, couldNotRun, problemText, unattempted, type Attempt } from './attempt';
+import { Mismatch } from './check';
+import type { PlannedCheck } from './plan';
+import type { RunContext, Session, Subject } from './suite';
+
+/** One subject, from before it opens until it has closed. Never throws: faults become attempts and problems. */
+export class SubjectRun {
+  readonly info: SubjectInfo;
+  private opening?: Promise<Session<unknown> | Attempt>;
+
+  constructor(
+    readonly subject: Subject,
+    readonly selected: readonly PlannedCheck[],
+    private readonly context: RunContext,
+  ) {
+    this.info = { kind: subject.kind, name: subject.name, details: {} };
+  }
+
+  /** Opens the subject, and says how many checks it takes at once. */
+  async concurrency(): Promise<number> {
+    const opened = await this.open();
+    return 'outcome' in opened ? 1 : (opened.concurrency ?? 1);
+  }
+
+  async attempt({ check }: PlannedCheck): Promise<Attempt> {
+    const opened = await this.open();
+    return 'outcome' in opened ? opened : attempt(opened, check);
+  }
+
+  /** Returns the problems met while closing. */
+  async close(): Promise<string[]> {
+    const opened = await this.opening;
+    if (!opened || 'outcome' in opened) return [];
+    try {
+      this.info.details = { ...opened.details };
+      await opened.close();
+      return [];
+    } catch (error) {
+      return [problemText(error, `the clean-up of ${this.subject.name}`)];
+    }
+  }
+
+  conclude(results: readonly CheckResult[]): ReturnType<NonNullable<Subject['conclude']>> {
+    const own = results.filter((result) => this.selected.some(({ id }) => id === result.id));
+    return this.subject.conclude?.(own) ?? {};
+  }
+
+  private open(): Promise<Session<unknown> | Attempt> {
+    this.opening ??= (async () => {
+      try {
+        const checks = this.selected.map(({ check }) => check);
+        return await this.subject.open(this.context, checks);
+      } catch (error) {
+        // Before a subject has started, even its own crash gives no verdict.
+        if (!(error instanceof Mismatch))
+          return unattempted(couldNotRun(error, `the start of ${this.subject.name}`));
+        const reason = `${this.subject.name} did not start. ${error.message}`;
+        return unattempted({ kind: 'not-run', reason, problem: reason });
+      }
+    })();
+    return this.opening;
+  }
+}
+
+export function subjectRuns(selected: readonly PlannedCheck[], context: RunContext): SubjectRun[] {
+  return [...new Set(selected.map(({ subject }) => subject))].map((subject) => {
+    const own = selected.filter((planned) => planned.subject === subject);
+    return new SubjectRun(subject, own, context);
+  });
+}

@@ -1,0 +1,72 @@
+import type { CheckResult } from '../../reports/model';
+import { excerpt } from '../support/excerpt';
+import type { Baseline, Pin, Waiver } from './baseline';
+import type { Plan } from './plan';
+import { findingsCovered, knownChecks } from './stale-entries';
+
+export interface BaselineUpdate {
+  readonly baseline: Baseline;
+  /** One line for each entry added, changed or removed. A removed entry's line holds its reason. */
+  readonly changes: string[];
+}
+
+const UNREVIEWED = 'Recorded by --update-baseline';
+
+/** Accepts what this run saw. Entries of checks that it did not run stay as they are. */
+export function updateBaseline(old: Baseline, results: readonly CheckResult[], plan: Plan): BaselineUpdate {
+  const known = knownChecks(plan);
+  const ran = results.filter(({ status }) => status !== 'not-run');
+  const changes: string[] = [];
+
+  const traits: Record<string, Pin> = {};
+  for (const [id, pin] of Object.entries(old.traits ?? {})) {
+    if (known.get(id)?.level === 'trait') traits[id] = pin;
+    else changes.push(`removed ${id}, which names no trait (its reason was: ${pin.reason})`);
+  }
+  for (const { id, trait } of ran) {
+    const before = traits[id];
+    if (!trait || trait.observed === (before?.value ?? trait.r0)) continue;
+    const history = before ? ` Before, it was ${before.value}: ${before.reason}` : '';
+    traits[id] = { value: trait.observed, reason: `${UNREVIEWED}.${history}` };
+    changes.push(`pinned ${id} to ${trait.observed}`);
+  }
+
+  const waived = (old.waived ?? []).flatMap((waiver) => {
+    const result = ran.find(({ id }) => id === waiver.check);
+    const covered = result && findingsCovered(waiver, result);
+    if (known.has(waiver.check) && covered !== 0) {
+      const kept = covered && waiver.finding !== undefined ? withCount(waiver, covered) : waiver;
+      if ((kept.count ?? 1) !== (waiver.count ?? 1)) changes.push(`recounted ${nameOf(waiver)}`);
+      return [kept];
+    }
+    const why = result ? 'no longer fails' : 'names no check';
+    changes.push(`removed ${nameOf(waiver)}, which ${why} (its reason was: ${waiver.reason})`);
+    return [];
+  });
+  const listed = new Set(waived.map(nameOf));
+  for (const waiver of ran.filter(({ status }) => status === 'failed').flatMap(waiversFor)) {
+    if (listed.has(nameOf(waiver))) continue;
+    listed.add(nameOf(waiver));
+    waived.push(waiver);
+    changes.push(`waived ${nameOf(waiver)}`);
+  }
+  return { baseline: { ...old, traits, waived }, changes };
+}
+
+/** One waiver for each finding where they have keys, so that a new finding still fails. */
+function waiversFor(result: CheckResult): Waiver[] {
+  return result.findings
+    .filter((finding) => finding.waived === undefined)
+    .map(({ key, observed }) => {
+      const waiver = { check: result.id, finding: key, reason: `${UNREVIEWED}: ${excerpt(observed)}` };
+      return key === undefined ? waiver : withCount(waiver, findingsCovered(waiver, result));
+    });
+}
+
+function withCount(waiver: Waiver, count: number): Waiver {
+  return { ...waiver, count: count > 1 ? count : undefined };
+}
+
+function nameOf({ check, finding }: Waiver): string {
+  return finding === undefined ? check : `${check} (${finding})`;
+}

@@ -1,0 +1,64 @@
+import { randomInt } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import type { Claim, Profile, RunReport } from '../../reports/model';
+import { packageFile } from '../support/package-file';
+
+export const MAX_SEED = 2 ** 32 - 1;
+
+/** No run supports these, whatever passes. */
+const NEVER_SUPPORTED: Claim[] = [
+  {
+    id: 'no-duplicates',
+    text: 'That an event arrives only once. Delivery is at least once, and consumers must expect repeats.',
+  },
+  { id: 'r2', text: 'R2: acknowledgement proven from end to end, and attested topics.' },
+];
+
+export function suiteIdentity(): RunReport['suite'] {
+  const { name, version } = JSON.parse(
+    readFileSync(packageFile('package.json'), 'utf8'),
+  ) as RunReport['suite'];
+  return { name, version };
+}
+
+/** A report with no verdict and nothing in it yet. */
+export function emptyReport({ profile = 'r0', seed }: { profile?: Profile; seed?: number }): RunReport {
+  return {
+    formatVersion: 1,
+    suite: suiteIdentity(),
+    verdict: 'no-verdict',
+    incomplete: false,
+    exitCode: 2,
+    profile,
+    seed: seed ?? randomInt(2 ** 31),
+    startedAt: new Date().toISOString(),
+    durationMs: 0,
+    subjects: [],
+    services: [],
+    checks: [],
+    certificates: [],
+    unsupportedClaims: [...NEVER_SUPPORTED],
+    problems: [],
+  };
+}
+
+export function withVerdict(report: RunReport, allowIncomplete = false): RunReport {
+  const statuses = report.checks.map(({ status }) => status);
+  const incomplete = statuses.includes('not-run');
+  const problems = [...new Set(report.problems)];
+  if (problems.length === 0 && statuses.every((status) => status === 'not-run'))
+    problems.push('No check ran, so there is nothing to base a verdict on.');
+  const claims = new Map(report.unsupportedClaims.map((claim) => [claim.text, claim]));
+  const settled = {
+    ...report,
+    incomplete,
+    problems,
+    unsupportedClaims: [...claims.values()],
+    durationMs: Math.max(0, Date.now() - Date.parse(report.startedAt)),
+  };
+  if (statuses.includes('failed') || statuses.includes('drifted'))
+    return { ...settled, verdict: 'failed', exitCode: 1 };
+  if (problems.length > 0 || (incomplete && !allowIncomplete))
+    return { ...settled, verdict: 'no-verdict', exitCode: 2 };
+  return { ...settled, verdict: 'passed', exitCode: 0 };
+}

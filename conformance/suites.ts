@@ -1,0 +1,6 @@
+import type { Suite } from './runner/suite';
+
+/** Every suite, in the order in which they run and are listed. */
+export const SUITES: readonly Suite[] = [
+  // One line for each suite.
+];
