@@ -1,0 +1,65 @@
+import type { Pool } from 'pg';
+import { destination, pino } from 'pino';
+import { exponentialBackoff, randomJitter, type Jitter } from '../core/backoff';
+import type { Clock, MessagePublisher } from '../core/ports';
+import type { RelayParts } from '../core/relay';
+import { DISABLED, disabledMessagePublisher, disabledOutboxPublisher } from '../messaging/disabled';
+import { createFailOpenPublisher } from '../messaging/fail-open-publisher';
+import { createFailureLog } from '../messaging/failure-log';
+import type { Log } from '../messaging/log';
+import type { MessageBroker } from '../messaging/message-broker';
+import { createOutboxPublisher, type TopicFor } from '../messaging/outbox-publisher';
+import { createPostgresStore } from '../postgres/store';
+import { selectBroker } from './select-broker';
+import { resolveSettings, type RelaySettings } from './settings';
+
+export interface WiringOptions {
+  /** The broker setting. Blank, the default, turns messaging off. */
+  readonly selectedBroker?: string | null;
+  readonly broker?: MessageBroker | null;
+  readonly settings?: Partial<RelaySettings>;
+  readonly topicFor?: TopicFor;
+  /** A pino logger. The default writes JSON lines to stdout. */
+  readonly logger?: Log;
+  readonly clock?: Clock;
+  readonly jitter?: Jitter;
+}
+
+export interface Wiring {
+  readonly messagingEnabled: boolean;
+  readonly settings: RelaySettings;
+  readonly logger: Log;
+  readonly relayParts: RelayParts;
+  readonly messagePublisher: MessagePublisher;
+}
+
+export const DEFAULT_TOPIC = 'outbox-events';
+
+/** Synchronous, so that a record is not lost when the process dies right after it. */
+export function createStdoutLogger(): Log {
+  return pino({ timestamp: pino.stdTimeFunctions.isoTime }, destination({ fd: 1, sync: true }));
+}
+
+/** Validates the options and binds every port, with no I/O. The reporter is not a choice. */
+export function wire(pool: Pool, options: WiringOptions): Wiring {
+  const settings = resolveSettings(options.settings);
+  const broker = selectBroker(options.selectedBroker, options.broker);
+  const { logger = createStdoutLogger(), topicFor = () => DEFAULT_TOPIC, jitter = randomJitter } = options;
+  return {
+    messagingEnabled: broker !== null,
+    settings,
+    logger,
+    messagePublisher: broker ? createFailOpenPublisher(broker, logger) : disabledMessagePublisher,
+    relayParts: {
+      store: createPostgresStore(pool, settings.ordering),
+      publisher: broker ? createOutboxPublisher(broker, topicFor) : disabledOutboxPublisher,
+      reporter: createFailureLog(logger, broker?.brokerId ?? DISABLED),
+      clock: options.clock ?? { now: () => new Date() },
+      backoff: exponentialBackoff({ ...settings, jitter }),
+      maxAttempts: settings.maxAttempts,
+      batchSize: settings.batchSize,
+      inFlightTimeoutMs: settings.inFlightTimeoutMs,
+      concurrency: settings.concurrency,
+    },
+  };
+}

@@ -1,0 +1,14 @@
+export interface BrokerMessage {
+  readonly topic: string;
+  readonly key: Uint8Array | null;
+  readonly value: Uint8Array;
+  readonly headers: Record<string, string>;
+}
+
+/** All that a broker must offer. Whoever creates a broker also closes it. */
+export interface MessageBroker {
+  /** What the broker setting must say to select this broker. */
+  readonly brokerId: string;
+  /** Must resolve only once the broker holds the message, because the row is then marked published. */
+  send(message: BrokerMessage): Promise<void>;
+}

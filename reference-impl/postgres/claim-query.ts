@@ -1,0 +1,101 @@
+import { escapeLiteral } from 'pg';
+import type { ClaimRequest } from '../core/ports';
+
+/** Whether rows of one aggregate with equal `occurred_at` are ungated, or ordered by append sequence. */
+export type Ordering = 'timestamp' | 'strict';
+
+export interface ClaimPlan extends ClaimRequest {
+  readonly ordering: Ordering;
+  /** Counts full batches in a row. It decides which source of rows gets the first pick. */
+  readonly turn: number;
+  /** The aggregate key after which the walk over aggregates resumes. */
+  readonly cursor: string;
+}
+
+const CANDIDATE = 'event_id, aggregate_key, occurred_at, sequence, status, next_attempt_at';
+
+// Statistics of a queue are always out of date, so the planner is left only the ordered index scans.
+const SETTINGS = `
+  SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
+  SET LOCAL jit = off; SET LOCAL statement_timeout = '50s'`;
+
+/**
+ * One round trip and one transaction. Three sources of rows fill the batch in turn, so that none can
+ * starve another, and none visits the rows that queue behind the head of an aggregate:
+ * due retries and expired claims, a short window of the oldest pending rows, and a round-robin walk.
+ */
+export function claimQuery({ limit, now, expiresAt, ordering, turn, cursor }: ClaimPlan): string {
+  const sources = [
+    `SELECT ${CANDIDATE} FROM outbox_event
+     WHERE status IN ('IN_FLIGHT', 'FAILED') AND next_attempt_at <= ${time(now)}
+     ORDER BY next_attempt_at, sequence OFFSET 0`,
+    `SELECT ${CANDIDATE} FROM outbox_event WHERE status = 'PENDING'
+     ORDER BY occurred_at, sequence LIMIT ${2 * limit + 16}`,
+    'SELECT * FROM after_cursor UNION ALL SELECT * FROM up_to_cursor',
+  ];
+  const first = turn % sources.length;
+  const picks = [...sources.slice(first), ...sources.slice(0, first)].map((source, index) =>
+    pick(source, index, limit, ordering),
+  );
+  const key = `${escapeLiteral(cursor)}::bigint`;
+  return `${SETTINGS};
+    WITH RECURSIVE
+      ${walk('after_cursor', `aggregate_key > ${key}`, 'true')},
+      ${walk('up_to_cursor', 'true', `aggregate_key <= ${key}`)},
+      ${picks.join(',')},
+      claimed AS (
+        UPDATE outbox_event
+        SET status = 'IN_FLIGHT', attempt_count = attempt_count + 1, claim_token = gen_random_uuid(),
+            next_attempt_at = ${time(expiresAt)}
+        WHERE event_id = ANY (${pickedBefore(sources.length)})
+        RETURNING *)
+    SELECT event_id AS "eventId", event_type AS "eventType", aggregate_type AS "aggregateType",
+           aggregate_id AS "aggregateId", correlation_id AS "correlationId",
+           idempotency_key AS "idempotencyKey", payload,
+           to_char(occurred_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS "occurredAt",
+           attempt_count AS "attemptCount", claim_token AS token,
+           (SELECT keys[cardinality(keys)]::text FROM pick_${sources.length - 1 - first}) AS cursor
+    FROM claimed ORDER BY occurred_at, sequence`;
+}
+
+/** Hops from the first pending row of one aggregate to that of the next, only as far as it is read. */
+function walk(name: string, start: string, end: string): string {
+  const firstPending = (condition: string): string => `
+    SELECT ${CANDIDATE} FROM outbox_event WHERE status = 'PENDING' AND ${condition} AND ${end}
+    ORDER BY aggregate_key, occurred_at, sequence LIMIT 1`;
+  return `${name} AS (
+    (${firstPending(start)})
+    UNION ALL
+    SELECT hop.* FROM ${name}, LATERAL (${firstPending(`aggregate_key > ${name}.aggregate_key`)}) hop)`;
+}
+
+/**
+ * Locks candidates that pass the gate until the batch is full. The gate reads without locking, so a head
+ * that another worker has locked still holds back its aggregate. A row that changed meanwhile is left.
+ */
+function pick(source: string, index: number, limit: number, ordering: Ordering): string {
+  const position = ordering === 'strict' ? 'sequence' : 'occurred_at';
+  return `pick_${index} AS MATERIALIZED (
+    SELECT coalesce(array_agg(event_id), '{}') AS ids, array_agg(aggregate_key) AS keys FROM (
+      SELECT locked.* FROM (${source}) candidate, LATERAL (
+        SELECT event_id, aggregate_key FROM outbox_event
+        WHERE event_id = candidate.event_id AND status = candidate.status
+          AND next_attempt_at IS NOT DISTINCT FROM candidate.next_attempt_at
+          AND candidate.${position} = (
+            SELECT ${position} FROM outbox_event
+            WHERE aggregate_key = candidate.aggregate_key AND status IN ('PENDING', 'IN_FLIGHT', 'FAILED')
+            ORDER BY occurred_at, sequence LIMIT 1)
+        FOR UPDATE SKIP LOCKED) locked
+      WHERE candidate.event_id NOT IN (SELECT unnest(${pickedBefore(index)}))
+      LIMIT ${limit} - cardinality(${pickedBefore(index)})) picked)`;
+}
+
+function pickedBefore(count: number): string {
+  const picks = Array.from({ length: count }, (_, index) => `(SELECT ids FROM pick_${index})`);
+  return [`'{}'::text[]`, ...picks].join(' || ');
+}
+
+function time(date: Date): string {
+  return `${escapeLiteral(date.toISOString())}::timestamptz`;
+}
