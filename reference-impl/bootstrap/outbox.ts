@@ -8,7 +8,7 @@ import { migrate } from '../postgres/migrate';
 import { createPool } from '../postgres/pool';
 import { redrive } from '../postgres/redrive';
 import { startPollLoop, type PollListener, type PollLoop } from './poll-loop';
-import { wire, type Wiring, type WiringOptions } from './wiring';
+import { wire, type WiringOptions } from './wiring';
 
 export interface OutboxOptions extends WiringOptions {
   readonly databaseUrl: string;
@@ -31,14 +31,10 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
   // pg would fall back on a default database, which is not where the events are.
   if (!options.databaseUrl) throw new TypeError('databaseUrl must not be blank.');
   const pool = createPool({ connectionString: options.databaseUrl });
-  let wiring: Wiring;
-  try {
-    wiring = wire(pool, options);
-    await migrate(pool);
-  } catch (error) {
-    await pool.end();
-    throw error;
-  }
+  const wiring = wire(pool, options);
+  // A pool of its own, with no query timeout, because a migration of a large table takes long.
+  const migrationPool = createPool({ connectionString: options.databaseUrl, query_timeout: undefined });
+  await migrate(migrationPool).finally(() => migrationPool.end());
 
   const { logger, settings } = wiring;
   const relay = createRelay(wiring.relayParts);

@@ -29,8 +29,8 @@ export interface OutboxStore {
   /** Commits due rows as `IN_FLIGHT`, and returns them oldest first. */
   claim(request: ClaimRequest): Promise<Claim[]>;
   renew(claim: Claim, expiresAt: Date): Promise<boolean>;
-  /** Gives up claims whose send never started: they expire at once, and their attempt is not counted. */
-  release(claims: readonly Claim[], now: Date): Promise<void>;
+  /** Gives back claims whose send never started: the rows are `PENDING`, and the attempt is not counted. */
+  release(claims: readonly Claim[]): Promise<void>;
   markPublished(claim: Claim, now: Date): Promise<boolean>;
   markFailed(claim: Claim, cause: Error, nextAttemptAt: Date): Promise<boolean>;
   markDead(claim: Claim, cause: Error, now: Date): Promise<boolean>;

@@ -64,8 +64,8 @@ async function runPass(parts: RelayParts, { signal, onOutcome }: PassOptions): P
 
   const lanes = { length: Math.min(concurrency, waiting.length) };
   await Promise.all(Array.from(lanes, () => work().catch((error: unknown) => storeErrors.push(error))));
-  // With the store failing, more sends would only be duplicates. The rest waits for the timeout.
+  // With the store failing, more sends would only become duplicates, so the rest of the batch goes back.
+  if (waiting.length > 0) await store.release(waiting).catch((error: unknown) => storeErrors.push(error));
   if (storeErrors.length > 0) throw storeErrors[0];
-  if (waiting.length > 0) await store.release(waiting, clock.now());
   return { outcomes };
 }

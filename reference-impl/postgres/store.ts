@@ -14,14 +14,14 @@ interface ClaimedRow extends OutboxEvent {
 
 interface Write {
   claim: Claim;
-  time: Date;
+  time?: Date;
   error?: string;
 }
 
 const FINISH = 'claim_token = NULL, next_attempt_at = NULL, finished_at = held.time';
 const ASSIGNMENTS = {
   'renew a claim': 'next_attempt_at = held.time',
-  'release a claim': 'claim_token = NULL, next_attempt_at = held.time, attempt_count = attempt_count - 1',
+  'release a claim': `status = 'PENDING', claim_token = NULL, next_attempt_at = NULL, attempt_count = attempt_count - 1`,
   'mark an event published': `status = 'PUBLISHED', ${FINISH}`,
   'mark an event failed': `status = 'FAILED', claim_token = NULL, next_attempt_at = held.time, last_error = held.error`,
   'mark an event dead': `status = 'DEAD', ${FINISH}, last_error = held.error`,
@@ -54,7 +54,7 @@ export function createPostgresStore(pool: Pool, ordering: Ordering = 'timestamp'
     const values = [
       writes.map((write) => write.claim.event.eventId),
       writes.map((write) => write.claim.token),
-      writes.map((write) => write.time.toISOString()),
+      writes.map((write) => write.time?.toISOString()),
       writes.map((write) => write.error),
     ];
     const { rows } = await guarded(operation, () => pool.query<{ token: string }>(sql, values));
@@ -73,10 +73,10 @@ export function createPostgresStore(pool: Pool, ordering: Ordering = 'timestamp'
     markPublished: (claim, time) => published({ claim, time }),
     markFailed: (claim, cause, time) => failed({ claim, time, error: describeError(cause) }),
     markDead: (claim, cause, time) => dead({ claim, time, error: describeError(cause) }),
-    async release(claims, time) {
+    async release(claims) {
       await fenced(
         'release a claim',
-        claims.map((claim) => ({ claim, time })),
+        claims.map((claim) => ({ claim })),
       );
     },
   };
