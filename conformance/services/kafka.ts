@@ -1,3 +1,5 @@
+import { waitUntil } from '../support/waiting';
+import { startContainer } from './containers';
 import { startLocalKafka, throwawaySettings } from './local-kafka';
 import type { ServiceDefinition } from './service';
 
@@ -11,15 +13,18 @@ export const kafka: ServiceDefinition = {
       const environment = Object.entries(throwawaySettings).map(
         ([key, value]) => [`KAFKA_${key.replaceAll('.', '_').toUpperCase()}`, String(value)] as const,
       );
-      const container = await new KafkaContainer(image)
+      const container = new KafkaContainer(image)
         .withKraft()
-        .withEnvironment(Object.fromEntries(environment))
-        .start();
-      return {
-        url: `kafka://${container.getHost()}:${container.getMappedPort(9093)}`,
-        version: image,
-        stop: async () => void (await container.stop()),
-      };
+        .withEnvironment(Object.fromEntries(environment));
+      return startContainer(container, async (started) => {
+        const url = `kafka://${started.getHost()}:${started.getMappedPort(9093)}`;
+        // The module waits only for the port, which opens before the broker has registered.
+        await waitUntil('the broker to answer', () => probe(url).catch(() => false), {
+          timeoutMs: 120_000,
+          intervalMs: 200,
+        });
+        return { url, version: image };
+      });
     },
   },
   local: { needs: 'Java 17 or later and Maven', start: () => startLocalKafka(probe) },
@@ -31,6 +36,7 @@ export function kafkaAddress(url: string): { host: string; port: number } {
   if (parsed?.protocol !== 'kafka:' || !parsed.hostname) {
     throw new Error('the URL must have the form kafka://host:port');
   }
+  if (parsed.password) throw new Error('the URL must name a PLAINTEXT listener, with no login');
   return { host: parsed.hostname, port: Number(parsed.port || 9092) };
 }
 

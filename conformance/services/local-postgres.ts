@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { chmod, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { condaPrograms, findProgram, runProgram, startLocalServer, unprivilegedUser } from './local';
 import type { RunningService } from './service';
+
+/** The first with `DROP DATABASE … WITH (FORCE)`. */
+export const OLDEST_RELEASE = 13;
 
 /** For a server whose data is thrown away, in a container too. */
 export const throwawaySettings = [
@@ -16,7 +19,7 @@ export const throwawaySettings = [
 ].flatMap((setting) => ['-c', setting]);
 
 export async function startLocalPostgres(probe: (url: string) => Promise<string>): Promise<RunningService> {
-  const programs = installedPrograms() ?? (await condaPrograms('postgresql=17'));
+  const programs = (await installedPrograms()) ?? (await condaPrograms('postgresql=17'));
   const user = unprivilegedUser();
   // The messages must be English for a port clash to be recognized.
   const env = { LC_ALL: 'C' };
@@ -28,6 +31,7 @@ export async function startLocalPostgres(probe: (url: string) => Promise<string>
       // Without a password, any local user could run programs as the server's user.
       const password = randomUUID();
       await writeFile(path.join(directory, 'password'), password);
+      await chmod(path.join(directory, 'password'), 0o644);
       const cluster = ['--pgdata=data', '--encoding=UTF8', '--no-locale', '--no-sync'];
       const login = ['--username=postgres', '--pwfile=password', '--auth=password'];
       await runProgram([path.join(programs, 'initdb'), ...cluster, ...login], {
@@ -50,7 +54,7 @@ export async function startLocalPostgres(probe: (url: string) => Promise<string>
   });
 }
 
-function installedPrograms(): string | undefined {
+async function installedPrograms(): Promise<string | undefined> {
   // Debian, Red Hat and Homebrew keep the server off PATH, in a directory for each version.
   const offPath = [
     ...newestFirst('/usr/lib/postgresql', ''),
@@ -58,8 +62,16 @@ function installedPrograms(): string | undefined {
     ...newestFirst('/opt/homebrew/opt', 'postgresql'),
     ...newestFirst('/usr/local/opt', 'postgresql'),
   ];
-  const server = findProgram('postgres', offPath);
-  return server && path.dirname(realpathSync(server));
+  for (const candidate of ['postgres', ...offPath.map((directory) => path.join(directory, 'postgres'))]) {
+    const server = findProgram(candidate);
+    // One in root's home is of no use to the user that the server runs as.
+    const banner =
+      server &&
+      (await runProgram([server, '--version'], { cwd: '/', ...unprivilegedUser() }).catch(() => ''));
+    if (server && Number(/\) (\d+)/.exec(banner ?? '')?.[1]) >= OLDEST_RELEASE)
+      return path.dirname(realpathSync(server));
+  }
+  return undefined;
 }
 
 function newestFirst(parent: string, prefix: string): string[] {

@@ -3,7 +3,17 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { NotRun } from '../runner/check';
 import { errorMessage } from '../support/error-message';
+import { excerpt } from '../support/excerpt';
 import { cached, findProgram, runProgram } from './local';
+
+/** Maven would wait half an hour on a network that drops its packets. */
+const GIVE_UP_SOON = [
+  '-Daether.connector.connectTimeout=10000',
+  '-Daether.connector.requestTimeout=30000',
+  '-Dmaven.wagon.rto=30000',
+  // Otherwise one failed download is remembered for a day.
+  '--update-snapshots',
+];
 
 /**
  * A `java -cp` value for `group:artifact:version` coordinates and all that they need at run time.
@@ -19,11 +29,11 @@ export async function mavenClasspath(coordinates: readonly string[]): Promise<st
     await writeFile(path.join(directory, 'pom.xml'), pom);
     const copy = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies';
     const options = ['-DincludeScope=runtime', '-DoutputDirectory=lib', '-Dmdep.prependGroupId=true'];
-    await runProgram([mvn, '--batch-mode', '--quiet', copy, ...options], {
+    await runProgram([mvn, '--batch-mode', '--quiet', copy, ...options, ...GIVE_UP_SOON], {
       cwd: directory,
       timeoutMs: 600_000,
     }).catch((error: unknown) => {
-      const cause = errorMessage(error).split('\n').slice(0, 2).join(': ');
+      const cause = excerpt(errorMessage(error).replaceAll('\n', ' '), 400);
       throw new NotRun(`Maven could not fetch ${coordinates.join(', ')} (${cause})`);
     });
   });

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { Client } from 'pg';
-import { createDatabase } from './postgres';
+import { createDatabase, postgres } from './postgres';
 
 const serverUrl = process.env.OUTBOX_POSTGRES_URL;
 
@@ -13,4 +14,22 @@ test('a database is dropped even while a client is connected', async () => {
   await database.drop();
 
   await expect(new Client(database.url).connect()).rejects.toThrow('does not exist');
+});
+
+test.each(['localhost:5432', 'jdbc:postgresql://127.0.0.1/db', 'postgres://me:pass/word@127.0.0.1/db'])(
+  'refuses the URL %s and shows the right form',
+  (url) => expect(postgres.probe(url)).rejects.toThrow('postgres://user:password@host:port/database'),
+);
+
+test('refuses at once a user who may not create databases', async () => {
+  const role = `outbox_test_${randomUUID().slice(0, 8)}`;
+  const admin = new Client(serverUrl);
+  await admin.connect();
+  await admin.query(`CREATE ROLE ${role} LOGIN PASSWORD 'secret'`);
+  try {
+    const url = Object.assign(new URL(serverUrl), { username: role, password: 'secret' }).href;
+    await expect(postgres.probe(url)).rejects.toThrow('CREATEDB');
+  } finally {
+    await admin.query(`DROP ROLE ${role}`).finally(() => admin.end());
+  }
 });

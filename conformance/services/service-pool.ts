@@ -1,7 +1,7 @@
 import type { ServiceInfo } from '../../reports/model';
 import { NotRun, SetupError } from '../runner/check';
 import { errorMessage } from '../support/error-message';
-import { containerRuntimeAnswers } from './container-runtime';
+import { containerRuntimeAnswers } from './containers';
 import type { RunningService, Service, ServiceDefinition, Services } from './service';
 import { withoutCredentials } from './without-credentials';
 
@@ -16,7 +16,7 @@ export const serviceVariable = (service: string, setting: keyof ServiceSettings)
 /** Gives each service once: by URL, else in a container, else as a local process. */
 export class ServicePool implements Services {
   private readonly requests = new Map<string, Promise<Service>>();
-  private readonly used: ServiceInfo[] = [];
+  private readonly used = new Map<string, Service>();
   private readonly running: RunningService[] = [];
 
   constructor(private readonly settings: Readonly<Record<string, ServiceSettings | undefined>> = {}) {}
@@ -29,7 +29,14 @@ export class ServicePool implements Services {
 
   /** What the report says of each service. It has no URL, since a URL may hold a password. */
   started(): ServiceInfo[] {
-    return this.used.toSorted((a, b) => a.name.localeCompare(b.name));
+    return [...this.used.values()]
+      .map(({ url, ...info }) => info)
+      .sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  /** `text` without these services' passwords. A subject is given the URLs, and may print them. */
+  redact(text: string): string {
+    return [...this.used.values()].reduce((safe, { url }) => withoutCredentials(safe, url), text);
   }
 
   /** Stops what this pool started, including what is still starting. */
@@ -85,8 +92,9 @@ export class ServicePool implements Services {
   }
 
   private record(info: ServiceInfo, url: string): Service {
-    this.used.push(info);
-    return { ...info, url };
+    const service = { ...info, url };
+    this.used.set(info.name, service);
+    return service;
   }
 }
 

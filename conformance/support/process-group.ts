@@ -40,6 +40,10 @@ export class ProcessGroup {
     }).then((ending) => (this.ending = ending));
   }
 
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
   signal(signal: NodeJS.Signals): void {
     // Once the group is gone, its id may belong to someone else.
     if (this.child.pid === undefined || this.reaped) return;

@@ -1,9 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { lock } from 'proper-lockfile';
 import { onExit } from 'signal-exit';
+import { NotRun } from '../../runner/check';
+import { errorMessage } from '../../support/error-message';
 
 export function cacheRoot(): string {
   const { OUTBOX_CACHE_DIR, XDG_CACHE_HOME } = process.env;
@@ -22,7 +24,12 @@ export async function cached(name: string, fill: (directory: string) => Promise<
   const marker = path.join(directory, '.complete');
   if (existsSync(marker)) return directory;
 
-  await mkdir(path.dirname(directory), { recursive: true });
+  try {
+    await mkdir(path.dirname(directory), { recursive: true });
+    await access(path.dirname(directory), constants.W_OK);
+  } catch (error) {
+    throw new NotRun(`the cache cannot be written, so set OUTBOX_CACHE_DIR (${errorMessage(error)})`);
+  }
   const release = await lock(directory, {
     realpath: false,
     stale: 60_000,

@@ -3,10 +3,11 @@ import { errorMessage } from '../../support/error-message';
 import { ProcessGroup } from '../../support/process-group';
 import { waitUntil } from '../../support/waiting';
 import type { RunningService } from '../service';
-import { outputEnded, outputTail } from './output-tail';
+import { OutputTail } from './output-tail';
 import { acceptsConnections, freePort } from './ports';
 import { TemporaryDirectory } from './temporary-directory';
 import type { User } from './unprivileged-user';
+import { watchdog } from './watchdog';
 
 /** How to run one throwaway server on loopback. */
 export interface LocalServer {
@@ -50,12 +51,14 @@ async function launch(server: LocalServer, directory: TemporaryDirectory): Promi
 
   // Registered before the group's own hook, which kills at once.
   const forgetOnExit = onExit(() => {
+    guard.dismiss();
     if (!shutdown || group.ending) return;
     group.signal(shutdown.signal);
     blockUntil(() => shutdown.isDone());
   });
   const group = new ProcessGroup(command, { cwd: directory.path, env, ...server.user });
-  const output = outputTail(group);
+  const log = new OutputTail().follow(group.stdout, group.stderr);
+  const guard = watchdog(group, shutdown?.signal ?? 'SIGKILL', directory.path);
   const stop = async () => {
     await (shutdown ? group.stop(SHUTDOWN_TIMEOUT_MS, shutdown.signal) : group.kill());
     forgetOnExit();
@@ -82,8 +85,9 @@ async function launch(server: LocalServer, directory: TemporaryDirectory): Promi
     };
   } catch (error) {
     await stop();
-    await outputEnded(group);
-    throw new Error(`${errorMessage(error)}${lastRefusal}. Its log ends:\n${output()}`, { cause: error });
+    throw new Error(`${errorMessage(error)}${lastRefusal}. Its log ends:\n${await log.final()}`, {
+      cause: error,
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import { chownSync, mkdtempSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onExit } from 'signal-exit';
@@ -7,11 +7,15 @@ import type { User } from './unprivileged-user';
 /** A directory that goes when this process does, at the latest. */
 export class TemporaryDirectory {
   readonly path: string;
-  // Last, so that whatever writes here has been ended.
-  private readonly forgetOnExit = onExit(() => this.remove(), { alwaysLast: true });
+  private readonly forgetOnExit: () => void;
 
   constructor(purpose: string, { uid, gid }: User = {}) {
-    this.path = mkdtempSync(path.join(tmpdir(), `outbox-${purpose}-`));
+    const preferred = realpathSync(tmpdir());
+    // Root's TMPDIR is often private, and then the other user could not reach a directory inside it.
+    const parent = uid === undefined || anyoneCanEnter(preferred) ? preferred : '/tmp';
+    this.path = mkdtempSync(path.join(parent, `outbox-${purpose}-`));
+    // Last, so that whatever writes here has been ended.
+    this.forgetOnExit = onExit(() => this.remove(), { alwaysLast: true });
     if (uid !== undefined && gid !== undefined) chownSync(this.path, uid, gid);
   }
 
@@ -19,4 +23,9 @@ export class TemporaryDirectory {
     rmSync(this.path, { recursive: true, force: true, maxRetries: 5 });
     this.forgetOnExit();
   }
+}
+
+function anyoneCanEnter(directory: string): boolean {
+  const parent = path.dirname(directory);
+  return (statSync(directory).mode & 0o001) !== 0 && (parent === directory || anyoneCanEnter(parent));
 }

@@ -1,0 +1,57 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { Client } from 'pg';
+import { holdService, processes } from '../../test-support/held-service';
+import { needs } from '../../test-support/needs';
+import { waitUntil } from '../support/waiting';
+import { findProgram, TemporaryDirectory } from './local';
+import { createDatabase } from './postgres';
+
+async function show(url, setting) {
+  const client = new Client(url);
+  await client.connect();
+  return (await client.query(`SHOW ${setting}`).finally(() => client.end())).rows[0][setting];
+}
+
+needs(
+  'a PostgreSQL server program',
+  existsSync('/usr/lib/postgresql') || findProgram('postgres') || findProgram('micromamba'),
+)('a local PostgreSQL', () => {
+  test.each(['stop', 'crash', 'SIGINT', 'SIGTERM', 'SIGKILL'])('leaves nothing after %s', async (ending) => {
+    // Private, as `mktemp -d` makes it.
+    const temporary = new TemporaryDirectory('clean up');
+    const { service, children, end } = await holdService('postgres', {
+      OUTBOX_POSTGRES_URL: '',
+      TMPDIR: temporary.path,
+    });
+    const directory = path.dirname(await show(service.url, 'data_directory'));
+    const settings = [await show(service.url, 'wal_level'), await show(service.url, 'server_encoding')];
+    const parents = children.map(({ pid }) => pid);
+    const family = processes().filter(({ pid, parent }) => parents.includes(pid) || parents.includes(parent));
+
+    const stderr = await end(ending);
+
+    expect(settings).toEqual(['logical', 'UTF8']);
+    expect(family.length).toBeGreaterThan(3);
+    expect(stderr).not.toContain('Clean-up failed');
+    if (ending !== 'SIGKILL') expect(existsSync(directory)).toBe(false);
+    const allGone = () => !processes().some(({ pid }) => family.some((member) => member.pid === pid));
+    await waitUntil('the processes to end', allGone, { timeoutMs: 30_000, intervalMs: 200 });
+    expect(existsSync(directory)).toBe(false);
+    expect(readdirSync(temporary.path)).toEqual([]);
+    temporary.remove();
+  });
+});
+
+test.each(['stop', 'crash', 'SIGINT'])(
+  "a server given by URL loses the run's database alone after %s",
+  async (ending) => {
+    const neighbour = await createDatabase(process.env.OUTBOX_POSTGRES_URL);
+    const { service, end } = await holdService('postgres', {});
+    await end(ending);
+
+    await expect(show(service.database.url, 'server_encoding')).rejects.toThrow('does not exist');
+    await expect(show(neighbour.url, 'server_encoding')).resolves.toBe('UTF8');
+    await neighbour.drop();
+  },
+);

@@ -1,0 +1,41 @@
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { NotRun } from '../../runner/check';
+import { cached } from './cache';
+import { TemporaryDirectory } from './temporary-directory';
+
+let root;
+beforeEach(() => {
+  root = new TemporaryDirectory('cache test');
+  process.env.OUTBOX_CACHE_DIR = root.path;
+});
+afterEach(() => root.remove());
+
+const filling = () => jest.fn(async (directory) => mkdirSync(directory));
+
+test('concurrent users fill an entry once', async () => {
+  const fill = filling();
+  const directories = await Promise.all([cached('x', fill), cached('x', fill), cached('x', fill)]);
+  expect(fill).toHaveBeenCalledTimes(1);
+  expect(new Set(directories).size).toBe(1);
+});
+
+test('a failed fill leaves nothing', async () => {
+  const fail = async (directory) => {
+    mkdirSync(directory);
+    throw new Error('offline');
+  };
+  await expect(cached('x', fail)).rejects.toThrow('offline');
+  expect(readdirSync(path.join(root.path, 'v1'))).toEqual([]);
+});
+
+test('what a killed run left half filled is not used', async () => {
+  mkdirSync(path.join(root.path, 'v1/x/half'), { recursive: true });
+  expect(existsSync(path.join(await cached('x', filling()), 'half'))).toBe(false);
+});
+
+test('a cache that cannot be written names the setting', async () => {
+  writeFileSync(path.join(root.path, 'v1'), '');
+  await expect(cached('x', filling())).rejects.toBeInstanceOf(NotRun);
+  await expect(cached('x', filling())).rejects.toThrow('OUTBOX_CACHE_DIR');
+});

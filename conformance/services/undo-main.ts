@@ -1,0 +1,26 @@
+// The process that `undoOnExit` starts.
+import { json } from 'node:stream/consumers';
+import { createJiti } from 'jiti';
+import { errorMessage } from '../support/error-message';
+import type { Undo } from './undo-on-exit';
+
+type Exports = Record<string, ((...args: string[]) => Promise<unknown>) | undefined>;
+
+async function undoAll(): Promise<void> {
+  // A package manager passes Ctrl-C on a second time.
+  process.on('SIGINT', () => undefined);
+  const jiti = createJiti(__filename, { fsCache: false });
+  for (const { file, exportName, args } of (await json(process.stdin)) as Undo[]) {
+    try {
+      const undo = (await jiti.import<Exports>(file))[exportName];
+      if (!undo) throw new Error(`${file} does not export it`);
+      await undo(...args);
+    } catch (error) {
+      // A throwaway server has already gone, with all that it held.
+      if (errorMessage(error).includes('ECONNREFUSED')) continue;
+      console.error(`Clean-up failed in ${exportName}: ${errorMessage(error)}`);
+    }
+  }
+}
+
+void undoAll().then(() => process.exit());
