@@ -10,6 +10,7 @@ export interface PlannedCheck {
   readonly id: string;
   readonly check: Check<unknown>;
   readonly subject: Subject;
+  readonly suite: Suite;
 }
 
 export interface Plan {
@@ -25,11 +26,18 @@ export function planRun(config: unknown, project: Project, suites: readonly Suit
   demandSchema(configSchema(suites), config, project.configFile);
   const values = config as CommonConfig & Record<string, unknown>;
   const named = suites.filter((suite) => values[suite.key] !== undefined);
-  const checks = named
-    .flatMap((suite) => suite.subjects(values[suite.key], project))
-    .flatMap((subject) =>
-      subject.checks.map((check) => ({ id: subject.reportedId?.(check.id) ?? check.id, check, subject })),
-    );
+  const checks = named.flatMap((suite) =>
+    suite
+      .subjects(values[suite.key], project)
+      .flatMap((subject) =>
+        subject.checks.map((check) => ({
+          id: subject.reportedId?.(check.id) ?? check.id,
+          check,
+          subject,
+          suite,
+        })),
+      ),
+  );
   if (checks.length === 0) {
     const keys = suites.map((suite) => suite.key).join(', ');
     throw new SetupError(`${project.configFile} names nothing to check. Add one of these keys: ${keys}.`);

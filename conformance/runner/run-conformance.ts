@@ -62,7 +62,7 @@ async function fill(report: RunReport, config: unknown, options: RunOptions): Pr
 
   const services = new ServicePool(plan.config.services ?? {});
   const outDirectory = path.resolve(directory, options.outDirectory ?? DEFAULT_OUT);
-  const runs = subjectRuns(selected, { services, seed: report.seed, outDirectory });
+  const runs = subjectRuns(selected, { services, seed: report.seed, outDirectory, signal: options.signal });
   options.listener?.planned?.(selected.map(({ id }) => id));
   try {
     const { attempts, problems } = await execute(

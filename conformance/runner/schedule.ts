@@ -1,6 +1,7 @@
 import type { CheckResult } from '../../reports/model';
 import type { RunListener } from '../../reports/run-listener';
-import { deferred } from '../support/waiting';
+import { errorMessage } from '../support/error-message';
+import { deferred, resolvesWithin } from '../support/waiting';
 import { unattempted, type Attempt } from './attempt';
 import type { PlannedCheck } from './plan';
 import type { SubjectRun } from './run-subject';
@@ -19,7 +20,8 @@ export interface Executed {
   readonly problems: string[];
 }
 
-const INTERRUPTED = 'The run was interrupted.';
+/** After an abort, how long checks may take to end by themselves before their subject is closed under them. */
+const WIND_DOWN_MS = 3000;
 
 /**
  * Runs the subjects one after another, and each one's checks side by side. Results are settled in
@@ -32,8 +34,10 @@ export async function execute(
 ): Promise<Executed> {
   const executed: Executed = { attempts: new Map(), problems: [] };
   const interruption = deferred<Attempt>();
-  const interrupt = (): void =>
-    interruption.resolve(unattempted({ kind: 'not-run', reason: INTERRUPTED, problem: INTERRUPTED }));
+  const interrupt = (): void => {
+    const problem = errorMessage(signal?.reason);
+    interruption.resolve(unattempted({ kind: 'not-run', reason: problem.replace(/\n.*/s, ''), problem }));
+  };
   if (signal?.aborted) interrupt();
   signal?.addEventListener('abort', interrupt, { once: true });
   let failureSeen = false;
@@ -69,8 +73,10 @@ export async function execute(
       executed.attempts.set(planned, attempt);
       listener?.checkEnded?.(result);
     }
-    await workers;
+    await Promise.race([workers, interruption.promise]);
+    await resolvesWithin(WIND_DOWN_MS, workers);
     executed.problems.push(...(await run.close()));
+    await workers;
   }
   signal?.removeEventListener('abort', interrupt);
   return executed;

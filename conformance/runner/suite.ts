@@ -26,6 +26,8 @@ export interface RunContext {
   readonly seed: number;
   /** Where the reports go. */
   readonly outDirectory: string;
+  /** Aborted on Ctrl-C. A long check should then stop and clean up; its result is ignored. */
+  readonly signal?: AbortSignal;
 }
 
 export interface Subject<Context = unknown> {

@@ -62,3 +62,7 @@ export function withVerdict(report: RunReport, allowIncomplete = false): RunRepo
     return { ...settled, verdict: 'no-verdict', exitCode: 2 };
   return { ...settled, verdict: 'passed', exitCode: 0 };
 }
+
+export function withProblem(report: RunReport, problem: string): RunReport {
+  return withVerdict({ ...report, problems: [...report.problems, problem] });
+}

@@ -1,0 +1,103 @@
+import { appendFileSync } from 'node:fs';
+import path from 'node:path';
+import { githubAnnotations } from '../../reports/ci/annotations';
+import { summaryMarkdown } from '../../reports/ci/summary';
+import type { CheckResult, RunReport } from '../../reports/model';
+import { detailsText, problemsText, verdictText } from '../../reports/terminal/closing-text';
+import { Progress } from '../../reports/terminal/progress';
+import { paletteFor } from '../../reports/terminal/screen';
+import { writeReports } from '../../reports/write-reports';
+import type { LoadedConfig } from '../config/load-config';
+import { problemText } from '../runner/attempt';
+import { SetupError } from '../runner/check';
+import { runConformance, type RunOptions } from '../runner/run-conformance';
+import { emptyReport, withProblem } from '../runner/verdict';
+import { errorMessage } from '../support/error-message';
+import { Lifeline } from './lifeline';
+
+export interface ReportedRun extends Omit<RunOptions, 'directory' | 'configFile' | 'outDirectory'> {
+  out: string;
+}
+
+/** Keeps the results so far, for a run that is cut short. */
+class RememberingProgress extends Progress {
+  readonly results: CheckResult[] = [];
+
+  override checkEnded(result: CheckResult): void {
+    this.results.push(result);
+    super.checkEnded(result);
+  }
+}
+
+/** Runs with progress on the terminal, and writes the reports however the run ends. */
+export async function runAndReport(
+  load: () => Promise<LoadedConfig>,
+  options: ReportedRun,
+): Promise<{ report: RunReport; exitCode: number }> {
+  const out = path.resolve(options.out);
+  const blank = emptyReport(options);
+  // Nothing can be written after SIGKILL, so an earlier run's pass is replaced now.
+  replaceReports(withProblem(blank, 'The run has not finished: it is still going, or it was killed.'), out);
+
+  const listener = new RememberingProgress(process.stdout, process.env);
+  let project = process.cwd();
+  const finish = (report: RunReport): RunReport => {
+    listener.stop();
+    return publish(report, out, project);
+  };
+  const lifeline = new Lifeline((problem) =>
+    finish(withProblem({ ...blank, checks: listener.results }, problem)),
+  );
+  const report = await load().then(
+    (loaded) => {
+      project = loaded.project.directory;
+      const { signal } = lifeline;
+      return runConformance(loaded.config, {
+        ...options,
+        ...loaded.project,
+        seed: blank.seed,
+        outDirectory: out,
+        listener,
+        signal,
+      });
+    },
+    (error: unknown) => withProblem(blank, problemText(error, 'the reading of the config')),
+  );
+  const published = finish(
+    lifeline.signal.aborted ? withProblem(report, String(lifeline.signal.reason)) : report,
+  );
+  lifeline.release();
+  return { report: published, exitCode: lifeline.exitCode ?? published.exitCode };
+}
+
+export function replaceReports(...[report, out, folders]: Parameters<typeof writeReports>): void {
+  try {
+    writeReports(report, out, folders);
+  } catch (error) {
+    throw new SetupError(`The reports cannot be written to ${out} (--out): ${errorMessage(error)}`);
+  }
+}
+
+function publish(result: RunReport, out: string, project: string): RunReport {
+  const { env, stdout, stderr } = process;
+  const folders = { project, checkout: env.GITHUB_WORKSPACE ?? env.CI_PROJECT_DIR ?? process.cwd() };
+  let report = result;
+  let page: string | undefined;
+  try {
+    replaceReports(report, out, folders);
+    page = path.join(out, 'index.html');
+  } catch (error) {
+    report = withProblem(report, errorMessage(error));
+  }
+  try {
+    if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, summaryMarkdown(report));
+  } catch (error) {
+    stderr.write(`The job summary was not written: ${errorMessage(error)}\n`);
+  }
+  const palette = paletteFor(stdout, env);
+  stdout.write(detailsText(report, palette));
+  if (env.GITHUB_ACTIONS === 'true') stdout.write(githubAnnotations(report, folders));
+  stderr.write(problemsText(report, paletteFor(stderr, env)));
+  stdout.write(verdictText(report, palette, page));
+  return report;
+}

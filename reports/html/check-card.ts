@@ -1,0 +1,72 @@
+import type { CheckResult, Finding, Status } from '../model';
+import { oneLine } from '../plain-text';
+import { duration, gates, gist, place, statusWord } from '../wording';
+import { html, type Markup } from './markup';
+import { timelineFigure } from './timeline';
+
+const MAX_FINDINGS = 500;
+
+export function badge(status: Status, text = statusWord(status)): Markup {
+  return html`<span class="badge ${status}">${text}</span>`;
+}
+
+export function facts(rows: [string, string | undefined][]): Markup {
+  return html`<dl>
+    ${rows.map(
+      ([label, text]) =>
+        text &&
+        html`<dt>${label}</dt>
+          <dd>${text}</dd>`,
+    )}
+  </dl>`;
+}
+
+function findingCard(finding: Finding): Markup {
+  return html`<div class="finding">
+    ${facts([
+      ['Expected', finding.expected],
+      ['Observed', finding.observed],
+      ['At', finding.location && place(finding.location)],
+      ['Chain', finding.chain?.join('\n→ ')],
+      ['Fix', finding.fix],
+      ['Key', finding.key],
+      ['Waived', finding.waived],
+    ])}
+  </div>`;
+}
+
+export function checkCard(check: CheckResult): Markup {
+  const { id, status, level, timeline, logTail } = check;
+  const faulted = timeline.some(({ kind }) => kind === 'fault');
+  const findings = check.findings.toSorted((a, b) => Number(!!a.waived) - Number(!!b.waived));
+  return html`<details
+    class="check"
+    id="${id}"
+    data-status="${status}"
+    data-level="${level}"
+    ${gates(check) && 'open'}
+  >
+    <summary>
+      ${badge(status)} <code>${id}</code> <span class="gist">${oneLine(gist(check), 200)}</span>
+      <span class="muted">${faulted && 'fault run · '}${level} · ${duration(check.durationMs)}</span>
+    </summary>
+    <p class="rule">${check.rule}</p>
+    ${findings.slice(0, MAX_FINDINGS).map(findingCard)}
+    ${findings.length > MAX_FINDINGS && html`<p>${findings.length - MAX_FINDINGS} more are in report.json.</p>`}
+    ${timeline.length > 0 && (faulted || status !== 'passed') && timelineFigure(timeline)}
+    ${facts([
+      ['Examined', check.summary],
+      ['Reason', check.reason],
+      ['Fix', findings.length > 0 ? check.remedy : undefined],
+      ['Subject', check.subject],
+      ['Rerun', check.rerun],
+    ])}
+    ${
+      logTail &&
+      html`<details>
+        <summary>The end of the subject's log</summary>
+        <pre>${logTail}</pre>
+      </details>`
+    }
+  </details>`;
+}

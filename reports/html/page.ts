@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import type { RunReport } from '../model';
+import { plainCopy } from '../plain-text';
+import { evidence, headline } from '../wording';
+import { facts } from './check-card';
+import { FILTER_SCRIPT } from './filter-script';
+import { html, Markup } from './markup';
+import { certificatesSection, checksSection, claimList, traitsSection, verdictBanner } from './sections';
+import { STYLES } from './styles';
+
+const digest = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+
+/** The page may load nothing, and run only its own script. */
+const POLICY = `default-src 'none'; style-src ${digest(STYLES)}; script-src ${digest(FILTER_SCRIPT)}`;
+
+/** `index.html`: one file that reads in full without its script. */
+export function htmlPage(raw: RunReport): string {
+  const report = plainCopy(raw);
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
+        <title>${headline(report)} · ${report.suite.name}</title>
+        ${new Markup(`<style>${STYLES}</style>`)}
+      </head>
+      <body>
+        ${verdictBanner(report)}
+        <main>
+          ${traitsSection(report.checks)} ${certificatesSection(report.certificates)}
+          ${checksSection(report.checks)}
+          <section id="unsupported">
+            <h2>Not shown by this run</h2>
+            ${claimList(report.unsupportedClaims)}
+          </section>
+          <section id="evidence">
+            <h2>Evidence</h2>
+            ${facts(evidence(report))}
+          </section>
+        </main>
+        ${new Markup(`<script>${FILTER_SCRIPT}</script>`)}
+      </body>
+    </html>`.source;
+}

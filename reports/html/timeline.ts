@@ -1,0 +1,68 @@
+import type { TimelineEntry } from '../model';
+import { oneLine } from '../plain-text';
+import { html, type Markup } from './markup';
+
+const MAX_STEPS = 200;
+const LANE_WIDTH = 76;
+
+/** A long timeline keeps its start, its end and its first faults. A number stands for steps left out. */
+function abridged(timeline: readonly TimelineEntry[]): (TimelineEntry | number)[] {
+  const faults = new Set(timeline.filter(({ kind }) => kind === 'fault').slice(0, MAX_STEPS));
+  const rows: (TimelineEntry | number)[] = [];
+  timeline.forEach((entry, index) => {
+    const last = rows.at(-1);
+    if (index < MAX_STEPS / 4 || index >= timeline.length - MAX_STEPS * 0.75 || faults.has(entry))
+      rows.push(entry);
+    else if (typeof last === 'number') rows[rows.length - 1] = last + 1;
+    else rows.push(1);
+  });
+  return rows;
+}
+
+const SHAPES: Record<TimelineEntry['kind'], string> = {
+  action: 'M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0',
+  send: 'M-5-6 7 0-5 6z',
+  report: 'M0-7 7 0 0 7-7 0z',
+  state: 'M-5-5h10v10h-10z',
+  fault: 'M-7-4-4-7 0-3 4-7 7-4 3 0 7 4 4 7 0 3-4 7-7 4-3 0z',
+};
+
+/** Time runs down, each actor has a line, and a thread joins each step to the one before. */
+export function timelineFigure(timeline: readonly TimelineEntry[]): Markup {
+  const rows = abridged(timeline);
+  const lanes = [...new Set(rows.flatMap((row) => (typeof row === 'number' ? [] : [row.lane])))];
+  const width = lanes.length * LANE_WIDTH;
+  const x = (lane: string): number => (lanes.indexOf(lane) + 0.5) * LANE_WIDTH;
+
+  const step = (row: TimelineEntry | number, index: number): Markup => {
+    if (typeof row === 'number')
+      return html`<tr>
+        <td></td>
+        <td></td>
+        <td class="muted">${row} steps left out; see report.json</td>
+      </tr>`;
+    const previous = rows[index - 1];
+    const from = x(typeof previous === 'object' ? previous.lane : row.lane);
+    return html`<tr class="${row.kind}">
+      <td class="time">${row.atMs} ms</td>
+      <td class="lanes">
+        <svg width="${width}" height="24" role="img" aria-label="${row.lane}: ${row.kind}">
+          <path class="thread" d="M${from} 0Q${from} 12 ${x(row.lane)} 12" />
+          <path class="mark" transform="translate(${x(row.lane)} 12)" d="${SHAPES[row.kind]}" />
+        </svg>
+      </td>
+      <td><span class="kind">${row.kind}</span> ${oneLine(row.text, 500)}</td>
+    </tr>`;
+  };
+
+  return html`<div class="scroll">
+    <table class="timeline" aria-label="Timeline">
+      <tr>
+        <th></th>
+        <th><div class="names">${lanes.map((lane) => html`<span title="${lane}">${lane}</span>`)}</div></th>
+        <th></th>
+      </tr>
+      ${rows.map(step)}
+    </table>
+  </div>`;
+}

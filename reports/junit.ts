@@ -1,0 +1,80 @@
+import { create } from 'xmlbuilder';
+import { failureText } from './failure-text';
+import type { CheckResult, RunReport } from './model';
+import { oneLine, plainCopy } from './plain-text';
+import { evidence, gates, gist, groupBy, headline, statusWord } from './wording';
+
+interface TestCase {
+  suite: string;
+  name: string;
+  ms: number;
+  mark?: 'failure' | 'error' | 'skipped';
+  type?: string;
+  message: string;
+  body: string;
+}
+
+/** Only a pass is a bare test case, and the file is red exactly when the exit code is not 0. */
+function markOf(check: CheckResult, report: RunReport): TestCase['mark'] {
+  if (gates(check)) return 'failure';
+  if (check.status === 'not-run' && report.verdict === 'no-verdict') return 'error';
+  return check.status === 'passed' ? undefined : 'skipped';
+}
+
+function testCases(report: RunReport): TestCase[] {
+  const problems = report.problems.map((problem, index): TestCase => ({
+    suite: 'run',
+    name: `run/problem-${index + 1}`,
+    ms: 0,
+    mark: 'error',
+    type: 'no-verdict',
+    message: problem,
+    body: problem,
+  }));
+  const checks = report.checks.map((check): TestCase => ({
+    suite: check.id.replace(/\/.*/s, ''),
+    name: check.id,
+    ms: check.durationMs,
+    mark: markOf(check, report),
+    type: check.status,
+    message: `${statusWord(check.status)}: ${gist(check)}`,
+    body: check.status === 'passed' ? `${check.rule}\n${gist(check)}`.trim() : failureText(check),
+  }));
+  return [...problems, ...checks];
+}
+
+const seconds = (ms: number): string => (ms / 1000).toFixed(3);
+const count = (cases: TestCase[], mark: TestCase['mark']): number =>
+  cases.filter((one) => one.mark === mark).length;
+const totals = (cases: TestCase[]): object => ({
+  tests: cases.length,
+  failures: count(cases, 'failure'),
+  errors: count(cases, 'error'),
+});
+
+export function junitXml(raw: RunReport): string {
+  const report = plainCopy(raw);
+  const cases = testCases(report);
+  const properties = [['Verdict', headline(report)], ...evidence(report)];
+  const root = create('testsuites', { version: '1.0', encoding: 'UTF-8' }).att({
+    name: `${report.suite.name}: ${headline(report)}`,
+    ...totals(cases),
+    time: seconds(report.durationMs),
+  });
+  for (const [name, own] of groupBy(cases, ({ suite }) => suite)) {
+    const suite = root.ele('testsuite', {
+      name,
+      ...totals(own),
+      skipped: count(own, 'skipped'),
+      time: seconds(own.reduce((sum, { ms }) => sum + ms, 0)),
+      timestamp: report.startedAt,
+    });
+    const list = suite.ele('properties');
+    for (const [label = '', value] of properties) list.ele('property', { name: label.toLowerCase(), value });
+    for (const { name: id, ms, mark, type, message, body } of own) {
+      const testCase = suite.ele('testcase', { name: id, classname: name, time: seconds(ms) });
+      testCase.ele(mark ?? 'system-out', mark ? { type, message: oneLine(message, 500) } : {}).txt(body);
+    }
+  }
+  return `${root.end({ pretty: true })}\n`;
+}

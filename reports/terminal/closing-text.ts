@@ -1,0 +1,65 @@
+import { failureText, labelled } from '../failure-text';
+import type { Certificate, CheckResult, RunReport } from '../model';
+import { logText, plainCopy } from '../plain-text';
+import { duration, evidence, gates, groupBy, headline, tallyText } from '../wording';
+import type { Palette } from './screen';
+
+/** Makes the lines safe for a log, then colours the first. */
+function block(lines: string, colour: (text: string) => string): string {
+  return logText(lines).replace(/^.*/, colour);
+}
+
+function notRunText([reason, checks]: [string, CheckResult[]]): string {
+  const [first] = checks;
+  if (first && checks.length === 1) return failureText(first);
+  const ids = checks.slice(0, 5).map(({ id }) => id);
+  const more = checks.length > ids.length ? [`and ${checks.length - ids.length} more`] : [];
+  const lines = [...labelled('Reason', reason), ...labelled('Checks', [...ids, ...more].join('\n'))];
+  return [`NOT RUN ${checks.length} checks`, ...lines].join('\n');
+}
+
+function certificateText({ adapter, broker, brokerVersion, certified, unproven }: Certificate): string {
+  return [
+    `${certified ? 'CERTIFIED' : 'NOT CERTIFIED'} ${adapter} on ${broker} ${brokerVersion}`,
+    ...labelled('Unproven', unproven.map(({ id }) => id).join(', ')),
+  ].join('\n');
+}
+
+/** What follows the progress lines: warnings first, so that what gates is nearest the verdict. */
+export function detailsText(raw: RunReport, palette: Palette): string {
+  const { checks, certificates } = plainCopy(raw);
+  const notRun = checks.filter(({ status }) => status === 'not-run');
+  const inFull = (check: CheckResult): string => block(failureText(check), palette[check.status]);
+  return [
+    ...certificates.map((one) =>
+      block(certificateText(one), one.certified ? palette.passed : palette.warned),
+    ),
+    ...checks.filter(({ status }) => status === 'warned').map(inFull),
+    ...groupBy(notRun, ({ reason = '' }) => reason).map((group) =>
+      block(notRunText(group), palette['not-run']),
+    ),
+    ...checks.filter(gates).map(inFull),
+  ]
+    .map((text) => `\n${text}\n`)
+    .join('');
+}
+
+export function problemsText({ problems }: RunReport, palette: Palette): string {
+  return problems.map((problem) => `\n${palette.failed('ERROR')} ${logText(problem)}\n`).join('');
+}
+
+export function verdictText(report: RunReport, palette: Palette, reportsIn?: string): string {
+  const clean = report.verdict === 'passed' && !report.incomplete;
+  const colour = clean ? palette.passed : report.verdict === 'failed' ? palette.failed : palette.warned;
+  const unexcused = report.verdict === 'no-verdict' && report.problems.length === 0;
+  const lines = [
+    ...evidence(report).flatMap(([label, text]) => (label === 'Subject' ? [] : labelled(label, text))),
+    ...labelled('Reports', reportsIn),
+    ...labelled(
+      'Hint',
+      unexcused ? 'A check that did not run is no pass. --allow-incomplete excuses it.' : '',
+    ),
+  ];
+  const verdict = `Verdict: ${headline(report)} (${tallyText(report.checks)}; ${duration(report.durationMs)})`;
+  return `\n${logText(lines.join('\n'))}\n\n${palette.bold(colour(verdict))}\n`;
+}

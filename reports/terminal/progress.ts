@@ -1,0 +1,78 @@
+import type { CheckResult, SubjectInfo } from '../model';
+import { logText, oneLine, plainText } from '../plain-text';
+import type { RunListener } from '../run-listener';
+import { duration, gist, statusWord } from '../wording';
+import { isLive, paletteFor, type Palette, type Screen } from './screen';
+
+const ERASE_LINE = '\r\x1b[2K';
+
+/** One line for each check as it ends. A terminal also gets a last line that shows what is under way. */
+export class Progress implements RunListener {
+  private readonly palette: Palette;
+  private readonly running = new Set<string>();
+  private readonly startedAt = performance.now();
+  private ticker?: NodeJS.Timeout;
+  private total = 0;
+  private ended = 0;
+  private activity = 'starting';
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {
+    this.palette = paletteFor(screen, env);
+  }
+
+  planned(ids: readonly string[]): void {
+    this.total = ids.length;
+    if (isLive(this.screen, this.env)) this.ticker = setInterval(() => this.draw(), 250).unref();
+  }
+
+  subjectStarted({ kind, name }: SubjectInfo): void {
+    this.activity = `starting ${name}`;
+    this.print(this.palette.bold(logText(`Checking ${name} (${kind})`)));
+  }
+
+  checkStarted(id: string): void {
+    this.running.add(id);
+    this.activity = 'cleaning up';
+    this.draw();
+  }
+
+  checkEnded(result: CheckResult): void {
+    const { id, status, durationMs } = result;
+    this.running.delete(id);
+    this.ended++;
+    const note = status === 'passed' ? oneLine(plainText(gist(result)), 200) : '';
+    const aside = [status === 'not-run' ? '' : `(${duration(durationMs)})`, logText(note)].join(' ').trim();
+    const word = this.palette[status](statusWord(status).padEnd(7));
+    this.print(`  ${word} ${logText(id)}${aside && ` ${this.palette.dim(aside)}`}`);
+  }
+
+  baselineUpdated(file: string, changes: readonly string[]): void {
+    const title = changes.length
+      ? `Updated ${file}. Review each entry and give its reason:`
+      : 'The baseline needs no change.';
+    this.print(logText(['', title, ...changes.map((change) => `  ${change}`)].join('\n')));
+  }
+
+  /** Removes the live line for good. */
+  stop(): void {
+    if (this.ticker) this.screen.write(ERASE_LINE);
+    clearInterval(this.ticker);
+    this.ticker = undefined;
+  }
+
+  private print(line: string): void {
+    this.screen.write(`${this.ticker ? ERASE_LINE : ''}${line}\n`);
+    this.draw();
+  }
+
+  private draw(): void {
+    if (!this.ticker) return;
+    const seconds = Math.floor((performance.now() - this.startedAt) / 1000);
+    const text = `${this.ended}/${this.total}, ${seconds} s: ${[...this.running].join(', ') || this.activity}`;
+    const width = Math.max(20, (this.screen.columns ?? 80) - 1);
+    this.screen.write(ERASE_LINE + this.palette.dim(oneLine(plainText(text), width)));
+  }
+}

@@ -1,0 +1,65 @@
+import type { CheckResult, Finding, RunReport, Status } from './model';
+
+/** Most urgent first. */
+export const STATUSES: readonly Status[] = ['failed', 'drifted', 'not-run', 'warned', 'waived', 'passed'];
+
+export function gates({ status }: CheckResult): boolean {
+  return status === 'failed' || status === 'drifted';
+}
+
+export function statusWord(status: Status): string {
+  return status.replace('-', ' ');
+}
+
+export function headline({ verdict, incomplete }: RunReport): string {
+  const word = verdict.replace('-', ' ').toUpperCase();
+  if (!incomplete) return word;
+  return `${word}, ${verdict === 'passed' ? 'but' : 'and'} incomplete`;
+}
+
+export function tally(checks: readonly CheckResult[]): [Status, number][] {
+  return STATUSES.flatMap((status): [Status, number][] => {
+    const { length } = checks.filter((check) => check.status === status);
+    return length > 0 ? [[status, length]] : [];
+  });
+}
+
+export function tallyText(checks: readonly CheckResult[]): string {
+  const parts = tally(checks).map(([status, count]) => `${count} ${statusWord(status)}`);
+  return parts.join(', ') || 'no checks';
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function place({ file, line, column }: NonNullable<Finding['location']>): string {
+  return `${file}:${line}:${column}`;
+}
+
+/** The one thing to say beside a check's id. */
+export function gist(check: CheckResult): string {
+  const finding = check.findings.find(({ waived }) => waived === undefined);
+  if (finding) return `Expected ${finding.expected}; observed ${finding.observed}`;
+  return check.reason ?? check.trait?.observed ?? check.summary ?? '';
+}
+
+/** What the run was made of, as labelled lines. */
+export function evidence(report: RunReport): [string, string][] {
+  const sources = { url: 'by URL', testcontainers: 'in a container', local: 'as a local process' };
+  return [
+    ...report.subjects.map(({ kind, name, details }): [string, string] => [
+      'Subject',
+      [`${name} (${kind})`, ...Object.entries(details).map(([key, value]) => `${key}: ${value}`)].join('; '),
+    ]),
+    ...report.services.map(({ name, version, source }): [string, string] => [
+      'Service',
+      `${name} ${version}, ${sources[source]}`,
+    ]),
+    ['Suite', `${report.suite.name} ${report.suite.version}, profile ${report.profile}, seed ${report.seed}`],
+  ];
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
+  return [...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]);
+}
