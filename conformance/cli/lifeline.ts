@@ -12,7 +12,7 @@ const ECHO_MS = 1000;
  */
 export class Lifeline {
   private readonly controller = new AbortController();
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
   /** Set when a signal ended the run. */
   exitCode?: number;
   private abortedAt = Infinity;
