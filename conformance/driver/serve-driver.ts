@@ -18,6 +18,7 @@ const SERVER_ERROR = -32000;
  */
 export async function serveDriver(
   createMethods: (callSuite: CallSuite) => object | Promise<object>,
+  errorData?: (error: unknown) => unknown,
 ): Promise<void> {
   const port = Number(process.env.OUTBOX_DRIVER_PORT);
   if (!port)
@@ -26,7 +27,7 @@ export async function serveDriver(
   // The server's default listener prints each error, which would pass for the subject's own log.
   const server = new JSONRPCServer({ errorListener: () => undefined });
   server.mapErrorToJSONRPCErrorResponse = (id, error) =>
-    createJSONRPCErrorResponse(id, SERVER_ERROR, messageWithCauses(error));
+    createJSONRPCErrorResponse(id, SERVER_ERROR, messageWithCauses(error), errorData?.(error));
   const client = new JSONRPCClient((message) => void socket.write(`${JSON.stringify(message)}\n`));
   const peer = new JSONRPCServerAndClient(server, client);
 

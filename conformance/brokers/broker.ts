@@ -1,0 +1,69 @@
+import type { Address, FaultProxy, Trigger } from '../faults/fault-proxy';
+import type { ServiceDefinition } from '../services/service';
+
+/** Everything that the suite knows of a broker. The built-in ones have no other way in. */
+export interface Broker {
+  /** How to start it, or to reach it by URL. The URL's host and port are where the fault proxy leads. */
+  readonly service: ServiceDefinition;
+  /** The port of a URL that names none. */
+  readonly defaultPort: number;
+  /** The suite's own client, which goes straight to the broker and shares nothing with the adapter. */
+  connect(url: string): Promise<BrokerClient>;
+  /** For a protocol that a plain TCP proxy cannot follow. */
+  startProxy?(target: Address): Promise<FaultProxy>;
+  /** Recognizes a publish on the wire. By default, it is the request that holds the value's marker. */
+  readonly publishTrigger?: Trigger;
+  /** True where messages have no key of their own, so that it travels in a header, perhaps encoded. */
+  readonly keyInHeader?: boolean;
+}
+
+export interface BrokerClient {
+  /** `name` is unique, and has only lowercase letters, digits and hyphens. */
+  createDestination(name: string, kind: DestinationKind): Promise<Destination>;
+  /** A login that the broker accepts. Without this method, the URL's is used, or else an invented one. */
+  createLogin?(): Promise<Credentials>;
+  close(): Promise<void>;
+}
+
+/**
+ * - `open` stores every message.
+ * - `size-limited` refuses a value of `oversizeBytes`, and stores small ones.
+ * - `refusing` exists, and refuses a message that has no key.
+ * - `unroutable` is a name that leads nowhere. `read` still shows what a broker made up a home for.
+ */
+export type DestinationKind = 'open' | 'size-limited' | 'refusing' | 'unroutable';
+
+export interface Destination {
+  /** What the adapter is told to send to. */
+  readonly topic: string;
+  readonly oversizeBytes?: number;
+  /** Every message stored so far, in the broker's order. It consumes nothing. */
+  read(): Promise<StoredMessage[]>;
+  remove(): Promise<void>;
+}
+
+export interface StoredMessage {
+  readonly key: Uint8Array | null;
+  /** Null for a tombstone, which is not an empty value. */
+  readonly value: Uint8Array | null;
+  readonly headers: Readonly<Record<string, Uint8Array>>;
+  readonly partition?: number;
+  /** False for a message that the broker would forget on a restart, at the sender's wish. */
+  readonly persistent?: boolean;
+}
+
+export interface Credentials {
+  readonly username: string;
+  readonly password: string;
+}
+
+export function addressOf(url: string, defaultPort: number): Address {
+  const { hostname, port } = new URL(url);
+  return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) || defaultPort };
+}
+
+export function credentialsOf(url: string): Credentials | undefined {
+  const { username, password } = new URL(url);
+  if (!password) return undefined;
+  return { username: decodeURIComponent(username), password: decodeURIComponent(password) };
+}

@@ -1,0 +1,12 @@
+import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
+import { isProduce } from '../../faults/kafka/requests';
+import { kafka } from '../../services/kafka';
+import type { Broker } from '../broker';
+
+export const kafkaBroker = {
+  service: kafka,
+  defaultPort: 9092,
+  connect: async (url) => (await import('./kafka-client')).KafkaClient.connect(url),
+  startProxy: (target) => KafkaProxy.start(target),
+  publishTrigger: isProduce,
+} satisfies Broker;

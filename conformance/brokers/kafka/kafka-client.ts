@@ -1,0 +1,97 @@
+import { Kafka, logLevel, PartitionAssigners, type Admin, type Cluster } from 'kafkajs';
+import { waitUntil } from '../../support/waiting';
+import { addressOf, type BrokerClient, type Destination, type DestinationKind } from '../broker';
+import { readTopic } from './read-topic';
+
+const TIMEOUT_MS = 30_000;
+const SIZE_LIMIT_BYTES = 16 * 1024;
+
+const TOPIC_SETTINGS: Record<DestinationKind, Record<string, string>> = {
+  open: {},
+  'size-limited': { 'max.message.bytes': String(SIZE_LIMIT_BYTES) },
+  // A compacted topic refuses a record with no key.
+  refusing: { 'cleanup.policy': 'compact' },
+  unroutable: {},
+};
+
+/** Creates, reads and deletes topics. Reading joins no consumer group, so it leaves nothing behind. */
+export class KafkaClient implements BrokerClient {
+  static async connect(url: string): Promise<KafkaClient> {
+    const { host, port } = addressOf(url, 9092);
+    const kafka = new Kafka({
+      clientId: 'outbox-conformance',
+      brokers: [`${host}:${port}`],
+      connectionTimeout: TIMEOUT_MS,
+      requestTimeout: TIMEOUT_MS,
+      retry: { initialRetryTime: 25, retries: 8 },
+      logLevel: logLevel.NOTHING,
+    });
+    const client = new KafkaClient(kafka.admin(), clusterOf(kafka));
+    await Promise.all([client.admin.connect(), client.cluster.connect()]);
+    return client;
+  }
+
+  private constructor(
+    private readonly admin: Admin,
+    private readonly cluster: Cluster,
+  ) {}
+
+  /** Returns once every partition has a leader that answers. */
+  async createDestination(
+    topic: string,
+    kind: DestinationKind = 'open',
+    partitions?: number,
+  ): Promise<Destination> {
+    const exists = async (): Promise<boolean> =>
+      kind !== 'unroutable' || (await this.admin.listTopics()).includes(topic);
+    // A leader may be a moment behind the controller, so a failed read is tried again.
+    const read = async (): ReturnType<Destination['read']> => {
+      let failure: unknown;
+      const attempt = () => readTopic(this.cluster, topic).catch((error: unknown) => void (failure = error));
+      return waitUntil(`the records of ${topic}`, attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
+        throw failure;
+      });
+    };
+    if (kind !== 'unroutable') {
+      // The broker unpacks what a producer compressed, so that reading needs no codec.
+      const settings = { 'compression.type': 'uncompressed', ...TOPIC_SETTINGS[kind] };
+      const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
+      const numPartitions = partitions ?? (kind === 'open' ? 3 : 1);
+      await this.admin.createTopics({
+        waitForLeaders: false,
+        timeout: TIMEOUT_MS,
+        topics: [{ topic, numPartitions, configEntries }],
+      });
+      await read();
+    }
+    return {
+      topic,
+      oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
+      read: async () => ((await exists()) ? read() : []),
+      remove: async () => {
+        if (await exists()) await this.admin.deleteTopics({ topics: [topic], timeout: TIMEOUT_MS });
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.admin.disconnect(), this.cluster.disconnect()]);
+  }
+}
+
+/** kafkajs shows its cluster, which can fetch without a group, only to a partition assigner. */
+function clusterOf(kafka: Kafka): Cluster {
+  const seen: Cluster[] = [];
+  kafka.consumer({
+    groupId: 'never-joined',
+    allowAutoTopicCreation: false,
+    partitionAssigners: [
+      (parts) => {
+        seen.push(parts.cluster);
+        return PartitionAssigners.roundRobin(parts);
+      },
+    ],
+  });
+  if (!seen[0]) throw new Error('This version of kafkajs does not show its cluster.');
+  return seen[0];
+}

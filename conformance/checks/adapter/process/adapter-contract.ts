@@ -1,0 +1,29 @@
+import type { Credentials } from '../../../brokers/broker';
+
+export const ADAPTER_PROTOCOL_VERSION = 1;
+
+export interface AdapterSettings {
+  host: string;
+  port: number;
+  /** Bounds one request. An adapter may retry, and has ten times this to settle a send. */
+  timeoutMs: number;
+  /** Given only when the adapter's config asks for it. */
+  credentials?: Credentials;
+}
+
+export interface AdapterMessage {
+  topic: string;
+  key: Uint8Array | null;
+  value: Uint8Array;
+  headers: Record<string, string>;
+}
+
+export interface Adapter {
+  readonly brokerId: string;
+  /** Resolves only once the broker has acknowledged the message. */
+  send(message: AdapterMessage): Promise<unknown>;
+  close(): Promise<unknown>;
+}
+
+/** The default export of an adapter module. */
+export type AdapterFactory = (settings: AdapterSettings) => Adapter | Promise<Adapter>;
