@@ -1,0 +1,160 @@
+import { DriverFault, ErrorReply } from '../../../driver/driver-fault';
+import { DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
+import type { AppendParams, TransactionEnd } from '../../../driver/relay-protocol';
+import type { Worker } from '../../../driver/worker';
+import { demand } from '../../../runner/check';
+import { excerpt } from '../../../support/excerpt';
+import { labels, onTheWire, type TestEvent } from './events';
+import type { Pass, Send, Settings } from './history';
+import type { Recorder } from './recorder';
+import { readPassResult } from './wire';
+
+/** One driver process, for the length of one check. */
+export class RelayWorker {
+  /** Settles when the request under way has. */
+  idle: Promise<unknown> = Promise.resolve();
+  killed = false;
+  private passSends: Send[] = [];
+
+  constructor(
+    readonly driver: Worker,
+    readonly lane: string,
+    public settings: Settings,
+    private readonly recorder: Recorder,
+    private readonly startTimeoutMs = DEFAULT_START_TIMEOUT_MS,
+  ) {
+    driver.log.clear();
+    driver.serve({
+      send: (params) => recorder.send(lane, params, this.passSends),
+      report: (params) => recorder.report(lane, params),
+    });
+  }
+
+  /** Returns the message of a start-up failure. */
+  tryStart(databaseUrl = this.recorder.database.url): Promise<string | undefined> {
+    return this.refusalOf('start', { ...this.settings, databaseUrl }, this.startTimeoutMs);
+  }
+
+  async start(databaseUrl?: string): Promise<void> {
+    const error = await this.tryStart(databaseUrl);
+    const { selectedBroker, providedBroker } = this.settings;
+    const wiring = JSON.stringify({ selectedBroker, providedBroker });
+    demand(error === undefined, `the relay to start with ${wiring}`, failedWith(error));
+  }
+
+  async restart(changes: Partial<Settings>): Promise<void> {
+    await this.stop();
+    this.settings = { ...this.settings, ...changes };
+    this.note('restart');
+    await this.start();
+  }
+
+  /** An injected clock may still show the last check's time, and would stamp appends with it. */
+  async resetClock(): Promise<void> {
+    await this.refusalOf('runOnce', { now: new Date(this.recorder.clock.tick()).toISOString() });
+  }
+
+  /** Returns the message of a failed append. */
+  async tryAppend(events: readonly TestEvent[], end: AppendParams['end'] = 'commit'): Promise<string | undefined> {
+    this.note(`append ${events.length > 4 ? `${events.length} events` : labels(events)}${end === 'commit' ? '' : ` (${end})`}`);
+    const error = await this.refusalOf('append', { events: events.map(onTheWire), end });
+    this.recorder.clock.noteAppend();
+    return error;
+  }
+
+  async append(events: readonly TestEvent[], end?: AppendParams['end']): Promise<void> {
+    const error = await this.tryAppend(events, end);
+    demand(error === undefined, 'append to take valid events', failedWith(error));
+  }
+
+  async finish(end: TransactionEnd): Promise<void> {
+    this.note(end);
+    await this.mustSucceed('finish', { end });
+    this.recorder.clock.noteAppend();
+  }
+
+  /** One pass, which may throw. */
+  tryPass(): Promise<Pass> {
+    const pass = this.runPass();
+    // A check may leave a pass running and never look at it again.
+    this.idle = pass.catch((error: unknown) => {
+      if (!this.killed) this.recorder.fail(error);
+    });
+    return pass;
+  }
+
+  /** One pass, with nothing wrong in the store. */
+  async pass(): Promise<Pass> {
+    const pass = await this.tryPass();
+    demand(pass.error === undefined, 'a pass with a healthy store to return', failedWith(pass.error));
+    return pass;
+  }
+
+  /** Returns the message of the error that the publisher threw. */
+  publishFailOpen(correlationId: string, payload: string): Promise<string | undefined> {
+    this.note('publish through the fail-open publisher');
+    return this.refusalOf('publishFailOpen', { correlationId, payload });
+  }
+
+  /** Everything that the worker has logged in this check. */
+  async logLines(): Promise<string[]> {
+    await this.driver.flushLogs().catch((error: unknown) => {
+      throw error instanceof ErrorReply ? new DriverFault('flushLogs to succeed', failedWith(error.message)) : error;
+    });
+    return this.driver.log.lines.map((line) => line.text);
+  }
+
+  stop(): Promise<void> {
+    return this.mustSucceed('stop', {});
+  }
+
+  async kill(): Promise<void> {
+    this.killed = true;
+    this.recorder.journal.record(this.lane, 'fault', 'killed');
+    await this.driver.kill();
+  }
+
+  private async runPass(): Promise<Pass> {
+    const { clock, history } = this.recorder;
+    const before = await this.recorder.rows();
+    const sends: Send[] = (this.passSends = []);
+    const now = clock.tick();
+    const startedAt = clock.now();
+    this.note('pass');
+    const result = await this.driver.request('runOnce', { now: new Date(now).toISOString() }).then(
+      (reply) => ({ outcomes: readPassResult(reply).outcomes ?? [] }),
+      (error: unknown) => {
+        if (!(error instanceof ErrorReply)) throw error;
+        this.note('pass threw');
+        return { outcomes: [], error: error.message };
+      },
+    );
+    const endedAt = clock.now();
+    const pass = { ...result, settings: this.settings, startedAt, endedAt, before, sends, after: await this.recorder.rows() };
+    history.passes.push(pass);
+    return pass;
+  }
+
+  private async mustSucceed(method: string, params: object): Promise<void> {
+    const error = await this.refusalOf(method, params);
+    if (error !== undefined) throw new DriverFault(`${method} to succeed`, failedWith(error));
+  }
+
+  private async refusalOf(method: string, params: object, timeoutMs?: number): Promise<string | undefined> {
+    try {
+      await this.driver.request(method, params, timeoutMs);
+      return undefined;
+    } catch (error) {
+      if (error instanceof ErrorReply) return error.message;
+      throw error;
+    }
+  }
+
+  private note(text: string): void {
+    this.recorder.journal.record(this.lane, 'action', text);
+  }
+}
+
+export function failedWith(message = ''): string {
+  return `it threw: ${excerpt(message)}`;
+}

@@ -1,0 +1,66 @@
+import { DriverFault } from '../../../driver/driver-fault';
+import { excerpt } from '../../../support/excerpt';
+import type { TestEvent } from './events';
+import { parseInstant } from './instant';
+
+const STATUSES = ['PENDING', 'IN_FLIGHT', 'PUBLISHED', 'FAILED', 'DEAD'] as const;
+const COLUMNS = ['event_id', 'status', 'attempt_count', 'next_attempt_at'];
+
+export type RowStatus = (typeof STATUSES)[number];
+
+export interface Row {
+  readonly eventId: string;
+  readonly status: RowStatus;
+  readonly attemptCount: number;
+  readonly nextAttemptAt?: number;
+}
+
+/** What `rowsQuery` returns, with every value as text. */
+export interface RowsResult {
+  readonly fields: readonly { name: string }[];
+  readonly rows: readonly Record<string, string | null>[];
+}
+
+/** The outbox at one moment, as another connection sees it. */
+export class Rows {
+  readonly all: readonly Row[];
+
+  constructor({ fields, rows }: RowsResult) {
+    const missing = COLUMNS.filter((column) => !fields.some(({ name }) => name === column));
+    if (missing.length > 0) {
+      throw new DriverFault(`rowsQuery to return ${COLUMNS.join(', ')}`, `no ${missing.join(', no ')}`);
+    }
+    this.all = rows.map(readRow);
+  }
+
+  of(event: TestEvent): Row | undefined {
+    return this.all.find((row) => row.eventId === event.eventId);
+  }
+
+  status(event: TestEvent): RowStatus | 'no row' {
+    return this.of(event)?.status ?? 'no row';
+  }
+
+  /** Whether the row still has a send ahead of it. */
+  isOpen(event: TestEvent): boolean {
+    return ['PENDING', 'IN_FLIGHT', 'FAILED'].includes(this.status(event));
+  }
+
+  describe(event: TestEvent): string {
+    const row = this.of(event);
+    return row ? `${row.status} with attempt count ${row.attemptCount}` : 'no row';
+  }
+}
+
+function readRow(row: RowsResult['rows'][number]): Row {
+  const status = STATUSES.find((known) => known === row.status?.trim());
+  if (!status) {
+    throw new DriverFault(`rowsQuery to give a status among ${STATUSES.join(', ')}`, excerpt(String(row.status)));
+  }
+  return {
+    eventId: String(row.event_id).trim().toLowerCase(),
+    status,
+    attemptCount: Number(row.attempt_count),
+    nextAttemptAt: parseInstant(row.next_attempt_at),
+  };
+}

@@ -1,0 +1,131 @@
+import type { Capability } from '../../../driver/relay-protocol';
+import { NotRun, type Check } from '../../../runner/check';
+import { resolvesWithin } from '../../../support/waiting';
+import type { TestEvent } from './events';
+import type { Send, Settings } from './history';
+import { Recorder } from './recorder';
+import { RelayWorker } from './relay-worker';
+import type { DriverHello } from './wire';
+import type { WorkerPool } from './worker-pool';
+
+export type RelayCheck = Check<Scenario>;
+
+/** Not the name of a real broker, so that a relay which knows only one shows it. */
+export const BROKER_ID = 'conformance';
+
+export const DEFAULT_SETTINGS: Settings = {
+  batchSize: 10,
+  maxAttempts: 3,
+  // Long enough never to run out, unless a check sets it.
+  inFlightTimeoutMs: 900_000,
+  retryDelayMs: 1_000,
+  selectedBroker: BROKER_ID,
+  providedBroker: BROKER_ID,
+  reporter: 'production',
+};
+
+const WIND_DOWN_MS = 5_000;
+
+export interface Stage {
+  readonly pool: WorkerPool;
+  readonly hello: DriverHello;
+  readonly seed: number;
+}
+
+/** Everything that one relay check works with: a fresh database, a clock, a broker and workers. */
+export class Scenario extends Recorder {
+  readonly workers: RelayWorker[] = [];
+  /** Set by a check that lets a claim run out under a pass on purpose. */
+  outlastsLease = false;
+  /** How many passes the check has cut short, leaving their rows IN_FLIGHT. */
+  strandings = 0;
+  private closed = false;
+  private readonly cleanUps: (() => unknown)[] = [];
+
+  constructor(
+    readonly stage: Stage,
+    ...recording: ConstructorParameters<typeof Recorder>
+  ) {
+    super(...recording);
+  }
+
+  can(capability: Capability): boolean {
+    return this.stage.hello.capabilities?.includes(capability) ?? false;
+  }
+
+  needs(...capabilities: Capability[]): void {
+    const missing = capabilities.find((capability) => !this.can(capability));
+    if (missing) throw new NotRun(`The driver does not list the capability "${missing}" in hello.`);
+  }
+
+  /** A worker that has not been told to start. */
+  async unstartedWorker(changes: Partial<Settings> = {}, env?: NodeJS.ProcessEnv): Promise<RelayWorker> {
+    const { pool } = this.stage;
+    const settings: Settings = {
+      ...DEFAULT_SETTINGS,
+      retryDelayMs: this.clock.durations.retryMs,
+      reporter: this.can('reports') ? 'forward' : 'production',
+      ...changes,
+    };
+    const driver = await pool.take(env);
+    if (this.closed) {
+      await driver.kill();
+      throw new Error('The check has already ended.');
+    }
+    const lane = `worker ${this.workers.length + 1}`;
+    const worker = new RelayWorker(driver, lane, settings, this, pool.options.startTimeoutMs);
+    this.workers.push(worker);
+    return worker;
+  }
+
+  /** Start workers one after another: creating a schema twice at once is not asked of a driver. */
+  async worker(changes?: Partial<Settings>, { env, databaseUrl }: { env?: NodeJS.ProcessEnv; databaseUrl?: string } = {}): Promise<RelayWorker> {
+    const worker = await this.unstartedWorker(changes, env);
+    await worker.start(databaseUrl);
+    if (this.clock.kind === 'injected' && (await this.rows()).all.length === 0) await worker.resetClock();
+    return worker;
+  }
+
+  sendsOf(event: TestEvent): Send[] {
+    return this.history.sends.filter((send) => send.event === event);
+  }
+
+  fault(text: string): void {
+    this.journal.record('database', 'fault', text);
+  }
+
+  /** Runs after the workers have stopped. */
+  afterwards(cleanUp: () => unknown): void {
+    this.cleanUps.push(cleanUp);
+  }
+
+  /** Stops the workers and drops the database. Returns the first fault of a worker, if any. */
+  async close({ reuseWorkers }: { reuseWorkers: boolean }): Promise<unknown> {
+    this.closed = true;
+    const timelineLength = this.journal.timeline.length;
+    this.broker.close();
+    // Should the server be gone, dropping the database says so.
+    await this.database.liftFaults().catch(() => undefined);
+    const endings = await Promise.allSettled(this.workers.map((worker) => this.retire(worker, reuseWorkers)));
+    this.journal.timeline.length = timelineLength;
+    for (const cleanUp of this.cleanUps) await cleanUp();
+    await this.database.drop();
+    return endings.find((ending) => ending.status === 'rejected')?.reason;
+  }
+
+  private async retire(worker: RelayWorker, reuse: boolean): Promise<void> {
+    let sound = false;
+    try {
+      if (worker.driver.fault) throw worker.driver.fault;
+      if (reuse && !worker.killed && (await resolvesWithin(WIND_DOWN_MS, worker.idle))) {
+        await worker.stop();
+        sound = true;
+      }
+    } finally {
+      if (!sound) await worker.driver.kill();
+      const tail = worker.driver.log.tail();
+      if (tail) this.journal.logTail = `${this.journal.logTail ?? ''}${worker.lane}:\n${tail}\n`;
+      if (sound) await this.stage.pool.giveBack(worker.driver);
+    }
+  }
+}

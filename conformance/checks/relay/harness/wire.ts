@@ -1,0 +1,64 @@
+import type { PassResult, SendParams } from '../../../driver/relay-protocol';
+import { shape } from '../../../driver/shape';
+
+const BASE64 = '^[A-Za-z0-9+/]*={0,2}$';
+
+export interface DriverHello {
+  name: string;
+  clock: 'injected' | 'real';
+  capabilities?: string[] | null;
+  rowsQuery: string;
+}
+
+export const readHello = shape<DriverHello>('the result of hello', {
+  type: 'object',
+  required: ['name', 'clock', 'rowsQuery'],
+  properties: {
+    name: { type: 'string' },
+    clock: { enum: ['injected', 'real'] },
+    capabilities: { type: ['array', 'null'], items: { type: 'string' } },
+    rowsQuery: { type: 'string', pattern: '\\S' },
+  },
+});
+
+export const readPassResult = shape<{ outcomes: PassResult['outcomes'] | null }>('the result of runOnce', {
+  type: 'object',
+  required: ['outcomes'],
+  properties: {
+    outcomes: {
+      type: ['array', 'null'],
+      items: {
+        type: 'object',
+        required: ['eventId', 'outcome'],
+        properties: { eventId: { type: 'string' }, outcome: { type: 'string' } },
+      },
+    },
+  },
+});
+
+type WireSend = Pick<SendParams, 'topic' | 'value'> & {
+  key?: string | null;
+  headers?: Record<string, string | null> | null;
+};
+
+export const readSend = shape<WireSend>('the parameters of send', {
+  type: 'object',
+  required: ['topic', 'value'],
+  properties: {
+    topic: { type: 'string' },
+    key: { type: ['string', 'null'], pattern: BASE64 },
+    value: { type: 'string', pattern: BASE64 },
+    headers: { type: ['object', 'null'], additionalProperties: { type: ['string', 'null'] } },
+  },
+});
+
+export const readReport = shape<{ report: Record<string, unknown> }>('the parameters of report', {
+  type: 'object',
+  required: ['report'],
+  properties: { report: { type: 'object' } },
+});
+
+/** Null means absent. */
+export function withoutNulls<T>(record: Record<string, T | null>): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).filter((entry): entry is [string, T] => entry[1] !== null));
+}

@@ -1,0 +1,82 @@
+import { excerpt } from '../../../support/excerpt';
+import { sameId } from '../harness/events';
+import { describeFailure, failures, ofEvents, type History, type Pass } from '../harness/history';
+import { unless, type Judge } from './judge';
+
+function returnedPasses({ passes }: History): Pass[] {
+  return passes.filter((pass) => pass.error === undefined);
+}
+
+export const returnedIsPublished: Judge = (history) =>
+  returnedPasses(history).flatMap(({ sends, after }) =>
+    ofEvents(sends).flatMap(({ event, result, nth }) =>
+      unless(result !== 'returned' || after.status(event) === 'PUBLISHED', `row ${event.label} to be PUBLISHED after send ${nth} returned`, after.status(event)),
+    ),
+  );
+
+export const rejectedIsFailed: Judge = (history) =>
+  returnedPasses(history).flatMap(({ sends, after }) =>
+    ofEvents(sends).flatMap(({ event, result, nth }) =>
+      unless(
+        result !== 'rejected' || ['FAILED', 'DEAD'].includes(after.status(event)),
+        `row ${event.label} to be FAILED or DEAD after send ${nth} threw`,
+        after.status(event),
+      ),
+    ),
+  );
+
+export const publishedWasSent: Judge = ({ passes, events }) =>
+  passes.flatMap(({ before, after, sends }) =>
+    events.flatMap((event) =>
+      unless(
+        after.status(event) !== 'PUBLISHED' || before.status(event) === 'PUBLISHED' ||
+          passes.some((pass) => pass.sends.some((send) => send.event === event && send.result === 'returned')),
+        `row ${event.label} to be PUBLISHED only after a send returned`,
+        sends.some((send) => send.event === event) ? 'PUBLISHED although no send returned' : 'PUBLISHED with no send',
+      ),
+    ),
+  );
+
+export const claimsAreSettled: Judge = (history) =>
+  returnedPasses(history).flatMap(({ before, after }) =>
+    history.events.flatMap((event) =>
+      unless(
+        after.status(event) !== 'IN_FLIGHT' || before.status(event) === 'IN_FLIGHT',
+        `the pass to publish ${event.label}, which it claimed`,
+        'the pass returned and left it IN_FLIGHT',
+      ),
+    ),
+  );
+
+export const outcomesMatchRows: Judge = (history) =>
+  returnedPasses(history).flatMap(({ sends, outcomes, before, after }) =>
+    history.events.flatMap((event) => {
+      const given = outcomes.filter(({ eventId }) => sameId(eventId, event.eventId)).map(({ outcome }) => outcome);
+      const sent = sends.some((send) => send.event === event);
+      const changed = before.status(event) !== after.status(event);
+      // A relay may name a row that it set aside, in its own words.
+      if (!sent && !given.some((outcome) => ['PUBLISHED', 'FAILED', 'DEAD'].includes(outcome))) return [];
+      return unless(
+        (sent || changed) && given.length === 1 && given[0] === after.status(event),
+        sent || changed ? `one outcome, ${after.status(event)}, for ${event.label}` : `no outcome for ${event.label}, which the pass did not touch`,
+        excerpt(given.join(', ')) || 'none',
+      );
+    }),
+  );
+
+export const diesOnLastAttempt: Judge = (history) =>
+  failures(history).flatMap(({ event, attempt, status, pass }) => {
+    const { maxAttempts } = pass.settings;
+    const expected = (attempt ?? 0) < maxAttempts ? 'FAILED' : 'DEAD';
+    return unless(attempt === undefined || status === expected, `row ${event.label} to be ${expected} after failed send ${attempt ?? 0} of ${maxAttempts}`, status);
+  });
+
+export const attemptsAreCounted: Judge = (history) =>
+  failures(history).flatMap((failure) => {
+    const count = failure.pass.after.of(failure.event)?.attemptCount;
+    return unless(
+      failure.attempt === undefined || count === failure.attempt,
+      `attempt_count ${failure.attempt ?? 0} after ${describeFailure(failure)}`,
+      String(count),
+    );
+  });

@@ -1,0 +1,110 @@
+import { demandNone, type Observation } from '../../runner/check';
+import { refusal } from './harness/broker';
+import type { RelayCheck, Scenario } from './harness/scenario';
+import { demandFew, unless } from './judges/judge';
+import { causeIsAttached, eachRecord, logFieldsAreRight, noExtraWarning, noLeak, nothingDerivedFromCause, oneErrorForEachFailure, type LogJudge } from './judges/logs';
+import { shown } from './judges/reports';
+import { drain } from './scripts/drain';
+import { tour, tourGaps } from './scripts/tour';
+
+async function judgeLog(scenario: Scenario, judgeLines: LogJudge): Promise<Observation> {
+  scenario.needs('failure-log');
+  const worker = await scenario.worker({ reporter: 'production' });
+  await tour(scenario, worker);
+  const lines = await worker.logLines();
+  demandFew(judgeLines(scenario.history, lines));
+  demandNone(tourGaps(scenario));
+  return { summary: `${lines.length} log lines` };
+}
+
+
+/** Texts that a relay might sort into categories. */
+const ERROR_TEXTS = [
+  'the broker refused the message',
+  'request timed out after 30000 ms (timeout)',
+  'connection refused: ECONNREFUSED, broker unavailable',
+  'authentication failed: not authorized',
+  'message too large: serialization failed',
+];
+
+export const logChecks: RelayCheck[] = [
+  {
+    id: 'relay/log-one-error-per-failure',
+    level: 'required',
+    rule: 'Each report becomes exactly one ERROR record, and a success becomes none.',
+    remedy: 'Bind the logging reporter once, have it log JSON at ERROR, and log the failure nowhere else.',
+    run: (scenario) => judgeLog(scenario, oneErrorForEachFailure),
+  },
+  {
+    id: 'relay/log-fields',
+    level: 'required',
+    rule: 'A failure record has the agreed top-level fields with their right values, and next_attempt_at on a retry only.',
+    remedy: 'Write each field of the report as a top-level JSON field, with the code, outcome and runbook of its path.',
+    run: (scenario) => judgeLog(scenario, logFieldsAreRight),
+  },
+  {
+    id: 'relay/log-has-cause',
+    level: 'required',
+    rule: 'A failure record has the cause attached.',
+    remedy: "Pass the report's cause to the logger as the exception of the record.",
+    run: (scenario) => judgeLog(scenario, causeIsAttached),
+  },
+  {
+    id: 'relay/log-derives-nothing-from-cause',
+    level: 'required',
+    rule: "A failure record's message is a short summary, and no field is derived from the exception.",
+    remedy: 'Use a fixed message and category for each code, and attach the exception only as the cause.',
+    async run(scenario) {
+      scenario.needs('failure-log');
+      const worker = await scenario.worker({ reporter: 'production', maxAttempts: 2 });
+      const events = ERROR_TEXTS.map((text, index) => {
+        const event = scenario.events.next(`E${index + 1}`, { eventType: 'OrderPlaced' });
+        scenario.broker.answer(event, (send) => Promise.reject(refusal(send, text)));
+        return event;
+      });
+      await worker.append(events);
+      await drain(scenario, worker);
+      const categories = new Map<string, unknown>();
+      const oneCategoryForEachPath = eachRecord(({ fields }, { status }) => {
+        const category = fields.get('error.category');
+        if (!categories.has(status)) categories.set(status, category);
+        return unless(
+          category === categories.get(status),
+          `the same error.category on every ${status} record, whatever the exception says`,
+          `${shown(categories.get(status))} and ${shown(category)}`,
+        );
+      });
+      const lines = await worker.logLines();
+      demandFew([nothingDerivedFromCause, oneCategoryForEachPath].flatMap((each) => each(scenario.history, lines)));
+      demandNone(unless(categories.size === 2, 'records of a retry and of a dead letter to examine', `only ${[...categories.keys()].join() || 'none'}`));
+    },
+  },
+  {
+    id: 'relay/log-no-extra-warning',
+    level: 'required',
+    rule: 'The outbox publisher logs nothing, so a failure has no WARN beside its ERROR.',
+    remedy: 'Do not build the outbox publisher on the fail-open one, and do not log before rethrowing.',
+    run: (scenario) => judgeLog(scenario, noExtraWarning),
+  },
+  {
+    id: 'relay/log-has-no-payload',
+    level: 'required',
+    rule: 'No payload, idempotency key, envelope or recipient appears in any log, plain or encoded.',
+    remedy: 'Log identifiers only. Keep the event and the message out of log calls and error texts, at every level.',
+    async run(scenario) {
+      const observation = await judgeLog(scenario, noLeak);
+      if (!scenario.can('reports')) return observation;
+      // Where the reporter throws, a relay tends to log what it was working on.
+      scenario.onReport = () => Promise.reject(new Error('the reporter is broken'));
+      const [worker] = scenario.workers;
+      if (!worker) return observation;
+      await worker.restart({ reporter: 'forward', maxAttempts: 2 });
+      const event = scenario.events.next('unreported');
+      scenario.broker.fail(event);
+      await worker.append([event]);
+      await drain(scenario, worker);
+      demandFew(noLeak(scenario.history, await worker.logLines()));
+      return observation;
+    },
+  },
+];

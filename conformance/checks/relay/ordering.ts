@@ -1,0 +1,171 @@
+import { demand } from '../../runner/check';
+import { resolvesWithin } from '../../support/waiting';
+import { SECOND_MICROS, type TestEvent } from './harness/events';
+import type { RelayCheck, Scenario } from './harness/scenario';
+import { judge } from './judges/judge';
+import { gateHolds } from './judges/sends';
+import { awaitRetries } from './scripts/drain';
+import { deliverInOrder, withEachBatchSize } from './scripts/in-order';
+import { allowTimeFor, dwell, endsUnblocked, holdSend, marking, strand } from './scripts/interruptions';
+import { passThatSends, runDry, send } from './scripts/passes';
+
+const GATE_REMEDY = 'Claim a row only when its aggregate has no PENDING, IN_FLIGHT or FAILED row with an earlier occurred_at.';
+
+function aggregate(scenario: Scenario): [TestEvent, TestEvent, TestEvent] {
+  const head = scenario.events.next('A');
+  return [head, scenario.events.next('B', { on: head }), scenario.events.next('C', { on: head })];
+}
+
+export const orderingChecks: RelayCheck[] = [
+  {
+    id: 'relay/fifo-behind-pending',
+    level: 'required',
+    rule: 'Pending rows of one aggregate are sent one at a time, oldest first.',
+    remedy: GATE_REMEDY,
+    run: (scenario) =>
+      withEachBatchSize(scenario, async (worker) => {
+        const events = aggregate(scenario);
+        scenario.broker.answer(events[0], dwell);
+        // A batch that holds the whole aggregate goes on past a failure.
+        scenario.broker.fail(events[1], 1);
+        await worker.append(events);
+        await deliverInOrder(scenario, worker);
+      }),
+  },
+  {
+    id: 'relay/fifo-behind-failed',
+    level: 'required',
+    rule: 'A later event waits while an earlier one of its aggregate is in backoff, or is due again.',
+    remedy: GATE_REMEDY,
+    run: (scenario) =>
+      withEachBatchSize(scenario, async (worker) => {
+        const [head, ...followers] = aggregate(scenario);
+        scenario.broker.fail(head, 2);
+        await worker.append([head]);
+        await send(scenario, worker, [head]);
+        await worker.append(followers);
+        await runDry(scenario, worker);
+        await deliverInOrder(scenario, worker);
+      }),
+  },
+  {
+    id: 'relay/fifo-behind-in-flight',
+    level: 'required',
+    rule: 'While one worker sends the head of an aggregate, another leaves the rows behind it and serves other aggregates.',
+    remedy: `${GATE_REMEDY} Hold no lock during a send.`,
+    async run(scenario) {
+      const owner = await scenario.worker({ batchSize: 1 });
+      const other = await scenario.worker({ batchSize: 1 });
+      const events = aggregate(scenario);
+      const elsewhere = scenario.events.next('elsewhere');
+      await owner.append(events);
+      const open = await holdSend(scenario, owner, events[0]);
+      const work = (async () => {
+        await other.append([elsewhere]);
+        await runDry(scenario, other);
+        judge(scenario, gateHolds);
+        if (scenario.sendsOf(elsewhere).length === 0) await send(scenario, other, [elsewhere], 'while another aggregate is in flight');
+      })();
+      // A slow database may look blocked for a moment, so the verdict waits longer.
+      const unblocked = (await endsUnblocked(scenario, work)) || (await resolvesWithin(3_000, work));
+      demand(unblocked, `${elsewhere.label} to be sent while another aggregate is in flight`, 'the second worker waited on a database lock');
+      await open.finish();
+      await deliverInOrder(scenario, other);
+    },
+  },
+  {
+    id: 'relay/fifo-behind-locked-head',
+    level: 'required',
+    rule: 'Skipping a row that another worker has locked does not let the row behind it through.',
+    remedy: 'Test the gate against the whole table, not against the rows that SKIP LOCKED leaves.',
+    async run(scenario) {
+      const owner = await scenario.worker({ batchSize: 1 });
+      const other = await scenario.worker({ batchSize: 1 });
+      const faults = await scenario.database.faults();
+      const events = aggregate(scenario);
+      await owner.append(events);
+      await faults.stall(marking(scenario, 'IN_FLIGHT', [events[0]], 'commit'));
+      scenario.fault(`the claim of ${events[0].label} waits at its commit`);
+      let ended = false;
+      const claim = Promise.allSettled([passThatSends(scenario, owner, events[0]).finally(() => (ended = true))]);
+      await allowTimeFor(async () => ended || (await faults.fired()) > 0, 20_000);
+      const rival = other.tryPass();
+      await endsUnblocked(scenario, rival, 1);
+      await faults.lift();
+      await Promise.all([claim, rival]);
+      await deliverInOrder(scenario, other);
+      await faults.confirmFired('no claim of the head came to its commit');
+    },
+  },
+  {
+    id: 'relay/fifo-follows-occurred-at',
+    level: 'required',
+    rule: 'Order within an aggregate is that of occurredAt, whatever the order of appending.',
+    remedy: "Store the event's own occurredAt and gate on it, not on an id, a sequence or the time of the insert.",
+    run: (scenario) =>
+      withEachBatchSize(scenario, async (worker) => {
+        const at = (second: number, on?: TestEvent): TestEvent => scenario.events.next(`at-${second}`, { on, micros: second * SECOND_MICROS });
+        const first = at(3);
+        await worker.append([first]);
+        await worker.append([at(1, first), at(4, first), at(0, first)]);
+        await worker.append([at(2, first)]);
+        await deliverInOrder(scenario, worker);
+      }),
+  },
+  {
+    id: 'relay/fifo-holds-retries',
+    level: 'required',
+    rule: 'A failed or expired row also waits for an earlier event that was appended after it.',
+    remedy: 'Apply the gate to every kind of due row, not to PENDING rows alone.',
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      for (const state of ['failed', 'expired']) {
+        const earlier = scenario.events.next('earlier');
+        const later = scenario.events.next(state, { on: earlier });
+        scenario.broker.fail(later, 1);
+        scenario.broker.fail(earlier, 2);
+        await worker.append([later]);
+        if (state === 'failed') await send(scenario, worker, [later]);
+        else await strand(scenario, worker, later);
+        await worker.append([earlier]);
+        await awaitRetries(scenario);
+        await deliverInOrder(scenario, worker);
+      }
+    },
+  },
+  {
+    id: 'relay/other-aggregates-do-not-wait',
+    level: 'required',
+    rule: 'Rows that wait behind one aggregate do not hold up another, even when they would fill the batch.',
+    remedy: 'Compare rows of the same aggregate only, and apply the gate before the LIMIT.',
+    async run(scenario) {
+      const worker = await scenario.worker({ batchSize: 2, maxAttempts: 20, retryDelayMs: 600_000 });
+      for (const state of ['failed', 'in-flight']) {
+        const head = scenario.events.next(state);
+        scenario.broker.fail(head);
+        await worker.append([head]);
+        if (state === 'failed') await send(scenario, worker, [head]);
+        else await strand(scenario, worker, head);
+        const blocked = scenario.events.several('blocked', 25, { on: head });
+        const elsewhere = scenario.events.next('elsewhere');
+        await worker.append([...blocked, elsewhere]);
+        await send(scenario, worker, [elsewhere], `while the head of another aggregate is ${state}`);
+      }
+    },
+  },
+  {
+    id: 'relay/equal-timestamps-are-all-sent',
+    level: 'required',
+    rule: 'No row waits for ever on an equal timestamp.',
+    remedy: 'Gate with a strict less-than, or break ties by a unique column.',
+    run: (scenario) =>
+      withEachBatchSize(scenario, async (worker) => {
+        const first = scenario.events.next('tied');
+        const tied = scenario.events.several('tied', 3, { on: first, micros: first.micros });
+        scenario.broker.fail(first, 1);
+        await worker.append([first, ...tied.slice(0, 2)]);
+        await worker.append([...tied.slice(2), scenario.events.next('later', { on: first })]);
+        await deliverInOrder(scenario, worker);
+      }),
+  },
+];

@@ -1,0 +1,88 @@
+import type { WriteFaults } from '../../faults/database-writes';
+import { demand } from '../../runner/check';
+import { deferred } from '../../support/waiting';
+import { accept, type Answer } from './harness/broker';
+import type { TestEvent } from './harness/events';
+import type { RelayWorker } from './harness/relay-worker';
+import type { RelayCheck, Scenario } from './harness/scenario';
+import { awaitLease, awaitRetries, deliver } from './scripts/drain';
+import { allowTimeFor, strand } from './scripts/interruptions';
+import { send } from './scripts/passes';
+
+type Preparation = (scenario: Scenario, worker: RelayWorker, events: readonly TestEvent[]) => Promise<void>;
+
+const MOST_STEPS = 12;
+
+/**
+ * Stops every write before it takes a lock and again before it commits, and lets the workers past
+ * each stop together. So all have read the rows before any has changed them.
+ */
+async function passInLockStep(scenario: Scenario, workers: readonly RelayWorker[], faults: WriteFaults): Promise<void> {
+  const gate = deferred<Answer>();
+  for (const event of scenario.events.all) scenario.broker.answer(event, scenario.broker.holdUntil(gate.promise));
+  await faults.stall({ moments: ['before', 'commit'] });
+  scenario.fault('writes advance in lock step');
+
+  const finished = new Set<string>();
+  // A lost race may surface as a serialization error, which is no duplicate.
+  const passes = Promise.allSettled(workers.map((worker) => worker.tryPass().finally(() => finished.add(worker.lane))));
+  const resting = (): number =>
+    workers.filter(({ lane }) => finished.has(lane) || scenario.history.sends.some((sent) => sent.lane === lane && sent.result === 'open')).length;
+  for (let step = 0; step < MOST_STEPS && resting() < workers.length; step += 1) {
+    await allowTimeFor(async () => resting() + (await faults.waitingConnections()) >= workers.length);
+    await faults.step();
+  }
+  await faults.lift();
+  await allowTimeFor(() => resting() === workers.length);
+  gate.resolve(accept);
+  await passes;
+}
+
+function race(kind: string, prepare: Preparation): RelayCheck {
+  return {
+    id: `relay/race-for-${kind}-rows`,
+    level: 'required',
+    rule: `When three workers race for ${kind} rows, each row is sent once.`,
+    remedy: 'Lock rows as you select them (FOR UPDATE SKIP LOCKED), or repeat the due condition in the UPDATE and send only what it returns.',
+    async run(scenario) {
+      const lease = kind === 'expired' ? { inFlightTimeoutMs: scenario.clock.durations.leaseMs } : {};
+      const settings = { batchSize: 4, maxAttempts: 20, ...lease };
+      const first = await scenario.worker(settings);
+      const workers = [first, await scenario.worker(settings), await scenario.worker(settings)];
+      const faults = await scenario.database.faults();
+      const events = scenario.events.several('E', 3);
+      await prepare(scenario, first, events);
+
+      const earlier = scenario.history.sends.length;
+      const before = await scenario.rows();
+      await passInLockStep(scenario, workers, faults);
+      const racing = scenario.history.sends.slice(earlier);
+      for (const event of events) {
+        const lanes = racing.filter((sent) => sent.event === event).map(({ lane }) => lane);
+        demand(lanes.length <= 1, `one send of ${before.status(event)} row ${event.label}`, `${lanes.length} sends, by ${lanes.join(', ')}`);
+      }
+      await deliver(scenario, workers, events);
+      await faults.confirmFired('no write met the barrier');
+      return { summary: `3 workers raced for ${events.length} rows` };
+    },
+  };
+}
+
+export const raceChecks: RelayCheck[] = [
+  race('pending', (_scenario, worker, events) => worker.append(events)),
+  race('failed', async (scenario, worker, events) => {
+    for (const event of events) scenario.broker.fail(event);
+    await worker.append(events);
+    await send(scenario, worker, events);
+    await awaitRetries(scenario);
+  }),
+  race('expired', async (scenario, worker, events) => {
+    for (const event of events) {
+      scenario.broker.fail(event);
+      await worker.append([event]);
+      await strand(scenario, worker, event);
+    }
+    await awaitRetries(scenario);
+    await awaitLease(scenario, worker);
+  }),
+];

@@ -1,0 +1,118 @@
+import { uniformInt, xoroshiro128plus } from 'pure-rand';
+import { demand } from '../../runner/check';
+import { SECOND_MICROS, type TestEvent } from './harness/events';
+import { failures, wasStranded } from './harness/history';
+import type { RelayWorker } from './harness/relay-worker';
+import type { RelayCheck, Scenario } from './harness/scenario';
+import { judge, type Judge } from './judges/judge';
+import * as outcomes from './judges/outcomes';
+import * as reports from './judges/reports';
+import * as sends from './judges/sends';
+import { awaitLease, awaitRetries, drain, unfinished } from './scripts/drain';
+import { allowTimeFor } from './scripts/interruptions';
+
+const STEPS = 45;
+const AGGREGATES = 5;
+
+const RELAY_JUDGES: Judge[] = [
+  sends.ownPayload,
+  sends.claimedBeforeSend,
+  sends.withinBatch,
+  sends.gateHolds,
+  sends.notBeforeDue,
+  sends.leaseRespected,
+  sends.isFinal('PUBLISHED'),
+  sends.isFinal('DEAD'),
+  sends.onlyEventsTravel,
+  outcomes.returnedIsPublished,
+  outcomes.rejectedIsFailed,
+  outcomes.publishedWasSent,
+  outcomes.claimsAreSettled,
+  outcomes.outcomesMatchRows,
+  outcomes.diesOnLastAttempt,
+  outcomes.attemptsAreCounted,
+  reports.oneReportFor('FAILED'),
+  reports.oneReportFor('DEAD'),
+  reports.noUnearnedReport,
+  reports.reportFieldsAreRight,
+  reports.reportsCarryNothingElse,
+];
+
+/** From the first send of the pass on, every write fails. */
+async function passWithFailingStore(scenario: Scenario, worker: RelayWorker): Promise<void> {
+  const faults = await scenario.database.faults();
+  let armed: Promise<void> | undefined;
+  scenario.broker.beforeEach = () => (armed ??= faults.refuse({ moments: ['statement'] }));
+  scenario.fault('writes fail once a send arrives');
+  scenario.strandings += 1;
+  await worker.tryPass();
+  scenario.broker.beforeEach = undefined;
+  await faults.lift();
+}
+
+async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWorker]): Promise<TestEvent[]> {
+  const generator = xoroshiro128plus(scenario.stage.seed);
+  const below = (bound: number): number => uniformInt(generator, 0, bound - 1);
+  const heads = new Map<number, TestEvent>();
+  const committed: TestEvent[] = [];
+  // Waiting out a real clock is slow, so the walk does less of it.
+  let waits = scenario.clock.kind === 'real' ? 2 : STEPS;
+
+  const newEvent = (): TestEvent => {
+    const aggregate = below(AGGREGATES);
+    const count = scenario.events.all.length;
+    // Mostly in order, sometimes back-dated, and never tied.
+    const second = 1_000 + (below(4) === 0 ? -count : count);
+    const event = scenario.events.next(`E${count + 1}`, { on: heads.get(aggregate), micros: second * SECOND_MICROS });
+    heads.set(aggregate, event);
+    const failedSends = [0, 0, 1, 1, 2, 3][below(6)] ?? 0;
+    scenario.broker.fail(event, failedSends);
+    return event;
+  };
+
+  for (let step = 0; step < STEPS; step += 1) {
+    const worker = workers[below(2) === 0 ? 0 : 1];
+    const action = step < 3 ? 0 : below(20);
+    if (action < 4) {
+      const events = Array.from({ length: 1 + below(2) }, newEvent);
+      const end = step >= 3 && below(5) === 0 ? 'rollback' : 'commit';
+      await worker.append(events, end);
+      if (end === 'commit') committed.push(...events);
+    } else if (action < 15) await worker.pass();
+    else if (action < 16) await passWithFailingStore(scenario, worker);
+    else if (waits-- > 0) await (action < 19 ? awaitRetries(scenario) : awaitLease(scenario, worker));
+  }
+  return committed;
+}
+
+export const randomWalkCheck: RelayCheck = {
+  id: 'relay/random-walk',
+  level: 'required',
+  rule: 'Every rule on claims, order, retries and reports holds through a seeded mix of appends, rollbacks, failures and store errors.',
+  remedy: 'Follow the timeline to the first mismatch. The same seed repeats the walk.',
+  async run(scenario) {
+    const { seed } = scenario.stage;
+    scenario.journal.rerun = `outbox-conformance run --only relay/random-walk --seed ${seed}`;
+    const settings = { batchSize: 3, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
+    const workers = [await scenario.worker(settings), await scenario.worker(settings)] as const;
+    await scenario.database.faults();
+    const committed = await walk(scenario, workers);
+    await drain(scenario, workers);
+    const { history } = scenario;
+    if (scenario.can('reports')) await allowTimeFor(() => history.reports.length >= failures(history).length);
+    const observation = judge(scenario, ...RELAY_JUDGES);
+
+    const rows = await scenario.rows();
+    const stuck = unfinished(scenario, rows);
+    for (const event of scenario.events.all) {
+      const offered = scenario.sendsOf(event).length > 0;
+      if (!committed.includes(event)) {
+        demand(!offered, `no send of ${event.label}, which was never committed`, 'it reached the broker');
+        continue;
+      }
+      const excused = rows.isOpen(event) || wasStranded(history, event);
+      demand(!stuck.includes(event) && (offered || excused), `${event.label} to be sent, and end PUBLISHED or DEAD`, rows.describe(event));
+    }
+    return observation;
+  },
+};

@@ -1,0 +1,128 @@
+import { demand, demandNone } from '../../runner/check';
+import { describeFailure, failures } from './harness/history';
+import type { RelayCheck } from './harness/scenario';
+import { demandFew, judge, unless, type Judge } from './judges/judge';
+import { bothKindsReported, CODES, noUnearnedReport, oneReportFor, reportFieldsAreRight, reportsCarryNothingElse } from './judges/reports';
+import { onlyEventsTravel } from './judges/sends';
+import { reject } from './harness/broker';
+import { awaitRetries } from './scripts/drain';
+import { allowTimeFor, dwell, holdSend, marking } from './scripts/interruptions';
+import { judgeTour, tour, tourGaps } from './scripts/tour';
+
+function forwardedTour(judges: Judge[], reclaims = false): RelayCheck['run'] {
+  return (scenario) => {
+    scenario.needs('reports');
+    return judgeTour(scenario, judges, { reclaims });
+  };
+}
+
+export const reportChecks: RelayCheck[] = [
+  {
+    id: 'relay/report-on-retry',
+    level: 'required',
+    rule: `Each failed send with attempts left gives one ${CODES.FAILED} report.`,
+    remedy: 'Call the reporter once after each mark FAILED, not only the first.',
+    run: forwardedTour([oneReportFor('FAILED')], true),
+  },
+  {
+    id: 'relay/report-on-dead-letter',
+    level: 'required',
+    rule: `The failed send that kills a row gives one ${CODES.DEAD} report.`,
+    remedy: 'Call the reporter once after the mark DEAD, with the dead-letter factory.',
+    run: forwardedTour([oneReportFor('DEAD')]),
+  },
+  {
+    id: 'relay/no-report-on-success',
+    level: 'required',
+    rule: 'A send that returns gives no report, on a retry or a reclaim either.',
+    remedy: 'Call the reporter only for a failed send.',
+    run: forwardedTour([noUnearnedReport], true),
+  },
+  {
+    id: 'relay/report-after-commit',
+    level: 'required',
+    rule: 'A failure is reported only after its status change has committed.',
+    remedy: 'Call the reporter after the write transaction returns.',
+    async run(scenario) {
+      scenario.needs('reports');
+      const { reports } = scenario.history;
+      const worker = await scenario.worker();
+      const faults = await scenario.database.faults();
+      const event = scenario.events.next('E');
+      await worker.append([event]);
+      for (const [attempt, status] of (['FAILED', 'FAILED', 'DEAD'] as const).entries()) {
+        await awaitRetries(scenario);
+        const open = await holdSend(scenario, worker, event);
+        // With the commit held, even a report that the relay does not wait for comes too early.
+        await faults.stall(marking(scenario, status, [event], 'commit'));
+        let ended = false;
+        const pass = open.finish(reject).finally(() => (ended = true));
+        await allowTimeFor(async () => ended || (await faults.fired()) > 0, 20_000);
+        await dwell();
+        await faults.lift();
+        await pass;
+        await allowTimeFor(() => reports.length > attempt);
+        const seen = reports[attempt]?.rows.status(event);
+        demand(seen === status, `row ${event.label} to be ${status} when the report arrived`, seen ?? 'no report');
+        await faults.confirmFired(`no mark ${status} came to its commit`);
+      }
+    },
+  },
+  {
+    id: 'relay/report-fields',
+    level: 'required',
+    rule: "A report holds its event's identifiers, the attempt count, the cause, and the row's next-attempt time on a retry only.",
+    remedy: 'Build the report from the values that the mark stored.',
+    run: forwardedTour([reportFieldsAreRight]),
+  },
+  {
+    id: 'relay/report-has-no-payload',
+    level: 'required',
+    rule: 'A report has no field beyond the eight allowed, and no payload or idempotency key inside one.',
+    remedy: 'Copy the allowed fields one by one. Do not spread the event, or quote it in an error.',
+    run: forwardedTour([reportsCarryNothingElse, bothKindsReported]),
+  },
+  {
+    id: 'relay/report-bypasses-outbox',
+    level: 'required',
+    rule: 'A failure report never travels through the outbox or the broker.',
+    remedy: 'Report to the log or another channel that works when the broker does not.',
+    async run(scenario) {
+      const production = await scenario.worker({ reporter: 'production' });
+      await tour(scenario, production);
+      judge(scenario, onlyEventsTravel);
+      demandNone(tourGaps(scenario));
+    },
+  },
+  {
+    id: 'relay/publisher-keeps-cause',
+    level: 'required',
+    rule: "The broker's error reaches the reporter as the cause, or inside it.",
+    remedy: 'Let the error through, or wrap it with its cause. Do not replace it.',
+    async run(scenario) {
+      if (!scenario.can('failure-log')) scenario.needs('reports');
+      const reporters = [...(scenario.can('reports') ? ['forward' as const] : []), ...(scenario.can('failure-log') ? ['production' as const] : [])];
+      const workers = [];
+      for (const reporter of reporters) workers.push(await scenario.worker({ reporter }));
+      // A driver may print only the outermost error, and a log may be scrubbed. Either view proves it.
+      const seen: string[] = [];
+      for (const worker of workers) {
+        await tour(scenario, worker);
+        seen.push(...(await worker.logLines()));
+      }
+      seen.push(...scenario.history.reports.map(({ fields }) => JSON.stringify(fields.cause ?? '')));
+      const all = failures(scenario.history);
+      const kept = all.filter(({ send }) => seen.some((text) => text.includes(send.errorToken)));
+      demandFew(
+        all.flatMap((failure) =>
+          unless(
+            kept.some(({ attempt }) => attempt === failure.attempt),
+            `the broker's error as the cause of ${describeFailure(failure)}`,
+            'its text is in no report and no log record',
+          ),
+        ),
+      );
+      demandNone(tourGaps(scenario));
+    },
+  },
+];

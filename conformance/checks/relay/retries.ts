@@ -1,0 +1,156 @@
+import { demand, demandNone } from '../../runner/check';
+import { Overran } from './harness/clock';
+import { describeFailure, failures, type Settings } from './harness/history';
+import { seconds } from './harness/instant';
+import type { RowStatus } from './harness/rows';
+import type { RelayCheck, Scenario } from './harness/scenario';
+import { judge, unless, type Judge } from './judges/judge';
+import { attemptsAreCounted, diesOnLastAttempt, rejectedIsFailed } from './judges/outcomes';
+import { isFinal, notBeforeDue } from './judges/sends';
+import { awaitLease, awaitRetries } from './scripts/drain';
+import { runDry, send } from './scripts/passes';
+import { judgeTour, tour, tourGaps } from './scripts/tour';
+
+/** Wide, because jitter is the relay's to choose. A constant or a unit mistake lies beyond it. */
+const FIRST_DELAY_FACTOR = 4;
+
+const notDueInThePast: Judge = (history) =>
+  failures(history).flatMap((failure) => {
+    const delayMs = (failure.nextAttemptAt ?? Infinity) - failure.pass.startedAt;
+    return unless(delayMs + history.toleranceMs > -1_000, `a next_attempt_at that follows ${describeFailure(failure)}`, `it lies ${seconds(-delayMs)} before it`);
+  });
+
+async function demandFinal(scenario: Scenario, status: RowStatus): Promise<void> {
+  const { leaseMs } = scenario.clock.durations;
+  const settings: Partial<Settings> = { inFlightTimeoutMs: leaseMs };
+  const worker = await scenario.worker(settings);
+  // More attempts than the row died with, since a claim may test the count and not the status.
+  const lenient = await scenario.worker({ ...settings, maxAttempts: 10 });
+  await tour(scenario, worker);
+  await awaitLease(scenario, worker);
+  await runDry(scenario, [worker, lenient]);
+  if (scenario.clock.kind === 'injected') await scenario.clock.goPast(scenario.clock.now() + 2 * 3_600_000);
+  await runDry(scenario, [worker, lenient]);
+  judge(scenario, isFinal(status));
+  demandNone(tourGaps(scenario));
+}
+
+export const retryChecks: RelayCheck[] = [
+  {
+    id: 'relay/retry-not-before-due',
+    level: 'required',
+    rule: 'A FAILED row is not sent before its next-attempt time.',
+    remedy: 'Claim a FAILED row only when next_attempt_at has passed, and apply the in-flight timeout to IN_FLIGHT rows alone.',
+    async run(scenario) {
+      const { clock } = scenario;
+      const { briefMs, leaseMs } = clock.durations;
+      const worker = await scenario.worker({ maxAttempts: 5, retryDelayMs: leaseMs, inFlightTimeoutMs: Math.max(briefMs, leaseMs / 3) });
+      // Several, because jitter may make one of them due at once.
+      const events = scenario.events.several('E', 3);
+      for (const event of events) scenario.broker.fail(event);
+      await worker.append(events);
+      let probed = false;
+      for (const round of [1, 2]) {
+        await send(scenario, worker, events);
+        await runDry(scenario, worker);
+        const dueAt = Math.max(...(await scenario.rows()).all.map((row) => row.nextAttemptAt ?? 0));
+        const pacedMs = dueAt - clock.now();
+        await clock.approach(dueAt);
+        await runDry(scenario, worker);
+        judge(scenario, rejectedIsFailed, notBeforeDue);
+        probed ||= pacedMs > clock.toleranceMs;
+        if (round === 1) await awaitRetries(scenario);
+      }
+      if (!probed && clock.kind === 'real') throw new Overran('the rows were due before they could be probed');
+      demand(probed, 'a FAILED row with a next_attempt_at in the future', 'every row was due at once');
+    },
+  },
+  {
+    id: 'relay/retry-once-due',
+    level: 'required',
+    rule: 'A FAILED row is sent again once its next-attempt time has passed, by any worker.',
+    remedy: 'Claim FAILED rows whose next_attempt_at has passed, and keep no retry state in memory.',
+    async run(scenario) {
+      const first = await scenario.worker({ maxAttempts: 4 });
+      const second = await scenario.worker({ maxAttempts: 4 });
+      const event = scenario.events.next('E');
+      scenario.broker.fail(event, 3);
+      await first.append([event]);
+      await send(scenario, first, [event]);
+      for (const worker of [first, second, first]) {
+        judge(scenario, rejectedIsFailed);
+        await awaitRetries(scenario);
+        await send(scenario, worker, [event], 'once its next_attempt_at has passed');
+      }
+    },
+  },
+  {
+    id: 'relay/retry-delay',
+    level: 'required',
+    rule: 'The first retry waits about the configured delay, and no next-attempt time lies before its failure.',
+    remedy: 'Set next_attempt_at to the time of the failure plus the backoff, starting from retryDelayMs.',
+    async run(scenario) {
+      const { retryMs } = scenario.clock.durations;
+      const worker = await scenario.worker({ maxAttempts: 5 });
+      const events = scenario.events.several('E', 10);
+      for (const event of events) scenario.broker.fail(event);
+      await worker.append(events);
+      await send(scenario, worker, events);
+      judge(scenario, rejectedIsFailed, notDueInThePast);
+      const first = failures(scenario.history).filter(({ attempt }) => attempt === 1);
+      const { toleranceMs } = scenario.clock;
+      const longest = Math.max(...first.map(({ nextAttemptAt = 0, pass }) => nextAttemptAt - pass.startedAt));
+      const shortest = Math.min(...first.map(({ nextAttemptAt = 0, pass }) => nextAttemptAt - pass.endedAt));
+      const expected = `a first delay near the configured ${seconds(retryMs)}`;
+      // A relay on a real clock may round to whole seconds.
+      const roundingMs = first.every(({ nextAttemptAt = 0 }) => nextAttemptAt % 1000 === 0) ? 1_000 : 0;
+      demand(longest + toleranceMs + roundingMs >= retryMs / FIRST_DELAY_FACTOR, expected, `at most ${seconds(longest)}`);
+      demand(shortest - toleranceMs - roundingMs <= retryMs * FIRST_DELAY_FACTOR, expected, `at least ${seconds(shortest)}`);
+      await awaitRetries(scenario);
+      await scenario.clock.goPast(scenario.clock.now() + (scenario.clock.kind === 'real' ? 1_100 : retryMs * 10));
+      await send(scenario, worker, events);
+      return judge(scenario, notDueInThePast);
+    },
+  },
+  {
+    id: 'relay/dies-on-max-attempts',
+    level: 'required',
+    rule: 'A row that was never reclaimed dies on exactly its maxAttempts-th failed send.',
+    remedy: 'Keep the count in the row, and mark it DEAD when the failed send is number maxAttempts.',
+    async run(scenario) {
+      const workers = [await scenario.worker({ maxAttempts: 1 }), await scenario.worker({ maxAttempts: 1 })];
+      for (const maxAttempts of [1, 2, 4]) {
+        if (maxAttempts > 1) for (const worker of workers) await worker.restart({ maxAttempts });
+        const event = scenario.events.next(`max-${maxAttempts}`);
+        scenario.broker.fail(event);
+        await workers[0]?.append([event]);
+        for (let attempt = 1; attempt <= maxAttempts; attempt += 1) {
+          await awaitRetries(scenario);
+          await send(scenario, workers.slice(attempt % 2, (attempt % 2) + 1), [event], `for attempt ${attempt} of ${maxAttempts}`);
+          judge(scenario, rejectedIsFailed, diesOnLastAttempt);
+        }
+      }
+    },
+  },
+  {
+    id: 'relay/attempt-count',
+    level: 'required',
+    rule: 'After its n-th failed send, a row that was never reclaimed has attempt count n.',
+    remedy: 'Count each attempt once, at the claim or at the failure, on the dead-letter path too.',
+    run: (scenario) => judgeTour(scenario, [attemptsAreCounted]),
+  },
+  {
+    id: 'relay/published-is-final',
+    level: 'required',
+    rule: 'A PUBLISHED row is never claimed again.',
+    remedy: 'Test the status in every branch of the claim, the one for expired claims too.',
+    run: (scenario) => demandFinal(scenario, 'PUBLISHED'),
+  },
+  {
+    id: 'relay/dead-is-final',
+    level: 'required',
+    rule: 'A DEAD row is never claimed again.',
+    remedy: 'Test the status in every branch of the claim. An attempt count is no substitute.',
+    run: (scenario) => demandFinal(scenario, 'DEAD'),
+  },
+];

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { demand } from '../../../runner/check';
+import { labels, type TestEvent } from '../harness/events';
+import type { Pass } from '../harness/history';
+import type { RelayWorker } from '../harness/relay-worker';
+import type { Rows } from '../harness/rows';
+import type { Scenario } from '../harness/scenario';
+
+/** A worker, or several that take turns. */
+export type Crew = RelayWorker | readonly RelayWorker[];
+
+const IDLE_PASSES = 3;
+const GRACE_MS = 1_200;
+
+export function nextOf(scenario: Scenario, crew: Crew): RelayWorker {
+  const workers = [crew].flat();
+  const worker = workers[scenario.history.passes.length % workers.length];
+  if (!worker) throw new Error('A crew needs a worker.');
+  return worker;
+}
+
+/**
+ * Runs passes, without moving the clock, until `done` or until the relay has plainly stopped.
+ * A relay need not fill its batch, so no single pass is taken as its last word.
+ */
+export async function passUntil(scenario: Scenario, crew: Crew, done: (rows: Rows) => boolean): Promise<boolean> {
+  let idlePasses = 0;
+  let idleSince = performance.now();
+  for (let busyPasses = 0; busyPasses < 10 + 2 * scenario.events.all.length; ) {
+    const pass = await nextOf(scenario, crew).pass();
+    if (done(pass.after)) return true;
+    if (pass.sends.length > 0) {
+      busyPasses += 1;
+      idlePasses = 0;
+      idleSince = performance.now();
+    } else if (++idlePasses >= IDLE_PASSES) {
+      if (performance.now() - idleSince > GRACE_MS) break;
+      await sleep(GRACE_MS / 4);
+    }
+  }
+  return false;
+}
+
+/** Whether each event gets one more send. */
+export function sendsAgain(scenario: Scenario, crew: Crew, events: readonly TestEvent[]): Promise<boolean> {
+  const before = events.map((event) => scenario.sendsOf(event).length);
+  return passUntil(scenario, crew, () => events.every((event, index) => scenario.sendsOf(event).length !== before[index]));
+}
+
+/** Demands one more send of each event. `when` completes the sentence "… to be sent". */
+export async function send(scenario: Scenario, crew: Crew, events: readonly TestEvent[], when = 'once due'): Promise<void> {
+  const { sends } = scenario.history;
+  const earlier = sends.length;
+  if (await sendsAgain(scenario, crew, events)) return;
+  const since = sends.slice(earlier);
+  const unsent = events.filter((event) => !since.some((later) => later.event === event));
+  const strangers = since.filter((later) => !later.event).length;
+  const rows = await scenario.rows();
+  demand(
+    false,
+    `${labels(unsent)} to be sent ${when}`,
+    `no send in repeated passes (${unsent.map((event) => rows.status(event)).join(', ')})` +
+      (strangers ? `; ${strangers} sends held no event id in their value or headers` : ''),
+  );
+}
+
+/** Gives the relay every chance to send what it should not. */
+export async function runDry(scenario: Scenario, crew: Crew): Promise<void> {
+  for (let quiet = 0, passes = 0; quiet < 2 && passes < 12; passes += 1) {
+    quiet = (await nextOf(scenario, crew).pass()).sends.length > 0 ? 0 : quiet + 1;
+  }
+}
+
+/** The first pass in which the event is sent, whether or not that pass throws. */
+export async function passThatSends(scenario: Scenario, worker: RelayWorker, event: TestEvent): Promise<Pass> {
+  const deadline = performance.now() + GRACE_MS;
+  for (let passes = 1; ; passes += 1) {
+    const late = passes > IDLE_PASSES && performance.now() > deadline;
+    const pass = await worker.tryPass();
+    if (pass.sends.some((sent) => sent.event === event)) return pass;
+    const threw = pass.error === undefined ? '' : `; the pass threw: ${pass.error.slice(0, 200)}`;
+    demand(!late, `${event.label} to be sent once due`, `no send in repeated passes (${pass.after.status(event)})${threw}`);
+    if (passes >= IDLE_PASSES) await sleep(GRACE_MS / 4);
+  }
+}

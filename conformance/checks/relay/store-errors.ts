@@ -1,0 +1,108 @@
+import { demand } from '../../runner/check';
+import { excerpt } from '../../support/excerpt';
+import type { TestEvent } from './harness/events';
+import type { Pass, Settings } from './harness/history';
+import type { RelayWorker } from './harness/relay-worker';
+import type { RelayCheck, Scenario } from './harness/scenario';
+import { parseRecords } from './judges/log-records';
+import { CODES, shown } from './judges/reports';
+import { awaitRetries, deliver } from './scripts/drain';
+import { dwell, MARK_MOMENTS, refuseMark, type Mark } from './scripts/interruptions';
+import { send } from './scripts/passes';
+
+const MARKS: Mark[] = ['PUBLISHED', 'FAILED', 'DEAD'];
+
+type Examine = (refused: { event: TestEvent; pass: Pass; worker: RelayWorker; fault: string }) => unknown;
+
+/** Refuses the mark at the statement and at the commit. */
+async function refuseEachWay(scenario: Scenario, worker: RelayWorker, mark: Mark, examine: Examine): Promise<void> {
+  for (const moment of MARK_MOMENTS) {
+    const event = scenario.events.next(`${mark.toLowerCase()}-${moment}`);
+    await worker.append([event]);
+    const pass = await refuseMark(scenario, worker, event, mark, moment);
+    await examine({ event, pass, worker, fault: `marking ${event.label} ${mark} failed at the ${moment}` });
+  }
+}
+
+function settingsFor(mark: Mark): Partial<Settings> {
+  return { maxAttempts: mark === 'DEAD' ? 1 : 3 };
+}
+
+const staysClaimedAndThrows: Examine = ({ event, pass, fault }) => {
+  demand(pass.after.status(event) === 'IN_FLIGHT', `the row to stay IN_FLIGHT after ${fault}`, pass.after.status(event));
+  demand(pass.error !== undefined, `the pass to throw after ${fault}`, `it returned ${shown(pass.outcomes)}`);
+};
+
+function markFails(mark: Mark): RelayCheck {
+  return {
+    id: `relay/mark-${mark.toLowerCase()}-fails`,
+    level: 'required',
+    rule: `When marking a row ${mark} fails, at the statement or at the commit, the row stays IN_FLIGHT and the pass throws.`,
+    remedy: 'Keep the mark outside the handler for send errors, and let the store error through.',
+    async run(scenario) {
+      const worker = await scenario.worker(settingsFor(mark));
+      await refuseEachWay(scenario, worker, mark, staysClaimedAndThrows);
+      if (mark === 'DEAD') return;
+      const retried = scenario.events.next('retried');
+      scenario.broker.fail(retried);
+      await worker.append([retried]);
+      await send(scenario, worker, [retried]);
+      await awaitRetries(scenario);
+      const pass = await refuseMark(scenario, worker, retried, mark, 'statement');
+      staysClaimedAndThrows({ event: retried, pass, worker, fault: `marking ${retried.label} ${mark} failed on a retry` });
+    },
+  };
+}
+
+async function refuseEveryMark(scenario: Scenario, reporter: Settings['reporter'], examine: Examine): Promise<void> {
+  const patient = await scenario.worker({ reporter, ...settingsFor('FAILED') });
+  const impatient = await scenario.worker({ reporter, ...settingsFor('DEAD') });
+  for (const mark of MARKS) await refuseEachWay(scenario, mark === 'DEAD' ? impatient : patient, mark, examine);
+}
+
+export const storeErrorChecks: RelayCheck[] = [
+  ...MARKS.map(markFails),
+  {
+    id: 'relay/no-report-without-commit',
+    level: 'required',
+    rule: 'When a mark fails, nothing is reported.',
+    remedy: 'Report only after the write has committed, and never from a handler for store errors or a finally block.',
+    async run(scenario) {
+      scenario.needs('reports');
+      await refuseEveryMark(scenario, 'forward', async ({ fault }) => {
+        await dwell();
+        const [report] = scenario.history.reports;
+        demand(!report, `no report after ${fault}`, `a report with code ${shown(report?.fields.code)}`);
+      });
+    },
+  },
+  {
+    id: 'relay/no-failure-record-without-commit',
+    level: 'required',
+    rule: 'When a mark fails, the log has no record of a retry or a dead letter.',
+    remedy: 'Write the failure record from the reporter alone, after the write has committed.',
+    async run(scenario) {
+      scenario.needs('failure-log');
+      await refuseEveryMark(scenario, 'production', async ({ worker, fault }) => {
+        const codes: unknown[] = Object.values(CODES);
+        const record = parseRecords(await worker.logLines()).find((each) => codes.includes(each.fields.get('error.code')));
+        demand(!record, `no failure record after ${fault}`, excerpt(record?.text ?? '', 300));
+      });
+    },
+  },
+  {
+    id: 'relay/store-error-loses-nothing',
+    level: 'required',
+    rule: 'After a store error, the row and the rest of its batch are all delivered in the end.',
+    remedy: 'Leave unsent rows claimed or release them, and give the connection back in a clean state.',
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      for (const [mark, moment] of [['PUBLISHED', 'statement'], ['FAILED', 'commit']] as const) {
+        const refused = scenario.events.next('refused');
+        await worker.append([refused, ...scenario.events.several('same-batch', 2)]);
+        await refuseMark(scenario, worker, refused, mark, moment);
+        await deliver(scenario, worker, scenario.events.all);
+      }
+    },
+  },
+];

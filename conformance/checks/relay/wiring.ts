@@ -1,0 +1,148 @@
+import { demand } from '../../runner/check';
+import { excerpt } from '../../support/excerpt';
+import type { TestEvent } from './harness/events';
+import { failures, type History, type Settings } from './harness/history';
+import type { RelayWorker } from './harness/relay-worker';
+import { BROKER_ID, type RelayCheck, type Scenario } from './harness/scenario';
+import { demandFew, judge } from './judges/judge';
+import { logFieldsAreRight, noExtraWarning, noLeak, oneErrorForEachFailure } from './judges/logs';
+import { oneReportFor, reportFieldsAreRight, reportsCarryNothingElse } from './judges/reports';
+import { awaitRetries, deliver } from './scripts/drain';
+import { allowTimeFor } from './scripts/interruptions';
+import { passUntil } from './scripts/passes';
+
+const OFF = { selectedBroker: '', providedBroker: null, maxAttempts: 2 };
+
+/** What a null reference says in JavaScript, Java, Python and Go. It may mention a broker by chance. */
+const NULL_REFERENCE = /cannot read propert|is not a function|NullPointerException|Cannot invoke|NoneType|nil pointer/i;
+
+/** Follows an event to DEAD with messaging off. Returns the history as if the sentinel's throws were sends. */
+async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<History> {
+  const event = scenario.events.next('E');
+  await worker.append([event]);
+  for (const [index, expected] of ['FAILED', 'DEAD'].entries()) {
+    await awaitRetries(scenario);
+    const before = (await scenario.rows()).describe(event);
+    await passUntil(scenario, worker, (rows) => rows.describe(event) !== before);
+    const status = (await scenario.rows()).status(event);
+    demand(scenario.history.sends.length === 0, 'no send with messaging off', 'a message reached the supplied broker');
+    demand(status === expected, `row ${event.label} to be ${expected} after attempt ${index + 1} of 2 with messaging off`, status);
+  }
+  return withSentinelSends(scenario.history, event);
+}
+
+function withSentinelSends(history: History, event: TestEvent): History {
+  let nth = 0;
+  const passes = history.passes.map((pass) => {
+    if (pass.before.describe(event) === pass.after.describe(event)) return pass;
+    const message = { topic: '', key: null, value: Buffer.alloc(0), headers: {} };
+    const attempt = { event, nth: ++nth, lane: '', at: pass.startedAt, rows: pass.before, errorToken: '' };
+    return { ...pass, sends: [{ ...message, ...attempt, result: 'rejected' as const }] };
+  });
+  return { ...history, passes };
+}
+
+async function demandRefusedStart(scenario: Scenario, wirings: readonly Partial<Settings>[]): Promise<void> {
+  scenario.needs('wiring');
+  const worker = await scenario.unstartedWorker();
+  const sound = worker.settings;
+  for (const wiring of wirings) {
+    worker.settings = { ...sound, ...wiring };
+    const error = await worker.tryStart();
+    const setting = JSON.stringify(wiring);
+    demand(error !== undefined, `start-up to fail with ${setting}`, 'the relay started');
+    const named = [wiring.selectedBroker, wiring.providedBroker, 'broker', 'sender'].some((word) => word && error.toLowerCase().includes(word));
+    demand(named && !NULL_REFERENCE.test(error), `an error that names the cause with ${setting}`, `"${excerpt(error)}"`);
+    await worker.stop();
+  }
+  // A relay that never starts would pass otherwise.
+  worker.settings = sound;
+  await worker.start();
+}
+
+export const wiringChecks: RelayCheck[] = [
+  {
+    id: 'relay/disabled-never-publishes',
+    level: 'required',
+    rule: 'With a blank broker setting the relay starts, each attempt fails, and nothing is marked PUBLISHED.',
+    remedy: 'Bind an outbox publisher that throws when the setting is empty or only spaces, whatever broker is at hand.',
+    async run(scenario) {
+      scenario.needs('wiring');
+      const worker = await scenario.worker(OFF);
+      await failWhileOff(scenario, worker);
+      await worker.restart({ selectedBroker: '  ' });
+      await failWhileOff(scenario, worker);
+      await worker.stop();
+      worker.settings = { ...worker.settings, selectedBroker: '', providedBroker: BROKER_ID };
+      // A blank setting also differs from the supplied broker's id, so refusing to start is right too.
+      if ((await worker.tryStart()) === undefined) await failWhileOff(scenario, worker);
+    },
+  },
+  {
+    id: 'relay/disabled-is-reported',
+    level: 'required',
+    rule: 'With messaging off, each failed attempt is reported like any other.',
+    remedy: 'Bind the same reporter whether messaging is on or off.',
+    async run(scenario) {
+      scenario.needs('wiring', 'reports');
+      const history = await failWhileOff(scenario, await scenario.worker(OFF));
+      await allowTimeFor(() => history.reports.length >= failures(history).length);
+      judge({ history }, oneReportFor('FAILED'), oneReportFor('DEAD'), reportFieldsAreRight, reportsCarryNothingElse);
+    },
+  },
+  {
+    id: 'relay/disabled-is-logged',
+    level: 'required',
+    rule: 'With messaging off, production still logs each failure, with dependency_name "disabled" and no payload.',
+    remedy: 'Bind the logging reporter whether messaging is on or off, never a no-op.',
+    async run(scenario) {
+      scenario.needs('wiring', 'failure-log');
+      const worker = await scenario.worker({ ...OFF, reporter: 'production' });
+      const history = await failWhileOff(scenario, worker);
+      const lines = await worker.logLines();
+      demandFew([oneErrorForEachFailure, logFieldsAreRight, noExtraWarning, noLeak].flatMap((each) => each(history, lines)));
+    },
+  },
+  {
+    id: 'relay/start-needs-selected-broker',
+    level: 'required',
+    rule: 'Start-up fails, naming the cause, when a broker is selected and none is supplied.',
+    remedy: 'Validate the wiring at start-up. Do not fall back to the disabled sentinels.',
+    run: (scenario) =>
+      demandRefusedStart(scenario, [
+        { selectedBroker: BROKER_ID, providedBroker: null },
+        { selectedBroker: 'kafka', providedBroker: null },
+      ]),
+  },
+  {
+    id: 'relay/start-needs-matching-broker',
+    level: 'required',
+    rule: "Start-up fails, naming the cause, when the setting differs from the supplied broker's id.",
+    remedy: 'Compare the whole setting with brokerId at start-up.',
+    run: (scenario) =>
+      demandRefusedStart(scenario, [
+        { selectedBroker: 'kafka', providedBroker: BROKER_ID },
+        { selectedBroker: 'rabbitmq', providedBroker: 'kafka' },
+        { selectedBroker: BROKER_ID, providedBroker: `${BROKER_ID}-eu` },
+        { selectedBroker: `${BROKER_ID}-eu`, providedBroker: BROKER_ID },
+      ]),
+  },
+  {
+    id: 'relay/any-broker-id',
+    level: 'required',
+    rule: 'Any supplied broker whose id matches the setting is used, and the log names it.',
+    remedy: 'Take the broker and its id from what is supplied, with no list of known brokers in the wiring.',
+    async run(scenario) {
+      scenario.needs('wiring');
+      const worker = await scenario.worker({ reporter: 'production' });
+      for (const brokerId of ['kafka', 'pigeon']) {
+        await worker.restart({ selectedBroker: brokerId, providedBroker: brokerId });
+        const event = scenario.events.next(brokerId);
+        scenario.broker.fail(event, 1);
+        await worker.append([event]);
+        await deliver(scenario, worker, [event]);
+      }
+      if (scenario.can('failure-log')) demandFew(logFieldsAreRight(scenario.history, await worker.logLines()));
+    },
+  },
+];
