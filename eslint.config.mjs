@@ -20,7 +20,14 @@ export default defineConfig(
   },
   {
     // These files are outside the compiled program, so rules that need types cannot see them.
-    files: ['**/*.test.ts', '**/*.{js,mjs,cjs}', 'test-support/**', 'fixtures/codebases/**', '*.config.ts'],
+    files: [
+      '**/*.test.ts',
+      '**/*.{js,mjs,cjs}',
+      'test-support/**',
+      'fixtures/codebases/**',
+      'templates/**',
+      '*.config.ts',
+    ],
     extends: [typescript.configs.disableTypeChecked],
   },
   { files: ['**/*.{js,cjs}'], rules: { '@typescript-eslint/no-require-imports': 'off' } },

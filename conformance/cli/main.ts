@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { addCatalogueCommands } from './catalogue';
+import { addInitCommand } from './init';
 import { createProgram, runProgram } from './program';
 import { addRunCommand } from './run';
 
 const program = createProgram();
 addRunCommand(program);
+addInitCommand(program);
 addCatalogueCommands(program);
 void runProgram(program);

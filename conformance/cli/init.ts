@@ -1,0 +1,63 @@
+import { cpSync, existsSync, lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { Option, type Command } from 'commander';
+import { configsIn } from '../config/load-config';
+import { SetupError } from '../runner/check';
+import { packageFile } from '../support/package-file';
+import { FOLDERS, LANGUAGES, SKELETONS, SUBJECTS, type Skeleton } from './init-skeletons';
+
+interface Choice {
+  language: (typeof LANGUAGES)[number];
+  subject: (typeof SUBJECTS)[number];
+}
+
+const CONFIG_FILE = 'outbox-conformance.config.json';
+const BUILD_OUTPUT = ['target', '.venv', '__pycache__'];
+
+export function addInitCommand(program: Command): void {
+  program
+    .command('init')
+    .description('write a config and a working driver or adapter to start from')
+    .argument('[directory]', 'where to write them', '.')
+    .addOption(new Option('--language <name>', 'of the skeleton').choices(LANGUAGES).default('typescript'))
+    .addOption(new Option('--subject <kind>', 'what you want to check').choices(SUBJECTS).default('relay'))
+    .action((directory: string, choice: Choice) => console.log(init(directory, choice)));
+}
+
+/** Writes new files only, and returns what to tell the user. */
+function init(directory: string, { language, subject }: Choice): string {
+  const skeleton = SKELETONS[subject][language];
+  const folder = path.join(directory, FOLDERS[subject]);
+  if (existsSync(directory) && !statSync(directory).isDirectory()) {
+    throw new SetupError(`${directory} is a file. Name a folder.`);
+  }
+  if (lstatSync(folder, { throwIfNoEntry: false })) {
+    throw new SetupError(`${folder} exists, so nothing was written. Move it away, or name another folder.`);
+  }
+  copySkeleton(skeleton, folder);
+
+  const { launch, prepare, edit } = skeleton;
+  const entry =
+    subject === 'relay' ? { relay: launch } : { adapters: [{ name: 'sample', broker: 'kafka', ...launch }] };
+  const config = JSON.stringify(entry, null, 2);
+  const [existing] = configsIn(directory);
+  if (!existing) writeFileSync(path.join(directory, CONFIG_FILE), `${config}\n`, { flag: 'wx' });
+
+  return [
+    `Wrote ${folder}${path.sep}`,
+    existing ? `Kept ${existing}. Add this to it:\n${config}` : `Wrote ${path.join(directory, CONFIG_FILE)}`,
+    `\nRun it${directory === '.' ? '' : ` in ${directory}`}:`,
+    ...[...prepare, 'npx outbox-conformance run'].map((command) => `  ${command}`),
+    `\nThat checks a sample ${subject}. To check yours, edit ${edit}`,
+  ].join('\n');
+}
+
+function copySkeleton({ sources }: Skeleton, folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  const filter = (file: string) => ![...BUILD_OUTPUT, CONFIG_FILE, 'reports'].includes(path.basename(file));
+  for (const source of sources.map((relative) => packageFile(relative))) {
+    const destination = statSync(source).isDirectory() ? folder : path.join(folder, path.basename(source));
+    cpSync(source, destination, { recursive: true, filter });
+  }
+  writeFileSync(path.join(folder, '.gitignore'), BUILD_OUTPUT.map((name) => `${name}/\n`).join(''));
+}
