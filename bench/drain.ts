@@ -30,7 +30,7 @@ const reference: Contender = {
     const outbox = await openOutbox({
       databaseUrl,
       selectedBroker: 'sink',
-      broker: { brokerId: 'sink', send: ({ headers }) => Promise.resolve(sink(headers.event_id ?? '')) },
+      broker: { brokerId: 'sink', send: ({ headers }) => sink(headers.event_id ?? '') },
       settings: { concurrency: CONCURRENCY },
     });
     outbox.startPolling();
@@ -62,7 +62,10 @@ async function drainRate(contender: Contender, url: string): Promise<number> {
     await contender.load(pool, url, events);
     await pool.query('ANALYZE');
     const began = performance.now();
-    stop = await contender.start(url, (eventId) => missing.delete(eventId));
+    stop = await contender.start(url, (eventId) => {
+      missing.delete(eventId);
+      return Promise.resolve();
+    });
     const unfinished = async () =>
       (await pool.query<{ count: string }>(contender.unfinishedQuery)).rows[0]?.count;
     const drained = async () => missing.size === 0 && (await unfinished()) === '0';

@@ -12,7 +12,7 @@ import {
 } from 'pg-transactional-outbox';
 import { waitUntil } from '../../conformance/support/waiting';
 import type { OutboxEvent } from '../../reference-impl';
-import type { Contender } from './contender';
+import type { Contender, Sink } from './contender';
 
 const logger = getDisabledLogger();
 const setup = {
@@ -38,8 +38,8 @@ const connection = (url: string) =>
 /** Slots belong to the whole server, so each is named after its database. */
 const slotName = (url: string): string => new URL(url).pathname.slice(1);
 
-function handler(sink: (eventId: string) => void): GeneralMessageHandler {
-  return { handle: ({ id }) => Promise.resolve(sink(id)) };
+function handler(sink: Sink): GeneralMessageHandler {
+  return { handle: ({ id }) => sink(id) };
 }
 
 async function store(pool: Pool, events: readonly OutboxEvent[]): Promise<void> {

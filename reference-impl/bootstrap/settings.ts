@@ -22,7 +22,7 @@ export function resolveSettings(given: Partial<RelaySettings> = {}): RelaySettin
   const numbers = {
     batchSize: given.batchSize ?? 100,
     concurrency: given.concurrency ?? 1,
-    maxAttempts: given.maxAttempts ?? 20,
+    maxAttempts: given.maxAttempts ?? 25,
     inFlightTimeoutMs: given.inFlightTimeoutMs ?? 120_000,
     retryDelayMs,
     maxRetryDelayMs: given.maxRetryDelayMs ?? Math.min(300 * retryDelayMs, LARGEST),

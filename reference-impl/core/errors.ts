@@ -18,7 +18,8 @@ export function describeError(error: unknown, { frames = false } = {}): string {
   let link = error;
   do {
     lines.push(summarize(link) + (frames ? framesOf(link) : ''));
-    link = read(link, 'cause');
+    // Node reports a refused connection as an AggregateError with no message of its own.
+    link = read(link, 'cause') ?? read(read(link, 'errors'), '0');
   } while (link != null && lines.length < MAX_CAUSES);
   return lines.join('\nCaused by: ');
 }

@@ -30,8 +30,7 @@ export function claimQuery({ limit, now, expiresAt, ordering, turn, cursor }: Cl
     `SELECT ${CANDIDATE} FROM outbox_event
      WHERE status IN ('IN_FLIGHT', 'FAILED') AND next_attempt_at <= ${time(now)}
      ORDER BY next_attempt_at, sequence OFFSET 0`,
-    `SELECT ${CANDIDATE} FROM outbox_event WHERE status = 'PENDING'
-     ORDER BY occurred_at, sequence LIMIT ${2 * limit + 16}`,
+    oldestPending(2 * limit + 16),
     'SELECT * FROM after_cursor UNION ALL SELECT * FROM up_to_cursor',
   ];
   const first = turn % sources.length;
@@ -57,6 +56,15 @@ export function claimQuery({ limit, now, expiresAt, ordering, turn, cursor }: Cl
            attempt_count AS "attemptCount", claim_token AS token,
            (SELECT keys[cardinality(keys)]::text FROM pick_${sources.length - 1 - first}) AS cursor
     FROM claimed ORDER BY occurred_at, sequence`;
+}
+
+/** Rows that queue behind another of the window are dropped here, which spares the gate a look-up each. */
+function oldestPending(window: number): string {
+  return `SELECT ${CANDIDATE} FROM (
+      SELECT *, min(occurred_at) OVER (PARTITION BY aggregate_key) AS earliest FROM (
+        SELECT ${CANDIDATE} FROM outbox_event WHERE status = 'PENDING'
+        ORDER BY occurred_at, sequence LIMIT ${window}) oldest) ranked
+    WHERE occurred_at = earliest ORDER BY occurred_at, sequence OFFSET 0`;
 }
 
 /** Hops from the first pending row of one aggregate to that of the next, only as far as it is read. */

@@ -25,7 +25,8 @@ export const MIGRATIONS: readonly string[] = [
      claim_token     uuid,
      finished_at     timestamptz,
      last_error      text
-   );
+   -- A claim steps over the index entries of finished rows until a vacuum removes them.
+   ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 5000, vacuum_index_cleanup = on);
    CREATE INDEX outbox_event_gate ON outbox_event (aggregate_key, occurred_at, sequence)
      WHERE status IN ('PENDING', 'IN_FLIGHT', 'FAILED');
    CREATE INDEX outbox_event_pending_by_aggregate ON outbox_event (aggregate_key, occurred_at, sequence)

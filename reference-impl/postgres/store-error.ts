@@ -27,8 +27,8 @@ export async function guarded<T>(operation: string, run: () => Promise<T>): Prom
 
 function safeMessage(error: unknown): string {
   const fromServer = field(error, 'severity') !== undefined;
-  // A trigger can raise any text under any code.
-  const fromTrigger = field(error, 'routine') === 'exec_stmt_raise';
+  // A trigger can raise any text under any code. Its errors always say where they arose.
+  const fromTrigger = field(error, 'where') !== undefined;
   if (fromServer && (fromTrigger || !VALUE_FREE_CLASSES.test(field(error, 'code') ?? ''))) {
     return "the statement was refused, and the database's own log says why";
   }

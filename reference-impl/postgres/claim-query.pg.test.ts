@@ -1,0 +1,108 @@
+import {
+  at,
+  claimAt,
+  claimedIds,
+  eventually,
+  useOutboxDatabase,
+  WriteFaults,
+} from '../../test-support/outbox-database';
+import { anEvent, inLine } from '../../test-support/outbox-events';
+import { createPostgresStore } from './store';
+
+const database = useOutboxDatabase();
+const cause = new Error('refused');
+let store;
+beforeEach(() => void (store = createPostgresStore(database.pool)));
+
+describe.each(['timestamp', 'strict'])('the gate, with %s ordering', (ordering) => {
+  beforeEach(() => void (store = createPostgresStore(database.pool, ordering)));
+
+  test('follows occurredAt to the microsecond, through a retry and a reclaim', async () => {
+    await database.append(inLine('third', 3), inLine('second', 2), inLine('first', 1));
+    const [first, ...others] = await claimAt(store, 0);
+    expect([first.event.eventId, others]).toEqual(['first', []]);
+    await store.markFailed(first, cause, at(10));
+    expect(await claimedIds(store, 5)).toEqual([]);
+    expect(await claimedIds(store, 11)).toEqual(['first']);
+    await store.markDead((await claimAt(store, 72))[0], cause, at(72));
+    expect(await claimedIds(store, 72)).toEqual(['second']);
+  });
+
+  test('an earlier row that commits late holds back a retry and a reclaim', async () => {
+    const other = (event) => ({ ...event, aggregateType: 'other' });
+    const end = await database.begin(inLine('early', 1), other(inLine('other early', 1)));
+    await database.append(inLine('failed', 2), other(inLine('expired', 2)));
+    await store.markFailed((await claimAt(store, 0))[0], cause, at(1));
+    await end('COMMIT');
+    const early = await claimAt(store, 100);
+    expect(early.map((claim) => claim.event.eventId)).toEqual(['early', 'other early']);
+    await Promise.all(early.map((claim) => store.markPublished(claim, at(100))));
+    expect(await claimedIds(store, 100)).toEqual(['failed', 'expired']);
+  });
+
+  test('a locked head holds back its own aggregate only', async () => {
+    await database.append(inLine('head', 1), inLine('behind', 2), {
+      ...inLine('other', 3),
+      aggregateId: 'x',
+    });
+    const locker = await database.pool.connect();
+    await locker.query(`BEGIN; SELECT FROM outbox_event WHERE event_id = 'head' FOR UPDATE`);
+    expect(await claimedIds(store, 0).finally(() => locker.release(true))).toEqual(['other']);
+  });
+});
+
+test.each([1, 10])('equal timestamps are ungated by default, in batches of %d', async (limit) => {
+  await database.append(inLine('a', 1));
+  await store.markFailed((await claimAt(store, 0))[0], cause, at(999));
+  await database.append(inLine('b', 1), inLine('c', 1), inLine('later', 2));
+  const claimed = [];
+  for (let pass = 0; pass < 3; pass++) claimed.push(...(await claimedIds(store, 1, limit)));
+  expect(claimed).toEqual(['b', 'c']);
+});
+
+test('strict ordering breaks ties by append sequence', async () => {
+  const strict = createPostgresStore(database.pool, 'strict');
+  await database.append(inLine('z', 1), inLine('a', 1));
+  const [first] = await claimAt(strict, 0);
+  await strict.markFailed(first, cause, at(5));
+  expect([first.event.eventId, await claimedIds(strict, 1)]).toEqual(['z', []]);
+  await strict.markPublished((await claimAt(strict, 6))[0], at(6));
+  expect(await claimedIds(strict, 6)).toEqual(['a']);
+});
+
+test('workers whose claims are open together share out pending, failed and expired rows', async () => {
+  const events = Array.from({ length: 30 }, (_, n) => anEvent(`${n}`));
+  await database.append(...events);
+  for (const claim of (await claimAt(store, 0, 20)).slice(10)) await store.markFailed(claim, cause, at(1));
+  const faults = await WriteFaults.install(database.url);
+  await faults.stall({ moments: ['commit'] });
+  const claims = Promise.all([1, 2, 3].map(() => claimedIds(createPostgresStore(database.pool), 99)));
+  await eventually('three open claims', async () => (await faults.waitingConnections()) === 3);
+  await faults.lift();
+  await faults.close();
+  expect((await claims).flat().toSorted()).toEqual(events.map((event) => event.eventId).toSorted());
+});
+
+describe.each([1, 5])('in batches of %d, a newer aggregate is not starved', (limit) => {
+  const many = (create) => Array.from({ length: 300 }, (_, n) => create(n));
+  const publish = (claim) => store.markPublished(claim, at(0));
+  test.each([
+    ['by a hot one', many((n) => inLine(`${n}`, n)), publish],
+    ['by a hot one full of ties', many((n) => inLine(`${n}`, 0)), publish],
+    [
+      'by poison that is always due',
+      many((n) => anEvent(`${n}`)).slice(0, 5),
+      (claim) => store.markFailed(claim, cause, at(0)),
+    ],
+  ])('%s', async (_, backlog, settle) => {
+    await database.append(...backlog, anEvent('quiet', { occurredAt: '2025-02-01T00:00:00Z' }));
+    const claimed = [];
+    for (let pass = 0; pass < 12; pass++) {
+      const claims = await claimAt(store, 1, limit);
+      expect(claims.length).toBeLessThanOrEqual(limit);
+      claimed.push(...claims.map((claim) => claim.event.eventId));
+      await Promise.all(claims.map(settle));
+    }
+    expect(claimed).toContain('quiet');
+  });
+});
