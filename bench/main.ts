@@ -2,11 +2,13 @@ import type { Benchmark } from './benchmark';
 import { claim } from './claim';
 import { drain } from './drain';
 import { runBenchmarks } from './harness';
+import { history } from './history';
 
 const BENCHMARKS: readonly Benchmark[] = [
   // One line for each benchmark.
   drain,
   claim,
+  history,
 ];
 
 void runBenchmarks(BENCHMARKS, process.argv.slice(2)).then((code) => process.exit(code));

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { addCatalogueCommands } from './catalogue';
 import { addInitCommand } from './init';
+import { addJudgeCommand } from './judge';
 import { createProgram, runProgram } from './program';
 import { addRunCommand } from './run';
 
@@ -8,4 +9,5 @@ const program = createProgram();
 addRunCommand(program);
 addInitCommand(program);
 addCatalogueCommands(program);
+addJudgeCommand(program);
 void runProgram(program);

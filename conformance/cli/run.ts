@@ -7,7 +7,7 @@ import type { Suite } from '../runner/suite';
 import { emptyReport, MAX_SEED, withProblem } from '../runner/verdict';
 import { replaceReports, runAndReport, type ReportedRun } from './run-and-report';
 
-function wholeNumber(least: number, most: number): (text: string) => number {
+export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);

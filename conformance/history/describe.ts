@@ -32,12 +32,16 @@ export function describeEntry(entry: Entry): TimelineEntry {
     case 'refusal': {
       const what = entry.event === undefined ? 'an unknown message' : short(entry.event);
       const from = entry.from === undefined ? '' : ` from relay ${entry.from}`;
-      return line('destination', 'send', `${entry.type === 'delivery' ? 'stores' : 'fails'} ${what}${from}`);
+      return line(
+        'destination',
+        'send',
+        `destination ${entry.type === 'delivery' ? 'stores' : 'fails'} ${what}${from}`,
+      );
     }
     case 'fault':
-      return line(entry.lane, 'fault', entry.text);
+      return line(entry.lane, 'fault', `${entry.lane} ${entry.text}`);
     case 'deadline':
-      return line('suite', 'state', 'stops waiting');
+      return line('suite', 'state', 'the suite stops waiting');
   }
 }
 

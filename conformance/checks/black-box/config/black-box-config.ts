@@ -1,0 +1,101 @@
+import type { SchemaObject } from 'ajv';
+import { DRIVER_CONFIG_PROPERTIES, type DriverConfig } from '../../../driver/driver-config';
+import { ORDERINGS, POISON_POLICIES, type Terms } from '../../../history/history';
+
+/** A relay that runs freely, on its own table and clock. */
+export interface BlackBoxConfig {
+  name?: string;
+  /** Prepares each fresh database. The parts run in this order. */
+  setup: { sqlFile?: string; sql?: string; command?: string[] };
+  /** Appends one event inside a transaction: `sql`, or a driver's `module` or `command`. */
+  append: DriverConfig & { sql?: string | string[] };
+  relay: RelayConfig;
+  destination: { kind: 'http' | 'kafka'; topic?: string; partitions?: number };
+  promises?: Partial<Promises>;
+  randomRun?: Partial<RandomRunSize>;
+  /** How many checks run at once. */
+  concurrency?: number;
+}
+
+export interface RelayConfig {
+  command: string[];
+  env?: Record<string, string>;
+  /** How long the first delivery may take. */
+  startTimeoutMs?: number;
+  stopSignal?: 'SIGTERM' | 'SIGINT';
+  pollIntervalMs?: number;
+  batchSize?: number;
+  /** False for a relay that writes nothing to the database, as a log reader may. */
+  marksRows?: boolean;
+}
+
+export interface Promises {
+  ordering: Terms['ordering'];
+  orderWithinTransaction: boolean;
+  /** With `standby`, several may run and one of them works. With `several`, they share the work. */
+  instances: 'one' | 'standby' | 'several';
+  poison?: Terms['poison'];
+  /** How long after the last fault every committed event has arrived. */
+  recoveryMs: number;
+}
+
+export interface RandomRunSize {
+  events: number;
+  faults: number;
+  writers: number;
+  aggregates: number;
+  /** The longest pause, cut or late commit. */
+  longestFaultMs: number;
+}
+
+const { command, env, startTimeoutMs } = DRIVER_CONFIG_PROPERTIES;
+const text = { type: 'string', pattern: '\\S' };
+const whole = (minimum: number, maximum: number): object => ({ type: 'integer', minimum, maximum });
+const object = (properties: Record<string, object>, required: string[] = []): SchemaObject => ({
+  type: 'object',
+  additionalProperties: false,
+  required,
+  properties,
+});
+
+export const BLACK_BOX_SCHEMA = object(
+  {
+    name: text,
+    setup: object({ sqlFile: text, sql: text, command }),
+    append: object({
+      ...DRIVER_CONFIG_PROPERTIES,
+      sql: { anyOf: [text, { type: 'array', minItems: 1, items: text }] },
+    }),
+    relay: object(
+      {
+        command,
+        env,
+        startTimeoutMs,
+        stopSignal: { enum: ['SIGTERM', 'SIGINT'] },
+        pollIntervalMs: whole(1, 60_000),
+        batchSize: whole(1, 2_000),
+        marksRows: { type: 'boolean' },
+      },
+      ['command'],
+    ),
+    destination: object({ kind: { enum: ['http', 'kafka'] }, topic: text, partitions: whole(1, 100) }, [
+      'kind',
+    ]),
+    promises: object({
+      ordering: { enum: ORDERINGS },
+      orderWithinTransaction: { type: 'boolean' },
+      instances: { enum: ['one', 'standby', 'several'] },
+      poison: { enum: POISON_POLICIES },
+      recoveryMs: whole(100, 3_600_000),
+    }),
+    randomRun: object({
+      events: whole(50, 1_000_000),
+      faults: whole(6, 10_000),
+      writers: whole(2, 32),
+      aggregates: whole(1, 1_000_000),
+      longestFaultMs: whole(10, 600_000),
+    }),
+    concurrency: whole(1, 16),
+  },
+  ['setup', 'append', 'relay', 'destination'],
+);

@@ -1,0 +1,72 @@
+import type { DriverEvent } from '../../../driver/relay-protocol';
+import type { Address } from '../../../faults/fault-proxy';
+
+const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
+/** In SQL a placeholder is a bound parameter, so quotes around it are dropped. */
+const SQL_PLACEHOLDER = /('?)\{\{\s*(\w+)\s*\}\}\1/g;
+
+export const RUN_NAMES = ['runId', 'topic', 'stateDirectory'] as const;
+export const DATABASE_NAMES = [
+  'databaseUrl',
+  'databaseHost',
+  'databasePort',
+  'databaseName',
+  'databaseUser',
+  'databasePassword',
+] as const;
+export const INSTANCE_NAMES = ['instance', 'freePort'] as const;
+export const DESTINATION_NAMES = { http: 'sinkUrl', kafka: 'kafkaBrokers' } as const;
+export const EVENT_NAMES: readonly (keyof DriverEvent)[] = [
+  'eventId',
+  'eventType',
+  'aggregateType',
+  'aggregateId',
+  'correlationId',
+  'idempotencyKey',
+  'occurredAt',
+  'payload',
+];
+
+export type Values = Readonly<Record<string, string>>;
+
+export function placeholdersIn(text: string): string[] {
+  return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
+}
+
+export function fill(text: string, values: Values): string {
+  return text.replace(PLACEHOLDER, (whole, name: string) => values[name] ?? whole);
+}
+
+/** Each use is a parameter of its own, so that PostgreSQL infers a type for each. */
+export function bind(sql: string, known: Values): { text: string; values: (string | undefined)[] } {
+  const values: (string | undefined)[] = [];
+  const text = sql.replace(SQL_PLACEHOLDER, (_whole, _quote, name: string) => `$${values.push(known[name])}`);
+  return { text, values };
+}
+
+/** Every value is also a variable: `databaseUrl` is `OUTBOX_DATABASE_URL`. */
+export function environment(values: Values, own: Values = {}): Values {
+  return Object.fromEntries([
+    ...Object.entries(values).map(([name, value]): [string, string] => [
+      `OUTBOX_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`,
+      value,
+    ]),
+    ...Object.entries(own).map(([name, value]): [string, string] => [name, fill(value, values)]),
+  ]);
+}
+
+export function databaseValues(databaseUrl: string): Record<(typeof DATABASE_NAMES)[number], string> {
+  const url = new URL(databaseUrl);
+  return {
+    databaseUrl,
+    databaseHost: url.hostname,
+    databasePort: url.port || '5432',
+    databaseName: url.pathname.slice(1),
+    databaseUser: decodeURIComponent(url.username),
+    databasePassword: decodeURIComponent(url.password),
+  };
+}
+
+export function urlThrough(proxy: Address, databaseUrl: string): string {
+  return Object.assign(new URL(databaseUrl), { host: `${proxy.host}:${proxy.port}` }).href;
+}

@@ -1,0 +1,125 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { didYouMean } from '../../../config/did-you-mean';
+import { workerOptions } from '../../../driver/driver-config';
+import type { WorkerOptions } from '../../../driver/worker';
+import { SetupError } from '../../../runner/check';
+import type { Project } from '../../../runner/suite';
+import { errorMessage } from '../../../support/error-message';
+import type { BlackBoxConfig, Promises, RandomRunSize, RelayConfig } from './black-box-config';
+import { DATABASE_NAMES, DESTINATION_NAMES, EVENT_NAMES, INSTANCE_NAMES, RUN_NAMES } from './placeholders';
+import { placeholdersIn } from './placeholders';
+
+/** The config with its defaults filled in and its files read. */
+export interface Settings {
+  name: string;
+  project: Project;
+  setup: { sql: string[]; command?: string[] };
+  append: { sql: string[] } | { driver: WorkerOptions };
+  relay: Required<RelayConfig>;
+  destination: BlackBoxConfig['destination'] & { partitions: number };
+  promises: Promises;
+  randomRun: RandomRunSize;
+  concurrency: number;
+}
+
+const RELAY_DEFAULTS = {
+  env: {},
+  startTimeoutMs: 120_000,
+  stopSignal: 'SIGTERM',
+  pollIntervalMs: 1_000,
+  batchSize: 100,
+  marksRows: true,
+} as const;
+const WEAKEST_PROMISES: Promises = {
+  ordering: 'none',
+  orderWithinTransaction: false,
+  instances: 'one',
+  recoveryMs: 30_000,
+};
+const RANDOM_RUN_DEFAULTS = { events: 500, faults: 12, writers: 4, aggregates: 25, longestFaultMs: 1_500 };
+
+export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
+  const promises = withDefaults(WEAKEST_PROMISES, config.promises);
+  const { sql, ...driver } = config.append;
+  const problem = problemOf(config, promises);
+  if (problem) throw new SetupError(`${project.configFile}: blackBox.${problem}`);
+  const settings: Settings = {
+    name: config.name ?? 'black-box relay',
+    project,
+    setup: { sql: setupSql(config.setup, project), command: config.setup.command },
+    append: sql ? { sql: [sql].flat() } : { driver: workerOptions(driver, project, 'blackBox.append') },
+    relay: withDefaults<Required<RelayConfig>>({ ...RELAY_DEFAULTS, command: [] }, config.relay),
+    destination: withDefaults<Settings['destination']>(
+      { kind: 'http', partitions: promises.ordering === 'global' ? 1 : 3 },
+      config.destination,
+    ),
+    promises,
+    randomRun: withDefaults(RANDOM_RUN_DEFAULTS, config.randomRun),
+    concurrency: config.concurrency ?? 1,
+  };
+  refuseUnknownPlaceholders(settings);
+  return settings;
+}
+
+/** A TypeScript config may spell "not set" as `undefined`. */
+function withDefaults<T extends object>(defaults: T, given: Partial<T> = {}): T {
+  return {
+    ...defaults,
+    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+  };
+}
+
+function problemOf(
+  { setup, append, relay, destination, concurrency = 1 }: BlackBoxConfig,
+  promises: Promises,
+): string | undefined {
+  if (!(setup.sql ?? setup.sqlFile ?? setup.command)) return 'setup needs "sql", "sqlFile" or "command".';
+  if ([append.sql, append.module, append.command].filter(Boolean).length !== 1)
+    return 'append needs exactly one of "sql", "module" and "command".';
+  if (append.sql && ![append.sql].flat().flatMap(placeholdersIn).includes('payload'))
+    return 'append.sql must store {{payload}}, by which the suite recognizes an event.';
+  if (!relay.command[0]?.trim()) return 'relay.command must begin with a program.';
+  if (destination.kind === 'http' && destination.partitions)
+    return 'destination.partitions applies only to Kafka.';
+  if (destination.kind === 'kafka' && destination.topic && concurrency > 1)
+    return 'concurrency must be 1 with a fixed destination.topic, which each check creates afresh.';
+  if (promises.ordering === 'none' && promises.orderWithinTransaction)
+    return 'promises.orderWithinTransaction needs an "ordering" of "aggregate" or "global".';
+  if (promises.ordering === 'global' && promises.poison === 'blocks-aggregate')
+    return 'promises.poison cannot be "blocks-aggregate" with a global order. Use "blocks-all" or "dead-letter".';
+  return undefined;
+}
+
+function setupSql({ sqlFile, sql }: BlackBoxConfig['setup'], project: Project): string[] {
+  try {
+    const fromFile =
+      sqlFile && new TextDecoder().decode(readFileSync(path.resolve(project.directory, sqlFile)));
+    return [fromFile, sql].filter((script) => script !== undefined);
+  } catch (error) {
+    throw new SetupError(
+      `${project.configFile}: blackBox.setup.sqlFile cannot be read: ${errorMessage(error)}`,
+    );
+  }
+}
+
+function refuseUnknownPlaceholders({ setup, append, relay, destination, project }: Settings): void {
+  const forCommands = [...RUN_NAMES, ...DATABASE_NAMES];
+  const uses: [string, readonly string[], string[]][] = [
+    ['setup.command', setup.command ?? [], forCommands],
+    ['append.sql', 'sql' in append ? append.sql : [], [...EVENT_NAMES, 'topic']],
+    [
+      'relay',
+      [...relay.command, ...Object.values(relay.env)],
+      [...forCommands, ...INSTANCE_NAMES, DESTINATION_NAMES[destination.kind]],
+    ],
+  ];
+  for (const [key, texts, known] of uses) {
+    const unknown = texts.flatMap(placeholdersIn).find((name) => !known.includes(name));
+    if (unknown === undefined) continue;
+    const hint = didYouMean(unknown, known) || ` It can use: ${known.join(', ')}.`;
+    throw new SetupError(
+      `${project.configFile}: blackBox.${key} uses {{${unknown}}}, which has no value there.${hint}`,
+    );
+  }
+}

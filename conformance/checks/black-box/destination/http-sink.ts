@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import getRawBody from 'raw-body';
+import { FaultProxy } from '../../../faults/fault-proxy';
+import type { Defer } from '../rig/open-rig';
+import type { Destination, Entrance, Observers } from './destination';
+
+const MAX_BODY_BYTES = 64 * 1024 * 1024;
+const STORING_METHODS = ['POST', 'PUT', 'PATCH'];
+
+/** An HTTP server that stores what is posted to any path. */
+export class HttpSink implements Destination {
+  constructor(
+    private readonly observers: Observers,
+    private readonly defer: Defer,
+  ) {}
+
+  async entrance(instance: number): Promise<Entrance> {
+    // No time-outs of its own: closing an idle connection under a request would be an unplanned fault.
+    const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
+      this.receive(request, response, instance).catch(() => response.destroy());
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const proxy = await FaultProxy.start({ host: '127.0.0.1', port: (server.address() as AddressInfo).port });
+    this.defer(() => proxy.close().finally(() => server.close().closeAllConnections()));
+    return { proxy, values: { sinkUrl: `http://${proxy.host}:${proxy.port}` } };
+  }
+
+  refuse(eventIds: ReadonlySet<string>): Promise<() => Promise<void>> {
+    const remove = this.observers.gate.add(({ events }) =>
+      events.some((id) => eventIds.has(id)) ? 'poison' : undefined,
+    );
+    return Promise.resolve(() => Promise.resolve(remove()));
+  }
+
+  catchUp(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  private async receive(request: IncomingMessage, response: ServerResponse, from: number): Promise<void> {
+    const { gate, events, recorder } = this.observers;
+    const body = await getRawBody(request, { limit: MAX_BODY_BYTES });
+    const answer = (status: number, text: string | Buffer): void =>
+      void response.writeHead(status, { 'content-type': 'application/json' }).end(text);
+    // A health check is not a message.
+    if (!STORING_METHODS.includes(request.method ?? '')) return answer(200, '{}');
+    const messages = events.recognize(body.toString(), [request.url, ...request.rawHeaders].join('\n'));
+    const verdict = await gate.decide({ events: messages.flatMap(({ event }) => event ?? []), from });
+    const stored = verdict === 'accept' || verdict === 'lose-ack';
+    for (const message of messages) recorder.message(stored ? 'delivery' : 'refusal', { ...message, from });
+    if (verdict === 'lose-ack') response.destroy();
+    else if (verdict === 'accept') answer(200, '{}');
+    else if (verdict === 'poison') answer(422, '{"error":"this message will never be accepted"}');
+    else answer(503, verdict === 'reject' ? '{"error":"try again"}' : verdict.rejectWith);
+  }
+}

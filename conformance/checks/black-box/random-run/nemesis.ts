@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RelayInstance } from '../rig/relay-instance';
+import type { Rig } from '../rig/rig';
+import type { PlannedFault } from './plan';
+
+/** Carries out planned faults, and undoes each. */
+export class Nemesis {
+  /** How many faults of each kind are known to have struck. */
+  readonly fired = new Map<PlannedFault['kind'], number>();
+  /** No event has two sends failed, since a relay may rightly give up on one that keeps failing. */
+  private readonly failedOnce = new Set<string>();
+
+  constructor(private readonly rig: Rig) {}
+
+  async inflict(fault: PlannedFault): Promise<void> {
+    await sleep(fault.delayMs);
+    const relay = this.rig.instances[fault.instance];
+    if (relay && (await this.strike(fault, relay)))
+      this.fired.set(fault.kind, (this.fired.get(fault.kind) ?? 0) + 1);
+  }
+
+  private async strike(fault: PlannedFault, relay: RelayInstance): Promise<boolean> {
+    const { kind, durationMs } = fault;
+    if (kind === 'reject' || kind === 'lose-ack') return this.failSends(kind, fault.sends);
+    if (kind === 'cut-database') return this.cutDatabase(durationMs);
+    if (!(await this.rig.until(() => relay.running))) return false;
+    if (kind === 'pause') {
+      relay.pause();
+      await sleep(durationMs);
+      relay.resume();
+    } else if (kind === 'restart') {
+      await relay.stop(this.rig.recoveryMs);
+      await this.bringBack(relay);
+    } else {
+      // A kill does most harm in the middle of a send, so it waits a moment for one.
+      const hold = this.rig.parts.gate.hold(({ from }) => from === relay.number);
+      await this.rig.until(() => hold.sends.length > 0, this.rig.glanceMs);
+      await relay.kill();
+      for (const { events } of hold.sends) for (const id of events) this.failedOnce.add(id);
+      hold.release('reject');
+      await sleep(durationMs);
+      await this.bringBack(relay);
+    }
+    return true;
+  }
+
+  /** Waits until it talks to the database, or a slow starter would only ever be struck while starting. */
+  private async bringBack(relay: RelayInstance): Promise<void> {
+    const { counts } = relay.proxies.database;
+    const before = counts.connections;
+    relay.start();
+    await this.rig.until(() => counts.connections > before);
+  }
+
+  private async cutDatabase(durationMs: number): Promise<boolean> {
+    const { recorder, writerProxy, writers } = this.rig.parts;
+    const relayProxies = this.rig.instances.map(({ proxies }) => proxies.database);
+    // A writer's commit goes through and its reply does not, so that some results are unknown.
+    const lostReply = writerProxy.dropReplies('commit\0');
+    await this.rig.until(() => lostReply.bytes > 0, Math.min(durationMs, 100));
+    recorder.fault('database', 'is cut off');
+    writerProxy.cut();
+    writerProxy.restore();
+    const cuts = relayProxies.map((proxy) => proxy.cut());
+    const struck = (): boolean => cuts.some((cut) => cut.connections > 0);
+    await Promise.all([sleep(durationMs), writers.disconnect(), this.rig.until(struck)]);
+    for (const proxy of relayProxies) proxy.restore();
+    recorder.fault('database', 'is back');
+    return struck();
+  }
+
+  private async failSends(verdict: 'reject' | 'lose-ack', count: number): Promise<boolean> {
+    const { gate, recorder } = this.rig.parts;
+    let left = count;
+    const remove = gate.add(({ events }) => {
+      if (left === 0 || events.some((id) => this.failedOnce.has(id))) return undefined;
+      for (const id of events) this.failedOnce.add(id);
+      left -= 1;
+      recorder.fault('destination', verdict === 'reject' ? 'rejects a send' : 'loses an acknowledgement');
+      return verdict;
+    });
+    await this.rig.until(() => left === 0, this.rig.glanceMs);
+    // The round's events may all be through, so this gives the relay something to send.
+    if (left === count) await this.rig.commit('bait').catch(() => undefined);
+    await this.rig.until(() => left < count);
+    remove();
+    return left < count;
+  }
+}

@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { NotRun } from '../../../runner/check';
+import type { Rig } from '../rig/rig';
+import { times, type Scenario } from '../scenarios/scenario';
+import { AppendFailed } from '../writers/writers';
+import { Nemesis } from './nemesis';
+import { FAULT_KINDS, planRounds, type Round } from './plan';
+
+/** The next round waits for the backlog to fall to this, so that the deadline measures recovery, not throughput. */
+const MAX_BACKLOG = 300;
+
+/** Returns how many transactions failed, which a cut database causes. */
+async function write(rig: Rig, { transactions }: Round): Promise<number> {
+  const { events, settings, writers } = rig.parts;
+  const startedAt = performance.now();
+  const queue = transactions
+    .map((planned) => ({
+      ...planned,
+      batch: planned.aggregates.map((aggregate) => events.create(aggregate)),
+    }))
+    .values();
+  let failures = 0;
+  const work = async (): Promise<void> => {
+    for (const { batch, end, delayMs, openMs } of queue) {
+      const earlyMs = startedAt + delayMs - performance.now();
+      if (earlyMs > 0) await sleep(earlyMs);
+      try {
+        const transaction = await writers.begin(batch);
+        if (openMs > 0) await sleep(openMs);
+        await transaction.end(end);
+      } catch (error) {
+        if (!(error instanceof AppendFailed)) throw error;
+        failures += 1;
+      }
+    }
+  };
+  await Promise.all(times(settings.randomRun.writers, work));
+  return failures;
+}
+
+export const randomRun: Scenario = {
+  id: 'black-box/random-run',
+  level: 'required',
+  rule: 'Under concurrent writers and random faults, nothing is missing, invented or changed, and the promised order holds.',
+  remedy:
+    'Read the timeline, then the faults around it in the saved history. The same seed repeats the schedule.',
+  async run(rig) {
+    const { recorder, seed, settings, writers } = rig.parts;
+    await rig.start();
+    await rig.scaleTo(2);
+    await writers.prepare(settings.randomRun.writers);
+    const nemesis = new Nemesis(rig);
+    const rounds = planRounds(seed, settings.randomRun, rig.instances.length);
+    let failures = 0;
+    for (const round of rounds) {
+      const [failed] = await Promise.all([
+        write(rig, round),
+        ...round.faults.map((fault) => nemesis.inflict(fault)),
+      ]);
+      failures += failed;
+      if (!(await rig.until(() => recorder.outstanding.size <= MAX_BACKLOG))) await rig.judge();
+    }
+    recorder.fault('suite', 'has healed every fault');
+    await writers.disconnect();
+    await rig.commit('last');
+    const fired = FAULT_KINDS.map((kind) => `${nemesis.fired.get(kind) ?? 0} ${kind}`);
+    const total = [...nemesis.fired.values()].reduce((sum, count) => sum + count, 0);
+    const observation = await rig.conclude(`${total} faults fired (${fired.join(', ')})`);
+
+    const unfired = FAULT_KINDS.filter((kind) => !nemesis.fired.has(kind));
+    if (unfired.length > 0) throw new NotRun(`These faults never fired: ${unfired.join(', ')}.`);
+    const transactions = rounds.reduce((sum, round) => sum + round.transactions.length, 0);
+    if (failures > transactions / 2)
+      throw new NotRun(`${failures} of ${transactions} transactions failed, so the run proves too little.`);
+    return observation;
+  },
+};

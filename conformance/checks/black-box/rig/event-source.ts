@@ -1,0 +1,98 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { parse } from 'lossless-json';
+import type { DriverEvent } from '../../../driver/relay-protocol';
+import type { HistoryEvent, Message } from '../../../history/history';
+import { excerpt } from '../../../support/excerpt';
+import { canonical, findPayloads, MARKERS } from './payloads';
+
+/** Kafka topics are given a limit below this, so that poison is a real refusal there. */
+export const POISON_BYTES = 256 * 1024;
+const UUIDS = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi;
+
+export interface TestEvent extends HistoryEvent {
+  readonly marker: string;
+  /** The JSON text that is appended. */
+  readonly text: string;
+  /** How long after its predecessor it occurs, at the least. */
+  readonly gapMicros: number;
+}
+
+export interface EventOptions {
+  role?: HistoryEvent['role'];
+  /** JSON text. */
+  content?: string;
+  gapMicros?: number;
+  padded?: boolean;
+}
+
+/** Makes a run's events from its seed, and recognizes them again in messages. */
+export class EventSource {
+  private readonly byMarker = new Map<string, string>();
+  private readonly ids = new Set<string>();
+  private readonly lastMicros = new Map<string, number>();
+  private readonly counts = new Map<string | undefined, number>();
+
+  constructor(
+    private readonly seed: number,
+    private readonly globalOrder: boolean,
+  ) {}
+
+  create(aggregate: string, { role, content, gapMicros = 1000, padded }: EventOptions = {}): TestEvent {
+    // Counted by role, since the number of probes depends on how long the relay takes to start.
+    const serial = (this.counts.get(role) ?? 0) + 1;
+    this.counts.set(role, serial);
+    const hex = createHash('sha256')
+      .update(`${this.seed}/${role ?? 'event'}/${serial}`)
+      .digest('hex');
+    const id = hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+    const marker = `obx${hex.slice(-16)}`;
+    content ??= JSON.stringify({ serial, note: 'Zoë\'s "café" \\ 注文 🧾', lines: [{ price: 12.5 }, true] });
+    const padding = padded ? `,"padding":"${randomBytes(POISON_BYTES).toString('base64url')}"` : '';
+    this.byMarker.set(marker, id);
+    this.ids.add(id);
+    const text = `{"marker":"${marker}","content":${content}${padding}}`;
+    return { id, aggregate, payload: canonical(marker, parse(content)), role, marker, text, gapMicros };
+  }
+
+  /** Timestamps rise strictly within an ordering scope, so that no relay has to break a tie. */
+  stamp({ id, aggregate, text, gapMicros }: TestEvent): DriverEvent {
+    const scope = this.globalOrder ? '' : aggregate;
+    const earliest = (this.lastMicros.get(scope) ?? 0) + gapMicros;
+    const micros = gapMicros < 1000 ? earliest : Math.max(earliest, Date.now() * 1000);
+    this.lastMicros.set(scope, micros);
+    const fraction = String(micros % 1000).padStart(3, '0');
+    return {
+      eventId: id,
+      eventType: 'OrderChanged',
+      aggregateType: 'order',
+      aggregateId: aggregate,
+      correlationId: `correlation-${id.slice(-12)}`,
+      idempotencyKey: `key-${id.replaceAll('-', '')}`,
+      occurredAt: new Date(Math.floor(micros / 1000)).toISOString().replace('Z', `${fraction}Z`),
+      payload: text,
+    };
+  }
+
+  /** The ids of the events whose markers are in the text. */
+  mentionedIn(text: string): string[] {
+    return [...new Set(text.match(MARKERS))].flatMap((marker) => this.byMarker.get(marker) ?? []);
+  }
+
+  /** `context` is the rest of the message as text: its key, headers or path. */
+  recognize(value: string, context: string): Message[] {
+    const uuids = `${context}\n${value}`.match(UUIDS) ?? [];
+    const ids = new Set(uuids.map((uuid) => uuid.toLowerCase()).filter((uuid) => this.ids.has(uuid)));
+    // An envelope may hold one payload twice.
+    const payloads = [...new Map(findPayloads(value).map((found) => [found.canonical, found])).values()];
+    if (payloads.length === 0) {
+      const [event] = [...this.mentionedIn(value), ...ids];
+      return [{ event, payload: excerpt(value, 400) }];
+    }
+    // The id outranks the marker, or one event's payload under another's id would pass.
+    const [onlyId] = payloads.length === 1 && ids.size === 1 ? ids : [];
+    return payloads.map(({ marker, canonical: payload }) => {
+      const event = onlyId ?? this.byMarker.get(marker);
+      return { event, payload, carriesId: event !== undefined && ids.has(event) };
+    });
+  }
+}

@@ -1,0 +1,66 @@
+import { isLosslessNumber, parse, stringify } from 'lossless-json';
+
+export const MARKERS = /obx[0-9a-f]{16}/g;
+const MAX_DEPTH = 16;
+const MAX_SPANS = 16;
+
+export interface Payload {
+  marker: string;
+  /** Equal for two payloads that differ only in key order, spacing and escapes. */
+  canonical: string;
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !isLosslessNumber(value);
+}
+
+function sorted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (!isRecord(value)) return value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, sorted(value[key])]));
+}
+
+/** Keys beside these two are left out: a relay may merge its envelope into the payload. */
+export function canonical(marker: string, content: unknown): string {
+  return stringify({ marker, content: sorted(content) }) ?? '';
+}
+
+/** The payloads in a message, in order, whether it is one, wraps one, quotes one as a string, or is a batch. */
+export function findPayloads(text: string, depth = 0): Payload[] {
+  const whole = parseJson(text);
+  if (whole !== undefined) return search(whole, depth);
+  const lines = text.split('\n');
+  if (lines.length > 1) {
+    const found = lines.flatMap((line) => findPayloads(line, depth));
+    if (found.length > 0) return found;
+  }
+  // Some other envelope, with the JSON somewhere inside.
+  const positions = (brace: RegExp): number[] => [...text.matchAll(brace)].map(({ index }) => index);
+  const ends = positions(/\}/g).slice(-MAX_SPANS);
+  for (const start of positions(/\{/g).slice(0, MAX_SPANS)) {
+    for (const end of ends) {
+      const found = search(parseJson(text.slice(start, end + 1)), depth);
+      if (found.length > 0) return found;
+    }
+  }
+  return [];
+}
+
+function search(value: unknown, depth: number): Payload[] {
+  if (depth > MAX_DEPTH) return [];
+  if (typeof value === 'string') return value.search(MARKERS) >= 0 ? findPayloads(value, depth + 1) : [];
+  if (!isRecord(value)) return [];
+  const { marker, content } = value;
+  if (typeof marker === 'string' && marker.startsWith('obx'))
+    return [{ marker, canonical: canonical(marker, content) }];
+  return Object.values(value).flatMap((member) => search(member, depth + 1));
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return parse(text);
+  } catch {
+    return undefined;
+  }
+}

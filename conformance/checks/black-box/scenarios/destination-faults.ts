@@ -1,0 +1,116 @@
+import { demand } from '../../../runner/check';
+import { carrying, type Verdict } from '../destination/gate';
+import type { Rig } from '../rig/rig';
+import { httpSink, poisonPolicy, times, type Scenario } from './scenario';
+
+const OUTAGE_MS = 3_000;
+const MAX_PADDED_POISON = 100;
+
+async function failOnce(rig: Rig, aggregate: string, verdict: Verdict): Promise<void> {
+  const hold = await rig.commitAndHold(aggregate);
+  hold.release(verdict);
+  await rig.drain();
+}
+
+export const shortOutage: Scenario = {
+  id: 'black-box/short-outage',
+  level: 'hardening',
+  rule: 'After the destination is cut off for three seconds, every event arrives with no manual replay.',
+  remedy: 'Back off between attempts, and allow enough of them to outlast an outage.',
+  async run(rig) {
+    const { recorder } = rig.parts;
+    const { destination } = (await rig.start()).proxies;
+    const cut = destination.cut();
+    const severed = cut.connections;
+    recorder.fault('destination', 'is cut off');
+    for (let index = 0; index < 5; index++) await rig.commit(`outage-${index % 3}`);
+    await rig.awaitFault('the relay never tried to connect', () => cut.connections > severed);
+    await rig.watchFor(OUTAGE_MS);
+    destination.restore();
+    recorder.fault('destination', 'is back');
+    return rig.conclude(`${cut.connections - severed} connections refused`);
+  },
+};
+
+export const hostileErrorText: Scenario = {
+  id: 'black-box/hostile-error-text',
+  level: 'hardening',
+  rule: 'An event is retried after a rejection whose text holds a NUL or a lone surrogate, or is a megabyte long.',
+  remedy: 'Shorten and clean error text before storing it.',
+  needs: [httpSink],
+  async run(rig) {
+    await rig.start();
+    const bodies = ['before\0after', '{"error":"nul \\u0000, surrogate \\ud800"}', 'x'.repeat(1024 * 1024)];
+    for (const body of bodies) await failOnce(rig, 'a', { rejectWith: Buffer.from(body) });
+    rig.demandNoCrash('the error text');
+    return rig.conclude();
+  },
+};
+
+export const timeZones: Scenario = {
+  id: 'black-box/time-zones',
+  level: 'hardening',
+  rule: 'A failed event is retried in time when the process and the database are in opposite time zones.',
+  remedy: 'Use timestamptz, and take every time from one clock.',
+  async run(rig) {
+    const { database, writers } = rig.parts;
+    const [east, west] = ['Pacific/Kiritimati', 'Pacific/Pago_Pago'];
+    const relay = await rig.start();
+    for (const [databaseZone, processZone] of [
+      [east, west],
+      [west, east],
+    ] as const) {
+      await relay.stop(rig.recoveryMs);
+      await writers.disconnect();
+      await database.setTimeZone(databaseZone);
+      relay.extraEnv = { TZ: processZone };
+      relay.start();
+      await failOnce(rig, processZone.toLowerCase().replace('/', '-'), 'reject');
+    }
+    return rig.conclude();
+  },
+};
+
+export const poison: Scenario = {
+  id: 'black-box/poison',
+  level: 'hardening',
+  rule: 'A batch of messages that always fail holds back no more than is promised, and their retries are paced.',
+  remedy: 'Give each failed event a time for its next attempt, and leave it out of batches until then.',
+  needs: [poisonPolicy],
+  async run(rig) {
+    const { destination, events, gate, recorder, settings, terms, writers } = rig.parts;
+    const relay = await rig.start();
+    const padded = settings.destination.kind === 'kafka';
+    const fullBatch = padded
+      ? Math.min(settings.relay.batchSize, MAX_PADDED_POISON)
+      : settings.relay.batchSize;
+    const first = events.create('poisoned', { role: 'poison', padded });
+    const rest = times(terms.poison === 'blocks-all' ? 0 : fullBatch - 1, (index) =>
+      events.create(`poisoned-${index}`, { role: 'poison', padded }),
+    );
+    const attempts = gate.watch(carrying(first));
+    const accept = await destination.refuse(new Set([first, ...rest].map(({ id }) => id)));
+    recorder.fault('destination', `refuses ${rest.length + 1} events for good`);
+    const startedAt = performance.now();
+    await writers.write([first, ...rest]);
+    await rig.awaitSend(attempts);
+    await rig.commit('poisoned');
+    await rig.commit('healthy');
+    if (terms.poison !== 'blocks-all') await rig.drain();
+    await rig.watchFor(2 * rig.glanceMs);
+    const elapsedMs = Math.round(performance.now() - startedAt);
+    const allowed = 10 + 2 * Math.ceil(elapsedMs / settings.relay.pollIntervalMs);
+    demand(
+      attempts.length <= allowed,
+      `paced retries, at most ${allowed} in ${elapsedMs} ms`,
+      `${attempts.length} sends of one event`,
+    );
+    if (terms.poison === 'blocks-all') {
+      // An operator mends the cause, and restarts a relay that may have stopped for good.
+      await relay.kill();
+      await accept();
+      relay.start();
+    }
+    return rig.conclude(`the first poison event was sent ${attempts.length} times`);
+  },
+};

@@ -1,0 +1,40 @@
+import { randomRun } from '../random-run/random-run';
+import {
+  droppedConnections,
+  failingMarks,
+  lostCommitReply,
+  payloadInLogs,
+  pollError,
+} from './database-faults';
+import { burst, crashMidSend, deliversCommitted, exactNumbers, lateCommit } from './delivery';
+import { hostileErrorText, poison, shortOutage, timeZones } from './destination-faults';
+import { batchLease, competingInstances, hungSend, staleWrite } from './instances';
+import { orderAfterRetry, orderBehindSlowSend, orderOfCloseTimestamps } from './order';
+import type { Scenario } from './scenario';
+import { gracefulShutdown } from './shutdown';
+
+export const SCENARIOS: readonly Scenario[] = [
+  deliversCommitted,
+  lateCommit,
+  burst,
+  crashMidSend,
+  competingInstances,
+  orderAfterRetry,
+  orderBehindSlowSend,
+  randomRun,
+  pollError,
+  failingMarks,
+  shortOutage,
+  gracefulShutdown,
+  droppedConnections,
+  lostCommitReply,
+  payloadInLogs,
+  poison,
+  hostileErrorText,
+  timeZones,
+  exactNumbers,
+  orderOfCloseTimestamps,
+  hungSend,
+  batchLease,
+  staleWrite,
+];

@@ -1,0 +1,118 @@
+import { short } from '../../../history/anomaly';
+import { demand } from '../../../runner/check';
+import type { Hold, Send } from '../destination/gate';
+import type { TestEvent } from '../rig/event-source';
+import type { Rig } from '../rig/rig';
+import { independentAggregates, sharedWork, times, twoInstances, type Scenario } from './scenario';
+
+export const competingInstances: Scenario = {
+  id: 'black-box/competing-instances',
+  level: 'required',
+  rule: 'With three instances and no fault, each event is sent once.',
+  remedy: 'Lock or claim a row before sending it, in one atomic statement.',
+  needs: [twoInstances],
+  async run(rig) {
+    const { events, gate, settings, terms, writers } = rig.parts;
+    await rig.start();
+    await rig.scaleTo(3);
+    terms.maxDeliveries = 1;
+    for (let round = 0; round < 3; round++) {
+      // While the first send is unanswered, every other instance gets to look at the same rows.
+      const hold = gate.hold(() => true);
+      await writers.write(times(10, (index) => events.create(`race-${round}-${index}`)));
+      await rig.awaitSend(hold.sends);
+      await rig.watchFor(1.5 * settings.relay.pollIntervalMs + 100);
+      hold.release();
+      await rig.drain();
+    }
+    return rig.conclude();
+  },
+};
+
+export const hungSend: Scenario = {
+  id: 'black-box/hung-send',
+  level: 'hardening',
+  rule: 'While one send is never answered, other aggregates move.',
+  remedy: 'Commit the claim before sending, or skip locked rows, so that other instances need not wait.',
+  needs: [sharedWork, independentAggregates],
+  async run(rig) {
+    const { events, recorder, writers } = rig.parts;
+    await rig.start();
+    await rig.scaleTo(2);
+    const hung = await rig.commitAndHold('hung');
+    // Several, since instances may divide the aggregates between them.
+    const others = times(12, (index) => events.create(`other-${index}`));
+    await writers.write(others);
+    const moved = await rig.until(() => others.some((event) => recorder.deliveriesOf(event) > 0));
+    demand(
+      moved,
+      'other aggregates to move past a hung send',
+      `none of ${others.length} arrived in ${rig.recoveryMs} ms`,
+    );
+    hung.release();
+    return rig.conclude();
+  },
+};
+
+/** Holds the first instance's sends until a second has delivered the events, if it ever does. */
+async function takeOver(rig: Rig, count: number): Promise<{ hold: Hold; taken: TestEvent[] }> {
+  const { events, gate, recorder, writers } = rig.parts;
+  await rig.start();
+  const hold = gate.hold(({ from }) => from === 1);
+  const batch = times(count, (index) => events.create(`claimed-${index}`));
+  await writers.write(batch);
+  await rig.awaitSend(hold.sends);
+  recorder.fault('destination', 'holds the sends of relay 1');
+  await rig.scaleTo(2);
+  await rig.until(() => recorder.outstanding.size === 0);
+  await rig.watchFor(); // The second instance's marks.
+  return { hold, taken: batch.filter((event) => recorder.deliveriesOf(event) > 0) };
+}
+
+const holdsAny = (events: readonly TestEvent[], send: Send): boolean =>
+  events.some(({ id }) => send.events.includes(id));
+
+export const batchLease: Scenario = {
+  id: 'black-box/batch-lease',
+  level: 'hardening',
+  rule: 'An instance starts no send for an event that another has taken over and delivered.',
+  remedy: 'Check or renew the claim before each send of a batch.',
+  needs: [sharedWork],
+  async run(rig) {
+    const { hold, taken } = await takeOver(rig, 10);
+    const unsent = taken.filter((event) => !hold.sends.some((send) => holdsAny([event], send)));
+    const stale = rig.parts.gate.watch((send) => send.from === 1 && holdsAny(unsent, send));
+    hold.release();
+    await rig.until(() => stale.length > 0, 3 * rig.glanceMs);
+    demand(
+      stale.length === 0,
+      'no send on a claim that was taken over',
+      `relay 1 went on to send ${short(stale[0]?.events[0] ?? '')}, which relay 2 had delivered`,
+    );
+    return rig.conclude(`${taken.length} of 10 claims were taken over`);
+  },
+};
+
+export const staleWrite: Scenario = {
+  id: 'black-box/stale-write',
+  level: 'hardening',
+  rule: 'An instance that has lost its claim does not bring a delivered event back.',
+  remedy: 'Make each mark conditional on a token that is new for each claim.',
+  needs: [sharedWork],
+  async run(rig) {
+    const { gate } = rig.parts;
+    const { hold, taken } = await takeOver(rig, 1);
+    // The first instance's client may repeat its own request, which says nothing of the row.
+    const repeats = gate.hold((send) => send.from === 1 && holdsAny(taken, send));
+    const revived = gate.watch((send) => send.from === 2 && holdsAny(taken, send));
+    hold.release('reject');
+    if (taken.length > 0) await rig.until(() => revived.length > 0);
+    demand(
+      revived.length === 0,
+      "relay 2's finished work to stand",
+      'after the old send of relay 1 failed, the delivered event was claimed and sent again',
+    );
+    repeats.release();
+    return rig.conclude(taken.length > 0 ? 'the claim was taken over' : 'the claim was never taken over');
+  },
+};

@@ -1,0 +1,62 @@
+import type { Observation } from '../../../runner/check';
+import { carrying } from '../destination/gate';
+import type { Rig } from '../rig/rig';
+import { ordering, timestamps, type Scenario } from './scenario';
+
+/** Fails an event once, with one follower in its batch and another that comes during its backoff. */
+async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
+  const { events, gate, recorder, writers } = rig.parts;
+  await rig.start();
+  const busy = await rig.commitAndHold('busy');
+  const head = events.create('a');
+  const first = gate.hold(carrying(head));
+  await writers.write([head]);
+  await rig.commit('a', { gapMicros });
+  busy.release();
+  await rig.awaitSend(first.sends);
+  const retry = gate.hold(carrying(head));
+  recorder.fault('destination', 'rejects the head of the aggregate once');
+  first.release('reject');
+  await rig.commit('a', { gapMicros });
+  await rig.watchFor();
+  retry.release();
+  return rig.conclude();
+}
+
+export const orderAfterRetry: Scenario = {
+  id: 'black-box/order-after-retry',
+  level: 'required',
+  rule: 'No event overtakes an earlier one whose send failed.',
+  remedy:
+    'Hold back the rest of an aggregate, in this batch and in later ones, until its failed event is through.',
+  needs: [ordering],
+  run: (rig) => failTheHead(rig),
+};
+
+export const orderOfCloseTimestamps: Scenario = {
+  id: 'black-box/order-of-close-timestamps',
+  level: 'hardening',
+  rule: 'Events that occur microseconds apart keep their order when the first one fails.',
+  remedy: 'Compare timestamps at full precision, or order by a sequence.',
+  needs: [ordering, timestamps],
+  run: (rig) => failTheHead(rig, 7),
+};
+
+export const orderBehindSlowSend: Scenario = {
+  id: 'black-box/order-behind-slow-send',
+  level: 'required',
+  rule: 'No event overtakes an earlier one that is still being sent, by this instance or by another.',
+  remedy:
+    'Claim only the head of each aggregate. SKIP LOCKED alone skips a locked head and takes the row behind it.',
+  needs: [ordering],
+  async run(rig) {
+    await rig.start();
+    await rig.scaleTo(2);
+    const head = await rig.commitAndHold('a');
+    const follower = await rig.commit('a');
+    await rig.commit('elsewhere');
+    await rig.until(() => rig.parts.recorder.deliveriesOf(follower) > 0, 3 * rig.glanceMs);
+    head.release();
+    return rig.conclude();
+  },
+};
