@@ -4,6 +4,7 @@ import { waitUntil } from '../conformance/support/waiting';
 import { appendEvents, createPool, migrate, type OutboxEvent, type OutboxStore } from '../reference-impl';
 
 export { WriteFaults } from '../conformance/faults/database-writes';
+export { FaultProxy } from '../conformance/faults/fault-proxy';
 export { deferred } from '../conformance/support/waiting';
 
 export const eventually = (awaited: string, probe: () => unknown) =>

@@ -1,4 +1,10 @@
-import { deferred, eventually, useOutboxDatabase, WriteFaults } from '../../test-support/outbox-database';
+import {
+  deferred,
+  eventually,
+  FaultProxy,
+  useOutboxDatabase,
+  WriteFaults,
+} from '../../test-support/outbox-database';
 import { anEvent, inLine } from '../../test-support/outbox-events';
 import { openOutbox } from './outbox';
 
@@ -121,3 +127,31 @@ test('three concurrent workers keep each aggregate in order through failures', a
   const byAggregate = (list) => list.toSorted((a, b) => (a % 30) - (b % 30));
   expect(byAggregate(delivered)).toEqual(byAggregate(numbers));
 });
+
+test.each([
+  ['PUBLISHED', 1],
+  ['FAILED', 2],
+  ['DEAD', 1],
+])(
+  'a mark to %s that commits but loses its reply is an error, with no report',
+  async (status, maxAttempts) => {
+    await database.append(anEvent('a'));
+    const url = new URL(database.url);
+    const proxy = await FaultProxy.start({ host: url.hostname, port: Number(url.port || 5432) });
+    try {
+      url.host = `${proxy.host}:${proxy.port}`;
+      const onSend = () => {
+        proxy.dropReplies();
+        if (status !== 'PUBLISHED') throw new Error('refused');
+      };
+      const { outbox, logger } = await open({ databaseUrl: url.href, onSend, settings: { maxAttempts } });
+      const pass = outbox.runOnce().catch((error) => error);
+      await reaches('a', status);
+      proxy.cut();
+      expect(await pass).toMatchObject({ name: 'OutboxStoreError' });
+      expect(logger.error).not.toHaveBeenCalled();
+    } finally {
+      await proxy.close();
+    }
+  },
+);
