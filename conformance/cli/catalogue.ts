@@ -3,7 +3,8 @@ import { labelled } from '../../reports/failure-text';
 import { didYouMean } from '../config/did-you-mean';
 import { loadConfig } from '../config/load-config';
 import { SetupError, type CheckDescription } from '../runner/check';
-import { idMatcher, planRun } from '../runner/plan';
+import { planRun } from '../runner/plan';
+import { idMatcher } from '../runner/selection';
 import { BASELINE_CHECK } from '../runner/stale-entries';
 import type { Suite } from '../runner/suite';
 import { SUITES } from '../suites';
@@ -37,7 +38,7 @@ function noSuchCheck(typed: string, entries: Entry[]): SetupError {
   return new SetupError(`No check matches "${typed}".${hint} See "outbox-conformance list".`);
 }
 
-export function effectOf({ level, r0 }: CheckDescription): string {
+function effectOf({ level, r0 }: CheckDescription): string {
   if (level === 'required') return 'A failure fails the run.';
   if (level === 'hardening') return 'A failure warns under the r0 profile, and fails the run under strict.';
   if (r0 === undefined) return 'The value is recorded, and gates only once a baseline pins it.';

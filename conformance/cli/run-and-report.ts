@@ -11,7 +11,7 @@ import type { LoadedConfig } from '../config/load-config';
 import { problemText } from '../runner/attempt';
 import { SetupError } from '../runner/check';
 import { runConformance, type RunOptions } from '../runner/run-conformance';
-import { emptyReport, withProblem } from '../runner/verdict';
+import { emptyReport, UNFINISHED, withProblem } from '../runner/verdict';
 import { errorMessage } from '../support/error-message';
 import { Lifeline } from './lifeline';
 
@@ -36,8 +36,7 @@ export async function runAndReport(
 ): Promise<{ report: RunReport; exitCode: number }> {
   const out = path.resolve(options.out);
   const blank = emptyReport(options);
-  // Nothing can be written after SIGKILL, so an earlier run's pass is replaced now.
-  replaceReports(withProblem(blank, 'The run has not finished: it is still going, or it was killed.'), out);
+  replaceReports(withProblem(blank, UNFINISHED), out);
 
   const listener = new RememberingProgress(process.stdout, process.env);
   let project = process.cwd();

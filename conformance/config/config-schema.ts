@@ -1,5 +1,6 @@
 import type { SchemaObject } from 'ajv';
 import type { Suite } from '../runner/suite';
+import { SERVICES } from '../services/definitions';
 
 /** The keys that belong to the run, not to one suite. */
 export interface CommonConfig {
@@ -12,6 +13,13 @@ export interface CommonConfig {
 
 const text = { type: 'string', pattern: '\\S' };
 
+// Either may be blank, which means unset: that is how CI systems pass a missing secret.
+const service = {
+  type: 'object',
+  additionalProperties: false,
+  properties: { url: { type: 'string' }, image: { type: 'string' } },
+};
+
 export function configSchema(suites: readonly Suite[]): SchemaObject {
   return {
     type: 'object',
@@ -20,11 +28,8 @@ export function configSchema(suites: readonly Suite[]): SchemaObject {
       ...Object.fromEntries(suites.map((suite) => [suite.key, suite.configSchema])),
       services: {
         type: 'object',
-        additionalProperties: {
-          type: 'object',
-          additionalProperties: false,
-          properties: { url: text, image: text },
-        },
+        additionalProperties: false,
+        properties: Object.fromEntries(SERVICES.map(({ name }) => [name, service])),
       },
       baseline: text,
       $schema: text,

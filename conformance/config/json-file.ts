@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { parse, printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
 import { SetupError } from '../runner/check';
 import { errorMessage } from '../support/error-message';
 
-export const MAX_JSON_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_JSON_FILE_BYTES = 16 * 1024 * 1024;
 
 function readText(file: string): string {
   try {
@@ -14,15 +14,29 @@ function readText(file: string): string {
   }
 }
 
-/** JSON as people save it: a BOM, CRLF, comments and trailing commas are all fine. */
-export function readJsonFile(file: string): unknown {
+/** JSON as people save it: a BOM, CRLF, comments and trailing commas are fine. A repeated key is not. */
+export function readJsonFile(file: string, { comments = true } = {}): unknown {
   const text = readText(file);
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (!error) return value;
-  const lines = text.slice(0, error.offset).split('\n');
-  const fault = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
-  const column = (lines.at(-1)?.length ?? 0) + 1;
-  throw new SetupError(`${file}:${lines.length}:${column} is not valid JSON: ${fault.toLowerCase()}.`);
+  const refuse = (line: number, column: number, fault: string): never => {
+    throw new SetupError(`${file}:${line + 1}:${column + 1}: ${fault}`);
+  };
+  const openObjects: Set<string>[] = [];
+  const visitor: JSONVisitor = {
+    onObjectBegin: () => void openObjects.push(new Set()),
+    onObjectEnd: () => void openObjects.pop(),
+    onObjectProperty(key, _offset, _length, line, column) {
+      const keys = openObjects.at(-1);
+      if (keys?.has(key)) refuse(line, column, `the key "${key}" appears twice. Merge the two values.`);
+      keys?.add(key);
+    },
+    onComment(_offset, _length, line, column) {
+      if (!comments) refuse(line, column, 'this file cannot hold comments. Move the text into a "reason".');
+    },
+    onError(code, _offset, _length, line, column) {
+      const fault = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
+      refuse(line, column, `not valid JSON (${fault.toLowerCase()}).`);
+    },
+  };
+  visit(text, visitor, { allowTrailingComma: true });
+  return parse(text);
 }

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { CommonConfig } from '../config/config-schema';
 import { readJsonFile } from '../config/json-file';
 import { demandSchema } from '../config/schema-errors';
 import schema from '../../schemas/baseline.schema.json';
+import { errorMessage } from '../support/error-message';
 import { SetupError } from './check';
 import type { Project } from './suite';
 
@@ -35,9 +37,10 @@ export function baselineFile(config: CommonConfig, project: Project): string {
   return path.resolve(project.directory, config.baseline ?? 'outbox-conformance.baseline.json');
 }
 
+/** Comments are refused, because `--update-baseline` would lose them. */
 export function readBaseline(file: string): Baseline {
   if (!existsSync(file)) return EMPTY_BASELINE;
-  const value = readJsonFile(file);
+  const value = readJsonFile(file, { comments: false });
   demandSchema(schema, value, file);
   const baseline = value as Baseline;
   const seen = new Set<string>();
@@ -50,5 +53,10 @@ export function readBaseline(file: string): Baseline {
 }
 
 export async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
-  await writeFileAtomic(file, `${JSON.stringify(baseline, null, 2)}\n`);
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFileAtomic(file, `${JSON.stringify(baseline, null, 2)}\n`);
+  } catch (error) {
+    throw new SetupError(`${file} could not be written: ${errorMessage(error)}`);
+  }
 }

@@ -6,14 +6,16 @@ import type { PlannedCheck } from './plan';
 export interface Standard {
   readonly profile: Profile;
   readonly baseline: Baseline;
-  /** The command that repeats one check. */
-  rerun(id: string): string;
 }
 
 type Judgement = Pick<CheckResult, 'status' | 'findings' | 'summary' | 'reason' | 'trait'>;
 
 /** Gives an attempt its status. Pure, so that a new baseline can judge the same attempts again. */
-export function judge(planned: PlannedCheck, attempt: Attempt, standard: Standard): CheckResult {
+export function judge(
+  planned: PlannedCheck,
+  attempt: Attempt,
+  standard: Standard,
+): Omit<CheckResult, 'rerun'> {
   const { id, check, subject } = planned;
   const { journal, durationMs } = attempt;
   const { status, ...judgement } = judgeOutcome(planned, attempt, standard);
@@ -28,7 +30,6 @@ export function judge(planned: PlannedCheck, attempt: Attempt, standard: Standar
     ...judgement,
     timeline: [...journal.timeline],
     ...(status !== 'passed' && journal.logTail ? { logTail: journal.logTail } : {}),
-    rerun: journal.rerun ?? standard.rerun(id),
   };
 }
 

@@ -1,16 +1,16 @@
 import type { CheckResult, SubjectInfo } from '../../reports/model';
-import { attempt, couldNotRun, problemText, unattempted, type Attempt } from './attempt';
+import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
 import { Mismatch } from './check';
 import type { PlannedCheck } from './plan';
-import type { RunContext, Session, Subject } from './suite';
+import type { Conclusion, RunContext, Session, Subject } from './suite';
 
-/** One subject, from before it opens until it has closed. Never throws: faults become attempts and problems. */
+/** One subject, from before it opens until it has closed. A fault in opening or in a check becomes an attempt. */
 export class SubjectRun {
   readonly info: SubjectInfo;
   private opening?: Promise<Session<unknown> | Attempt>;
 
   constructor(
-    readonly subject: Subject,
+    private readonly subject: Subject,
     readonly selected: readonly PlannedCheck[],
     private readonly context: RunContext,
   ) {
@@ -28,20 +28,16 @@ export class SubjectRun {
     return 'outcome' in opened ? opened : attempt(opened, check);
   }
 
-  /** Returns the problems met while closing. */
-  async close(): Promise<string[]> {
+  /** A later attempt opens the subject again. */
+  async close(): Promise<void> {
     const opened = await this.opening;
-    if (!opened || 'outcome' in opened) return [];
-    try {
-      this.info.details = { ...opened.details };
-      await opened.close();
-      return [];
-    } catch (error) {
-      return [problemText(error, `the clean-up of ${this.subject.name}`)];
-    }
+    if (!opened || 'outcome' in opened) return;
+    this.opening = undefined;
+    this.info.details = { ...opened.details };
+    await opened.close();
   }
 
-  conclude(results: readonly CheckResult[]): ReturnType<NonNullable<Subject['conclude']>> {
+  conclude(results: readonly CheckResult[]): Conclusion {
     const own = results.filter((result) => this.selected.some(({ id }) => id === result.id));
     return this.subject.conclude?.(own) ?? {};
   }

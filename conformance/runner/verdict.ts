@@ -5,6 +5,9 @@ import { packageFile } from '../support/package-file';
 
 export const MAX_SEED = 2 ** 32 - 1;
 
+/** Stands in the reports from the start of a run, because nothing can be written after SIGKILL. */
+export const UNFINISHED = 'The run has not finished: it is still going, or it was killed.';
+
 /** No run supports these, whatever passes. */
 const NEVER_SUPPORTED: Claim[] = [
   {

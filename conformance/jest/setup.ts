@@ -1,0 +1,3 @@
+import { shareServices } from './shared-services';
+
+export = shareServices;

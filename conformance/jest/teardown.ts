@@ -1,0 +1,3 @@
+import { stopSharedServices } from './shared-services';
+
+export = stopSharedServices;

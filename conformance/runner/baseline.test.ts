@@ -1,0 +1,155 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { scriptedSuite } from '../../fixtures/scripted/suite';
+import { scratchProject } from '../../test-support/scratch-project';
+import { failing, runScripts, statusesOf, trait } from '../../test-support/scripted-run';
+import { runConformance } from './run-conformance';
+
+const FILE = 'outbox-conformance.baseline.json';
+const STALE = 'baseline/entries-current';
+const waiver = (check, finding, count) => ({ check, finding, count, reason: `why ${finding ?? check}` });
+const pin = (value) => ({ value, reason: `why ${value}` });
+const judged = (scripts, entries, options) =>
+  runScripts(scripts, { baseline: { formatVersion: 1, ...entries }, ...options });
+
+describe('judging', () => {
+  test.each([
+    ['a whole check', failing('a'), [waiver('a')], { a: 'waived' }],
+    ['every finding', failing('a', 'x', 'y'), [waiver('a', 'x'), waiver('a', 'y')], { a: 'waived' }],
+    ['one finding of two', failing('a', 'x', 'y'), [waiver('a', 'x')], { a: 'failed' }],
+    ['a key that has gained a finding', failing('a', 'x', 'x'), [waiver('a', 'x')], { a: 'failed' }],
+    ['a key with its count', failing('a', 'x', 'x'), [waiver('a', 'x', 2)], { a: 'waived' }],
+    [
+      'a count that is too high',
+      failing('a', 'x'),
+      [waiver('a', 'x', 2)],
+      { a: 'waived', [STALE]: 'failed' },
+    ],
+    ['a finding that is gone', failing('a', 'y'), [waiver('a', 'x')], { a: 'failed', [STALE]: 'failed' }],
+    ['a check that passes', { id: 'a' }, [waiver('a')], { a: 'passed', [STALE]: 'failed' }],
+    ['a drift', trait('a', 'new', 'old'), [waiver('a')], { a: 'drifted', [STALE]: 'failed' }],
+    ['a check that did not run', { id: 'a', notRun: 'no' }, [waiver('a')], { a: 'not-run' }],
+  ])('a waiver for %s', async (_name, script, waived, statuses) => {
+    expect(statusesOf(await judged([script], { waived }))).toEqual(statuses);
+  });
+
+  test('a waived failure passes the run, and shows its reason', async () => {
+    const report = await judged([failing('a')], { waived: [waiver('a')] });
+    expect(report).toMatchObject({ exitCode: 0, checks: [{ reason: 'why a' }] });
+  });
+
+  test.each([
+    ['accepts a change', trait('t', 'new', 'old'), 'passed'],
+    ['holds against a return to R0', trait('t', 'old', 'old'), 'drifted'],
+    ['gates a trait that R0 leaves open', trait('t', 'other'), 'drifted'],
+  ])('a pin %s', async (_name, script, status) => {
+    expect(statusesOf(await judged([script], { traits: { t: pin('new') } }))).toEqual({ t: status });
+  });
+
+  test('entries of unselected checks are not stale, and entries that name no check always are', async () => {
+    const scripts = [{ id: 'a' }, { id: 'relay/claim' }];
+    expect((await judged(scripts, { waived: [waiver('relay/claim')] }, { only: ['a'] })).exitCode).toBe(0);
+    const report = await judged(
+      scripts,
+      { waived: [waiver('relay/clain')], traits: { a: pin('x') } },
+      { only: ['a'] },
+    );
+    expect(report.exitCode).toBe(1);
+    expect(report.checks.at(-1).findings.map(({ observed }) => observed)).toEqual([
+      '"a" names no trait.',
+      '"relay/clain" names no check. Did you mean "relay/claim"?',
+    ]);
+  });
+});
+
+describe('the file', () => {
+  test.each([
+    [{ formatVersion: 1, waived: [{ check: 'a' }] }, 'waived[0] needs the key "reason"'],
+    [{ formatVersion: 1, waived: [{ check: 'a', reason: ' ' }] }, 'waived[0].reason must not be blank'],
+    [{ formatVersion: 1, waived: [waiver('a'), waiver('a')] }, 'lists a twice'],
+    [{ formatVersion: 2 }, 'formatVersion is 2, and must be 1'],
+    [{ formatVersion: 1, waive: [] }, 'Did you mean "waived"?'],
+    ['{"formatVersion": 1 // note\n}', 'cannot hold comments'],
+    ['<<<<<<< HEAD', ':1:1: not valid JSON'],
+  ])('%j is refused, and never overwritten', async (content, message) => {
+    const directory = scratchProject({ [FILE]: content });
+    const before = readFileSync(path.join(directory, FILE), 'utf8');
+    const report = await runScripts([failing('a')], { directory, updateBaseline: true });
+    expect(report).toMatchObject({ exitCode: 2, problems: [expect.stringContaining(message)] });
+    expect(report.problems[0]).toContain(FILE);
+    expect(readFileSync(path.join(directory, FILE), 'utf8')).toBe(before);
+  });
+
+  test('the config can name another, which may have a BOM and CRLF', async () => {
+    const text = JSON.stringify({ formatVersion: 1, waived: [waiver('a')] }, null, 2).replaceAll(
+      '\n',
+      '\r\n',
+    );
+    const directory = scratchProject({ 'ci/known.json': `\ufeff${text}` });
+    const config = { scripted: [failing('a')], baseline: 'ci/known.json' };
+    expect((await runConformance(config, { directory, suites: [scriptedSuite] })).exitCode).toBe(0);
+  });
+});
+
+describe('updating', () => {
+  const read = (directory) => JSON.parse(readFileSync(path.join(directory, FILE), 'utf8'));
+
+  test('accepts what the run saw, so that the next run passes and a new finding fails', async () => {
+    const directory = scratchProject();
+    const scripts = [
+      failing('a'),
+      failing('b', 'x', 'x', 'y'),
+      trait('t', 'new', 'old'),
+      trait('u', 'open'),
+      trait('v', 'same', 'same'),
+    ];
+    expect((await runScripts(scripts, { directory, updateBaseline: true })).exitCode).toBe(0);
+    const { traits, waived } = read(directory);
+    expect(Object.keys(traits)).toEqual(['t', 'u']);
+    expect(waived).toMatchObject([{ check: 'a' }, { finding: 'x', count: 2 }, { finding: 'y' }]);
+    expect((await runScripts(scripts, { directory })).exitCode).toBe(0);
+    expect(
+      (await runScripts(scripts.with(1, failing('b', 'x', 'x', 'y', 'z')), { directory })).exitCode,
+    ).toBe(1);
+  });
+
+  test('keeps reasons and the entries of checks that did not run, and prints what it removes', async () => {
+    const kept = [waiver('a/still'), waiver('b/unselected'), waiver('a/skipped')];
+    const traits = { 'a/same': pin('x'), 'a/moved': pin('x'), 'b/trait': pin('x') };
+    const old = {
+      $schema: 's',
+      formatVersion: 1,
+      traits,
+      waived: [...kept, waiver('a/fixed'), waiver('gone')],
+    };
+    const directory = scratchProject({ [FILE]: old });
+    const scripts = [
+      ...[failing('a/still'), { id: 'b/unselected' }, { id: 'a/skipped', notRun: 'no' }, { id: 'a/fixed' }],
+      ...[trait('a/same', 'x'), trait('a/moved', 'y'), trait('b/trait', 'y')],
+    ];
+    const baselineUpdated = jest.fn();
+    await runScripts(scripts, {
+      directory,
+      updateBaseline: true,
+      only: ['a/*'],
+      listener: { baselineUpdated },
+    });
+    const moved = { value: 'y', reason: expect.stringContaining('it was x: why x') };
+    expect(read(directory)).toEqual({ ...old, traits: { ...traits, 'a/moved': moved }, waived: kept });
+    expect(baselineUpdated.mock.calls[0][1]).toEqual([
+      'pinned a/moved to y',
+      'removed a/fixed, which no longer fails (its reason was: why a/fixed)',
+      'removed gone, which names no check (its reason was: why gone)',
+    ]);
+  });
+
+  test('writes nothing after a problem of the run', async () => {
+    const directory = scratchProject();
+    const report = await runScripts([failing('a'), { id: 'b', act: 'setup-error' }], {
+      directory,
+      updateBaseline: true,
+    });
+    expect(report.problems).toContainEqual(expect.stringContaining('left as it is'));
+    expect(existsSync(path.join(directory, FILE))).toBe(false);
+  });
+});

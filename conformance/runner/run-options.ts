@@ -1,0 +1,25 @@
+import type { Profile } from '../../reports/model';
+import type { Baseline } from './baseline';
+import type { ScheduleOptions } from './schedule';
+import type { Suite } from './suite';
+
+export const DEFAULT_OUT = 'reports/outbox-conformance';
+
+export interface RunOptions extends ScheduleOptions {
+  /** Paths in the config are relative to this folder, and commands run in it. */
+  directory: string;
+  /** Names the config in errors and in rerun commands. */
+  configFile?: string;
+  /** Globs over check ids. Every check runs by default. */
+  only?: readonly string[];
+  profile?: Profile;
+  seed?: number;
+  allowIncomplete?: boolean;
+  updateBaseline?: boolean;
+  /** Used in place of the baseline file. */
+  baseline?: Baseline;
+  /** Where checks may leave evidence, such as a history. */
+  outDirectory?: string;
+  /** Replaces the built-in suites. */
+  suites?: readonly Suite[];
+}

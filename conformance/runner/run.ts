@@ -1,0 +1,130 @@
+import path from 'node:path';
+import type { CheckResult, RunReport } from '../../reports/model';
+import type { CommonConfig } from '../config/config-schema';
+import { ServicePool } from '../services/service-pool';
+import { SUITES } from '../suites';
+import { problemText, type Attempt } from './attempt';
+import { baselineFile, readBaseline, writeBaseline, type Baseline } from './baseline';
+import { SetupError } from './check';
+import { gapsOf } from './gaps';
+import { judge } from './judge';
+import { planRun, type Plan, type PlannedCheck } from './plan';
+import { redacted } from './redacted';
+import { rerunCommand } from './rerun';
+import { DEFAULT_OUT, type RunOptions } from './run-options';
+import { subjectRuns, type SubjectRun } from './run-subject';
+import { selectChecks } from './selection';
+import { baselineFailure, staleWaivers, unknownEntries } from './stale-entries';
+import { updateBaseline } from './update-baseline';
+import { emptyReport, withVerdict } from './verdict';
+
+export type RunServices = Pick<ServicePool, 'get' | 'started' | 'redact' | 'stop'>;
+
+/** One run, from a valid config to its report. The command and Jest each decide when its checks go. */
+export class Run {
+  readonly selected: readonly PlannedCheck[];
+  readonly subjects: readonly SubjectRun[];
+  private readonly report: RunReport;
+  private readonly plan: Plan;
+  private readonly services: RunServices;
+  private readonly baselineFile: string;
+  private baseline: Baseline;
+  private readonly attempts = new Map<PlannedCheck, Attempt>();
+
+  /** Starts nothing. Throws `SetupError` for a bad config, selection or baseline. */
+  constructor(
+    config: unknown,
+    private readonly options: RunOptions,
+    servicesFor = (settings: CommonConfig['services']): RunServices => new ServicePool(settings),
+  ) {
+    const directory = path.resolve(options.directory);
+    const project = { directory, configFile: options.configFile ?? 'config' };
+    this.report = emptyReport(options);
+    if (!['r0', 'strict'].includes(this.report.profile))
+      throw new SetupError(`The profile is "${this.report.profile}", and must be r0 or strict.`);
+    this.plan = planRun(config, project, options.suites ?? SUITES);
+    this.selected = selectChecks(this.plan.checks, options.only ?? []);
+    this.baselineFile = baselineFile(this.plan.config, project);
+    this.baseline = options.baseline ?? readBaseline(this.baselineFile);
+    this.services = servicesFor(this.plan.config.services);
+    this.subjects = subjectRuns(this.selected, {
+      services: this.services,
+      seed: this.report.seed,
+      outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
+      signal: options.signal,
+    });
+  }
+
+  judge(planned: PlannedCheck, attempt: Attempt): CheckResult {
+    const standard = { profile: this.report.profile, baseline: this.baseline };
+    const rerun = rerunCommand({ ...this.options, id: planned.id, own: attempt.journal.rerun });
+    return redacted({ ...judge(planned, attempt, standard), rerun }, (text) => this.services.redact(text));
+  }
+
+  /** Makes an attempt part of the report. */
+  record(planned: PlannedCheck, attempt: Attempt): CheckResult {
+    const { outcome } = attempt;
+    if (outcome.kind === 'not-run' && outcome.problem) this.report.problems.push(outcome.problem);
+    this.attempts.set(planned, attempt);
+    return this.judge(planned, attempt);
+  }
+
+  /** Whatever `work` throws becomes a problem of the run. */
+  async guard(during: string, work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.report.problems.push(problemText(error, during));
+    }
+  }
+
+  close(subject: SubjectRun): Promise<void> {
+    return this.guard(`the clean-up of ${subject.info.name}`, () => subject.close());
+  }
+
+  async updateBaseline(): Promise<void> {
+    if (this.report.problems.length > 0 || this.options.signal?.aborted)
+      throw new SetupError('The baseline was left as it is, because the run itself went wrong.');
+    const { baseline, changes } = updateBaseline(this.baseline, this.results(), this.plan);
+    if (changes.length > 0) await writeBaseline(this.baselineFile, baseline);
+    this.baseline = baseline;
+    this.options.listener?.baselineUpdated?.(this.baselineFile, changes);
+  }
+
+  /** Ends whatever is still open, and gives the verdict on the checks that were recorded. */
+  async finish(): Promise<RunReport> {
+    const { report, baseline, plan } = this;
+    for (const subject of this.subjects) await this.close(subject);
+    await this.guard('the stopping of services', () => this.services.stop());
+    const results = this.results();
+    for (const subject of this.subjects.filter(({ selected }) =>
+      selected.some((one) => this.attempts.has(one)),
+    )) {
+      report.subjects.push(subject.info);
+      await this.guard(`the conclusion on ${subject.info.name}`, () => {
+        const { certificate, unsupportedClaims = [] } = subject.conclude(results);
+        if (certificate) report.certificates.push(certificate);
+        report.unsupportedClaims.push(...unsupportedClaims);
+      });
+    }
+    const stale = [...unknownEntries(baseline, plan), ...staleWaivers(baseline, results)];
+    const rerun = rerunCommand(this.options);
+    return withVerdict(
+      {
+        ...report,
+        services: this.services.started(),
+        checks: [...results, ...baselineFailure(stale, path.basename(this.baselineFile), rerun)],
+        unsupportedClaims: [...report.unsupportedClaims, ...gapsOf(plan, results)],
+        problems: report.problems.map((problem) => this.services.redact(problem)),
+      },
+      this.options.allowIncomplete,
+    );
+  }
+
+  private results(): CheckResult[] {
+    return this.selected.flatMap((planned) => {
+      const attempt = this.attempts.get(planned);
+      return attempt ? [this.judge(planned, attempt)] : [];
+    });
+  }
+}

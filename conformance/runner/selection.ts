@@ -1,0 +1,39 @@
+import picomatch from 'picomatch';
+import { didYouMean } from '../config/did-you-mean';
+import { SetupError } from './check';
+import type { PlannedCheck } from './plan';
+
+/** A glob over ids, in which `*` crosses slashes. An id also selects everything beneath it. */
+export function idMatcher(glob: string): (id: string) => boolean {
+  // With no slash left to stop at, picomatch's `*` crosses them.
+  const flat = (text: string): string => text.replaceAll('/', '\u001f');
+  const patterns = [glob, glob.replaceAll('**/', '')].filter(Boolean).map(flat);
+  const matches = picomatch(patterns, { dot: true });
+  return (id) => id === glob || id.startsWith(glob.replace(/\/?$/, '/')) || matches(flat(id));
+}
+
+/** Each glob must match something: a typo beside a good glob would otherwise pass unseen. */
+function matching(checks: readonly PlannedCheck[], glob: string): PlannedCheck[] {
+  const matches = idMatcher(glob);
+  const found = checks.filter(({ id, check }) => matches(id) || matches(check.id));
+  if (found.length > 0) return found;
+  const ids = checks.map(({ id }) => id);
+  throw new SetupError(
+    `No check selected: --only "${glob}" matches none of this config's checks.${didYouMean(glob, ids)} ` +
+      'See "outbox-conformance list".',
+  );
+}
+
+/** A glob that begins with `!` leaves checks out. */
+export function selectChecks(checks: readonly PlannedCheck[], only: readonly string[]): PlannedCheck[] {
+  const wanted = only.filter((glob) => !glob.startsWith('!')).flatMap((glob) => matching(checks, glob));
+  const unwanted = only
+    .filter((glob) => glob.startsWith('!'))
+    .flatMap((glob) => matching(checks, glob.slice(1)));
+  const selected = checks.filter(
+    (one) => (wanted.length === 0 || wanted.includes(one)) && !unwanted.includes(one),
+  );
+  if (selected.length === 0)
+    throw new SetupError('No check selected: the --only globs leave every check out.');
+  return selected;
+}

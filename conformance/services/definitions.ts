@@ -1,0 +1,6 @@
+import { kafka } from './kafka';
+import { postgres } from './postgres';
+import type { ServiceDefinition } from './service';
+
+/** Every service: the names that a config's `services` may hold, and what Jest workers can share. */
+export const SERVICES: readonly ServiceDefinition[] = [postgres, kafka];
