@@ -2,7 +2,8 @@ import type { CheckResult, SubjectInfo } from './model';
 
 /** Progress of a run. Checks end in catalogue order, and one that never started still ends. */
 export interface RunListener {
-  planned?(ids: readonly string[]): void;
+  /** Each selected check, as it stands before it runs. */
+  planned?(checks: readonly CheckResult[]): void;
   subjectStarted?(subject: SubjectInfo): void;
   checkStarted?(id: string): void;
   checkEnded?(result: CheckResult): void;

@@ -21,10 +21,15 @@ export interface ReportedRun extends Omit<RunOptions, 'directory' | 'configFile'
 
 /** Keeps the results so far, for a run that is cut short. */
 class RememberingProgress extends Progress {
-  readonly results: CheckResult[] = [];
+  results: CheckResult[] = [];
+
+  override planned(checks: readonly CheckResult[]): void {
+    this.results = [...checks];
+    super.planned(checks);
+  }
 
   override checkEnded(result: CheckResult): void {
-    this.results.push(result);
+    this.results = this.results.map((earlier) => (earlier.id === result.id ? result : earlier));
     super.checkEnded(result);
   }
 }

@@ -1,5 +1,5 @@
 import type { RunReport } from '../../reports/model';
-import { problemText } from './attempt';
+import { problemText, unattempted } from './attempt';
 import { Run } from './run';
 import type { RunOptions } from './run-options';
 import { execute } from './schedule';
@@ -16,7 +16,8 @@ export async function runConformance(config: unknown, options: RunOptions): Prom
     return withProblem(emptyReport(options), problemText(error, 'the planning of the run'));
   }
   await run.guard('the run', async () => {
-    options.listener?.planned?.(run.selected.map(({ id }) => id));
+    const pending = unattempted({ kind: 'not-run', reason: 'The run ended before this check did.' });
+    options.listener?.planned?.(run.selected.map((planned) => run.judge(planned, pending)));
     await execute(run, options);
     if (options.updateBaseline) await run.updateBaseline();
   });

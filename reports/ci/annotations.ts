@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { CheckResult, Finding, RunReport } from '../model';
-import { plainCopy } from '../plain-text';
+import { logText, plainCopy } from '../plain-text';
 import { gates } from '../wording';
 
 export interface Folders {
@@ -31,8 +31,8 @@ function annotations(report: RunReport, folders: Folders): Annotation[] {
 
 /** Workflow commands that GitHub Actions shows on the lines of a pull request. */
 export function githubAnnotations(report: RunReport, folders: Folders): string {
-  const data = (text: string): string => text.replace(/[%\n]/g, encodeURIComponent);
-  const property = (text: string): string => text.replace(/[%\n:,]/g, encodeURIComponent);
+  const data = (text: string): string => logText(text).replace(/[%\n]/g, encodeURIComponent);
+  const property = (text: string): string => logText(text).replace(/[%\n:,]/g, encodeURIComponent);
   return annotations(report, folders)
     .map(({ check, file, line, column, message }) => {
       const where = `file=${property(file)},line=${line},col=${column},title=${property(check.id)}`;

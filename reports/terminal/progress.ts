@@ -23,8 +23,8 @@ export class Progress implements RunListener {
     this.palette = paletteFor(screen, env);
   }
 
-  planned(ids: readonly string[]): void {
-    this.total = ids.length;
+  planned(checks: readonly CheckResult[]): void {
+    this.total = checks.length;
     if (isLive(this.screen, this.env)) this.ticker = setInterval(() => this.draw(), 250).unref();
   }
 

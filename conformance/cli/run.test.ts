@@ -1,0 +1,164 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { scratchProject } from '../../test-support/scratch-project';
+import { awkwardScript, failing, statusesOf, trait } from '../../test-support/scripted-run';
+import { packageFile } from '../support/package-file';
+import { waitUntil } from '../support/waiting';
+
+const CLI = packageFile('dist', 'fixtures', 'scripted', 'cli.js');
+const NAME = 'outbox-conformance.config';
+const OUT = 'reports/outbox-conformance';
+const ok = { id: 'a/ok' };
+
+const project = (...scripted) => scratchProject({ [`${NAME}.json`]: { scripted } });
+const read = (...parts) => readFileSync(path.join(...parts), 'utf8');
+const reportIn = (directory, out = OUT) => JSON.parse(read(directory, out, 'report.json'));
+const run = (cwd, args = [], env = {}) =>
+  spawnSync(process.execPath, [CLI, 'run', ...args], { cwd, env, encoding: 'utf8' });
+
+test('a pass prints plain lines and writes every report', () => {
+  const directory = project(ok);
+  const { status, stdout, stderr } = run(directory, ['--seed', '42']);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toMatch(
+    /^Checking script \(scripted\)\n {2}passed {2}a\/ok .*seed 42.*Verdict: PASSED \(1 passed/s,
+  );
+  for (const name of ['junit.xml', 'index.html', 'summary.md'])
+    expect(read(directory, OUT, name)).toContain('PASSED');
+  expect(reportIn(directory)).toMatchObject({ verdict: 'passed', seed: 42 });
+});
+
+test('the flags reach the run, and the rerun command repeats it from the same folder', () => {
+  const scripted = [ok, { ...failing('b/hard'), level: 'hardening' }, { id: 'b/later' }, { id: 'c/other' }];
+  const directory = scratchProject({ 'ci files/gate.json': { scripted } });
+  const flags = ['--config', 'ci files/gate.json', '--out', 'o', '--profile', 'strict', '--bail'];
+  expect(run(directory, [...flags, '--only', 'a/*', '--only', 'b/*']).status).toBe(1);
+  const report = reportIn(directory, 'o');
+  expect(statusesOf(report)).toEqual({ 'a/ok': 'passed', 'b/hard': 'failed', 'b/later': 'not-run' });
+  expect(report.checks[1].rerun).toBe(
+    "outbox-conformance run --only b/hard --config 'ci files/gate.json' --profile strict",
+  );
+});
+
+test('an excused run says "incomplete" everywhere', () => {
+  const directory = project(ok, { id: 'a/kafka', notRun: 'no Kafka' });
+  expect(run(directory).status).toBe(2);
+  const { status, stdout } = run(directory, ['--allow-incomplete']);
+  expect(status).toBe(0);
+  const reports = ['junit.xml', 'index.html', 'summary.md'].map((name) => read(directory, OUT, name));
+  for (const text of [stdout, ...reports]) expect(text).toContain('PASSED, but incomplete');
+});
+
+test('a drift gates until the baseline accepts it', () => {
+  const directory = project(trait('r0/ties', 'gated', 'ungated'));
+  expect(run(directory).status).toBe(1);
+  expect(run(directory, ['--update-baseline']).stdout).toContain('pinned r0/ties to gated');
+  expect(run(directory).status).toBe(0);
+});
+
+test.each([
+  ['ts', 'const id: string = "a/ok";\r\nexport default { scripted: [{ id }] };', 'commonjs'],
+  ['ts', 'export default await Promise.resolve({ scripted: [{ id: "a/ok" }] });', 'module'],
+  ['js', 'module.exports = { scripted: [{ id: "a/ok" }] };\r\nsetInterval(() => {}, 1000);', 'commonjs'],
+  ['js', 'export default { scripted: [{ id: "a/ok" }] };', 'commonjs'],
+  ['js', 'export default { scripted: [{ id: "a/ok" }] };', 'module'],
+  ['cjs', 'module.exports = { scripted: [{ id: "a/ok" }] };', 'module'],
+])('a .%s config with a BOM: %j in a %s package', (extension, source, type) => {
+  const directory = scratchProject({ [`${NAME}.${extension}`]: `\ufeff${source}`, 'package.json': { type } });
+  expect(run(directory)).toMatchObject({ status: 0, stdout: expect.stringContaining('1 passed') });
+});
+
+test.each([
+  ['an unknown key', 'export default { script: [] }', [], 'Did you mean "scripted"?'],
+  ['a config that throws', 'throw new Error("no secret")', [], `${NAME}.ts could not be loaded: no secret`],
+  ['a config that exits with 0', 'process.exit(0)', [], 'ended before the run did'],
+  ['a missing config', '', ['--config', 'nowhere.json'], 'no such config file'],
+  ['a bad profile', '', ['--profile', 'r1'], 'Allowed choices are r0, strict'],
+  ['a bad seed', '', ['--seed', '1.5'], 'Give a whole number'],
+  ['an unknown flag', '', ['--bial'], 'Did you mean --bail?'],
+  ['a glob that the shell expanded', '', ['--only', 'a', 'b'], 'too many arguments'],
+])('%s is exit 2, and replaces an earlier pass', (_name, source, args, message) => {
+  const stale = { 'o/report.json': { verdict: 'passed' }, 'o/junit.xml': '<testsuites/>' };
+  const directory = scratchProject({ [`${NAME}.ts`]: source, ...stale });
+  expect(run(directory, [...args, '--out', 'o'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
+  expect(reportIn(directory, 'o')).toMatchObject({
+    verdict: 'no-verdict',
+    problems: [expect.stringContaining(message)],
+  });
+  expect(read(directory, 'o', 'junit.xml')).toContain('errors="1"');
+});
+
+test('a report folder that cannot be written is refused before anything runs', () => {
+  const directory = project(ok);
+  writeFileSync(path.join(directory, 'file'), '');
+  expect(run(directory, ['--out', 'file'])).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('(--out)'),
+  });
+});
+
+test.each([
+  ['exit', 'ended before the run did'],
+  ['never-settle', 'ended before the run did'],
+  ['stray-error', 'nobody awaited this'],
+])('a run cut short by %s has no verdict, and keeps the results so far', (act, problem) => {
+  const directory = project(ok, { id: 'a/cut', act });
+  expect(run(directory, ['--allow-incomplete']).status).toBe(2);
+  const report = reportIn(directory);
+  expect(report).toMatchObject({
+    verdict: 'no-verdict',
+    incomplete: true,
+    problems: [expect.stringContaining(problem)],
+  });
+  expect(statusesOf(report)).toEqual({ 'a/ok': 'passed', 'a/cut': 'not-run' });
+});
+
+test.each([
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+])('%s ends what the run started, and reports', async (signal, code) => {
+  const directory = project(ok, { id: 'a/hangs', act: 'hang' }, { id: 'a/later' });
+  const cli = spawn(process.execPath, [CLI, 'run', '--allow-incomplete'], {
+    cwd: directory,
+    env: {},
+    stdio: 'ignore',
+  });
+  const pidFile = path.join(directory, 'child.pid');
+  const pid = await waitUntil('the child', () => existsSync(pidFile) && Number(read(pidFile)), {
+    timeoutMs: 60_000,
+  });
+  expect(reportIn(directory).problems).toEqual([expect.stringContaining('has not finished')]);
+  cli.kill(signal);
+  expect((await once(cli, 'exit'))[0]).toBe(code);
+  expect(() => process.kill(pid, 0)).toThrow('ESRCH');
+  expect(existsSync(path.join(directory, 'cleaned-up'))).toBe(true);
+  expect(statusesOf(reportIn(directory))).toEqual({
+    'a/ok': 'passed',
+    'a/hangs': 'not-run',
+    'a/later': 'not-run',
+  });
+});
+
+test('on GitHub Actions it adds a summary and annotations, and passes on no command of the subject', () => {
+  const directory = scratchProject({
+    [`app/${NAME}.json`]: { scripted: [awkwardScript] },
+    summary: 'earlier\n',
+  });
+  const env = {
+    GITHUB_ACTIONS: 'true',
+    GITHUB_WORKSPACE: directory,
+    GITHUB_STEP_SUMMARY: `${directory}/summary`,
+  };
+  const { stdout } = run(path.join(directory, 'app'), [], env);
+  expect(stdout.split(/[\r\n]/).filter((line) => /^\s*::/.test(line))).toEqual([
+    expect.stringContaining('::error file=app/src/a%2C b.ts,line=3,col=7,title=relay/awkward::Expected: nul'),
+  ]);
+  expect(stdout).not.toContain('##[');
+  expect(read(directory, 'summary')).toMatch(/^earlier\n## outbox-conformance: FAILED/);
+});

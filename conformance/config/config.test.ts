@@ -1,0 +1,72 @@
+import { scriptedSuite } from '../../fixtures/scripted/suite';
+import { scratchProject } from '../../test-support/scratch-project';
+import { DRIVER_CONFIG_PROPERTIES } from '../driver/driver-config';
+import { planRun } from '../runner/plan';
+import { loadConfig } from './load-config';
+
+const NAME = 'outbox-conformance.config';
+
+describe('reading', () => {
+  test('JSON may have a BOM, CRLF, comments and trailing commas', async () => {
+    const directory = scratchProject({ [`${NAME}.json`]: '\ufeff{\r\n  // why\r\n  "a": ["é",],\r\n}\r\n' });
+    expect(await loadConfig(directory)).toEqual({
+      config: { a: ['é'] },
+      project: { directory, configFile: `${directory}/${NAME}.json` },
+    });
+  });
+
+  test.each([
+    [{}, 'Create one with "outbox-conformance init"'],
+    [{ [`${NAME}.json`]: {}, [`${NAME}.ts`]: '' }, 'both exist'],
+    [{ [`${NAME}.json`]: '' }, `${NAME}.json:1:1: not valid JSON (value expected)`],
+    [
+      { [`${NAME}.json`]: '{\r\n  "a": 1\r\n  "b": 2\r\n}' },
+      `${NAME}.json:3:3: not valid JSON (comma expected)`,
+    ],
+    [{ [`${NAME}.json`]: '{"a": [], "b": {"a": 1}, "a": []}' }, ':1:26: the key "a" appears twice'],
+    [{ [`${NAME}.json`]: Buffer.from('\ufeff{}', 'utf16le') }, 'could not be read as UTF-8'],
+    [{ [`${NAME}.json`]: ' '.repeat(2 ** 24 + 1) }, 'larger than 16 MiB'],
+  ])('bad folder %#', async (files, message) => {
+    await expect(loadConfig(scratchProject(files))).rejects.toThrow(message);
+  });
+});
+
+describe('validating', () => {
+  const driver = {
+    type: 'object',
+    additionalProperties: false,
+    required: ['broker'],
+    properties: { ...DRIVER_CONFIG_PROPERTIES, broker: { enum: ['kafka', 'nats'] } },
+  };
+  const suites = [{ ...scriptedSuite, key: 'adapters', configSchema: { type: 'array', items: driver } }];
+  const plan = (config) => () => planRun(config, { directory: '.', configFile: 'my.json' }, suites);
+
+  test.each([
+    [{}, 'my.json names nothing to check. Add one of these keys: adapters.'],
+    [{ adapters: [] }, 'my.json names nothing to check'],
+    [null, 'my.json: the top level must be an object, not null.'],
+    [{ adaptors: [] }, 'my.json: unknown key "adaptors". Did you mean "adapters"?'],
+    [{ zzz: 1 }, 'unknown key "zzz". The keys here are: adapters, services, baseline'],
+    [{ adapters: {} }, 'adapters must be a list, not an object. Put [ ] around it.'],
+    [{ adapters: [{}] }, 'adapters[0] needs the key "broker"'],
+    [
+      { adapters: [{ broker: 'Kafka' }] },
+      'adapters[0].broker is "Kafka", and must be one of: kafka, nats. Did you mean "kafka"?',
+    ],
+    [
+      { adapters: [{ broker: 'nats', comand: [] }] },
+      'unknown key "adapters[0].comand". Did you mean "command"?',
+    ],
+    [
+      { adapters: [{ broker: 'nats', command: 'java -jar x' }] },
+      'adapters[0].command must be a list, not a string. Write each word',
+    ],
+    [{ services: { postgresql: {} } }, 'unknown key "services.postgresql". Did you mean "postgres"?'],
+    [
+      { services: { postgres: 'postgres://u:secret@h' } },
+      /services.postgres must be an object, not a string\.$/,
+    ],
+  ])('%j', (config, message) => {
+    expect(plan(config)).toThrow(message);
+  });
+});
