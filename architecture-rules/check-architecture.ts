@@ -1,9 +1,8 @@
 import { ruleCatalogue, type RuleId } from './catalogue';
 import { ArchitectureConfigError, type ArchitectureConfig } from './config';
-import { Codebase } from './project/codebase';
+import { Inspection } from './inspection';
 import { formatLocation } from './project/places';
 import type { Judgement, Violation } from './rule';
-import { rules } from './rules';
 
 export interface ArchitectureOptions {
   /** What the config's paths are relative to. The working directory by default. */
@@ -25,13 +24,13 @@ export function checkArchitecture(
   options: ArchitectureOptions = {},
 ): ArchitectureResult {
   const { directory = process.cwd(), only = ruleCatalogue.map(({ id }) => id) } = options;
-  const unknown = only.find((id) => !Object.hasOwn(rules, id));
+  const unknown = only.find((id) => !ruleCatalogue.some((rule) => rule.id === id));
   if (unknown !== undefined) throw new ArchitectureConfigError(`There is no rule "${unknown}"`);
-  const codebase = new Codebase(config, directory);
+  const inspection = new Inspection(config, directory);
   const result: ArchitectureResult = { rules: [], leftOut: [], violations: [] };
   for (const id of only) {
-    const reason = rules[id].leftOut?.(codebase);
-    if (reason === undefined) result.rules.push({ id, ...rules[id].judge(codebase) });
+    const reason = inspection.leftOut(id);
+    if (reason === undefined) result.rules.push({ id, ...inspection.judge(id) });
     else result.leftOut.push({ id, reason });
   }
   if (result.rules.length === 0) {

@@ -56,7 +56,7 @@ export class Taint {
       if (isAccess(callee) && /^(push|unshift|set|add)$/.test(callee.getLastToken()?.getText() ?? ''))
         this.mark(rootOf(callee));
       if (first && callee.getText() === 'Object.assign') this.mark(rootOf(first));
-      for (const callback of node.arguments.filter(isImplemented))
+      for (const callback of node.arguments.filter((one) => isImplemented(one)))
         for (const { name } of callback.parameters) this.mark(name);
     }
   }

@@ -59,7 +59,7 @@ export function globalUses(file: ts.SourceFile, foreign: ReadonlyMap<string, str
       for (const use of descendants(file, isUse)) follow(use, via);
       return;
     }
-    for (const element of name.elements.filter(ts.isBindingElement)) {
+    for (const element of [...name.elements].filter(ts.isBindingElement)) {
       member(
         element.dotDotDotToken ? undefined : propertyName(element.propertyName ?? element.name),
         element,

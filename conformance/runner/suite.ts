@@ -36,6 +36,8 @@ export interface Subject<Context = unknown> {
   readonly checks: readonly Check<Context>[];
   /** The id in reports, where several subjects share a check. `--only` matches either id. */
   reportedId?(checkId: string): string;
+  /** Why a selected check does not apply, where finding out costs too much to do it for every check. */
+  leftOut?(check: Check<Context>): string | undefined;
   /**
    * Called only when a check is selected. `NotRun` marks the selected checks as not run;
    * `SetupError` does the same and leaves the run without a verdict.

@@ -1,0 +1,34 @@
+import type { SchemaObject } from 'ajv';
+import type { ArchitectureConfig } from '../../../architecture-rules/config';
+
+const text = { type: 'string', minLength: 1 };
+const names = { type: 'array', items: text };
+const globs = { ...names, minItems: 1 };
+
+const properties: Record<keyof ArchitectureConfig, SchemaObject> = {
+  tsconfig: text,
+  core: globs,
+  compositionRoot: globs,
+  reportType: text,
+  reportPort: text,
+  adapters: globs,
+  tests: globs,
+  coreTests: globs,
+  allowedImports: names,
+  bannedLibraries: names,
+  buildTools: names,
+  brokerSdks: names,
+  layers: { type: 'object', additionalProperties: globs },
+  edges: { type: 'object', additionalProperties: names },
+  ports: globs,
+  internalTypes: globs,
+  failClosedPublisher: text,
+  failOpenLogger: text,
+};
+
+export const ARCHITECTURE_SCHEMA: SchemaObject = {
+  type: 'object',
+  required: ['core'],
+  additionalProperties: false,
+  properties,
+};
