@@ -1,5 +1,4 @@
 import { demand } from '../../runner/check';
-import { resolvesWithin } from '../../support/waiting';
 import { SECOND_MICROS, type TestEvent } from './harness/events';
 import type { RelayCheck, Scenario } from './harness/scenario';
 import { judge } from './judges/judge';
@@ -66,8 +65,7 @@ export const orderingChecks: RelayCheck[] = [
         judge(scenario, gateHolds);
         if (scenario.sendsOf(elsewhere).length === 0) await send(scenario, other, [elsewhere], 'while another aggregate is in flight');
       })();
-      // A slow database may look blocked for a moment, so the verdict waits longer.
-      const unblocked = (await endsUnblocked(scenario, work)) || (await resolvesWithin(3_000, work));
+      const unblocked = await endsUnblocked(scenario, work, { patient: true });
       demand(unblocked, `${elsewhere.label} to be sent while another aggregate is in flight`, 'the second worker waited on a database lock');
       await open.finish();
       await deliverInOrder(scenario, other);
@@ -90,7 +88,7 @@ export const orderingChecks: RelayCheck[] = [
       const claim = Promise.allSettled([passThatSends(scenario, owner, events[0]).finally(() => (ended = true))]);
       await allowTimeFor(async () => ended || (await faults.fired()) > 0, 20_000);
       const rival = other.tryPass();
-      await endsUnblocked(scenario, rival, 1);
+      await endsUnblocked(scenario, rival, { alreadyWaiting: 1 });
       await faults.lift();
       await Promise.all([claim, rival]);
       await deliverInOrder(scenario, other);

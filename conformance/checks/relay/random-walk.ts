@@ -1,4 +1,4 @@
-import { uniformInt, xoroshiro128plus } from 'pure-rand';
+import { unsafeUniformIntDistribution, xoroshiro128plus } from 'pure-rand';
 import { demand } from '../../runner/check';
 import { SECOND_MICROS, type TestEvent } from './harness/events';
 import { failures, wasStranded } from './harness/history';
@@ -52,7 +52,7 @@ async function passWithFailingStore(scenario: Scenario, worker: RelayWorker): Pr
 
 async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWorker]): Promise<TestEvent[]> {
   const generator = xoroshiro128plus(scenario.stage.seed);
-  const below = (bound: number): number => uniformInt(generator, 0, bound - 1);
+  const below = (bound: number): number => unsafeUniformIntDistribution(0, bound - 1, generator);
   const heads = new Map<number, TestEvent>();
   const committed: TestEvent[] = [];
   // Waiting out a real clock is slow, so the walk does less of it.

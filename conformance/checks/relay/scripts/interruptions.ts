@@ -78,11 +78,12 @@ export async function strand(scenario: Scenario, worker: RelayWorker, event: Tes
   return pass;
 }
 
-const BLOCKED_SIGHTINGS = 10;
-
-/** Whether the work ends, rather than waiting on a database lock that someone else holds. */
-export async function endsUnblocked(scenario: Scenario, work: Promise<unknown>, alreadyWaiting = 0): Promise<boolean> {
-  for (let sightings = 0; sightings < BLOCKED_SIGHTINGS; ) {
+/**
+ * Whether the work ends, rather than waiting on a database lock that someone else holds.
+ * Be `patient` where waiting fails the check: a slow database may look blocked for a moment.
+ */
+export async function endsUnblocked(scenario: Scenario, work: Promise<unknown>, { alreadyWaiting = 0, patient = false } = {}): Promise<boolean> {
+  for (let sightings = 0; sightings < (patient ? 75 : 10); ) {
     if (await resolvesWithin(40, work)) return true;
     sightings = (await scenario.database.waitingConnections()) > alreadyWaiting ? sightings + 1 : 0;
   }

@@ -23,11 +23,12 @@ export function nextOf(scenario: Scenario, crew: Crew): RelayWorker {
  * Runs passes, without moving the clock, until `done` or until the relay has plainly stopped.
  * A relay need not fill its batch, so no single pass is taken as its last word.
  */
-export async function passUntil(scenario: Scenario, crew: Crew, done: (rows: Rows) => boolean): Promise<boolean> {
+export async function passUntil(scenario: Scenario, crew: Crew, done: (rows: Rows) => boolean, errors?: 'may throw'): Promise<boolean> {
   let idlePasses = 0;
   let idleSince = performance.now();
   for (let busyPasses = 0; busyPasses < 10 + 2 * scenario.events.all.length; ) {
-    const pass = await nextOf(scenario, crew).pass();
+    const worker = nextOf(scenario, crew);
+    const pass = await (errors ? worker.tryPass() : worker.pass());
     if (done(pass.after)) return true;
     if (pass.sends.length > 0) {
       busyPasses += 1;

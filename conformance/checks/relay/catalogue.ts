@@ -1,0 +1,45 @@
+import { backoffShapeCheck } from './backoff-shape';
+import { claimChecks } from './claims';
+import { deliveryChecks } from './delivery';
+import { failOpenChecks } from './fail-open';
+import { awkwardDataChecks } from './hardening/awkward-data';
+import { databaseTroubleChecks } from './hardening/database-trouble';
+import { lostClaimChecks } from './hardening/lost-claims';
+import { pacingChecks } from './hardening/pacing';
+import type { RelayCheck } from './harness/scenario';
+import { logChecks } from './logs';
+import { openTraitChecks } from './open-traits';
+import { orderingChecks } from './ordering';
+import { outcomeChecks } from './outcomes';
+import { r0TraitChecks } from './r0-traits';
+import { raceChecks } from './races';
+import { randomWalkCheck } from './random-walk';
+import { reclaimChecks } from './reclaims';
+import { reportChecks } from './reports';
+import { retryChecks } from './retries';
+import { storeErrorChecks } from './store-errors';
+import { wiringChecks } from './wiring';
+
+/** The plainest rules come first, so that the first failure is the most telling. */
+export const RELAY_CHECKS: readonly RelayCheck[] = [
+  ...deliveryChecks,
+  ...outcomeChecks,
+  ...claimChecks,
+  ...retryChecks,
+  ...storeErrorChecks,
+  ...reclaimChecks,
+  ...raceChecks,
+  ...orderingChecks,
+  ...reportChecks,
+  ...logChecks,
+  ...wiringChecks,
+  ...failOpenChecks,
+  randomWalkCheck,
+  ...r0TraitChecks,
+  ...openTraitChecks,
+  backoffShapeCheck,
+  ...lostClaimChecks,
+  ...awkwardDataChecks,
+  ...pacingChecks,
+  ...databaseTroubleChecks,
+];

@@ -1,0 +1,91 @@
+import { demand } from '../../../runner/check';
+import { excerpt } from '../../../support/excerpt';
+import { refusal } from '../harness/broker';
+import type { RelayCheck } from '../harness/scenario';
+import { demandFew, judge, unless } from '../judges/judge';
+import { attemptsAreCounted, rejectedIsFailed } from '../judges/outcomes';
+import { deliver } from '../scripts/drain';
+import { deliverInOrder, withEachBatchSize } from '../scripts/in-order';
+import { passThatSends, send } from '../scripts/passes';
+
+const AWKWARD_TEXTS = {
+  'a NUL': 'before \u0000 after',
+  'a lone surrogate': 'before \ud83d after',
+  'quotes and placeholders': `it's "quoted" \\ %s {} $1 ?`,
+  'a megabyte of text': 'x'.repeat(1024 * 1024),
+  // Wherever a relay cuts the text, one of these two is cut inside a character.
+  'many emoji': '😀'.repeat(10_000),
+  'many emoji, one further on': `.${'😀'.repeat(10_000)}`,
+};
+
+const MEMBERS = '"big":9007199254740993,"exact":0.1234567890123456789012345,"nested":{"absent":null,"list":[null,{"inner":null}]},"text":"é€😀"';
+
+/** What must survive, in a value with its white space, quotes and escapes taken out. */
+const KEPT: [string, RegExp][] = [
+  ['the integer 9007199254740993', /big:9007199254740993/],
+  ['all 25 digits of a decimal', /exact:(0\.1234567890123456789012345|1\.234567890123456789012345e-1)/i],
+  ['a null member', /absent:null/],
+  ['nulls inside a list', /list:\[null,\{inner:null\}\]/],
+  ['text beyond ASCII', /text:(é|u00e9)(€|u20ac)(😀|ud83dude00)/i],
+];
+
+export const awkwardDataChecks: RelayCheck[] = [
+  {
+    id: 'relay/microsecond-order',
+    level: 'hardening',
+    rule: 'Events of one aggregate that are microseconds apart gate each other.',
+    remedy: 'Keep occurredAt to the microsecond, from the append to the gate. A JavaScript Date keeps milliseconds.',
+    run: (scenario) =>
+      withEachBatchSize(scenario, async (worker) => {
+        const first = scenario.events.next('first', { micros: 101 });
+        const second = scenario.events.next('second', { on: first, micros: 102 });
+        const third = scenario.events.next('third', { on: first, micros: 340 });
+        scenario.broker.fail(first, 1);
+        // Out of order, so that breaking a rounded tie by sequence does not pass.
+        await worker.append([third, second, first]);
+        await deliverInOrder(scenario, worker);
+      }),
+  },
+  {
+    id: 'relay/awkward-error-text',
+    level: 'hardening',
+    rule: 'A failure is recorded, counted and retried whatever its error text holds.',
+    remedy: 'Cut error text to a limit, and replace NUL and lone surrogates, before storing it.',
+    async run(scenario) {
+      const worker = await scenario.worker({ reporter: 'production', maxAttempts: 10 });
+      const lastAttempt = await scenario.worker({ reporter: 'production', maxAttempts: 1 });
+      for (const [each, expected] of [[lastAttempt, 'DEAD'], [worker, 'FAILED']] as const) {
+        for (const [name, text] of Object.entries(AWKWARD_TEXTS)) {
+          const event = scenario.events.next('E');
+          scenario.broker.answer(event, (sent) => (sent.nth > 1 ? undefined : Promise.reject(refusal(sent, text))));
+          await each.append([event]);
+          const { after, error } = await passThatSends(scenario, each, event);
+          demand(
+            error === undefined && after.status(event) !== 'IN_FLIGHT',
+            `row ${event.label} to be ${expected} after an error that holds ${name}`,
+            `${after.status(event)}${error === undefined ? '' : `, and the pass threw: ${excerpt(error)}`}`,
+          );
+        }
+      }
+      judge(scenario, rejectedIsFailed, attemptsAreCounted);
+      await deliver(scenario, worker, scenario.events.all.slice(Object.keys(AWKWARD_TEXTS).length));
+    },
+  },
+  {
+    id: 'relay/payload-keeps-digits',
+    level: 'hardening',
+    rule: 'A payload reaches the broker with the same digits, keys, nulls and characters.',
+    remedy: 'Store and send the payload as the text that was given. Do not parse it into doubles or maps.',
+    async run(scenario) {
+      const worker = await scenario.worker();
+      const event = scenario.events.next('E', { members: MEMBERS });
+      await worker.append([event]);
+      await send(scenario, worker, [event]);
+      const value = scenario.sendsOf(event)[0]?.value.toString() ?? '';
+      // An envelope may hold the payload as a string, with its quotes escaped.
+      const bare = value.replace(/\\+[nrt]|\\+u0022|[\s"\\]/g, '');
+      const payloadAt = Math.max(0, value.indexOf(event.marker) - 200);
+      demandFew(KEPT.flatMap(([what, pattern]) => unless(pattern.test(bare), `${what} at the broker`, excerpt(value.slice(payloadAt), 500))));
+    },
+  },
+];

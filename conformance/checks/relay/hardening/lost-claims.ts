@@ -1,0 +1,143 @@
+import { demand } from '../../../runner/check';
+import { deferred } from '../../../support/waiting';
+import { accept, reject, type Answer } from '../harness/broker';
+import { labels } from '../harness/events';
+import type { RelayWorker } from '../harness/relay-worker';
+import type { RelayCheck, Scenario } from '../harness/scenario';
+import { shown } from '../judges/reports';
+import { awaitLease, awaitRetries, drain } from '../scripts/drain';
+import { allowTimeFor, dwell, endsUnblocked, holdSend } from '../scripts/interruptions';
+import { passUntil, sendsAgain } from '../scripts/passes';
+import type { Settings } from '../harness/history';
+
+async function twoWorkers(scenario: Scenario, changes: Partial<Settings> = {}): Promise<[RelayWorker, RelayWorker]> {
+  scenario.outlastsLease = true;
+  const settings = { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs, ...changes };
+  return [await scenario.worker(settings), await scenario.worker(settings)];
+}
+
+interface Takeover {
+  /** What becomes of the second worker's send, before the first worker's is answered. */
+  readonly successor: 'returns' | 'throws' | 'is held';
+  readonly late: Answer;
+  readonly maxAttempts: number;
+}
+
+const TAKEOVERS: Takeover[] = [
+  { successor: 'returns', late: reject, maxAttempts: 20 },
+  { successor: 'throws', late: accept, maxAttempts: 20 },
+  // The row is IN_FLIGHT again, so a fence on the status alone lets the stale write through.
+  { successor: 'is held', late: reject, maxAttempts: 20 },
+  { successor: 'returns', late: reject, maxAttempts: 1 },
+];
+
+/** Returns whether the second worker took the row at all. */
+async function takeOver(scenario: Scenario, stale: RelayWorker, fresh: RelayWorker, { successor, late }: Takeover): Promise<boolean> {
+  const event = scenario.events.next('contested');
+  const reported = (): number => scenario.history.reports.filter((report) => report.event === event).length;
+  await stale.append([event]);
+  const first = await holdSend(scenario, stale, event);
+  await awaitLease(scenario, stale);
+
+  const second = scenario.broker.hold(event);
+  const successorPasses = sendsAgain(scenario, fresh, [event]);
+  await endsUnblocked(scenario, Promise.race([second.arrived, successorPasses]));
+  const taken = scenario.sendsOf(event).length > 1;
+  if (taken && successor !== 'is held') {
+    second.release(successor === 'returns' ? accept : reject);
+    await successorPasses;
+    if (successor === 'throws' && scenario.can('reports')) await allowTimeFor(() => reported() > 0);
+  }
+  const standing = (await scenario.rows()).describe(event);
+  const reportsBefore = reported();
+  await first.finish(late);
+  await dwell();
+  const afterwards = (await scenario.rows()).describe(event);
+  const falseReport = scenario.history.reports.filter((report) => report.event === event)[reportsBefore];
+  second.release(accept);
+  await successorPasses;
+  if (!taken) return false;
+
+  const what = `after the first worker's late send ${late === accept ? 'returned' : 'threw'}`;
+  demand(afterwards === standing, `row ${event.label} to stay ${standing}, as the second worker left it, ${what}`, afterwards);
+  demand(!falseReport, `no report ${what}`, `a report with code ${shown(falseReport?.fields.code)}`);
+  await drain(scenario, fresh);
+  return true;
+}
+
+export const lostClaimChecks: RelayCheck[] = [
+  {
+    id: 'relay/stale-worker-is-fenced',
+    level: 'hardening',
+    rule: 'A worker that lost its claim changes nothing and reports nothing.',
+    remedy: 'Give each claim a token, require it in every mark, and report only when the mark changed a row.',
+    async run(scenario) {
+      const [stale, fresh] = await twoWorkers(scenario);
+      let taken = 0;
+      for (const takeover of TAKEOVERS) {
+        const { maxAttempts } = takeover;
+        if (maxAttempts !== stale.settings.maxAttempts) await stale.restart({ maxAttempts });
+        taken += Number(await takeOver(scenario, stale, fresh, takeover));
+      }
+      return { summary: taken > 0 ? `${taken} takeovers` : 'no other worker could take a row while its send was open' };
+    },
+  },
+  {
+    id: 'relay/no-send-on-lost-claim',
+    level: 'hardening',
+    rule: 'No send starts on a claim that another worker has taken over.',
+    remedy: 'Renew or test the claim before each send of a batch, or send the whole batch at once.',
+    async run(scenario) {
+      const [slow, fresh] = await twoWorkers(scenario);
+      const events = scenario.events.several('E', 10);
+      const gate = deferred<Answer>();
+      const held = scenario.broker.holdUntil(gate.promise);
+      scenario.broker.otherwise = (send) => (send.lane === slow.lane ? held(send) : undefined);
+      await slow.append(events);
+      const { sends } = scenario.history;
+      const slowPasses = passUntil(scenario, slow, () => sends.length > 0, 'may throw');
+      await Promise.race([slowPasses, allowTimeFor(() => sends.length > 0, 30_000)]);
+      demand(sends.length > 0, 'a committed event to be sent', 'no send in repeated passes');
+      await awaitLease(scenario, slow);
+      const takeover = passUntil(scenario, fresh, (rows) => events.every((event) => !rows.isOpen(event)));
+      await endsUnblocked(scenario, takeover);
+
+      const taken = sends.filter(({ lane }) => lane === fresh.lane).map(({ event }) => event);
+      const earlier = sends.length;
+      gate.resolve(accept);
+      await Promise.all([slowPasses, takeover]);
+      const repeated = events.filter((event) => taken.includes(event) && sends.slice(earlier).some((send) => send.event === event && send.lane === slow.lane));
+      demand(repeated.length === 0, 'no send by the first worker of a row that the second had taken over', `it went on to send ${labels(repeated)}`);
+      return { summary: `${taken.length} of ${events.length} rows were taken over` };
+    },
+  },
+  {
+    id: 'relay/hung-send-holds-no-lock',
+    level: 'hardening',
+    rule: 'While one send never returns, other aggregates move, those of its own batch after the timeout.',
+    remedy: 'Hold no transaction, row lock or advisory lock while sending.',
+    async run(scenario) {
+      const [hung, other] = await twoWorkers(scenario);
+      const stuck = scenario.events.next('stuck');
+      const sameBatch = scenario.events.several('same-batch', 2);
+      await hung.append([stuck, ...sameBatch]);
+      await holdSend(scenario, hung, stuck);
+      const later = scenario.events.next('later');
+      const waiting = [...sameBatch, later];
+      const work = (async () => {
+        await other.append([later]);
+        await awaitLease(scenario, hung);
+        await awaitRetries(scenario);
+        await passUntil(scenario, other, (rows) => waiting.every((event) => rows.status(event) === 'PUBLISHED'));
+      })();
+      const unblocked = await endsUnblocked(scenario, work, { patient: true });
+      const rows = await scenario.rows();
+      const left = waiting.filter((event) => rows.status(event) !== 'PUBLISHED');
+      demand(
+        left.length === 0,
+        'other aggregates to be delivered while one send hangs',
+        `${labels(left)} did not move${unblocked ? '' : ': the second worker waited on a database lock'}`,
+      );
+    },
+  },
+];

@@ -1,0 +1,45 @@
+import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
+import type { Subject, Suite } from '../../runner/suite';
+import { RELAY_CHECKS } from './catalogue';
+import { RelaySession } from './harness/relay-session';
+import type { Scenario } from './harness/scenario';
+
+export interface RelayConfig extends DriverConfig {
+  /** How many checks run at once. Each takes up to three driver processes. Two by default. */
+  concurrency?: number;
+}
+
+const DEFAULT_CONCURRENCY = 2;
+
+const UNSUPPORTED_CLAIMS = [
+  {
+    id: 'no-duplicates',
+    text: 'Delivery is at least once. A consumer can see an event again, and needs its own inbox to tell.',
+  },
+  {
+    id: 'broker-acknowledgement',
+    text: "The relay checks take a send that returns as delivered. Only an adapter's certificate covers the broker.",
+  },
+];
+
+export const relaySuite: Suite<RelayConfig> = {
+  key: 'relay',
+  title: 'Relay',
+  configSchema: {
+    type: 'object',
+    additionalProperties: false,
+    properties: { ...DRIVER_CONFIG_PROPERTIES, concurrency: { type: 'integer', minimum: 1, maximum: 16 } },
+  },
+  catalogue: RELAY_CHECKS,
+  subjects(config, project) {
+    const options = workerOptions(config, project, 'relay');
+    const relay: Subject<Scenario> = {
+      kind: 'relay',
+      name: 'relay',
+      checks: RELAY_CHECKS,
+      open: (run) => RelaySession.open(options, config.concurrency ?? DEFAULT_CONCURRENCY, run),
+      conclude: () => ({ unsupportedClaims: UNSUPPORTED_CLAIMS }),
+    };
+    return [relay];
+  },
+};
