@@ -1,4 +1,11 @@
 // What `npm start` certifies: the reference implementation, as each kind of subject.
 export default {
   // One key for each suite.
+  architecture: {
+    tsconfig: 'reference-impl/tsconfig.architecture.json',
+    core: ['reference-impl/core/**'],
+    compositionRoot: ['reference-impl/bootstrap/**'],
+    reportType: 'OutboxRelayFailureReport',
+    reportPort: 'OutboxRelayFailureReportPort',
+  },
 };

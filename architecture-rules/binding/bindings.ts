@@ -2,14 +2,15 @@ import { ts } from 'ts-morph';
 import { enter } from '../flow/calls';
 import { valueParameters } from '../flow/declarations';
 import { member } from '../flow/members';
-import { SupplyFinder, type Supply } from '../flow/supplies';
+import type { Supply } from '../flow/supplies';
 import { tracerFor, type Tracer } from '../flow/tracer';
 import { isPresent, opaque, through, type Value, type ValueOf } from '../flow/value';
 import type { Codebase } from '../project/codebase';
 import { hasModifier } from '../project/compiler';
 import { memoizeWeakly } from '../project/memo';
-import { isAccess, unwrap } from '../project/syntax';
+import { isNullish, unionMembers } from '../project/symbols';
 import { portMethods, reportPort } from '../report/declarations';
+import { PortUses } from './port-uses';
 
 export interface Bindings {
   /** How many places supply or call the port. */
@@ -24,98 +25,47 @@ export interface Bindings {
 
 export const bindings = memoizeWeakly((codebase: Codebase): Bindings => {
   const tracer = tracerFor(codebase);
-  const { checker, index, program } = tracer;
   const { declaration } = reportPort(codebase);
-  const methods = portMethods(codebase);
-  const name = methods[0]?.property?.name;
-  const firstParameter = ({ parameters: [first] }: ts.Signature): ts.Type | undefined =>
-    first && checker.getTypeOfSymbol(first);
-  const isPortSignature = (signature: ts.Signature): boolean =>
-    !!methods[0]?.signatures.some(
-      (own) => own.declaration === signature.declaration && firstParameter(own) === firstParameter(signature),
-    );
-  const finder = new SupplyFinder(tracer, (type) =>
-    type.getNonNullableType().getCallSignatures().some(isPortSignature),
-  );
-  const handlerOf = (value: Value, use: ts.Node): Value[] =>
-    name === undefined ? [value] : member(tracer, value, name, use);
+  const uses = new PortUses(codebase);
+  const { method } = uses;
+  const handlerOf = (value: Value): Value[] =>
+    method === undefined ? [value] : member(tracer, value, method, value.node);
+  const isAbstract = (node: ts.Declaration): boolean => hasModifier(node, ts.ModifierFlags.Abstract);
 
-  const files = program
-    .dependents(declaration.getSourceFile())
-    .toSorted((a, b) => Number(codebase.inRoot(b.fileName)) - Number(codebase.inRoot(a.fileName)));
-  const calls = files
-    .flatMap((file) => index.of(file).calls)
-    .map((call) => ({ call, callee: unwrap(call.expression) }))
-    .filter(
-      ({ callee }) =>
-        !isAccess(callee) ||
-        name === undefined ||
-        callee.getLastToken()?.getText() === name ||
-        ts.isElementAccessExpression(callee),
-    )
-    .filter(({ call }) => index.signatures(call).some(isPortSignature));
-  const receivers = calls.map(({ callee }): Supply =>
-    name !== undefined && isAccess(callee)
-      ? { node: callee.expression, path: [name] }
-      : { node: callee, path: [] },
-  );
-  const classes = index.heirs(declaration).filter((heir) => !hasModifier(heir, ts.ModifierFlags.Abstract));
-  const patches = (name === undefined ? [] : files.flatMap((file) => index.of(file).writes.get(name) ?? []))
-    .filter(
-      ({ left }) =>
-        isAccess(left) &&
-        checker.isTypeAssignableTo(
-          checker.getTypeAtLocation(unwrap(left.expression)),
-          reportPort(codebase).type,
-        ),
-    )
-    .filter(
-      ({ left }) =>
-        isAccess(left) && !(checker.getTypeAtLocation(unwrap(left.expression)).flags & ts.TypeFlags.Any),
-    )
-    .map(({ right }): Supply => ({ node: right, path: [] }));
-  const supplies = [...finder.in(files), ...patches, ...receivers];
-  const provided =
-    ts.isClassLike(declaration) && hasModifier(declaration, ts.ModifierFlags.Abstract)
-      ? tracer.injector.provided([{ kind: 'class', node: declaration, scope: undefined, via: [] }])
+  const receivers = uses.receivers();
+  const supplies = [...uses.supplies(), ...uses.patches(), ...receivers];
+  const token: Value[] =
+    ts.isClassLike(declaration) && isAbstract(declaration)
+      ? [{ kind: 'class', node: declaration, scope: undefined, via: [] }]
       : [];
+  const found = [
+    ...supplies.flatMap((supply) => supplied(tracer, uses, supply)),
+    ...tracer.injector.provided(token).flatMap(handlerOf),
+  ];
+  const declared = tracer.index
+    .heirs(declaration)
+    .filter((heir) => heir !== declaration && !isAbstract(heir) && tracer.index.heirs(heir).length === 1)
+    .flatMap((node) => handlerOf({ kind: 'instance', node, scope: undefined, via: [] }))
+    .filter(({ kind }) => kind === 'function');
 
+  const isHandler = (value: Value): boolean =>
+    value.kind === 'function' &&
+    (declared.some(({ node }) => node === value.node) ||
+      (!codebase.inRoot(value.node.getSourceFile().fileName) && takesReport(codebase, value)));
   const settle = (value: Value, depth = 0): Value[] => {
     if (value.kind === 'outside') {
       // Whoever fills a parameter of the port's type is a supplier too, and is judged there.
-      const isTyped = finder.paths(checker.getTypeAtLocation(value.parameter)).length > 0;
+      const isTyped = uses.finder.paths(tracer.checker.getTypeAtLocation(value.parameter)).length > 0;
       return isTyped
         ? []
         : through(value.via, opaque(value.parameter, 'no production code passes this parameter'));
     }
-    const target = value.kind === 'function' && depth < 5 ? forwardedTo(tracer, value) : undefined;
-    const delegates = target?.filter((one) => one.kind === 'function' && isHandler(one)) ?? [];
-    return target && delegates.length === target.length && delegates.length > 0
+    const delegates = value.kind === 'function' && depth < 5 ? forwardedTo(tracer, value) : [];
+    const isWiring = delegates.length > 0 && delegates.every(isHandler);
+    return isWiring
       ? through([...value.via, value.node], delegates).flatMap((one) => settle(one, depth + 1))
       : [value];
   };
-  const found = [
-    ...supplies.flatMap((supply) =>
-      through(
-        [supply.node],
-        finder
-          .values(supply)
-          .filter((value) => isPresent(value) || (supply.path.at(-1) === name && name !== undefined)),
-      ),
-    ),
-    ...provided.flatMap((value) => handlerOf(value, value.node)),
-  ];
-  const isBase = (one: ts.ClassLikeDeclaration): boolean => index.heirs(one).length > 1;
-  const declared = classes
-    .filter((one) => one !== declaration && !isBase(one))
-    .flatMap((node) => handlerOf({ kind: 'instance', node, scope: undefined, via: [] }, node))
-    .filter(({ kind }) => kind === 'function');
-  const isHandler = (value: Value): boolean =>
-    [...found, ...declared].some(({ node }) => node === value.node) ||
-    (value.kind === 'function' &&
-      value.self?.kind === 'instance' &&
-      ts.isClassElement(value.node) &&
-      value.node.name?.getText() === name);
   return {
     places: supplies.length,
     bound: found.flatMap((value) => settle(value)),
@@ -129,8 +79,31 @@ export const bindings = memoizeWeakly((codebase: Codebase): Bindings => {
   };
 });
 
+function supplied(tracer: Tracer, { finder, method }: PortUses, supply: Supply): Value[] {
+  const { node, path } = supply;
+  const start = tracer.values(node);
+  const isThePort = path.length === (method === undefined ? 0 : 1);
+  const isOptional = unionMembers(tracer.checker.getTypeAtLocation(node)).some(isNullish);
+  if (start.length === 0 && isThePort && !isOptional)
+    return opaque(node, 'nothing that can be found gives it a value');
+  // An absent port is for its callers to judge. An absent method means that the port was only claimed.
+  return through(
+    [node],
+    finder
+      .values(supply, start)
+      .filter((value) => isPresent(value) || (method !== undefined && path.at(-1) === method)),
+  );
+}
+
+function takesReport(codebase: Codebase, { node }: ValueOf<'function'>): boolean {
+  const { checker } = tracerFor(codebase);
+  const [first] = valueParameters(node);
+  const [taken] = portMethods(codebase)[0]?.signatures[0]?.parameters ?? [];
+  return !!first && !!taken && checker.getTypeAtLocation(first) === checker.getTypeOfSymbol(taken);
+}
+
 /** For `(report) => other.report(report)`, which only wires, what it calls. A class is always an implementation. */
-function forwardedTo(tracer: Tracer, handler: ValueOf<'function'>): Value[] | undefined {
+function forwardedTo(tracer: Tracer, handler: ValueOf<'function'>): Value[] {
   const { body } = handler.node;
   const [only, ...more] = ts.isBlock(body) ? body.statements : [];
   const statement =
@@ -139,10 +112,10 @@ function forwardedTo(tracer: Tracer, handler: ValueOf<'function'>): Value[] | un
       : undefined;
   const expression = ts.isBlock(body) ? statement : body;
   const call = expression && ts.isAwaitExpression(expression) ? expression.expression : expression;
-  if (!call || !ts.isCallExpression(call) || handler.self?.kind === 'instance') return undefined;
+  if (!call || !ts.isCallExpression(call) || handler.self?.kind === 'instance') return [];
   const passesOnlyReport =
     call.arguments.map((one) => one.getText()).join() === valueParameters(handler.node)[0]?.name.getText();
-  return passesOnlyReport ? tracer.values(call.expression, enter(handler)) : undefined;
+  return passesOnlyReport ? tracer.values(call.expression, enter(handler)) : [];
 }
 
 /** The class or function that a handler belongs to. */

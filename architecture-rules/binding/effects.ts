@@ -2,10 +2,10 @@ import { ts } from 'ts-morph';
 import { argumentsOf, enter, standardName } from '../flow/calls';
 import { lastName } from '../flow/code-index';
 import { valueParameters } from '../flow/declarations';
+import { member } from '../flow/members';
 import type { Tracer } from '../flow/tracer';
 import { isPresent, type Arguments, type Frame, type Value, type ValueOf } from '../flow/value';
 import { hasModifier } from '../project/compiler';
-import { append } from '../project/memo';
 import { symbolOf } from '../project/symbols';
 import { descendants, isAccess, isAssignment, isImplemented, outermost, unwrap } from '../project/syntax';
 import { liveNodes } from './live-code';
@@ -84,10 +84,13 @@ function hasEffect(
   const args = argumentsOf(tracer, call, frame);
   if (!receiver || /^(this|super)$/.test(receiver.getText())) return reaches(targets, { args });
   // Every collaborator that can be wired in must do something: a silent logger makes a silent reporter.
-  const byReceiver = new Map<ts.Node | undefined, Value[]>();
-  for (const target of targets.filter(isPresent))
-    append(byReceiver, target.kind === 'function' ? target.self?.node : undefined, target);
-  const results = [...byReceiver.values()].map((group) => reaches(group, { args, lenient: true }));
+  const results = tracer
+    .values(receiver, frame)
+    .filter(isPresent)
+    .map((owner) => {
+      const methods = member(tracer, owner, lastName(callee), callee).filter(isPresent);
+      return reaches(methods.length > 0 ? methods : targets, { args, lenient: true });
+    });
   return inquiry.lenient ? results.includes(true) : results.length > 0 && !results.includes(false);
 }
 

@@ -9,7 +9,9 @@ import type { Tracer } from './tracer';
 import {
   absent,
   isPresent,
+  isUnknown,
   opaque,
+  typeOf,
   type Arguments,
   type Frame,
   type Scope,
@@ -46,8 +48,11 @@ export function enter({ node, scope, self }: ValueOf<'function'>, args?: Argumen
 /** What calling or constructing a value gives. With no arguments, parameters lead to all their callers. */
 export function invoke(tracer: Tracer, callee: Value, args?: Arguments): Value[] {
   if (callee.kind === 'class') return [{ ...callee, kind: 'instance', args }];
-  if (callee.kind !== 'function')
-    return callee.kind === 'opaque' || callee.kind === 'outside' ? [callee] : [];
+  if (isUnknown(callee)) {
+    const type = typeOf(tracer.checker, callee);
+    return [{ ...callee, type: type.getCallSignatures()[0]?.getReturnType() ?? type }];
+  }
+  if (callee.kind !== 'function') return [];
   if (callee.node.asteriskToken) return opaque(callee.node, 'it comes from a generator');
   const frame = enter(callee, args);
   const returned = returnedExpressions(callee.node);
@@ -66,7 +71,7 @@ export function callResult(tracer: Tracer, call: Call, scope: Scope): Value[] {
   if (standard) return standard;
   const callees = tracer.values(call.expression, scope).filter(isPresent);
   return callees.flatMap((callee) => {
-    if (callee.kind === 'outside') return [{ ...callee, node: call }];
+    if (callee.kind === 'outside') return [{ ...callee, node: call, type: undefined }];
     if (callee.kind !== 'opaque') return invoke(tracer, { ...callee, via: [] }, args);
     const provided = ['get', 'resolve'].includes(lastName(call.expression) ?? '')
       ? tracer.injector.lookUp(call.arguments?.[0])
@@ -91,9 +96,28 @@ function standardCall(tracer: Tracer, call: Call, args: Arguments, scope: Scope)
   const callee = unwrap(call.expression);
   const receivers = (): Value[] => (isAccess(callee) ? tracer.values(callee.expression, scope) : []);
   const name = standardName(tracer, call);
-  switch (name) {
+  const elements = (): Value[] => receivers().flatMap((list) => member(tracer, list, undefined, call));
+  const listOf = (items: () => Value[]): Value[] => [
+    { kind: 'list', node: call, items: () => [items()], via: [] },
+  ];
+  switch (name?.replace('ReadonlyArray', 'Array')) {
+    case 'Array.at':
+    case 'Array.find':
+    case 'Array.pop':
+    case 'Array.shift':
+      return elements();
+    case 'Array.filter':
+    case 'Array.slice':
+      return listOf(elements);
+    case 'Array.map':
+      return listOf(() =>
+        (args(0) ?? []).flatMap((callback) =>
+          invoke(tracer, callback, (position) => (position === 0 ? elements() : undefined)),
+        ),
+      );
     case undefined:
       return undefined;
+    case 'ObjectConstructor.create':
     case 'ObjectConstructor.freeze':
     case 'ObjectConstructor.seal':
     case 'PromiseConstructor.resolve':

@@ -71,6 +71,34 @@ export class CodeIndex {
       .filter(({ left }) => symbolOf(checker, unwrap(left))?.valueDeclaration === declaration);
   });
 
+  /** `owner.name = value` and `owner[key] = value` in the same file, where the owner's type declares no such member. */
+  keyedWrites(owner: ts.Expression, name: string | undefined): ts.BinaryExpression[] {
+    const { writes } = this.of(owner.getSourceFile());
+    const named =
+      name === undefined
+        ? [...writes.values()].flat()
+        : [...(writes.get(name) ?? []), ...(writes.get(undefined) ?? [])];
+    return named.filter(({ left }) => isAccess(left) && this.isSame(left.expression, owner));
+  }
+
+  /** What the same file pushes onto the list. */
+  pushes(list: ts.Expression): ts.Expression[] {
+    return this.of(list.getSourceFile())
+      .calls.filter(
+        ({ expression }) =>
+          isAccess(expression) &&
+          /^(push|unshift)$/.test(lastName(expression) ?? '') &&
+          this.isSame(expression.expression, list),
+      )
+      .flatMap((call) => call.arguments ?? []);
+  }
+
+  private isSame(a: ts.Expression, b: ts.Expression): boolean {
+    const { checker } = this.program;
+    const symbol = lastName(a) === lastName(b) ? symbolOf(checker, unwrap(a)) : undefined;
+    return symbol !== undefined && symbol === symbolOf(checker, unwrap(b));
+  }
+
   /** The classes that extend or implement the declaration, and itself if it is a class. */
   readonly heirs = memoize((declaration: ts.Declaration): ts.ClassLikeDeclaration[] =>
     this.program

@@ -1,11 +1,11 @@
 import { ts } from 'ts-morph';
-import { unionMembers } from '../project/symbols';
-import { isImplemented, propertyName } from '../project/syntax';
+import { isNullish, unionMembers } from '../project/symbols';
+import { isImplemented, outermost, propertyName } from '../project/syntax';
 import { invoke } from './calls';
 import { classMember } from './classes';
 import { symbolValues } from './declarations';
 import type { Tracer } from './tracer';
-import { absent, isPresent, through, type Value, type ValueOf } from './value';
+import { absent, isPresent, isUnknown, through, typeOf, type Value, type ValueOf } from './value';
 
 /** The values of `owner[name]`, read at `use`. With no name, those of every member or element. */
 export function member(tracer: Tracer, owner: Value, name: string | undefined, use: ts.Node): Value[] {
@@ -45,7 +45,7 @@ function held(tracer: Tracer, owner: Value, name: string | undefined, use: ts.No
         .flatMap((exported) => symbolValues(tracer, exported, use, undefined));
     case 'outside':
     case 'opaque':
-      return [{ ...owner, node: use, via: [owner.node] }];
+      return unknownMember(tracer, owner, name, use);
     default:
       return absent(owner.node);
   }
@@ -61,9 +61,7 @@ function lastDefined(
   for (const part of parts.toReversed()) {
     const values = part() ?? absent(holder);
     found.push(...values.filter(isPresent));
-    const isCertain = values.every(
-      ({ kind }) => kind !== 'absent' && kind !== 'outside' && kind !== 'opaque',
-    );
+    const isCertain = values.every((value) => isPresent(value) && !isUnknown(value));
     if (name !== undefined && isCertain) return found;
   }
   return found.length > 0 ? found : absent(holder);
@@ -106,7 +104,30 @@ function copied(tracer: Tracer, sources: readonly Value[], name: string | undefi
   return sources.flatMap((source) => member(tracer, source, name, use));
 }
 
-const isUnknown = ({ kind }: Value): boolean => kind === 'outside' || kind === 'opaque';
+function unknownMember(
+  { checker }: Tracer,
+  owner: ValueOf<'outside' | 'opaque'>,
+  name: string | undefined,
+  use: ts.Node,
+): Value[] {
+  const whole = typeOf(checker, owner);
+  const property = name === undefined ? undefined : whole.getProperty(name);
+  const type = property
+    ? checker.getTypeOfSymbol(property)
+    : (whole.getNumberIndexType() ?? whole.getStringIndexType());
+  // Settings from anywhere are harmless when their type lacks a member that the receiver's type leaves optional.
+  const seenAs = owner.type ?? checker.getTypeAtLocation(outermost(owner.node));
+  const isOptional = unionMembers(checker.getTypeAtLocation(use)).some(isNullish);
+  if (isOptional && !mayHave(checker.getAwaitedType(seenAs) ?? seenAs, name)) return absent(owner.node);
+  return [
+    {
+      ...owner,
+      node: use,
+      type: type ?? (whole.flags & ts.TypeFlags.Any ? whole : undefined),
+      via: [owner.node],
+    },
+  ];
+}
 
 /** Whether a value of this type could hold the member. */
 export function mayHave(type: ts.Type, name: string | undefined): boolean {

@@ -4,7 +4,7 @@ import { isAssignment, walk } from '../project/syntax';
 import { invoke } from './calls';
 import { member, mayHave } from './members';
 import type { Tracer } from './tracer';
-import { isPresent, type Value } from './value';
+import { isPresent, isUnknown, type Value } from './value';
 
 /** How to get from a value to a part of it: a member's name, any element, or the result of a call. */
 export type Path = readonly (string | typeof ELEMENT | typeof RESULT)[];
@@ -47,19 +47,17 @@ export class SupplyFinder {
   values({ node, path }: Supply, start = this.tracer.values(node)): Value[] {
     const { tracer } = this;
     const [first] = path;
-    const isKnown = ({ kind }: Value): boolean => kind !== 'opaque' && kind !== 'outside';
     // An options object from anywhere is harmless when its own type lacks the optional member.
     const lacksIt =
       typeof first === 'string' && path.length > 1 && !mayHave(tracer.checker.getTypeAtLocation(node), first);
     return path.reduce<Value[]>(
       (values, step) =>
         values.filter(isPresent).flatMap((value) => {
-          if (!isKnown(value)) return value;
           return step === RESULT
             ? invoke(tracer, value)
             : member(tracer, value, step === ELEMENT ? undefined : step, node);
         }),
-      lacksIt ? start.filter(isKnown) : start,
+      lacksIt ? start.filter((value) => !isUnknown(value)) : start,
     );
   }
 

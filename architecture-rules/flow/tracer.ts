@@ -131,10 +131,13 @@ export class Tracer {
     }
     const owners = this.values(node.expression, scope).filter(isPresent);
     // Writes through `this` belong to one instance, and are found with its class.
-    const writes = (symbol ? this.index.writes(symbol) : []).filter(
-      ({ left }) => !isAccess(left) || left.expression.kind !== ts.SyntaxKind.ThisKeyword,
-    );
+    const writes = [
+      ...(symbol ? this.index.writes(symbol) : []),
+      ...this.index.keyedWrites(node.expression, name),
+    ].filter(({ left }) => !isAccess(left) || left.expression.kind !== ts.SyntaxKind.ThisKeyword);
     const written = writes.flatMap((write) => through([write], this.values(write.right, scope)));
+    const pushed = ts.isElementAccessExpression(node) ? this.index.pushes(node.expression) : [];
+    written.push(...pushed.flatMap((item) => through([item.parent], this.values(item, scope))));
     const held = owners.flatMap((owner) => member(this, owner, name, node));
     return [...(written.length > 0 ? held.filter(isPresent) : held), ...written];
   }

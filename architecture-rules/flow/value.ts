@@ -18,8 +18,8 @@ export type Value = { readonly node: ts.Node; readonly via: readonly ts.Node[] }
   | { readonly kind: 'copy'; readonly sources: readonly Value[][]; readonly omitted: readonly string[] }
   | { readonly kind: 'primitive' | 'absent' }
   /** A parameter that no production code passes, or something read from it. */
-  | { readonly kind: 'outside'; readonly parameter: ts.ParameterDeclaration }
-  | { readonly kind: 'opaque'; readonly why: string }
+  | { readonly kind: 'outside'; readonly parameter: ts.ParameterDeclaration; readonly type?: ts.Type }
+  | { readonly kind: 'opaque'; readonly why: string; readonly type?: ts.Type }
 );
 
 export type ValueOf<Kind extends Value['kind']> = Extract<Value, { kind: Kind }>;
@@ -53,6 +53,16 @@ export function scopeAt(scope: Scope, node: ts.Node): Scope {
 export const opaque = (node: ts.Node, why: string): Value[] => [{ kind: 'opaque', node, why, via: [] }];
 export const absent = (node: ts.Node): Value[] => [{ kind: 'absent', node, via: [] }];
 export const isPresent = ({ kind }: Value): boolean => kind !== 'absent';
+
+export function isUnknown(value: Value): value is ValueOf<'outside' | 'opaque'> {
+  return value.kind === 'outside' || value.kind === 'opaque';
+}
+
+/** All that is known of a value whose source is out of sight. */
+export function typeOf(checker: ts.TypeChecker, value: ValueOf<'outside' | 'opaque'>): ts.Type {
+  const type = value.type ?? checker.getTypeAtLocation(value.node);
+  return (checker.getAwaitedType(type) ?? type).getNonNullableType();
+}
 
 export function through(places: readonly ts.Node[], values: readonly Value[]): Value[] {
   return values.map((value) => ({ ...value, via: [...places, ...value.via] }));

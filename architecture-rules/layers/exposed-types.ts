@@ -113,7 +113,17 @@ export class Exposure {
   /** Where an inferred type is lost with its package, the returned value's own declaration may still name it. */
   private source(expression: ts.Expression, via: readonly ts.Node[]): void {
     const node = unwrap(expression);
-    if (!this.isNew(node) || !(this.checker.getTypeAtLocation(node).flags & ts.TypeFlags.Any)) return;
+    if (!this.isNew(node)) return;
+    if (isImplemented(node)) return this.result(node);
+    if (ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node)) {
+      for (const part of ts.isArrayLiteralExpression(node) ? node.elements : node.properties) {
+        if (isImplemented(part)) this.result(part);
+        else if (ts.isPropertyAssignment(part)) this.source(part.initializer, [...via, part]);
+        else if (ts.isShorthandPropertyAssignment(part)) this.source(part.name, via);
+        else if (ts.isExpression(part)) this.source(part, via);
+      }
+    }
+    if (!(this.checker.getTypeAtLocation(node).flags & ts.TypeFlags.Any)) return;
     if (ts.isAwaitExpression(node)) return this.source(node.expression, via);
     const packageName = ts.isNewExpression(node) ? packageOfName(this.codebase, node.expression) : undefined;
     if (packageName)

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import type { Tracer } from '../flow/tracer';
-import { through, type Value } from '../flow/value';
+import { through, typeOf, type Value } from '../flow/value';
 import { isNullish, unionMembers } from '../project/symbols';
 import { propertyName } from '../project/syntax';
 import { isClassMethod } from './safe-types';
@@ -18,6 +18,8 @@ export function carriedFields(tracer: Tracer, value: Value, seen: readonly ts.No
   if (seen.includes(node)) return [];
   const inside = (values: readonly Value[]): CarriedField[] =>
     values.flatMap((one) => carriedFields(tracer, one, [...seen, node]));
+  const declared = (type: ts.Type): CarriedField[] =>
+    declaredFields(checker, type).map((name) => ({ name, via: [...via, node] }));
   switch (value.kind) {
     case 'object':
       return value.node.properties.flatMap((property) => {
@@ -35,20 +37,19 @@ export function carriedFields(tracer: Tracer, value: Value, seen: readonly ts.No
       return inside(through([...via, node], value.sources.flat())).filter(
         ({ name }) => !value.omitted.includes(name ?? ''),
       );
-    case 'instance':
-    case 'opaque':
-    case 'outside': {
-      const found = checker.getTypeAtLocation(node);
-      const type =
-        found.getConstructSignatures()[0]?.getReturnType() ?? checker.getAwaitedType(found) ?? found;
-      return declaredFields(checker, type).map((name) => ({ name, via: [...via, node] }));
+    case 'instance': {
+      const type = checker.getTypeAtLocation(node);
+      return declared(type.getConstructSignatures()[0]?.getReturnType() ?? type);
     }
+    case 'opaque':
+    case 'outside':
+      return declared(typeOf(checker, value));
     default:
       return [];
   }
 }
 
-export function declaredFields(checker: ts.TypeChecker, type: ts.Type): (string | undefined)[] {
+function declaredFields(checker: ts.TypeChecker, type: ts.Type): (string | undefined)[] {
   return unionMembers(checker.getBaseConstraintOfType(type) ?? type).flatMap((one) => {
     // A type from a package that is not installed is also `any`, but a different one, and proves nothing.
     if (one === checker.getAnyType() || one.flags & ts.TypeFlags.Unknown || one.getStringIndexType())

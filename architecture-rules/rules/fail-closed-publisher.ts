@@ -60,7 +60,7 @@ export const failClosedPublisher: Rule = {
     const names = [...new Set(publishers.map(enclosingName))].join(', ');
     return {
       violations: violations(codebase, [...faults.values()]),
-      summary: `${names} and ${count(examined - publishers.length, 'helper')} examined`,
+      summary: `${count(publishers.length, 'publisher')} (${names}) and ${count(examined - publishers.length, 'helper')} examined`,
     };
   },
 };

@@ -19,7 +19,7 @@ export const noNoopBinding: Rule = {
     const fault = ({ via, node }: Value, at: ts.Node, observed: string, fix: string): Fault => ({
       at,
       via: [...via, node],
-      identity: `${enclosingName(at)}: ${observed}`,
+      identity: observed.startsWith(enclosingName(at)) ? observed : `${enclosingName(at)}: ${observed}`,
       expected,
       observed,
       fix,

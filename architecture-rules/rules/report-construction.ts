@@ -36,7 +36,7 @@ export const reportConstruction: Rule = {
     );
     return {
       violations: violations(codebase, faults([...carried, ...written].filter(isExtra))),
-      summary: `${count(supplies.length, 'place')} where a ${report.name} is supplied, in ${count(files.length, 'file')}, examined`,
+      summary: `${count(supplies.length, 'place')} where ${report.name} is supplied, in ${count(files.length, 'file')}, examined`,
     };
   },
 };

@@ -13,7 +13,7 @@ import { redacted } from './redacted';
 import { rerunCommand } from './rerun';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
 import { subjectRuns, type SubjectRun } from './run-subject';
-import { selectChecks } from './selection';
+import { applicable, selectChecks } from './selection';
 import { baselineFailure, staleWaivers, unknownEntries } from './stale-entries';
 import { updateBaseline } from './update-baseline';
 import { emptyReport, withVerdict } from './verdict';
@@ -43,7 +43,14 @@ export class Run {
     if (!['r0', 'strict'].includes(this.report.profile))
       throw new SetupError(`The profile is "${this.report.profile}", and must be r0 or strict.`);
     this.plan = planRun(config, project, options.suites ?? SUITES);
-    this.selected = selectChecks(this.plan.checks, options.only ?? []);
+    const { applying, leftOut } = applicable(selectChecks(this.plan.checks, options.only ?? []));
+    this.selected = applying;
+    // A check that does not apply is no part of the plan: it is not unselected, and a baseline cannot waive it.
+    this.plan = {
+      ...this.plan,
+      checks: this.plan.checks.filter(({ id }) => !leftOut.some((claim) => claim.id === id)),
+    };
+    this.report.unsupportedClaims.push(...leftOut);
     this.baselineFile = baselineFile(this.plan.config, project);
     this.baseline = options.baseline ?? readBaseline(this.baselineFile);
     this.services = servicesFor(this.plan.config.services);

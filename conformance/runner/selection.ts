@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import type { Claim } from '../../reports/model';
 import { didYouMean } from '../config/did-you-mean';
 import { SetupError } from './check';
 import type { PlannedCheck } from './plan';
@@ -36,4 +37,19 @@ export function selectChecks(checks: readonly PlannedCheck[], only: readonly str
   if (selected.length === 0)
     throw new SetupError('No check selected: the --only globs leave every check out.');
   return selected;
+}
+
+/** Sets aside the checks that do not apply to their subject, and names each. */
+export function applicable(checks: readonly PlannedCheck[]): { applying: PlannedCheck[]; leftOut: Claim[] } {
+  const applying: PlannedCheck[] = [];
+  const leftOut: Claim[] = [];
+  for (const planned of checks) {
+    const { id, check, subject } = planned;
+    const reason = subject.leftOut?.(check);
+    if (reason === undefined) applying.push(planned);
+    else leftOut.push({ id, text: `${id} is left out, since ${reason}.` });
+  }
+  if (applying.length === 0)
+    throw new SetupError(`No check selected: ${leftOut.map(({ text }) => text).join(' ')}`);
+  return { applying, leftOut };
 }
