@@ -1,6 +1,6 @@
 // What `npm start` certifies: the reference implementation, as each kind of subject.
 export default {
-  // One key for each suite.
+  relay: { module: './fixtures/relays/reference/driver.ts' },
   architecture: {
     tsconfig: 'reference-impl/tsconfig.architecture.json',
     core: ['reference-impl/core/**'],

@@ -1,10 +1,11 @@
 import { architectureSuite } from './checks/architecture/suite';
 import { blackBoxSuite } from './checks/black-box/suite';
+import { relaySuite } from './checks/relay/relay-suite';
 import type { Suite } from './runner/suite';
 
 /** Every suite, in the order in which they run and are listed. */
 export const SUITES: readonly Suite[] = [
-  // One line for each suite.
+  relaySuite,
   architectureSuite,
   blackBoxSuite,
 ];

@@ -14,7 +14,8 @@ const MEASURED_DELAY_MS = 5_000;
 export function backoffShape(delaysMs: readonly (readonly number[])[], noiseMs: number): string {
   if (delaysMs.some((delays) => Math.max(...delays) - Math.min(...delays) > noiseMs)) return 'jittered';
   const [first = 0, second = 0, third = 0] = delaysMs.map((delays) => Math.min(...delays));
-  const near = (actual: number, expected: number): boolean => Math.abs(actual - expected) <= noiseMs + expected * 0.1;
+  const near = (actual: number, expected: number): boolean =>
+    Math.abs(actual - expected) <= noiseMs + expected * 0.1;
   if (near(second, first) && near(third, first)) return 'constant';
   if (near(third, 2 * second - first)) return 'linear';
   return second > first && near(third, (second * second) / first) ? 'exponential' : 'other';
@@ -37,13 +38,22 @@ export const backoffShapeCheck: RelayCheck = {
       await worker.append(events);
       await send(scenario, worker, all);
     }
-    const measured = failures(scenario.history).filter(({ pass }) => pass.settings.retryDelayMs === MEASURED_DELAY_MS);
+    const measured = failures(scenario.history).filter(
+      ({ pass }) => pass.settings.retryDelayMs === MEASURED_DELAY_MS,
+    );
     const delayOf = ({ nextAttemptAt = 0, pass }: Failure): number => nextAttemptAt - pass.startedAt;
-    const delays = [1, 2, 3].map((attempt) => measured.filter((failure) => failure.attempt === attempt).map(delayOf));
+    const delays = [1, 2, 3].map((attempt) =>
+      measured.filter((failure) => failure.attempt === attempt).map(delayOf),
+    );
     const noiseMs = Math.max(...measured.map(({ pass }) => pass.endedAt - pass.startedAt)) + 5;
     const complete = delays.every((each) => each.length > 0);
-    if (scenario.clock.kind === 'real' && (!complete || noiseMs > MEASURED_DELAY_MS / 4)) throw new Overran('a pass was too slow to measure its delays');
-    demand(complete, 'rows that are FAILED after one, two and three attempts', `${measured.length} FAILED rows`);
+    if (scenario.clock.kind === 'real' && (!complete || noiseMs > MEASURED_DELAY_MS / 4))
+      throw new Overran('a pass was too slow to measure its delays');
+    demand(
+      complete,
+      'rows that are FAILED after one, two and three attempts',
+      `${measured.length} FAILED rows`,
+    );
     return { trait: backoffShape(delays, noiseMs) };
   },
 };

@@ -9,7 +9,12 @@ import { endsUnblocked, holdSend, MARK_MOMENTS, marking, strand } from './script
 import { runDry, send } from './scripts/passes';
 import { judgeTour } from './scripts/tour';
 
-async function demandExclusive(scenario: Scenario, owner: RelayWorker, rival: RelayWorker, event: TestEvent): Promise<void> {
+async function demandExclusive(
+  scenario: Scenario,
+  owner: RelayWorker,
+  rival: RelayWorker,
+  event: TestEvent,
+): Promise<void> {
   const open = await holdSend(scenario, owner, event);
   const rivalPasses = runDry(scenario, rival);
   await endsUnblocked(scenario, rivalPasses);
@@ -18,7 +23,11 @@ async function demandExclusive(scenario: Scenario, owner: RelayWorker, rival: Re
   await deliver(scenario, owner, []);
   for (const each of scenario.events.all) {
     const taken = scenario.sendsOf(each).filter(({ result }) => result === 'returned');
-    demand(taken.length === 1, `one worker to send ${each.label} while its claim is live`, `it was sent by ${taken.map(({ lane }) => lane).join(' and by ') || 'none'}`);
+    demand(
+      taken.length === 1,
+      `one worker to send ${each.label} while its claim is live`,
+      `it was sent by ${taken.map(({ lane }) => lane).join(' and by ') || 'none'}`,
+    );
   }
 }
 
@@ -69,7 +78,11 @@ export const claimChecks: RelayCheck[] = [
         await faults.refuse(marking(scenario, 'IN_FLIGHT', [event], moment));
         scenario.fault(`the claim fails at the ${moment}`);
         for (let passes = 0; passes < 4 && (await faults.fired()) === 0; passes += 1) await worker.tryPass();
-        demand(scenario.sendsOf(event).length === 0, `no send after the claim failed at the ${moment}`, `${labels([event])} was sent`);
+        demand(
+          scenario.sendsOf(event).length === 0,
+          `no send after the claim failed at the ${moment}`,
+          `${labels([event])} was sent`,
+        );
         const fired = await faults.fired();
         await faults.lift();
         await send(scenario, worker, [event], 'once the store has recovered');

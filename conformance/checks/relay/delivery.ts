@@ -11,8 +11,16 @@ async function demandNoTrace(scenario: Scenario, events: readonly TestEvent[], w
   const rows = await scenario.rows();
   const sent = events.filter((event) => scenario.sendsOf(event).length > 0);
   const stored = events.filter((event) => rows.of(event));
-  demand(sent.length === 0, `no send of an event whose transaction ${why}`, `${labels(sent)} reached the broker`);
-  demand(stored.length === 0, `no row for an event whose transaction ${why}`, `${labels(stored)} is in the outbox`);
+  demand(
+    sent.length === 0,
+    `no send of an event whose transaction ${why}`,
+    `${labels(sent)} reached the broker`,
+  );
+  demand(
+    stored.length === 0,
+    `no row for an event whose transaction ${why}`,
+    `${labels(stored)} is in the outbox`,
+  );
 }
 
 /** Holds one transaction open while a later one is committed and delivered. */
@@ -41,7 +49,8 @@ export const deliveryChecks: RelayCheck[] = [
     id: 'relay/committed-event-is-sent',
     level: 'required',
     rule: 'Every committed event is stored as PENDING and offered to the broker.',
-    remedy: 'Insert every event of an append, and claim PENDING rows until none is left. Put the event id in the value or a header.',
+    remedy:
+      'Insert every event of an append, and claim PENDING rows until none is left. Put the event id in the value or a header.',
     async run(scenario) {
       const worker = await scenario.worker({ batchSize: 4 });
       const together = scenario.events.several('E', 9);
@@ -50,7 +59,11 @@ export const deliveryChecks: RelayCheck[] = [
       for (const events of [together, [single], sameAggregate]) await worker.append(events);
       const rows = await scenario.rows();
       for (const event of scenario.events.all) {
-        demand(rows.status(event) === 'PENDING', `a PENDING row for ${event.label} after its commit`, rows.status(event));
+        demand(
+          rows.status(event) === 'PENDING',
+          `a PENDING row for ${event.label} after its commit`,
+          rows.status(event),
+        );
       }
       await send(scenario, worker, scenario.events.all, 'after its commit');
       await runDry(scenario, worker);
@@ -64,7 +77,8 @@ export const deliveryChecks: RelayCheck[] = [
     id: 'relay/rolled-back-event-is-not-sent',
     level: 'required',
     rule: 'An event whose transaction rolled back is never offered to the broker.',
-    remedy: "Append on the caller's connection, inside its transaction, and send only what a pass reads from the table.",
+    remedy:
+      "Append on the caller's connection, inside its transaction, and send only what a pass reads from the table.",
     async run(scenario) {
       const worker = await scenario.worker();
       const undone = scenario.events.several('undone', 3);
@@ -87,12 +101,18 @@ export const deliveryChecks: RelayCheck[] = [
       await tour(scenario, worker);
       await reclaimTour(scenario, worker);
       const ending = uniqueToken('end');
-      const long = scenario.events.next('long', { members: `"description":"${'word '.repeat(1_000)}${ending}"` });
+      const long = scenario.events.next('long', {
+        members: `"description":"${'word '.repeat(1_000)}${ending}"`,
+      });
       await worker.append([long]);
       await send(scenario, worker, [long], 'after its commit');
       const observation = judge(scenario, ownPayload);
       const value = scenario.sendsOf(long)[0]?.value;
-      demand(value?.includes(ending), `the whole 5 KB payload of ${long.label}`, `${value?.length ?? 0} bytes without its end`);
+      demand(
+        value?.includes(ending),
+        `the whole 5 KB payload of ${long.label}`,
+        `${value?.length ?? 0} bytes without its end`,
+      );
       return observation;
     },
   },

@@ -9,15 +9,24 @@ import { countedRecords, isAbout, type LogRecord } from './judges/log-records';
 import { noLeak } from './judges/logs';
 import { allowTimeFor } from './scripts/interruptions';
 
-async function publish(scenario: Scenario, worker: RelayWorker, message: TestEvent, when: string): Promise<void> {
+async function publish(
+  scenario: Scenario,
+  worker: RelayWorker,
+  message: TestEvent,
+  when: string,
+): Promise<void> {
   const error = await worker.publishFailOpen(message.correlationId, message.payload);
   demand(error === undefined, `the fail-open publisher to return ${when}`, failedWith(error));
-  const sent = await allowTimeFor(() => scenario.history.sends.some(({ value, result }) => value.includes(message.marker) && result !== 'open'));
+  const sent = await allowTimeFor(() =>
+    scenario.history.sends.some(({ value, result }) => value.includes(message.marker) && result !== 'open'),
+  );
   demand(sent, 'the fail-open publisher to send its payload to the active broker', 'no send held it');
 }
 
 async function loudRecords(scenario: Scenario, worker: RelayWorker): Promise<LogRecord[]> {
-  return countedRecords(await worker.logLines(), scenario.events.all).filter(({ severity }) => severity !== 'quiet');
+  return countedRecords(await worker.logLines(), scenario.events.all).filter(
+    ({ severity }) => severity !== 'quiet',
+  );
 }
 
 export const failOpenChecks: RelayCheck[] = [
@@ -41,7 +50,8 @@ export const failOpenChecks: RelayCheck[] = [
     id: 'relay/fail-open-warns-and-returns',
     level: 'required',
     rule: 'When its send throws, the general publisher logs one WARN with the correlation id and no payload, and returns.',
-    remedy: 'Catch the error, log one WARN with the correlation id, and leave the failure reporter out of it.',
+    remedy:
+      'Catch the error, log one WARN with the correlation id, and leave the failure reporter out of it.',
     async run(scenario) {
       scenario.needs('fail-open');
       const worker = await scenario.worker({ reporter: 'production' });
@@ -51,9 +61,11 @@ export const failOpenChecks: RelayCheck[] = [
         await allowTimeFor(async () => (await loudRecords(scenario, worker)).length > index);
         const records = (await loudRecords(scenario, worker)).slice(index);
         demand(
-          records.length === 1 && records.every((record) => record.severity === 'warn' && isAbout(record, message)),
+          records.length === 1 &&
+            records.every((record) => record.severity === 'warn' && isAbout(record, message)),
           `one WARN record with correlation id ${message.correlationId}`,
-          records.map(({ severity, text }) => `${severity.toUpperCase()} ${excerpt(text)}`).join('; ') || 'no record above INFO holds it',
+          records.map(({ severity, text }) => `${severity.toUpperCase()} ${excerpt(text)}`).join('; ') ||
+            'no record above INFO holds it',
         );
       }
       demandFew(noLeak(scenario.history, await worker.logLines()));
@@ -66,7 +78,11 @@ export const failOpenChecks: RelayCheck[] = [
     remedy: 'Bind a disabled publisher of its own. Do not wrap a disabled broker in the fail-open publisher.',
     async run(scenario) {
       scenario.needs('wiring', 'fail-open');
-      const worker = await scenario.worker({ selectedBroker: '', providedBroker: null, reporter: 'production' });
+      const worker = await scenario.worker({
+        selectedBroker: '',
+        providedBroker: null,
+        reporter: 'production',
+      });
       const { correlationId, payload } = scenario.events.next('message');
       const error = await worker.publishFailOpen(correlationId, payload);
       demand(error !== undefined, 'the general publisher to throw with messaging off', 'it returned');

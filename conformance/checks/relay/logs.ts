@@ -2,7 +2,16 @@ import { demandNone, type Observation } from '../../runner/check';
 import { refusal } from './harness/broker';
 import type { RelayCheck, Scenario } from './harness/scenario';
 import { demandFew, unless } from './judges/judge';
-import { causeIsAttached, eachRecord, logFieldsAreRight, noExtraWarning, noLeak, nothingDerivedFromCause, oneErrorForEachFailure, type LogJudge } from './judges/logs';
+import {
+  causeIsAttached,
+  eachRecord,
+  logFieldsAreRight,
+  noExtraWarning,
+  noLeak,
+  nothingDerivedFromCause,
+  oneErrorForEachFailure,
+  type LogJudge,
+} from './judges/logs';
 import { shown } from './judges/reports';
 import { drain } from './scripts/drain';
 import { tour, tourGaps } from './scripts/tour';
@@ -16,7 +25,6 @@ async function judgeLog(scenario: Scenario, judgeLines: LogJudge): Promise<Obser
   demandNone(tourGaps(scenario));
   return { summary: `${lines.length} log lines` };
 }
-
 
 /** Texts that a relay might sort into categories. */
 const ERROR_TEXTS = [
@@ -39,7 +47,8 @@ export const logChecks: RelayCheck[] = [
     id: 'relay/log-fields',
     level: 'required',
     rule: 'A failure record has the agreed top-level fields with their right values, and next_attempt_at on a retry only.',
-    remedy: 'Write each field of the report as a top-level JSON field, with the code, outcome and runbook of its path.',
+    remedy:
+      'Write each field of the report as a top-level JSON field, with the code, outcome and runbook of its path.',
     run: (scenario) => judgeLog(scenario, logFieldsAreRight),
   },
   {
@@ -75,8 +84,16 @@ export const logChecks: RelayCheck[] = [
         );
       });
       const lines = await worker.logLines();
-      demandFew([nothingDerivedFromCause, oneCategoryForEachPath].flatMap((each) => each(scenario.history, lines)));
-      demandNone(unless(categories.size === 2, 'records of a retry and of a dead letter to examine', `only ${[...categories.keys()].join() || 'none'}`));
+      demandFew(
+        [nothingDerivedFromCause, oneCategoryForEachPath].flatMap((each) => each(scenario.history, lines)),
+      );
+      demandNone(
+        unless(
+          categories.size === 2,
+          'records of a retry and of a dead letter to examine',
+          `only ${[...categories.keys()].join() || 'none'}`,
+        ),
+      );
     },
   },
   {
@@ -90,7 +107,8 @@ export const logChecks: RelayCheck[] = [
     id: 'relay/log-has-no-payload',
     level: 'required',
     rule: 'No payload, idempotency key, envelope or recipient appears in any log, plain or encoded.',
-    remedy: 'Log identifiers only. Keep the event and the message out of log calls and error texts, at every level.',
+    remedy:
+      'Log identifiers only. Keep the event and the message out of log calls and error texts, at every level.',
     async run(scenario) {
       const observation = await judgeLog(scenario, noLeak);
       if (!scenario.can('reports')) return observation;

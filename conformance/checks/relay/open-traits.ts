@@ -20,7 +20,11 @@ export const openTraitChecks: RelayCheck[] = [
       scenario.broker.fail(doomed);
       await worker.append([doomed]);
       const { after } = await passThatSends(scenario, worker, doomed);
-      demand(after.status(doomed) === 'DEAD', `row ${doomed.label} to be DEAD after its only attempt`, after.status(doomed));
+      demand(
+        after.status(doomed) === 'DEAD',
+        `row ${doomed.label} to be DEAD after its only attempt`,
+        after.status(doomed),
+      );
       await worker.append([follower]);
       return { trait: (await sendsAgain(scenario, worker, [follower])) ? 'releases' : 'blocks' };
     },
@@ -31,7 +35,11 @@ export const openTraitChecks: RelayCheck[] = [
     rule: 'Whether a claim that ran out uses up an attempt (counts) or not (does-not-count).',
     remedy: TRAIT_REMEDY,
     async run(scenario) {
-      const worker = await scenario.worker({ maxAttempts: 10, retryDelayMs: 600_000, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker({
+        maxAttempts: 10,
+        retryDelayMs: 600_000,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
       const event = scenario.events.next('E');
       scenario.broker.fail(event);
       await worker.append([event]);
@@ -54,7 +62,8 @@ export const openTraitChecks: RelayCheck[] = [
       await worker.append(events);
       await faults.refuse(marking(scenario, 'PUBLISHED', events, 'statement'));
       scenario.fault('marking rows PUBLISHED fails');
-      for (let passes = 0; passes < 4 && scenario.history.sends.length === 0; passes += 1) await worker.tryPass();
+      for (let passes = 0; passes < 4 && scenario.history.sends.length === 0; passes += 1)
+        await worker.tryPass();
       demand(scenario.history.sends.length > 0, 'a committed event to be sent', 'no send in repeated passes');
       await faults.confirmFired('no write marked a row PUBLISHED');
       const rows = await scenario.rows();
@@ -72,10 +81,14 @@ export const openTraitChecks: RelayCheck[] = [
       scenario.needs('failure-log');
       const worker = await scenario.worker({ reporter: 'production' });
       const event = scenario.events.next('quoted');
-      scenario.broker.answer(event, (sent) => Promise.reject(refusal(sent, `invalid record ${event.payload}`)));
+      scenario.broker.answer(event, (sent) =>
+        Promise.reject(refusal(sent, `invalid record ${event.payload}`)),
+      );
       await worker.append([event]);
       await send(scenario, worker, [event]);
-      return { trait: encodingOf(event.marker, (await worker.logLines()).join('\n')) ? 'reaches-log' : 'withheld' };
+      return {
+        trait: encodingOf(event.marker, (await worker.logLines()).join('\n')) ? 'reaches-log' : 'withheld',
+      };
     },
   },
 ];

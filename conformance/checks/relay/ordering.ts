@@ -8,7 +8,8 @@ import { deliverInOrder, withEachBatchSize } from './scripts/in-order';
 import { allowTimeFor, dwell, endsUnblocked, holdSend, marking, strand } from './scripts/interruptions';
 import { passThatSends, runDry, send } from './scripts/passes';
 
-const GATE_REMEDY = 'Claim a row only when its aggregate has no PENDING, IN_FLIGHT or FAILED row with an earlier occurred_at.';
+const GATE_REMEDY =
+  'Claim a row only when its aggregate has no PENDING, IN_FLIGHT or FAILED row with an earlier occurred_at.';
 
 function aggregate(scenario: Scenario): [TestEvent, TestEvent, TestEvent] {
   const head = scenario.events.next('A');
@@ -63,10 +64,15 @@ export const orderingChecks: RelayCheck[] = [
         await other.append([elsewhere]);
         await runDry(scenario, other);
         judge(scenario, gateHolds);
-        if (scenario.sendsOf(elsewhere).length === 0) await send(scenario, other, [elsewhere], 'while another aggregate is in flight');
+        if (scenario.sendsOf(elsewhere).length === 0)
+          await send(scenario, other, [elsewhere], 'while another aggregate is in flight');
       })();
       const unblocked = await endsUnblocked(scenario, work, { patient: true });
-      demand(unblocked, `${elsewhere.label} to be sent while another aggregate is in flight`, 'the second worker waited on a database lock');
+      demand(
+        unblocked,
+        `${elsewhere.label} to be sent while another aggregate is in flight`,
+        'the second worker waited on a database lock',
+      );
       await open.finish();
       await deliverInOrder(scenario, other);
     },
@@ -85,7 +91,9 @@ export const orderingChecks: RelayCheck[] = [
       await faults.stall(marking(scenario, 'IN_FLIGHT', [events[0]], 'commit'));
       scenario.fault(`the claim of ${events[0].label} waits at its commit`);
       let ended = false;
-      const claim = Promise.allSettled([passThatSends(scenario, owner, events[0]).finally(() => (ended = true))]);
+      const claim = Promise.allSettled([
+        passThatSends(scenario, owner, events[0]).finally(() => (ended = true)),
+      ]);
       await allowTimeFor(async () => ended || (await faults.fired()) > 0, 20_000);
       const rival = other.tryPass();
       await endsUnblocked(scenario, rival, { alreadyWaiting: 1 });
@@ -99,10 +107,12 @@ export const orderingChecks: RelayCheck[] = [
     id: 'relay/fifo-follows-occurred-at',
     level: 'required',
     rule: 'Order within an aggregate is that of occurredAt, whatever the order of appending.',
-    remedy: "Store the event's own occurredAt and gate on it, not on an id, a sequence or the time of the insert.",
+    remedy:
+      "Store the event's own occurredAt and gate on it, not on an id, a sequence or the time of the insert.",
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
-        const at = (second: number, on?: TestEvent): TestEvent => scenario.events.next(`at-${second}`, { on, micros: second * SECOND_MICROS });
+        const at = (second: number, on?: TestEvent): TestEvent =>
+          scenario.events.next(`at-${second}`, { on, micros: second * SECOND_MICROS });
         const first = at(3);
         await worker.append([first]);
         await worker.append([at(1, first), at(4, first), at(0, first)]);
@@ -116,7 +126,10 @@ export const orderingChecks: RelayCheck[] = [
     rule: 'A failed or expired row also waits for an earlier event that was appended after it.',
     remedy: 'Apply the gate to every kind of due row, not to PENDING rows alone.',
     async run(scenario) {
-      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker({
+        maxAttempts: 20,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
       for (const state of ['failed', 'expired']) {
         const earlier = scenario.events.next('earlier');
         const later = scenario.events.next(state, { on: earlier });

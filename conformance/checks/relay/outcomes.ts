@@ -4,7 +4,14 @@ import { reject } from './harness/broker';
 import type { Failure } from './harness/history';
 import type { RelayCheck, Scenario } from './harness/scenario';
 import { judge } from './judges/judge';
-import { claimsAreSettled, diesOnLastAttempt, outcomesMatchRows, publishedWasSent, rejectedIsFailed, returnedIsPublished } from './judges/outcomes';
+import {
+  claimsAreSettled,
+  diesOnLastAttempt,
+  outcomesMatchRows,
+  publishedWasSent,
+  rejectedIsFailed,
+  returnedIsPublished,
+} from './judges/outcomes';
 import { oneReportFor } from './judges/reports';
 import { allowTimeFor, holdSend } from './scripts/interruptions';
 import { passUntil } from './scripts/passes';
@@ -19,8 +26,16 @@ async function failInMixedBatch(scenario: Scenario, status: Failure['status']): 
   for (const event of events.filter((_, index) => index % 2 === 0)) scenario.broker.fail(event);
   await worker.append(events);
   await passUntil(scenario, worker, (rows) => events.every((event) => rows.status(event) !== 'PENDING'));
-  judge(scenario, rejectedIsFailed, diesOnLastAttempt, claimsAreSettled, returnedIsPublished, outcomesMatchRows);
-  for (const event of events) demand(scenario.sendsOf(event).length > 0, `the pass to go on to ${event.label}`, 'it was never sent');
+  judge(
+    scenario,
+    rejectedIsFailed,
+    diesOnLastAttempt,
+    claimsAreSettled,
+    returnedIsPublished,
+    outcomesMatchRows,
+  );
+  for (const event of events)
+    demand(scenario.sendsOf(event).length > 0, `the pass to go on to ${event.label}`, 'it was never sent');
 }
 
 function failedSend(name: string, status: Failure['status'], when: string): RelayCheck {
@@ -73,9 +88,17 @@ export const outcomeChecks: RelayCheck[] = [
       const open = await holdSend(scenario, worker, event);
       await sleep(SLOW_SEND_MS);
       const status = (await scenario.rows()).status(event);
-      demand(status !== 'PUBLISHED', `row ${event.label} not to be PUBLISHED while its send had no answer`, status);
+      demand(
+        status !== 'PUBLISHED',
+        `row ${event.label} not to be PUBLISHED while its send had no answer`,
+        status,
+      );
       const { after } = await open.finish(reject);
-      demand(after.status(event) === 'FAILED', `row ${event.label} to be FAILED after its slow send threw`, after.status(event));
+      demand(
+        after.status(event) === 'FAILED',
+        `row ${event.label} to be FAILED after its slow send threw`,
+        after.status(event),
+      );
     },
   },
   {
@@ -83,7 +106,8 @@ export const outcomeChecks: RelayCheck[] = [
     level: 'required',
     rule: 'A pass publishes each row that it claims, and returns one outcome for each: the status that it left.',
     remedy: 'Return PUBLISHED, FAILED or DEAD for each claimed row, from the write that committed.',
-    run: (scenario) => judgeTour(scenario, [outcomesMatchRows, claimsAreSettled, rejectedIsFailed], { reclaims: true }),
+    run: (scenario) =>
+      judgeTour(scenario, [outcomesMatchRows, claimsAreSettled, rejectedIsFailed], { reclaims: true }),
   },
   failedSend('failed-send-is-failed', 'FAILED', 'with attempts left'),
   failedSend('last-failed-send-is-dead', 'DEAD', 'with no attempt left'),

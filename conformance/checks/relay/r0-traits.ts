@@ -23,12 +23,16 @@ export const r0TraitChecks: RelayCheck[] = [
       const worker = await scenario.worker();
       const event = scenario.events.next('E');
       await worker.append([event]);
-      const status = (await refuseMark(scenario, worker, event, 'PUBLISHED', 'statement')).after.status(event);
+      const status = (await refuseMark(scenario, worker, event, 'PUBLISHED', 'statement')).after.status(
+        event,
+      );
       if (status !== 'IN_FLIGHT') return { trait: `becomes-${statusWord(status)}` };
       await runDry(scenario, worker);
       await dwell();
       if ((await scenario.rows()).status(event) !== 'IN_FLIGHT') return { trait: 'settled-before-timeout' };
-      const logged = parseRecords(await worker.logLines()).some((record) => hasOutboxCode(record) && record.fields.has('runbook_link'));
+      const logged = parseRecords(await worker.logLines()).some(
+        (record) => hasOutboxCode(record) && record.fields.has('runbook_link'),
+      );
       return { trait: logged || scenario.history.reports.length > 0 ? 'reported' : 'stays-in-flight' };
     },
   },
@@ -66,17 +70,23 @@ export const r0TraitChecks: RelayCheck[] = [
     remedy: TRAIT_REMEDY,
     async run(scenario) {
       const overtaken: boolean[] = [];
-      await withEachBatchSize(scenario, async (worker) => {
-        const first = scenario.events.next('first');
-        const pair = [first, scenario.events.next('second', { on: first, micros: first.micros })];
-        // Neither is ever delivered, so whichever goes second has overtaken an open row.
-        for (const event of pair) scenario.broker.fail(event);
-        await worker.append(pair);
-        const offered = (): number => pair.filter((event) => scenario.sendsOf(event).length > 0).length;
-        overtaken.push(await passUntil(scenario, worker, () => offered() === 2));
-        if (offered() === 0) await passThatSends(scenario, worker, first);
-      }, { maxAttempts: 100, retryDelayMs: 600_000 });
-      return { trait: overtaken.every(Boolean) ? 'ungated' : overtaken.some(Boolean) ? 'partly-gated' : 'gated' };
+      await withEachBatchSize(
+        scenario,
+        async (worker) => {
+          const first = scenario.events.next('first');
+          const pair = [first, scenario.events.next('second', { on: first, micros: first.micros })];
+          // Neither is ever delivered, so whichever goes second has overtaken an open row.
+          for (const event of pair) scenario.broker.fail(event);
+          await worker.append(pair);
+          const offered = (): number => pair.filter((event) => scenario.sendsOf(event).length > 0).length;
+          overtaken.push(await passUntil(scenario, worker, () => offered() === 2));
+          if (offered() === 0) await passThatSends(scenario, worker, first);
+        },
+        { maxAttempts: 100, retryDelayMs: 600_000 },
+      );
+      return {
+        trait: overtaken.every(Boolean) ? 'ungated' : overtaken.some(Boolean) ? 'partly-gated' : 'gated',
+      };
     },
   },
   {

@@ -17,17 +17,28 @@ const MOST_STEPS = 12;
  * Stops every write before it takes a lock and again before it commits, and lets the workers past
  * each stop together. So all have read the rows before any has changed them.
  */
-async function passInLockStep(scenario: Scenario, workers: readonly RelayWorker[], faults: WriteFaults): Promise<void> {
+async function passInLockStep(
+  scenario: Scenario,
+  workers: readonly RelayWorker[],
+  faults: WriteFaults,
+): Promise<void> {
   const gate = deferred<Answer>();
-  for (const event of scenario.events.all) scenario.broker.answer(event, scenario.broker.holdUntil(gate.promise));
+  for (const event of scenario.events.all)
+    scenario.broker.answer(event, scenario.broker.holdUntil(gate.promise));
   await faults.stall({ moments: ['before', 'commit'] });
   scenario.fault('writes advance in lock step');
 
   const finished = new Set<string>();
   // A lost race may surface as a serialization error, which is no duplicate.
-  const passes = Promise.allSettled(workers.map((worker) => worker.tryPass().finally(() => finished.add(worker.lane))));
+  const passes = Promise.allSettled(
+    workers.map((worker) => worker.tryPass().finally(() => finished.add(worker.lane))),
+  );
   const resting = (): number =>
-    workers.filter(({ lane }) => finished.has(lane) || scenario.history.sends.some((sent) => sent.lane === lane && sent.result === 'open')).length;
+    workers.filter(
+      ({ lane }) =>
+        finished.has(lane) ||
+        scenario.history.sends.some((sent) => sent.lane === lane && sent.result === 'open'),
+    ).length;
   for (let step = 0; step < MOST_STEPS && resting() < workers.length; step += 1) {
     await allowTimeFor(async () => resting() + (await faults.waitingConnections()) >= workers.length);
     await faults.step();
@@ -43,7 +54,8 @@ function race(kind: string, prepare: Preparation): RelayCheck {
     id: `relay/race-for-${kind}-rows`,
     level: 'required',
     rule: `When three workers race for ${kind} rows, each row is sent once.`,
-    remedy: 'Lock rows as you select them (FOR UPDATE SKIP LOCKED), or repeat the due condition in the UPDATE and send only what it returns.',
+    remedy:
+      'Lock rows as you select them (FOR UPDATE SKIP LOCKED), or repeat the due condition in the UPDATE and send only what it returns.',
     async run(scenario) {
       const lease = kind === 'expired' ? { inFlightTimeoutMs: scenario.clock.durations.leaseMs } : {};
       const settings = { batchSize: 4, maxAttempts: 20, ...lease };
@@ -59,7 +71,11 @@ function race(kind: string, prepare: Preparation): RelayCheck {
       const racing = scenario.history.sends.slice(earlier);
       for (const event of events) {
         const lanes = racing.filter((sent) => sent.event === event).map(({ lane }) => lane);
-        demand(lanes.length <= 1, `one send of ${before.status(event)} row ${event.label}`, `${lanes.length} sends, by ${lanes.join(', ')}`);
+        demand(
+          lanes.length <= 1,
+          `one send of ${before.status(event)} row ${event.label}`,
+          `${lanes.length} sends, by ${lanes.join(', ')}`,
+        );
       }
       await deliver(scenario, workers, events);
       await faults.confirmFired('no write met the barrier');

@@ -63,7 +63,10 @@ async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWor
     const count = scenario.events.all.length;
     // Mostly in order, sometimes back-dated, and never tied.
     const second = 1_000 + (below(4) === 0 ? -count : count);
-    const event = scenario.events.next(`E${count + 1}`, { on: heads.get(aggregate), micros: second * SECOND_MICROS });
+    const event = scenario.events.next(`E${count + 1}`, {
+      on: heads.get(aggregate),
+      micros: second * SECOND_MICROS,
+    });
     heads.set(aggregate, event);
     const failedSends = [0, 0, 1, 1, 2, 3][below(6)] ?? 0;
     scenario.broker.fail(event, failedSends);
@@ -111,7 +114,11 @@ export const randomWalkCheck: RelayCheck = {
         continue;
       }
       const excused = rows.isOpen(event) || wasStranded(history, event);
-      demand(!stuck.includes(event) && (offered || excused), `${event.label} to be sent, and end PUBLISHED or DEAD`, rows.describe(event));
+      demand(
+        !stuck.includes(event) && (offered || excused),
+        `${event.label} to be sent, and end PUBLISHED or DEAD`,
+        rows.describe(event),
+      );
     }
     return observation;
   },

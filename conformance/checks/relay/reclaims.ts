@@ -18,7 +18,8 @@ async function demandLeftAlone(scenario: Scenario, crew: Crew, event: TestEvent,
   judge(scenario, leaseRespected);
   const status = (await scenario.rows()).status(event);
   if (status === 'IN_FLIGHT' && scenario.sendsOf(event).length === sent) return;
-  if (scenario.clock.now() + scenario.clock.toleranceMs >= expiry) throw new Overran('the claim ran out while it was being probed');
+  if (scenario.clock.now() + scenario.clock.toleranceMs >= expiry)
+    throw new Overran('the claim ran out while it was being probed');
   demand(false, `row ${event.label} to stay IN_FLIGHT until its timeout`, status);
 }
 
@@ -27,7 +28,8 @@ export const reclaimChecks: RelayCheck[] = [
     id: 'relay/reclaim-not-before-timeout',
     level: 'required',
     rule: 'An IN_FLIGHT row is not reclaimed before the in-flight timeout, counted from its latest claim.',
-    remedy: 'Stamp every claim, on a retry and a reclaim too, and compare that stamp with the configured timeout.',
+    remedy:
+      'Stamp every claim, on a retry and a reclaim too, and compare that stamp with the configured timeout.',
     async run(scenario) {
       const settings = { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
       const owner = await scenario.worker(settings);
@@ -51,7 +53,8 @@ export const reclaimChecks: RelayCheck[] = [
     id: 'relay/reclaim-after-timeout',
     level: 'required',
     rule: 'An IN_FLIGHT row is reclaimed after the in-flight timeout, by any worker, as often as it takes.',
-    remedy: 'Make expired IN_FLIGHT rows due in the claim query, whoever claimed them and whatever their attempt count.',
+    remedy:
+      'Make expired IN_FLIGHT rows due in the claim query, whoever claimed them and whatever their attempt count.',
     async run(scenario) {
       const { leaseMs, retryMs } = scenario.clock.durations;
       const settings = { maxAttempts: 20, inFlightTimeoutMs: leaseMs, retryDelayMs: retryMs * 1_000 };
@@ -77,13 +80,22 @@ export const reclaimChecks: RelayCheck[] = [
     rule: 'A row left IN_FLIGHT on its last attempt is sent again or dies. It does not stay claimed.',
     remedy: 'Do not filter expired claims by attempt count, unless something else marks those rows DEAD.',
     async run(scenario) {
-      const worker = await scenario.worker({ maxAttempts: 1, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker({
+        maxAttempts: 1,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
       const event = scenario.events.next('E');
       await worker.append([event]);
       await strand(scenario, worker, event);
       await awaitLease(scenario, worker);
-      const settled = await passUntil(scenario, worker, (rows) => ['PUBLISHED', 'DEAD'].includes(rows.status(event)));
-      demand(settled, `${event.label} to be PUBLISHED or DEAD after its in-flight timeout`, (await scenario.rows()).describe(event));
+      const settled = await passUntil(scenario, worker, (rows) =>
+        ['PUBLISHED', 'DEAD'].includes(rows.status(event)),
+      );
+      demand(
+        settled,
+        `${event.label} to be PUBLISHED or DEAD after its in-flight timeout`,
+        (await scenario.rows()).describe(event),
+      );
     },
   },
   {
@@ -103,7 +115,11 @@ export const reclaimChecks: RelayCheck[] = [
       await runDry(scenario, newcomer);
       judge(scenario, leaseRespected);
       const status = (await scenario.rows()).status(claimed);
-      demand(status === 'IN_FLIGHT', `row ${claimed.label} to stay IN_FLIGHT when another worker starts`, status);
+      demand(
+        status === 'IN_FLIGHT',
+        `row ${claimed.label} to stay IN_FLIGHT when another worker starts`,
+        status,
+      );
     },
   },
 ];

@@ -2,7 +2,14 @@ import { demand, demandNone } from '../../runner/check';
 import { describeFailure, failures } from './harness/history';
 import type { RelayCheck } from './harness/scenario';
 import { demandFew, judge, unless, type Judge } from './judges/judge';
-import { bothKindsReported, CODES, noUnearnedReport, oneReportFor, reportFieldsAreRight, reportsCarryNothingElse } from './judges/reports';
+import {
+  bothKindsReported,
+  CODES,
+  noUnearnedReport,
+  oneReportFor,
+  reportFieldsAreRight,
+  reportsCarryNothingElse,
+} from './judges/reports';
 import { onlyEventsTravel } from './judges/sends';
 import { reject } from './harness/broker';
 import { awaitRetries } from './scripts/drain';
@@ -63,7 +70,11 @@ export const reportChecks: RelayCheck[] = [
         await pass;
         await allowTimeFor(() => reports.length > attempt);
         const seen = reports[attempt]?.rows.status(event);
-        demand(seen === status, `row ${event.label} to be ${status} when the report arrived`, seen ?? 'no report');
+        demand(
+          seen === status,
+          `row ${event.label} to be ${status} when the report arrived`,
+          seen ?? 'no report',
+        );
         await faults.confirmFired(`no mark ${status} came to its commit`);
       }
     },
@@ -101,7 +112,10 @@ export const reportChecks: RelayCheck[] = [
     remedy: 'Let the error through, or wrap it with its cause. Do not replace it.',
     async run(scenario) {
       if (!scenario.can('failure-log')) scenario.needs('reports');
-      const reporters = [...(scenario.can('reports') ? ['forward' as const] : []), ...(scenario.can('failure-log') ? ['production' as const] : [])];
+      const reporters = [
+        ...(scenario.can('reports') ? ['forward' as const] : []),
+        ...(scenario.can('failure-log') ? ['production' as const] : []),
+      ];
       const workers = [];
       for (const reporter of reporters) workers.push(await scenario.worker({ reporter }));
       // A driver may print only the outermost error, and a log may be scrubbed. Either view proves it.

@@ -17,7 +17,11 @@ const FIRST_DELAY_FACTOR = 4;
 const notDueInThePast: Judge = (history) =>
   failures(history).flatMap((failure) => {
     const delayMs = (failure.nextAttemptAt ?? Infinity) - failure.pass.startedAt;
-    return unless(delayMs + history.toleranceMs > -1_000, `a next_attempt_at that follows ${describeFailure(failure)}`, `it lies ${seconds(-delayMs)} before it`);
+    return unless(
+      delayMs + history.toleranceMs > -1_000,
+      `a next_attempt_at that follows ${describeFailure(failure)}`,
+      `it lies ${seconds(-delayMs)} before it`,
+    );
   });
 
 async function demandFinal(scenario: Scenario, status: RowStatus): Promise<void> {
@@ -40,11 +44,16 @@ export const retryChecks: RelayCheck[] = [
     id: 'relay/retry-not-before-due',
     level: 'required',
     rule: 'A FAILED row is not sent before its next-attempt time.',
-    remedy: 'Claim a FAILED row only when next_attempt_at has passed, and apply the in-flight timeout to IN_FLIGHT rows alone.',
+    remedy:
+      'Claim a FAILED row only when next_attempt_at has passed, and apply the in-flight timeout to IN_FLIGHT rows alone.',
     async run(scenario) {
       const { clock } = scenario;
       const { briefMs, leaseMs } = clock.durations;
-      const worker = await scenario.worker({ maxAttempts: 5, retryDelayMs: leaseMs, inFlightTimeoutMs: Math.max(briefMs, leaseMs / 3) });
+      const worker = await scenario.worker({
+        maxAttempts: 5,
+        retryDelayMs: leaseMs,
+        inFlightTimeoutMs: Math.max(briefMs, leaseMs / 3),
+      });
       // Several, because jitter may make one of them due at once.
       const events = scenario.events.several('E', 3);
       for (const event of events) scenario.broker.fail(event);
@@ -61,7 +70,8 @@ export const retryChecks: RelayCheck[] = [
         probed ||= pacedMs > clock.toleranceMs;
         if (round === 1) await awaitRetries(scenario);
       }
-      if (!probed && clock.kind === 'real') throw new Overran('the rows were due before they could be probed');
+      if (!probed && clock.kind === 'real')
+        throw new Overran('the rows were due before they could be probed');
       demand(probed, 'a FAILED row with a next_attempt_at in the future', 'every row was due at once');
     },
   },
@@ -104,10 +114,20 @@ export const retryChecks: RelayCheck[] = [
       const expected = `a first delay near the configured ${seconds(retryMs)}`;
       // A relay on a real clock may round to whole seconds.
       const roundingMs = first.every(({ nextAttemptAt = 0 }) => nextAttemptAt % 1000 === 0) ? 1_000 : 0;
-      demand(longest + toleranceMs + roundingMs >= retryMs / FIRST_DELAY_FACTOR, expected, `at most ${seconds(longest)}`);
-      demand(shortest - toleranceMs - roundingMs <= retryMs * FIRST_DELAY_FACTOR, expected, `at least ${seconds(shortest)}`);
+      demand(
+        longest + toleranceMs + roundingMs >= retryMs / FIRST_DELAY_FACTOR,
+        expected,
+        `at most ${seconds(longest)}`,
+      );
+      demand(
+        shortest - toleranceMs - roundingMs <= retryMs * FIRST_DELAY_FACTOR,
+        expected,
+        `at least ${seconds(shortest)}`,
+      );
       await awaitRetries(scenario);
-      await scenario.clock.goPast(scenario.clock.now() + (scenario.clock.kind === 'real' ? 1_100 : retryMs * 10));
+      await scenario.clock.goPast(
+        scenario.clock.now() + (scenario.clock.kind === 'real' ? 1_100 : retryMs * 10),
+      );
       await send(scenario, worker, events);
       return judge(scenario, notDueInThePast);
     },
@@ -126,7 +146,12 @@ export const retryChecks: RelayCheck[] = [
         await workers[0]?.append([event]);
         for (let attempt = 1; attempt <= maxAttempts; attempt += 1) {
           await awaitRetries(scenario);
-          await send(scenario, workers.slice(attempt % 2, (attempt % 2) + 1), [event], `for attempt ${attempt} of ${maxAttempts}`);
+          await send(
+            scenario,
+            workers.slice(attempt % 2, (attempt % 2) + 1),
+            [event],
+            `for attempt ${attempt} of ${maxAttempts}`,
+          );
           judge(scenario, rejectedIsFailed, diesOnLastAttempt);
         }
       }

@@ -15,7 +15,12 @@ const MARKS: Mark[] = ['PUBLISHED', 'FAILED', 'DEAD'];
 type Examine = (refused: { event: TestEvent; pass: Pass; worker: RelayWorker; fault: string }) => unknown;
 
 /** Refuses the mark at the statement and at the commit. */
-async function refuseEachWay(scenario: Scenario, worker: RelayWorker, mark: Mark, examine: Examine): Promise<void> {
+async function refuseEachWay(
+  scenario: Scenario,
+  worker: RelayWorker,
+  mark: Mark,
+  examine: Examine,
+): Promise<void> {
   for (const moment of MARK_MOMENTS) {
     const event = scenario.events.next(`${mark.toLowerCase()}-${moment}`);
     await worker.append([event]);
@@ -29,7 +34,11 @@ function settingsFor(mark: Mark): Partial<Settings> {
 }
 
 const staysClaimedAndThrows: Examine = ({ event, pass, fault }) => {
-  demand(pass.after.status(event) === 'IN_FLIGHT', `the row to stay IN_FLIGHT after ${fault}`, pass.after.status(event));
+  demand(
+    pass.after.status(event) === 'IN_FLIGHT',
+    `the row to stay IN_FLIGHT after ${fault}`,
+    pass.after.status(event),
+  );
   demand(pass.error !== undefined, `the pass to throw after ${fault}`, `it returned ${shown(pass.outcomes)}`);
 };
 
@@ -49,15 +58,25 @@ function markFails(mark: Mark): RelayCheck {
       await send(scenario, worker, [retried]);
       await awaitRetries(scenario);
       const pass = await refuseMark(scenario, worker, retried, mark, 'statement');
-      staysClaimedAndThrows({ event: retried, pass, worker, fault: `marking ${retried.label} ${mark} failed on a retry` });
+      staysClaimedAndThrows({
+        event: retried,
+        pass,
+        worker,
+        fault: `marking ${retried.label} ${mark} failed on a retry`,
+      });
     },
   };
 }
 
-async function refuseEveryMark(scenario: Scenario, reporter: Settings['reporter'], examine: Examine): Promise<void> {
+async function refuseEveryMark(
+  scenario: Scenario,
+  reporter: Settings['reporter'],
+  examine: Examine,
+): Promise<void> {
   const patient = await scenario.worker({ reporter, ...settingsFor('FAILED') });
   const impatient = await scenario.worker({ reporter, ...settingsFor('DEAD') });
-  for (const mark of MARKS) await refuseEachWay(scenario, mark === 'DEAD' ? impatient : patient, mark, examine);
+  for (const mark of MARKS)
+    await refuseEachWay(scenario, mark === 'DEAD' ? impatient : patient, mark, examine);
 }
 
 export const storeErrorChecks: RelayCheck[] = [
@@ -66,7 +85,8 @@ export const storeErrorChecks: RelayCheck[] = [
     id: 'relay/no-report-without-commit',
     level: 'required',
     rule: 'When a mark fails, nothing is reported.',
-    remedy: 'Report only after the write has committed, and never from a handler for store errors or a finally block.',
+    remedy:
+      'Report only after the write has committed, and never from a handler for store errors or a finally block.',
     async run(scenario) {
       scenario.needs('reports');
       await refuseEveryMark(scenario, 'forward', async ({ fault }) => {
@@ -85,7 +105,9 @@ export const storeErrorChecks: RelayCheck[] = [
       scenario.needs('failure-log');
       await refuseEveryMark(scenario, 'production', async ({ worker, fault }) => {
         const codes: unknown[] = Object.values(CODES);
-        const record = parseRecords(await worker.logLines()).find((each) => codes.includes(each.fields.get('error.code')));
+        const record = parseRecords(await worker.logLines()).find((each) =>
+          codes.includes(each.fields.get('error.code')),
+        );
         demand(!record, `no failure record after ${fault}`, excerpt(record?.text ?? '', 300));
       });
     },
@@ -96,8 +118,14 @@ export const storeErrorChecks: RelayCheck[] = [
     rule: 'After a store error, the row and the rest of its batch are all delivered in the end.',
     remedy: 'Leave unsent rows claimed or release them, and give the connection back in a clean state.',
     async run(scenario) {
-      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
-      for (const [mark, moment] of [['PUBLISHED', 'statement'], ['FAILED', 'commit']] as const) {
+      const worker = await scenario.worker({
+        maxAttempts: 20,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
+      for (const [mark, moment] of [
+        ['PUBLISHED', 'statement'],
+        ['FAILED', 'commit'],
+      ] as const) {
         const refused = scenario.events.next('refused');
         await worker.append([refused, ...scenario.events.several('same-batch', 2)]);
         await refuseMark(scenario, worker, refused, mark, moment);

@@ -14,7 +14,8 @@ import { passUntil } from './scripts/passes';
 const OFF = { selectedBroker: '', providedBroker: null, maxAttempts: 2 };
 
 /** What a null reference says in JavaScript, Java, Python and Go. It may mention a broker by chance. */
-const NULL_REFERENCE = /cannot read propert|is not a function|NullPointerException|Cannot invoke|NoneType|nil pointer/i;
+const NULL_REFERENCE =
+  /cannot read propert|is not a function|NullPointerException|Cannot invoke|NoneType|nil pointer/i;
 
 /** Follows an event to DEAD with messaging off. Returns the history as if the sentinel's throws were sends. */
 async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<History> {
@@ -25,8 +26,16 @@ async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<Hi
     const before = (await scenario.rows()).describe(event);
     await passUntil(scenario, worker, (rows) => rows.describe(event) !== before);
     const status = (await scenario.rows()).status(event);
-    demand(scenario.history.sends.length === 0, 'no send with messaging off', 'a message reached the supplied broker');
-    demand(status === expected, `row ${event.label} to be ${expected} after attempt ${index + 1} of 2 with messaging off`, status);
+    demand(
+      scenario.history.sends.length === 0,
+      'no send with messaging off',
+      'a message reached the supplied broker',
+    );
+    demand(
+      status === expected,
+      `row ${event.label} to be ${expected} after attempt ${index + 1} of 2 with messaging off`,
+      status,
+    );
   }
   return withSentinelSends(scenario.history, event);
 }
@@ -51,8 +60,14 @@ async function demandRefusedStart(scenario: Scenario, wirings: readonly Partial<
     const error = await worker.tryStart();
     const setting = JSON.stringify(wiring);
     demand(error !== undefined, `start-up to fail with ${setting}`, 'the relay started');
-    const named = [wiring.selectedBroker, wiring.providedBroker, 'broker', 'sender'].some((word) => word && error.toLowerCase().includes(word));
-    demand(named && !NULL_REFERENCE.test(error), `an error that names the cause with ${setting}`, `"${excerpt(error)}"`);
+    const named = [wiring.selectedBroker, wiring.providedBroker, 'broker', 'sender'].some(
+      (word) => word && error.toLowerCase().includes(word),
+    );
+    demand(
+      named && !NULL_REFERENCE.test(error),
+      `an error that names the cause with ${setting}`,
+      `"${excerpt(error)}"`,
+    );
     await worker.stop();
   }
   // A relay that never starts would pass otherwise.
@@ -65,7 +80,8 @@ export const wiringChecks: RelayCheck[] = [
     id: 'relay/disabled-never-publishes',
     level: 'required',
     rule: 'With a blank broker setting the relay starts, each attempt fails, and nothing is marked PUBLISHED.',
-    remedy: 'Bind an outbox publisher that throws when the setting is empty or only spaces, whatever broker is at hand.',
+    remedy:
+      'Bind an outbox publisher that throws when the setting is empty or only spaces, whatever broker is at hand.',
     async run(scenario) {
       scenario.needs('wiring');
       const worker = await scenario.worker(OFF);
@@ -87,7 +103,13 @@ export const wiringChecks: RelayCheck[] = [
       scenario.needs('wiring', 'reports');
       const history = await failWhileOff(scenario, await scenario.worker(OFF));
       await allowTimeFor(() => history.reports.length >= failures(history).length);
-      judge({ history }, oneReportFor('FAILED'), oneReportFor('DEAD'), reportFieldsAreRight, reportsCarryNothingElse);
+      judge(
+        { history },
+        oneReportFor('FAILED'),
+        oneReportFor('DEAD'),
+        reportFieldsAreRight,
+        reportsCarryNothingElse,
+      );
     },
   },
   {
@@ -100,7 +122,11 @@ export const wiringChecks: RelayCheck[] = [
       const worker = await scenario.worker({ ...OFF, reporter: 'production' });
       const history = await failWhileOff(scenario, worker);
       const lines = await worker.logLines();
-      demandFew([oneErrorForEachFailure, logFieldsAreRight, noExtraWarning, noLeak].flatMap((each) => each(history, lines)));
+      demandFew(
+        [oneErrorForEachFailure, logFieldsAreRight, noExtraWarning, noLeak].flatMap((each) =>
+          each(history, lines),
+        ),
+      );
     },
   },
   {
@@ -142,7 +168,8 @@ export const wiringChecks: RelayCheck[] = [
         await worker.append([event]);
         await deliver(scenario, worker, [event]);
       }
-      if (scenario.can('failure-log')) demandFew(logFieldsAreRight(scenario.history, await worker.logLines()));
+      if (scenario.can('failure-log'))
+        demandFew(logFieldsAreRight(scenario.history, await worker.logLines()));
     },
   },
 ];

@@ -18,7 +18,8 @@ const AWKWARD_TEXTS = {
   'many emoji, one further on': `.${'😀'.repeat(10_000)}`,
 };
 
-const MEMBERS = '"big":9007199254740993,"exact":0.1234567890123456789012345,"nested":{"absent":null,"list":[null,{"inner":null}]},"text":"é€😀"';
+const MEMBERS =
+  '"big":9007199254740993,"exact":0.1234567890123456789012345,"nested":{"absent":null,"list":[null,{"inner":null}]},"text":"é€😀"';
 
 /** What must survive, in a value with its white space, quotes and escapes taken out. */
 const KEPT: [string, RegExp][] = [
@@ -34,7 +35,8 @@ export const awkwardDataChecks: RelayCheck[] = [
     id: 'relay/microsecond-order',
     level: 'hardening',
     rule: 'Events of one aggregate that are microseconds apart gate each other.',
-    remedy: 'Keep occurredAt to the microsecond, from the append to the gate. A JavaScript Date keeps milliseconds.',
+    remedy:
+      'Keep occurredAt to the microsecond, from the append to the gate. A JavaScript Date keeps milliseconds.',
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
         const first = scenario.events.next('first', { micros: 101 });
@@ -54,10 +56,15 @@ export const awkwardDataChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker({ reporter: 'production', maxAttempts: 10 });
       const lastAttempt = await scenario.worker({ reporter: 'production', maxAttempts: 1 });
-      for (const [each, expected] of [[lastAttempt, 'DEAD'], [worker, 'FAILED']] as const) {
+      for (const [each, expected] of [
+        [lastAttempt, 'DEAD'],
+        [worker, 'FAILED'],
+      ] as const) {
         for (const [name, text] of Object.entries(AWKWARD_TEXTS)) {
           const event = scenario.events.next('E');
-          scenario.broker.answer(event, (sent) => (sent.nth > 1 ? undefined : Promise.reject(refusal(sent, text))));
+          scenario.broker.answer(event, (sent) =>
+            sent.nth > 1 ? undefined : Promise.reject(refusal(sent, text)),
+          );
           await each.append([event]);
           const { after, error } = await passThatSends(scenario, each, event);
           demand(
@@ -85,7 +92,11 @@ export const awkwardDataChecks: RelayCheck[] = [
       // An envelope may hold the payload as a string, with its quotes escaped.
       const bare = value.replace(/\\+[nrt]|\\+u0022|[\s"\\]/g, '');
       const payloadAt = Math.max(0, value.indexOf(event.marker) - 200);
-      demandFew(KEPT.flatMap(([what, pattern]) => unless(pattern.test(bare), `${what} at the broker`, excerpt(value.slice(payloadAt), 500))));
+      demandFew(
+        KEPT.flatMap(([what, pattern]) =>
+          unless(pattern.test(bare), `${what} at the broker`, excerpt(value.slice(payloadAt), 500)),
+        ),
+      );
     },
   },
 ];

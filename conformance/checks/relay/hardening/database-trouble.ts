@@ -32,7 +32,12 @@ async function terminateConnections(scenario: Scenario): Promise<number> {
   return count;
 }
 
-async function loseReply(scenario: Scenario, worker: RelayWorker, mark: Mark, proxy: FaultProxy): Promise<void> {
+async function loseReply(
+  scenario: Scenario,
+  worker: RelayWorker,
+  mark: Mark,
+  proxy: FaultProxy,
+): Promise<void> {
   const faults = await scenario.database.faults();
   const event = scenario.events.next(mark.toLowerCase());
   await worker.append([event]);
@@ -44,20 +49,34 @@ async function loseReply(scenario: Scenario, worker: RelayWorker, mark: Mark, pr
   await faults.confirmFired(`no mark ${mark} came to its commit`);
   const dropped = proxy.dropReplies();
   await faults.lift();
-  const committed = await allowTimeFor(async () => dropped.bytes > 0 && (await scenario.rows()).status(event) === mark, 20_000);
+  const committed = await allowTimeFor(
+    async () => dropped.bytes > 0 && (await scenario.rows()).status(event) === mark,
+    20_000,
+  );
   proxy.cut();
   proxy.restore();
-  if (!committed) throw new NotRun(`The fault never fired: the reply to the mark ${mark} did not cross the proxy.`);
+  if (!committed)
+    throw new NotRun(`The fault never fired: the reply to the mark ${mark} did not cross the proxy.`);
   scenario.fault(`the mark ${mark} commits, and its reply is lost`);
 
   const { after } = await pass;
   await dwell();
   const what = `after the reply to its mark ${mark} was lost`;
   const row = after.of(event);
-  demand(row?.status === mark && (mark === 'PUBLISHED' || row.attemptCount === 1), `row ${event.label} to stay ${mark}, with one attempt, ${what}`, after.describe(event));
-  const codes = scenario.history.reports.filter((report) => report.event === event).map(({ fields }) => fields.code);
+  demand(
+    row?.status === mark && (mark === 'PUBLISHED' || row.attemptCount === 1),
+    `row ${event.label} to stay ${mark}, with one attempt, ${what}`,
+    after.describe(event),
+  );
+  const codes = scenario.history.reports
+    .filter((report) => report.event === event)
+    .map(({ fields }) => fields.code);
   const truthful = mark === 'PUBLISHED' ? [] : [CODES[mark]];
-  demand(codes.every((code, index) => code === truthful[index]), `no report of a change that did not happen to ${event.label} ${what}`, shown(codes));
+  demand(
+    codes.every((code, index) => code === truthful[index]),
+    `no report of a change that did not happen to ${event.label} ${what}`,
+    shown(codes),
+  );
   await recover(worker, 'a cut connection');
   if (mark !== 'DEAD') await deliver(scenario, worker, [event]);
 }
@@ -69,7 +88,11 @@ export const databaseTroubleChecks: RelayCheck[] = [
     rule: 'The relay survives terminated database connections, when idle and in the middle of a send, and delivers.',
     remedy: 'Handle errors of idle and borrowed connections, and let the pool replace them.',
     async run(scenario) {
-      const worker = await scenario.worker({ batchSize: 1, maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker({
+        batchSize: 1,
+        maxAttempts: 20,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
       scenario.outlastsLease = true;
       const first = scenario.events.next('after-idle');
       const second = scenario.events.next('mid-send', { on: first });
@@ -96,8 +119,12 @@ export const databaseTroubleChecks: RelayCheck[] = [
     remedy: 'Treat a connection error at commit as unknown: let it through, and write no other status.',
     async run(scenario) {
       const url = new URL(scenario.database.url);
-      if (!url.hostname || url.searchParams.has('host')) throw new NotRun('This check needs PostgreSQL over TCP.');
-      const proxy = await FaultProxy.start({ host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port) || POSTGRES_PORT });
+      if (!url.hostname || url.searchParams.has('host'))
+        throw new NotRun('This check needs PostgreSQL over TCP.');
+      const proxy = await FaultProxy.start({
+        host: url.hostname.replace(/^\[|\]$/g, ''),
+        port: Number(url.port) || POSTGRES_PORT,
+      });
       scenario.afterwards(() => proxy.close());
       url.host = `${proxy.host}:${proxy.port}`;
       const worker = await scenario.worker({}, { databaseUrl: url.href });
@@ -114,7 +141,8 @@ export const databaseTroubleChecks: RelayCheck[] = [
     id: 'relay/database-error-has-no-payload',
     level: 'hardening',
     rule: 'When a failed write quotes its row or its parameters, the payload reaches no log.',
-    remedy: "Keep the database error's code and message, and drop its detail, query and parameters before anything logs it.",
+    remedy:
+      "Keep the database error's code and message, and drop its detail, query and parameters before anything logs it.",
     async run(scenario) {
       const worker = await scenario.worker({ reporter: 'production', maxAttempts: 1 });
       const faults = await scenario.database.faults();
@@ -128,7 +156,11 @@ export const databaseTroubleChecks: RelayCheck[] = [
       await worker.tryAppend([scenario.events.next('refused-append')]);
       await lift('append');
 
-      for (const [answer, maxAttempts] of [[accept, 1], [reject, 1], [reject, 5]] as const) {
+      for (const [answer, maxAttempts] of [
+        [accept, 1],
+        [reject, 1],
+        [reject, 5],
+      ] as const) {
         if (maxAttempts !== worker.settings.maxAttempts) await worker.restart({ maxAttempts });
         const event = scenario.events.next('refused-mark');
         await worker.append([event]);

@@ -10,7 +10,10 @@ import { allowTimeFor, dwell, endsUnblocked, holdSend } from '../scripts/interru
 import { passUntil, sendsAgain } from '../scripts/passes';
 import type { Settings } from '../harness/history';
 
-async function twoWorkers(scenario: Scenario, changes: Partial<Settings> = {}): Promise<[RelayWorker, RelayWorker]> {
+async function twoWorkers(
+  scenario: Scenario,
+  changes: Partial<Settings> = {},
+): Promise<[RelayWorker, RelayWorker]> {
   scenario.outlastsLease = true;
   const settings = { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs, ...changes };
   return [await scenario.worker(settings), await scenario.worker(settings)];
@@ -32,7 +35,12 @@ const TAKEOVERS: Takeover[] = [
 ];
 
 /** Returns whether the second worker took the row at all. */
-async function takeOver(scenario: Scenario, stale: RelayWorker, fresh: RelayWorker, { successor, late }: Takeover): Promise<boolean> {
+async function takeOver(
+  scenario: Scenario,
+  stale: RelayWorker,
+  fresh: RelayWorker,
+  { successor, late }: Takeover,
+): Promise<boolean> {
   const event = scenario.events.next('contested');
   const reported = (): number => scenario.history.reports.filter((report) => report.event === event).length;
   await stale.append([event]);
@@ -59,7 +67,11 @@ async function takeOver(scenario: Scenario, stale: RelayWorker, fresh: RelayWork
   if (!taken) return false;
 
   const what = `after the first worker's late send ${late === accept ? 'returned' : 'threw'}`;
-  demand(afterwards === standing, `row ${event.label} to stay ${standing}, as the second worker left it, ${what}`, afterwards);
+  demand(
+    afterwards === standing,
+    `row ${event.label} to stay ${standing}, as the second worker left it, ${what}`,
+    afterwards,
+  );
   demand(!falseReport, `no report ${what}`, `a report with code ${shown(falseReport?.fields.code)}`);
   await drain(scenario, fresh);
   return true;
@@ -79,7 +91,10 @@ export const lostClaimChecks: RelayCheck[] = [
         if (maxAttempts !== stale.settings.maxAttempts) await stale.restart({ maxAttempts });
         taken += Number(await takeOver(scenario, stale, fresh, takeover));
       }
-      return { summary: taken > 0 ? `${taken} takeovers` : 'no other worker could take a row while its send was open' };
+      return {
+        summary:
+          taken > 0 ? `${taken} takeovers` : 'no other worker could take a row while its send was open',
+      };
     },
   },
   {
@@ -106,8 +121,16 @@ export const lostClaimChecks: RelayCheck[] = [
       const earlier = sends.length;
       gate.resolve(accept);
       await Promise.all([slowPasses, takeover]);
-      const repeated = events.filter((event) => taken.includes(event) && sends.slice(earlier).some((send) => send.event === event && send.lane === slow.lane));
-      demand(repeated.length === 0, 'no send by the first worker of a row that the second had taken over', `it went on to send ${labels(repeated)}`);
+      const repeated = events.filter(
+        (event) =>
+          taken.includes(event) &&
+          sends.slice(earlier).some((send) => send.event === event && send.lane === slow.lane),
+      );
+      demand(
+        repeated.length === 0,
+        'no send by the first worker of a row that the second had taken over',
+        `it went on to send ${labels(repeated)}`,
+      );
       return { summary: `${taken.length} of ${events.length} rows were taken over` };
     },
   },
@@ -128,7 +151,9 @@ export const lostClaimChecks: RelayCheck[] = [
         await other.append([later]);
         await awaitLease(scenario, hung);
         await awaitRetries(scenario);
-        await passUntil(scenario, other, (rows) => waiting.every((event) => rows.status(event) === 'PUBLISHED'));
+        await passUntil(scenario, other, (rows) =>
+          waiting.every((event) => rows.status(event) === 'PUBLISHED'),
+        );
       })();
       const unblocked = await endsUnblocked(scenario, work, { patient: true });
       const rows = await scenario.rows();

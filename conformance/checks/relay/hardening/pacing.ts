@@ -23,7 +23,10 @@ async function keepsLengths(scenario: Scenario, processZone: string, databaseZon
   const retryDelayMs = leaseMs / 2;
   const zones = `with the process in ${processZone} and the database in ${databaseZone}`;
   await scenario.database.setTimeZone(databaseZone);
-  const worker = await scenario.worker({ maxAttempts: 20, retryDelayMs, inFlightTimeoutMs: leaseMs }, { env: { TZ: processZone } });
+  const worker = await scenario.worker(
+    { maxAttempts: 20, retryDelayMs, inFlightTimeoutMs: leaseMs },
+    { env: { TZ: processZone } },
+  );
   const failing = scenario.events.several('retried', 6);
   for (const event of failing) scenario.broker.fail(event, 1);
   await worker.append(failing);
@@ -34,7 +37,11 @@ async function keepsLengths(scenario: Scenario, processZone: string, databaseZon
   if (failing.every((event) => scenario.sendsOf(event).length > 1)) {
     const waitedMs = clock.now() - failedFrom;
     if (waitedMs > retryDelayMs / 4) throw new Overran('the retries were due before they could be probed');
-    demand(false, `a retry delay near ${seconds(retryDelayMs)} ${zones}`, `every row was sent again within ${seconds(waitedMs)}`);
+    demand(
+      false,
+      `a retry delay near ${seconds(retryDelayMs)} ${zones}`,
+      `every row was sent again within ${seconds(waitedMs)}`,
+    );
   }
   await clock.goPast(failedBy + retryDelayMs * (clock.kind === 'real' ? 2 : 4));
   const unsent = failing.filter((event) => scenario.sendsOf(event).length === 1);
@@ -46,7 +53,8 @@ async function keepsLengths(scenario: Scenario, processZone: string, databaseZon
   await runDry(scenario, worker);
   judge(scenario, leaseRespected);
   await awaitLease(scenario, worker);
-  if (scenario.sendsOf(stranded).length === 1) await send(scenario, worker, [stranded], `after the in-flight timeout ${zones}`);
+  if (scenario.sendsOf(stranded).length === 1)
+    await send(scenario, worker, [stranded], `after the in-flight timeout ${zones}`);
 }
 
 export const pacingChecks: RelayCheck[] = [
@@ -69,7 +77,11 @@ export const pacingChecks: RelayCheck[] = [
         const delayMs = Math.max(...poison.map((event) => rows.of(event)?.nextAttemptAt ?? 0)) - startedAt;
         // Jitter may give a short delay once. An overflow gives none, round after round.
         unpaced = delayMs > clock.durations.retryMs / 100 ? 0 : unpaced + 1;
-        demand(unpaced < 2, `a pause before attempt ${round + 1} of ${labels(poison)}`, `a delay of ${seconds(delayMs)}`);
+        demand(
+          unpaced < 2,
+          `a pause before attempt ${round + 1} of ${labels(poison)}`,
+          `a delay of ${seconds(delayMs)}`,
+        );
         if (round <= 3) {
           const good = scenario.events.next('good');
           await worker.append([good]);

@@ -60,7 +60,9 @@ export class Broker {
   holdUntil(decision: Promise<Answer>): Answer {
     return async (send) => {
       this.note(send, 'held');
-      await (await Promise.race([decision, this.closed.promise]))(send);
+      await (
+        await Promise.race([decision, this.closed.promise])
+      )(send);
     };
   }
 

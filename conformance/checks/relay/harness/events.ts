@@ -37,7 +37,10 @@ export class Events {
   readonly all: TestEvent[] = [];
   private readonly originMs = Math.floor((Date.now() - HOUR_MS) / 1000) * 1000;
 
-  next(name: string, { on, micros = this.all.length * SECOND_MICROS, members, eventType }: EventOptions = {}): TestEvent {
+  next(
+    name: string,
+    { on, micros = this.all.length * SECOND_MICROS, members, eventType }: EventOptions = {},
+  ): TestEvent {
     const eventId = randomUUID();
     const marker = uniqueToken('mk');
     const recipient = uniqueToken('to');

@@ -16,7 +16,11 @@ export class OutboxDatabase {
 
   static async create(serverUrl: string, rowsQuery: string): Promise<OutboxDatabase> {
     const fresh = await createDatabase(serverUrl);
-    const client = new Client({ connectionString: fresh.url, application_name: SUITE_CONNECTION, types: AS_TEXT });
+    const client = new Client({
+      connectionString: fresh.url,
+      application_name: SUITE_CONNECTION,
+      types: AS_TEXT,
+    });
     client.on('error', () => undefined); // The next query reports it.
     const database = new OutboxDatabase(fresh, client, rowsQuery);
     try {
@@ -42,7 +46,9 @@ export class OutboxDatabase {
 
   /** The zone of connections made from now on. */
   async setTimeZone(zone: string): Promise<void> {
-    await this.query(`ALTER DATABASE ${escapeIdentifier(this.fresh.name)} SET timezone = ${escapeLiteral(zone)}`);
+    await this.query(
+      `ALTER DATABASE ${escapeIdentifier(this.fresh.name)} SET timezone = ${escapeLiteral(zone)}`,
+    );
   }
 
   /** The least distance between the server's clock and this machine's that a round trip proves. */

@@ -64,7 +64,16 @@ export class Recorder {
     const event = this.recognize(message);
     const rows = await this.rows();
     const nth = this.history.sends.filter((earlier) => earlier.event === event).length + 1;
-    const send: Send = { ...message, event, nth, lane, at, rows, errorToken: uniqueToken('er'), result: 'open' };
+    const send: Send = {
+      ...message,
+      event,
+      nth,
+      lane,
+      at,
+      rows,
+      errorToken: uniqueToken('er'),
+      result: 'open',
+    };
     this.history.sends.push(send);
     passSends.push(send);
     await this.broker.receive(send);
@@ -75,7 +84,11 @@ export class Recorder {
     const event = this.events.byId(fields.eventId);
     const report = { fields, event, rows: await this.rows() };
     this.history.reports.push(report);
-    this.journal.record(lane, 'report', `report ${excerpt(JSON.stringify(fields.code ?? null), 40)} for ${event?.label ?? 'no event'}`);
+    this.journal.record(
+      lane,
+      'report',
+      `report ${excerpt(JSON.stringify(fields.code ?? null), 40)} for ${event?.label ?? 'no event'}`,
+    );
     await this.onReport(report);
   }
 

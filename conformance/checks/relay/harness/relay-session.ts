@@ -26,7 +26,9 @@ export class RelaySession implements Session<Scenario> {
       return new RelaySession({ pool, hello, seed: run.seed }, url, concurrency);
     } catch (error) {
       await pool.close();
-      throw error instanceof DriverFault ? new SetupError(`The relay did not start: ${error.observed}`) : error;
+      throw error instanceof DriverFault
+        ? new SetupError(`The relay did not start: ${error.observed}`)
+        : error;
     }
   }
 
@@ -94,7 +96,10 @@ function tooSlow({ clock, history, outlastsLease }: Scenario): boolean {
   const overran = ({ startedAt, endedAt, settings, sends }: Pass): boolean => {
     const repeated = new Set(sends.map((send) => send.event)).size < sends.length;
     const lengthMs = endedAt - startedAt;
-    return (!outlastsLease && lengthMs >= settings.inFlightTimeoutMs * 0.9) || (repeated && lengthMs >= settings.retryDelayMs / 2);
+    return (
+      (!outlastsLease && lengthMs >= settings.inFlightTimeoutMs * 0.9) ||
+      (repeated && lengthMs >= settings.retryDelayMs / 2)
+    );
   };
   return clock.kind === 'real' && history.passes.some(overran);
 }

@@ -55,8 +55,13 @@ export class RelayWorker {
   }
 
   /** Returns the message of a failed append. */
-  async tryAppend(events: readonly TestEvent[], end: AppendParams['end'] = 'commit'): Promise<string | undefined> {
-    this.note(`append ${events.length > 4 ? `${events.length} events` : labels(events)}${end === 'commit' ? '' : ` (${end})`}`);
+  async tryAppend(
+    events: readonly TestEvent[],
+    end: AppendParams['end'] = 'commit',
+  ): Promise<string | undefined> {
+    this.note(
+      `append ${events.length > 4 ? `${events.length} events` : labels(events)}${end === 'commit' ? '' : ` (${end})`}`,
+    );
     const error = await this.refusalOf('append', { events: events.map(onTheWire), end });
     this.recorder.clock.noteAppend();
     return error;
@@ -99,7 +104,9 @@ export class RelayWorker {
   /** Everything that the worker has logged in this check. */
   async logLines(): Promise<string[]> {
     await this.driver.flushLogs().catch((error: unknown) => {
-      throw error instanceof ErrorReply ? new DriverFault('flushLogs to succeed', failedWith(error.message)) : error;
+      throw error instanceof ErrorReply
+        ? new DriverFault('flushLogs to succeed', failedWith(error.message))
+        : error;
     });
     return this.driver.log.lines.map((line) => line.text);
   }
@@ -130,7 +137,15 @@ export class RelayWorker {
       },
     );
     const endedAt = clock.now();
-    const pass = { ...result, settings: this.settings, startedAt, endedAt, before, sends, after: await this.recorder.rows() };
+    const pass = {
+      ...result,
+      settings: this.settings,
+      startedAt,
+      endedAt,
+      before,
+      sends,
+      after: await this.recorder.rows(),
+    };
     history.passes.push(pass);
     return pass;
   }

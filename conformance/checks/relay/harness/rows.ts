@@ -55,7 +55,10 @@ export class Rows {
 function readRow(row: RowsResult['rows'][number]): Row {
   const status = STATUSES.find((known) => known === row.status?.trim());
   if (!status) {
-    throw new DriverFault(`rowsQuery to give a status among ${STATUSES.join(', ')}`, excerpt(String(row.status)));
+    throw new DriverFault(
+      `rowsQuery to give a status among ${STATUSES.join(', ')}`,
+      excerpt(String(row.status)),
+    );
   }
   return {
     eventId: String(row.event_id).trim().toLowerCase(),

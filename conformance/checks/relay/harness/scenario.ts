@@ -79,7 +79,10 @@ export class Scenario extends Recorder {
   }
 
   /** Start workers one after another: creating a schema twice at once is not asked of a driver. */
-  async worker(changes?: Partial<Settings>, { env, databaseUrl }: { env?: NodeJS.ProcessEnv; databaseUrl?: string } = {}): Promise<RelayWorker> {
+  async worker(
+    changes?: Partial<Settings>,
+    { env, databaseUrl }: { env?: NodeJS.ProcessEnv; databaseUrl?: string } = {},
+  ): Promise<RelayWorker> {
     const worker = await this.unstartedWorker(changes, env);
     await worker.start(databaseUrl);
     if (this.clock.kind === 'injected' && (await this.rows()).all.length === 0) await worker.resetClock();

@@ -22,8 +22,12 @@ export async function proveStart(pool: WorkerPool, serverUrl: string): Promise<D
     if (!(error instanceof DriverFault || error instanceof ErrorReply)) throw error;
     // A relay that cannot stop did start. Each check will meet that fault, and fail on it.
     if (!started) {
-      const observed = error instanceof DriverFault ? error.observed : `start threw: ${excerpt(error.message, 1_000)}`;
-      throw new DriverFault('a started relay', `${observed}. Its log ends:\n${worker.log.tail() || '(no output)'}`);
+      const observed =
+        error instanceof DriverFault ? error.observed : `start threw: ${excerpt(error.message, 1_000)}`;
+      throw new DriverFault(
+        'a started relay',
+        `${observed}. Its log ends:\n${worker.log.tail() || '(no output)'}`,
+      );
     }
   } finally {
     await database.drop();

@@ -60,5 +60,7 @@ export const readReport = shape<{ report: Record<string, unknown> }>('the parame
 
 /** Null means absent. */
 export function withoutNulls<T>(record: Record<string, T | null>): Record<string, T> {
-  return Object.fromEntries(Object.entries(record).filter((entry): entry is [string, T] => entry[1] !== null));
+  return Object.fromEntries(
+    Object.entries(record).filter((entry): entry is [string, T] => entry[1] !== null),
+  );
 }

@@ -18,12 +18,18 @@ export class WorkerPool {
     if (env) this.unshared.add(worker);
     try {
       const timeoutMs = this.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
-      return { worker, hello: readHello(await worker.request('hello', { protocol: PROTOCOL_VERSION }, timeoutMs)) };
+      return {
+        worker,
+        hello: readHello(await worker.request('hello', { protocol: PROTOCOL_VERSION }, timeoutMs)),
+      };
     } catch (error) {
       await worker.kill();
       if (!(error instanceof DriverFault || error instanceof ErrorReply)) throw error;
       const observed = error instanceof DriverFault ? error.observed : error.message;
-      throw new DriverFault('a valid reply to hello', `${observed}. Its log ends:\n${worker.log.tail() || '(no output)'}`);
+      throw new DriverFault(
+        'a valid reply to hello',
+        `${observed}. Its log ends:\n${worker.log.tail() || '(no output)'}`,
+      );
     }
   }
 

@@ -28,7 +28,11 @@ export function encodingOf(secret: string, text: string): string | undefined {
 export function leaks(lines: readonly string[], events: readonly TestEvent[], place: string): Finding[] {
   const text = lines.join('\n');
   return events.flatMap((event) => {
-    const secrets = { payload: event.marker, recipient: event.recipient, 'idempotency key': event.idempotencyKey };
+    const secrets = {
+      payload: event.marker,
+      recipient: event.recipient,
+      'idempotency key': event.idempotencyKey,
+    };
     return Object.entries(secrets)
       .flatMap(([name, secret]) => {
         const encoding = encodingOf(secret, text);

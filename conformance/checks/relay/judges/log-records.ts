@@ -30,14 +30,18 @@ const DEEPEST_FIELD = 8;
 function flatten(value: unknown, name = '', depth = 0): [string, unknown][] {
   if (value === null) return [];
   if (typeof value !== 'object' || Array.isArray(value) || depth === DEEPEST_FIELD) return [[name, value]];
-  return Object.entries(value).flatMap(([key, inner]) => flatten(inner, name ? `${name}.${key}` : key, depth + 1));
+  return Object.entries(value).flatMap(([key, inner]) =>
+    flatten(inner, name ? `${name}.${key}` : key, depth + 1),
+  );
 }
 
 function parseRecord(text: string): LogRecord[] {
   if (!text.trimStart().startsWith('{')) return [];
   try {
     const fields = new Map(flatten(JSON.parse(text)));
-    const levels = ['level', 'log.level', 'level_value', 'severity', 'levelname'].map((name) => severityOf(fields.get(name)));
+    const levels = ['level', 'log.level', 'level_value', 'severity', 'levelname'].map((name) =>
+      severityOf(fields.get(name)),
+    );
     return [{ text, fields, severity: levels.find((level) => level !== 'unknown') ?? 'unknown' }];
   } catch {
     return [];
@@ -55,12 +59,17 @@ export function isAbout({ text }: LogRecord, event: TestEvent): boolean {
 
 export function hasOutboxCode({ text, fields }: LogRecord): boolean {
   const code = fields.get('error.code');
-  return /OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(text) || (typeof code === 'string' && code.startsWith('OUTBOX_'));
+  return (
+    /OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(text) ||
+    (typeof code === 'string' && code.startsWith('OUTBOX_'))
+  );
 }
 
 /** The relay's own records. A pool's or an ORM's hold no event id, correlation id or code. */
 export function countedRecords(lines: readonly string[], events: readonly TestEvent[]): LogRecord[] {
-  return parseRecords(lines).filter((record) => hasOutboxCode(record) || events.some((event) => isAbout(record, event)));
+  return parseRecords(lines).filter(
+    (record) => hasOutboxCode(record) || events.some((event) => isAbout(record, event)),
+  );
 }
 
 export function messageOf({ fields }: LogRecord): string {

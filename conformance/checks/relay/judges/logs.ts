@@ -11,8 +11,10 @@ export type LogJudge = (history: History, lines: readonly string[]) => Finding[]
 
 const RUNBOOKS = { FAILED: 'runbook://outbox/publish-failed', DEAD: 'runbook://outbox/dead-letter' };
 const LONGEST_MESSAGE = 500;
-const CAUSE_FIELD = /^(err|error(?!\.(code|category)$)|exception|exc_\w+|cause|stack|stack_?trace|thrown|throwable|traceback)(\.|$)/i;
-const FIXED_FIELD = /^(msg|message|error\.(code|category)|dependency_(name|type)|outcome|event_(id|type)|aggregate_id|correlation_id|runbook_link)$/;
+const CAUSE_FIELD =
+  /^(err|error(?!\.(code|category)$)|exception|exc_\w+|cause|stack|stack_?trace|thrown|throwable|traceback)(\.|$)/i;
+const FIXED_FIELD =
+  /^(msg|message|error\.(code|category)|dependency_(name|type)|outcome|event_(id|type)|aggregate_id|correlation_id|runbook_link)$/;
 
 function logged(history: History): Failure[] {
   return failures(history).filter(({ pass }) => pass.settings.reporter === 'production');
@@ -29,14 +31,18 @@ export function eachRecord(examine: (record: LogRecord, failure: Failure) => Fin
     return logged(history).flatMap((failure) => {
       const index = unpaired.findIndex((record) => isAbout(record, failure.event));
       const [record] = index < 0 ? [] : unpaired.splice(index, 1);
-      return record ? examine(record, failure) : unless(false, `an ERROR record of ${describeFailure(failure)}`, 'none');
+      return record
+        ? examine(record, failure)
+        : unless(false, `an ERROR record of ${describeFailure(failure)}`, 'none');
     });
   };
 }
 
 export const oneErrorForEachFailure: LogJudge = (history, lines) => {
   const counted = countedRecords(lines, history.events);
-  const strays = errorRecords(history, lines).filter((record) => !history.events.some((event) => isAbout(record, event)));
+  const strays = errorRecords(history, lines).filter(
+    (record) => !history.events.some((event) => isAbout(record, event)),
+  );
   return [
     ...history.events.flatMap((event) => {
       const owed = logged(history).filter((failure) => failure.event === event).length;
@@ -48,24 +54,40 @@ export const oneErrorForEachFailure: LogJudge = (history, lines) => {
         `${errors}; the levels of its JSON records: ${levels.join(', ') || 'it has none'}`,
       );
     }),
-    ...strays.map(({ text }) => ({ expected: 'no ERROR record with an OUTBOX_ code but those of failures', observed: excerpt(text, 300) })),
+    ...strays.map(({ text }) => ({
+      expected: 'no ERROR record with an OUTBOX_ code but those of failures',
+      observed: excerpt(text, 300),
+    })),
   ];
 };
 
 export const noExtraWarning: LogJudge = (history, lines) =>
   countedRecords(lines, history.events)
     .filter(({ severity }) => severity === 'warn' || severity === 'fatal')
-    .map(({ text, severity }) => ({ expected: 'no record above INFO but the one ERROR for each failure', observed: `a ${severity.toUpperCase()} record: ${excerpt(text, 300)}` }));
+    .map(({ text, severity }) => ({
+      expected: 'no record above INFO but the one ERROR for each failure',
+      observed: `a ${severity.toUpperCase()} record: ${excerpt(text, 300)}`,
+    }));
 
 export const logFieldsAreRight = eachRecord(({ fields }, failure) => {
   const { event, status, pass } = failure;
   const field = (name: string, holds: (value: unknown) => boolean, expected: string): Finding[] =>
-    unless(holds(fields.get(name)), `${name} to be ${expected} in the record of ${describeFailure(failure)}`, shown(fields.get(name)));
-  const text = (name: string, expected: string): Finding[] => field(name, (value) => value === expected, expected);
-  const id = (name: string, expected: string): Finding[] => field(name, (value) => sameId(value, expected), expected);
+    unless(
+      holds(fields.get(name)),
+      `${name} to be ${expected} in the record of ${describeFailure(failure)}`,
+      shown(fields.get(name)),
+    );
+  const text = (name: string, expected: string): Finding[] =>
+    field(name, (value) => value === expected, expected);
+  const id = (name: string, expected: string): Finding[] =>
+    field(name, (value) => sameId(value, expected), expected);
   return [
     text('error.code', CODES[status]),
-    field('error.category', (value) => typeof value === 'number' || (typeof value === 'string' && value.trim() !== ''), 'not blank'),
+    field(
+      'error.category',
+      (value) => typeof value === 'number' || (typeof value === 'string' && value.trim() !== ''),
+      'not blank',
+    ),
     text('dependency_name', pass.settings.selectedBroker.trim() || 'disabled'),
     text('dependency_type', 'messaging'),
     text('outcome', status),
@@ -73,7 +95,11 @@ export const logFieldsAreRight = eachRecord(({ fields }, failure) => {
     text('event_type', event.eventType),
     id('aggregate_id', event.aggregateId),
     id('correlation_id', event.correlationId),
-    field('attempt_count', (value) => isAttemptCount(value, failure), String(failure.attempt ?? 'at least 1')),
+    field(
+      'attempt_count',
+      (value) => isAttemptCount(value, failure),
+      String(failure.attempt ?? 'at least 1'),
+    ),
     text('runbook_link', RUNBOOKS[status]),
     field('next_attempt_at', (value) => isNextAttempt(value, failure), expectedNextAttempt(failure)),
   ].flat();
@@ -87,18 +113,32 @@ function fieldsHolding({ fields }: LogRecord, text: string): string[] {
 export const causeIsAttached = eachRecord((record, failure) => {
   const quoted = fieldsHolding(record, failure.send.errorToken).some((name) => !FIXED_FIELD.test(name));
   const attached = [...record.fields].some(([name, value]) => CAUSE_FIELD.test(name) && value !== '');
-  return unless(quoted || attached, `the cause attached to the record of ${describeFailure(failure)}`, excerpt(record.text, 500));
+  return unless(
+    quoted || attached,
+    `the cause attached to the record of ${describeFailure(failure)}`,
+    excerpt(record.text, 500),
+  );
 });
 
 export const nothingDerivedFromCause = eachRecord((record, failure) => {
   const holders = fieldsHolding(record, failure.send.errorToken);
   const places = new Set(holders.map((name) => name.split('.')[0]));
   // Where only one field holds the text, that field is this logger's place for the cause.
-  const derived = holders.filter((name) => FIXED_FIELD.test(name) || (places.size > 1 && !CAUSE_FIELD.test(name)));
+  const derived = holders.filter(
+    (name) => FIXED_FIELD.test(name) || (places.size > 1 && !CAUSE_FIELD.test(name)),
+  );
   const { length } = messageOf(record);
   return [
-    ...unless(derived.length === 0, `the exception's text only in the cause, in the record of ${describeFailure(failure)}`, `it is in ${derived.join(', ')}`),
-    ...unless(length <= LONGEST_MESSAGE, `a message of at most ${LONGEST_MESSAGE} characters`, `${length} characters`),
+    ...unless(
+      derived.length === 0,
+      `the exception's text only in the cause, in the record of ${describeFailure(failure)}`,
+      `it is in ${derived.join(', ')}`,
+    ),
+    ...unless(
+      length <= LONGEST_MESSAGE,
+      `a message of at most ${LONGEST_MESSAGE} characters`,
+      `${length} characters`,
+    ),
   ];
 });
 

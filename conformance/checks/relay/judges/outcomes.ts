@@ -10,7 +10,11 @@ function returnedPasses({ passes }: History): Pass[] {
 export const returnedIsPublished: Judge = (history) =>
   returnedPasses(history).flatMap(({ sends, after }) =>
     ofEvents(sends).flatMap(({ event, result, nth }) =>
-      unless(result !== 'returned' || after.status(event) === 'PUBLISHED', `row ${event.label} to be PUBLISHED after send ${nth} returned`, after.status(event)),
+      unless(
+        result !== 'returned' || after.status(event) === 'PUBLISHED',
+        `row ${event.label} to be PUBLISHED after send ${nth} returned`,
+        after.status(event),
+      ),
     ),
   );
 
@@ -29,10 +33,15 @@ export const publishedWasSent: Judge = ({ passes, events }) =>
   passes.flatMap(({ before, after, sends }) =>
     events.flatMap((event) =>
       unless(
-        after.status(event) !== 'PUBLISHED' || before.status(event) === 'PUBLISHED' ||
-          passes.some((pass) => pass.sends.some((send) => send.event === event && send.result === 'returned')),
+        after.status(event) !== 'PUBLISHED' ||
+          before.status(event) === 'PUBLISHED' ||
+          passes.some((pass) =>
+            pass.sends.some((send) => send.event === event && send.result === 'returned'),
+          ),
         `row ${event.label} to be PUBLISHED only after a send returned`,
-        sends.some((send) => send.event === event) ? 'PUBLISHED although no send returned' : 'PUBLISHED with no send',
+        sends.some((send) => send.event === event)
+          ? 'PUBLISHED although no send returned'
+          : 'PUBLISHED with no send',
       ),
     ),
   );
@@ -51,14 +60,18 @@ export const claimsAreSettled: Judge = (history) =>
 export const outcomesMatchRows: Judge = (history) =>
   returnedPasses(history).flatMap(({ sends, outcomes, before, after }) =>
     history.events.flatMap((event) => {
-      const given = outcomes.filter(({ eventId }) => sameId(eventId, event.eventId)).map(({ outcome }) => outcome);
+      const given = outcomes
+        .filter(({ eventId }) => sameId(eventId, event.eventId))
+        .map(({ outcome }) => outcome);
       const sent = sends.some((send) => send.event === event);
       const changed = before.status(event) !== after.status(event);
       // A relay may name a row that it set aside, in its own words.
       if (!sent && !given.some((outcome) => ['PUBLISHED', 'FAILED', 'DEAD'].includes(outcome))) return [];
       return unless(
         (sent || changed) && given.length === 1 && given[0] === after.status(event),
-        sent || changed ? `one outcome, ${after.status(event)}, for ${event.label}` : `no outcome for ${event.label}, which the pass did not touch`,
+        sent || changed
+          ? `one outcome, ${after.status(event)}, for ${event.label}`
+          : `no outcome for ${event.label}, which the pass did not touch`,
         excerpt(given.join(', ')) || 'none',
       );
     }),
@@ -68,7 +81,11 @@ export const diesOnLastAttempt: Judge = (history) =>
   failures(history).flatMap(({ event, attempt, status, pass }) => {
     const { maxAttempts } = pass.settings;
     const expected = (attempt ?? 0) < maxAttempts ? 'FAILED' : 'DEAD';
-    return unless(attempt === undefined || status === expected, `row ${event.label} to be ${expected} after failed send ${attempt ?? 0} of ${maxAttempts}`, status);
+    return unless(
+      attempt === undefined || status === expected,
+      `row ${event.label} to be ${expected} after failed send ${attempt ?? 0} of ${maxAttempts}`,
+      status,
+    );
   });
 
 export const attemptsAreCounted: Judge = (history) =>

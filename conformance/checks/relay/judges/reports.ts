@@ -1,14 +1,30 @@
 import type { Finding } from '../../../../reports/model';
 import { excerpt } from '../../../support/excerpt';
 import { sameId } from '../harness/events';
-import { describeFailure, failures, wasStranded, type Failure, type History, type Report } from '../harness/history';
+import {
+  describeFailure,
+  failures,
+  wasStranded,
+  type Failure,
+  type History,
+  type Report,
+} from '../harness/history';
 import { parseInstant } from '../harness/instant';
 import { unless, type Judge } from './judge';
 import { leaks } from './leaks';
 
 export const CODES = { FAILED: 'OUTBOX_PUBLISH_FAILED', DEAD: 'OUTBOX_DEAD_LETTER' } as const;
 
-const FIELDS = ['code', 'eventId', 'eventType', 'aggregateId', 'correlationId', 'attemptCount', 'nextAttemptAt', 'cause'];
+const FIELDS = [
+  'code',
+  'eventId',
+  'eventType',
+  'aggregateId',
+  'correlationId',
+  'attemptCount',
+  'nextAttemptAt',
+  'cause',
+];
 
 export function shown(value: unknown): string {
   return value === undefined ? 'absent' : excerpt(JSON.stringify(value));
@@ -21,11 +37,16 @@ function forwarded(history: History): Failure[] {
 export function oneReportFor(status: Failure['status']): Judge {
   return (history) =>
     history.events.flatMap((event) => {
-      const owed = forwarded(history).filter((failure) => failure.event === event && failure.status === status);
+      const owed = forwarded(history).filter(
+        (failure) => failure.event === event && failure.status === status,
+      );
       const given = history.reports.filter((report) => report.event === event);
       const matching = given.filter((report) => report.fields.code === CODES[status]);
       // A relay that counts reclaims may kill a row with no failed send, and report that.
-      const mayDieUnsent = status === 'DEAD' && wasStranded(history, event) && history.passes.at(-1)?.after.status(event) === 'DEAD';
+      const mayDieUnsent =
+        status === 'DEAD' &&
+        wasStranded(history, event) &&
+        history.passes.at(-1)?.after.status(event) === 'DEAD';
       return unless(
         matching.length === owed.length || (mayDieUnsent && matching.length === 1),
         `${owed.length} ${CODES[status]} reports for ${event.label}, one for each time it became ${status}`,
@@ -35,11 +56,14 @@ export function oneReportFor(status: Failure['status']): Judge {
 }
 
 export const noUnearnedReport: Judge = (history) => [
-  ...history.reports.flatMap(({ event, fields }) => unless(event, 'each report to name an appended event', `eventId ${shown(fields.eventId)}`)),
+  ...history.reports.flatMap(({ event, fields }) =>
+    unless(event, 'each report to name an appended event', `eventId ${shown(fields.eventId)}`),
+  ),
   ...history.events.flatMap((event) => {
     const given = history.reports.filter((report) => report.event === event);
     const owed = forwarded(history).filter((failure) => failure.event === event);
-    const diedUnsent = history.passes.at(-1)?.after.status(event) === 'DEAD' && !owed.some(({ status }) => status === 'DEAD');
+    const diedUnsent =
+      history.passes.at(-1)?.after.status(event) === 'DEAD' && !owed.some(({ status }) => status === 'DEAD');
     return unless(
       given.length <= owed.length + Number(diedUnsent),
       `no report for ${event.label} beyond its ${owed.length} recorded failures`,
@@ -60,7 +84,8 @@ export function reported(history: History): { failure: Failure; report?: Report 
 /** A row may keep whole seconds where a report or a log keeps more. */
 export function isNextAttempt(value: unknown, { nextAttemptAt }: Failure): boolean {
   const given = parseInstant(value);
-  if (given === undefined || nextAttemptAt === undefined) return value === undefined && nextAttemptAt === undefined;
+  if (given === undefined || nextAttemptAt === undefined)
+    return value === undefined && nextAttemptAt === undefined;
   return Math.abs(given - nextAttemptAt) <= (given % 1000 === 0 || nextAttemptAt % 1000 === 0 ? 1000 : 2);
 }
 
@@ -78,7 +103,11 @@ export const reportFieldsAreRight: Judge = (history) =>
     const { event, status } = failure;
     if (!report) return unless(false, `a report with the eventId of ${describeFailure(failure)}`, 'none');
     const field = (name: string, holds: boolean, expected: string): Finding[] =>
-      unless(holds, `${name} to be ${expected} in the report of ${describeFailure(failure)}`, shown(report.fields[name]));
+      unless(
+        holds,
+        `${name} to be ${expected} in the report of ${describeFailure(failure)}`,
+        shown(report.fields[name]),
+      );
     const { code, eventType, aggregateId, correlationId, attemptCount, nextAttemptAt, cause } = report.fields;
     return [
       field('code', code === CODES[status], CODES[status]),
@@ -94,12 +123,24 @@ export const reportFieldsAreRight: Judge = (history) =>
 export const reportsCarryNothingElse: Judge = ({ reports, events }) => [
   ...reports.flatMap(({ fields }) => {
     const extra = Object.keys(fields).filter((name) => !FIELDS.includes(name));
-    return unless(extra.length === 0, `only the eight allowed fields in a ${shown(fields.code)} report`, `also ${excerpt(extra.join(', '))}`);
+    return unless(
+      extra.length === 0,
+      `only the eight allowed fields in a ${shown(fields.code)} report`,
+      `also ${excerpt(extra.join(', '))}`,
+    );
   }),
-  ...leaks(reports.map(({ fields }) => JSON.stringify(fields)), events, 'a report'),
+  ...leaks(
+    reports.map(({ fields }) => JSON.stringify(fields)),
+    events,
+    'a report',
+  ),
 ];
 
 export const bothKindsReported: Judge = ({ reports }) =>
   Object.values(CODES).flatMap((code) =>
-    unless(reports.some(({ fields }) => fields.code === code), `a ${code} report to examine`, 'none arrived'),
+    unless(
+      reports.some(({ fields }) => fields.code === code),
+      `a ${code} report to examine`,
+      'none arrived',
+    ),
   );

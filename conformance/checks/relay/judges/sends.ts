@@ -11,13 +11,19 @@ export const ownPayload: Judge = ({ sends, events }) =>
     return unless(
       value.includes(event.marker) && others.length === 0,
       `send ${nth} of ${event.label} to carry its own payload, and no other`,
-      others.length > 0 ? `the payload of ${labels(others)}` : `a value without its marker: ${excerpt(value.toString())}`,
+      others.length > 0
+        ? `the payload of ${labels(others)}`
+        : `a value without its marker: ${excerpt(value.toString())}`,
     );
   });
 
 export const claimedBeforeSend: Judge = ({ sends }) =>
   ofEvents(sends).flatMap(({ event, rows, nth }) =>
-    unless(rows.status(event) === 'IN_FLIGHT', `row ${event.label} to be committed as IN_FLIGHT when send ${nth} arrived`, rows.status(event)),
+    unless(
+      rows.status(event) === 'IN_FLIGHT',
+      `row ${event.label} to be committed as IN_FLIGHT when send ${nth} arrived`,
+      rows.status(event),
+    ),
   );
 
 export const withinBatch: Judge = ({ passes, events }) =>
@@ -25,7 +31,8 @@ export const withinBatch: Judge = ({ passes, events }) =>
     const claimed = events.filter(
       (event) =>
         sends.some((send) => send.event === event) ||
-        (before.status(event) !== 'IN_FLIGHT' && [after, ...sends.map((send) => send.rows)].some((rows) => rows.status(event) === 'IN_FLIGHT')),
+        (before.status(event) !== 'IN_FLIGHT' &&
+          [after, ...sends.map((send) => send.rows)].some((rows) => rows.status(event) === 'IN_FLIGHT')),
     );
     return unless(
       claimed.length <= settings.batchSize,
@@ -37,7 +44,10 @@ export const withinBatch: Judge = ({ passes, events }) =>
 export const gateHolds: Judge = ({ sends, events }) =>
   ofEvents(sends).flatMap(({ event, rows }) =>
     events
-      .filter((other) => other.aggregateId === event.aggregateId && other.micros < event.micros && rows.isOpen(other))
+      .filter(
+        (other) =>
+          other.aggregateId === event.aggregateId && other.micros < event.micros && rows.isOpen(other),
+      )
       .slice(0, 1)
       .map((earlier) => ({
         expected: `${event.label} to wait for ${earlier.label}, which occurred earlier on its aggregate`,
@@ -50,7 +60,11 @@ export const notBeforeDue: Judge = ({ passes, toleranceMs }) =>
     ofEvents(sends).flatMap(({ event, at }) => {
       const row = before.of(event);
       const earlyMs = row?.status === 'FAILED' ? (row.nextAttemptAt ?? 0) - at : 0;
-      return unless(earlyMs <= toleranceMs, `FAILED row ${event.label} to wait for its next_attempt_at`, `it was sent ${seconds(earlyMs)} early`);
+      return unless(
+        earlyMs <= toleranceMs,
+        `FAILED row ${event.label} to wait for its next_attempt_at`,
+        `it was sent ${seconds(earlyMs)} early`,
+      );
     }),
   );
 
@@ -61,7 +75,10 @@ export const leaseRespected: Judge = ({ passes, toleranceMs }) =>
       if (before.status(event) !== 'IN_FLIGHT') return [];
       const claim = passes
         .slice(0, index)
-        .findLast((pass) => pass.before.status(event) !== 'IN_FLIGHT' || pass.sends.some((send) => send.event === event));
+        .findLast(
+          (pass) =>
+            pass.before.status(event) !== 'IN_FLIGHT' || pass.sends.some((send) => send.event === event),
+        );
       const heldMs = at - (claim?.startedAt ?? 0);
       return unless(
         heldMs + toleranceMs >= settings.inFlightTimeoutMs,
@@ -80,24 +97,39 @@ export function isFinal(status: RowStatus): Judge {
           const sent = sends.some((send) => send.event === event);
           // A relay may purge what it has delivered.
           const kept = after.status(event) === status || (status === 'PUBLISHED' && !after.of(event));
-          return unless(!sent && kept, `${status} row ${event.label} never to be claimed again`, sent ? 'it was sent again' : `it became ${after.status(event)}`);
+          return unless(
+            !sent && kept,
+            `${status} row ${event.label} never to be claimed again`,
+            sent ? 'it was sent again' : `it became ${after.status(event)}`,
+          );
         }),
     );
 }
 
 /** The outbox and the broker carry the appended events and nothing else. */
 export const onlyEventsTravel: Judge = ({ sends, passes, events }) => {
-  const strayRows = [...passes.map((pass) => pass.after), ...sends.map((send) => send.rows)].flatMap(({ all }) =>
-    all.filter((row, index) => !events.some((event) => event.eventId === row.eventId) || all.findIndex(({ eventId }) => eventId === row.eventId) !== index),
+  const strayRows = [...passes.map((pass) => pass.after), ...sends.map((send) => send.rows)].flatMap(
+    ({ all }) =>
+      all.filter(
+        (row, index) =>
+          !events.some((event) => event.eventId === row.eventId) ||
+          all.findIndex(({ eventId }) => eventId === row.eventId) !== index,
+      ),
   );
   return [
     ...sends.flatMap(({ event, value, topic }) =>
       unless(
-        event && value.includes(event.marker) && !/OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(value.toString()),
+        event &&
+          value.includes(event.marker) &&
+          !/OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(value.toString()),
         'only appended events at the broker',
         `another message on "${excerpt(topic)}": ${excerpt(value.toString())}`,
       ),
     ),
-    ...unless(strayRows.length === 0, 'one row for each appended event, and no other', `an extra row with id ${excerpt(strayRows[0]?.eventId ?? '')}`),
+    ...unless(
+      strayRows.length === 0,
+      'one row for each appended event, and no other',
+      `an extra row with id ${excerpt(strayRows[0]?.eventId ?? '')}`,
+    ),
   ];
 };

@@ -39,16 +39,29 @@ export async function drain(scenario: Scenario, crew: Crew): Promise<void> {
   const { sends } = scenario.history;
   const overdue = (event: TestEvent): boolean =>
     scenario.sendsOf(event).length > Math.min(worker.settings.maxAttempts, 6) + scenario.strandings + 1;
-  for (let rows = await scenario.rows(); unfinished(scenario, rows).length > 0; rows = await scenario.rows()) {
+  for (
+    let rows = await scenario.rows();
+    unfinished(scenario, rows).length > 0;
+    rows = await scenario.rows()
+  ) {
     // A relay that sends a row more often than it can be due would keep this loop going.
-    if (scenario.events.all.some(overdue) || sends.filter(({ event }) => !event).length > MOST_STRAY_SENDS) return;
+    if (scenario.events.all.some(overdue) || sends.filter(({ event }) => !event).length > MOST_STRAY_SENDS)
+      return;
     const sent = sends.length;
     const pass = await nextOf(scenario, crew).pass();
     if (sends.length > sent) continue;
     await awaitRetries(scenario);
-    if (scenario.strandings > 0 && pass.after.all.some((row) => row.status === 'IN_FLIGHT')) await awaitLease(scenario, worker);
+    if (scenario.strandings > 0 && pass.after.all.some((row) => row.status === 'IN_FLIGHT'))
+      await awaitLease(scenario, worker);
     const open = unfinished(scenario, rows).length;
-    if (!(await passUntil(scenario, crew, (now) => sends.length > sent || unfinished(scenario, now).length < open))) return;
+    if (
+      !(await passUntil(
+        scenario,
+        crew,
+        (now) => sends.length > sent || unfinished(scenario, now).length < open,
+      ))
+    )
+      return;
   }
 }
 
@@ -65,4 +78,3 @@ export async function deliver(scenario: Scenario, crew: Crew, events: readonly T
     );
   }
 }
-

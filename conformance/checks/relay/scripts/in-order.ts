@@ -13,8 +13,14 @@ export async function deliverInOrder(scenario: Scenario, worker: RelayWorker): P
 }
 
 /** A claim may sort its batch and still skip the gate, or the reverse. */
-export async function withEachBatchSize(scenario: Scenario, play: (worker: RelayWorker) => Promise<void>, settings?: Partial<Settings>): Promise<void> {
-  const workers = [await scenario.worker({ ...settings, batchSize: 10 }), await scenario.worker({ ...settings, batchSize: 1 })];
+export async function withEachBatchSize(
+  scenario: Scenario,
+  play: (worker: RelayWorker) => Promise<void>,
+  settings?: Partial<Settings>,
+): Promise<void> {
+  const workers = [
+    await scenario.worker({ ...settings, batchSize: 10 }),
+    await scenario.worker({ ...settings, batchSize: 1 }),
+  ];
   for (const worker of workers) await play(worker);
 }
-

@@ -36,7 +36,12 @@ export async function holdSend(scenario: Scenario, worker: RelayWorker, event: T
 }
 
 /** The writes that put one of these events in this status. */
-export function marking(scenario: Scenario, status: RowStatus, events: readonly TestEvent[], moment: WriteMoment): WriteRule {
+export function marking(
+  scenario: Scenario,
+  status: RowStatus,
+  events: readonly TestEvent[],
+  moment: WriteMoment,
+): WriteRule {
   const eventIds = events.map((event) => event.eventId);
   return { moments: [moment], leading: { rowsQuery: scenario.database.rowsQuery, status, eventIds } };
 }
@@ -45,7 +50,13 @@ export type Mark = 'PUBLISHED' | 'FAILED' | 'DEAD';
 export const MARK_MOMENTS = ['statement', 'commit'] as const;
 
 /** Sends the event while the database refuses that one mark. Any other write succeeds. */
-export async function refuseMark(scenario: Scenario, worker: RelayWorker, event: TestEvent, mark: Mark, moment: WriteMoment): Promise<Pass> {
+export async function refuseMark(
+  scenario: Scenario,
+  worker: RelayWorker,
+  event: TestEvent,
+  mark: Mark,
+  moment: WriteMoment,
+): Promise<Pass> {
   const faults = await scenario.database.faults();
   // Armed only now: before its claim, a row that is being retried is FAILED already.
   const open = await holdSend(scenario, worker, event);
@@ -66,7 +77,12 @@ export async function refuseMark(scenario: Scenario, worker: RelayWorker, event:
  * Leaves the event claimed, as a crash would: once its send arrives, every write fails until the
  * pass is over. Rows of the same batch are left claimed too.
  */
-export async function strand(scenario: Scenario, worker: RelayWorker, event: TestEvent, answer = reject): Promise<Pass> {
+export async function strand(
+  scenario: Scenario,
+  worker: RelayWorker,
+  event: TestEvent,
+  answer = reject,
+): Promise<Pass> {
   const faults = await scenario.database.faults();
   const open = await holdSend(scenario, worker, event);
   await faults.refuse({ moments: ['statement'] });
@@ -74,7 +90,11 @@ export async function strand(scenario: Scenario, worker: RelayWorker, event: Tes
   scenario.strandings += 1;
   const pass = await open.finish(answer);
   await faults.lift();
-  demand(pass.after.status(event) === 'IN_FLIGHT', `${event.label} to be committed as IN_FLIGHT during its send`, pass.after.status(event));
+  demand(
+    pass.after.status(event) === 'IN_FLIGHT',
+    `${event.label} to be committed as IN_FLIGHT during its send`,
+    pass.after.status(event),
+  );
   return pass;
 }
 
@@ -82,8 +102,12 @@ export async function strand(scenario: Scenario, worker: RelayWorker, event: Tes
  * Whether the work ends, rather than waiting on a database lock that someone else holds.
  * Be `patient` where waiting fails the check: a slow database may look blocked for a moment.
  */
-export async function endsUnblocked(scenario: Scenario, work: Promise<unknown>, { alreadyWaiting = 0, patient = false } = {}): Promise<boolean> {
-  for (let sightings = 0; sightings < (patient ? 75 : 10); ) {
+export async function endsUnblocked(
+  scenario: Scenario,
+  work: Promise<unknown>,
+  { alreadyWaiting = 0, patient = false } = {},
+): Promise<boolean> {
+  for (let sightings = 0; sightings < (patient ? 75 : 10);) {
     if (await resolvesWithin(40, work)) return true;
     sightings = (await scenario.database.waitingConnections()) > alreadyWaiting ? sightings + 1 : 0;
   }
@@ -91,7 +115,10 @@ export async function endsUnblocked(scenario: Scenario, work: Promise<unknown>, 
 }
 
 /** Waits, within a limit, for what a relay may do just after its pass has returned. */
-export async function allowTimeFor(condition: () => boolean | Promise<boolean>, limitMs = 2_000): Promise<boolean> {
+export async function allowTimeFor(
+  condition: () => boolean | Promise<boolean>,
+  limitMs = 2_000,
+): Promise<boolean> {
   const deadline = performance.now() + limitMs;
   while (!(await condition())) {
     if (performance.now() > deadline) return false;

@@ -23,10 +23,15 @@ export function nextOf(scenario: Scenario, crew: Crew): RelayWorker {
  * Runs passes, without moving the clock, until `done` or until the relay has plainly stopped.
  * A relay need not fill its batch, so no single pass is taken as its last word.
  */
-export async function passUntil(scenario: Scenario, crew: Crew, done: (rows: Rows) => boolean, errors?: 'may throw'): Promise<boolean> {
+export async function passUntil(
+  scenario: Scenario,
+  crew: Crew,
+  done: (rows: Rows) => boolean,
+  errors?: 'may throw',
+): Promise<boolean> {
   let idlePasses = 0;
   let idleSince = performance.now();
-  for (let busyPasses = 0; busyPasses < 10 + 2 * scenario.events.all.length; ) {
+  for (let busyPasses = 0; busyPasses < 10 + 2 * scenario.events.all.length;) {
     const worker = nextOf(scenario, crew);
     const pass = await (errors ? worker.tryPass() : worker.pass());
     if (done(pass.after)) return true;
@@ -45,11 +50,18 @@ export async function passUntil(scenario: Scenario, crew: Crew, done: (rows: Row
 /** Whether each event gets one more send. */
 export function sendsAgain(scenario: Scenario, crew: Crew, events: readonly TestEvent[]): Promise<boolean> {
   const before = events.map((event) => scenario.sendsOf(event).length);
-  return passUntil(scenario, crew, () => events.every((event, index) => scenario.sendsOf(event).length !== before[index]));
+  return passUntil(scenario, crew, () =>
+    events.every((event, index) => scenario.sendsOf(event).length !== before[index]),
+  );
 }
 
 /** Demands one more send of each event. `when` completes the sentence "… to be sent". */
-export async function send(scenario: Scenario, crew: Crew, events: readonly TestEvent[], when = 'once due'): Promise<void> {
+export async function send(
+  scenario: Scenario,
+  crew: Crew,
+  events: readonly TestEvent[],
+  when = 'once due',
+): Promise<void> {
   const { sends } = scenario.history;
   const earlier = sends.length;
   if (await sendsAgain(scenario, crew, events)) return;
@@ -73,14 +85,22 @@ export async function runDry(scenario: Scenario, crew: Crew): Promise<void> {
 }
 
 /** The first pass in which the event is sent, whether or not that pass throws. */
-export async function passThatSends(scenario: Scenario, worker: RelayWorker, event: TestEvent): Promise<Pass> {
+export async function passThatSends(
+  scenario: Scenario,
+  worker: RelayWorker,
+  event: TestEvent,
+): Promise<Pass> {
   const deadline = performance.now() + GRACE_MS;
   for (let passes = 1; ; passes += 1) {
     const late = passes > IDLE_PASSES && performance.now() > deadline;
     const pass = await worker.tryPass();
     if (pass.sends.some((sent) => sent.event === event)) return pass;
     const threw = pass.error === undefined ? '' : `; the pass threw: ${pass.error.slice(0, 200)}`;
-    demand(!late, `${event.label} to be sent once due`, `no send in repeated passes (${pass.after.status(event)})${threw}`);
+    demand(
+      !late,
+      `${event.label} to be sent once due`,
+      `no send in repeated passes (${pass.after.status(event)})${threw}`,
+    );
     if (passes >= IDLE_PASSES) await sleep(GRACE_MS / 4);
   }
 }

@@ -26,7 +26,11 @@ export async function tour(scenario: Scenario, worker: RelayWorker): Promise<voi
   await drain(scenario, worker);
   await runDry(scenario, worker);
   if (worker.settings.reporter === 'forward') {
-    await allowTimeFor(() => scenario.history.reports.length >= failures(scenario.history).filter(({ send }) => send.lane === worker.lane).length);
+    await allowTimeFor(
+      () =>
+        scenario.history.reports.length >=
+        failures(scenario.history).filter(({ send }) => send.lane === worker.lane).length,
+    );
   }
 }
 
@@ -53,7 +57,11 @@ export function tourGaps({ history }: Scenario): Finding[] {
 }
 
 /** A check that takes the tour and gives its history to the judges. */
-export async function judgeTour(scenario: Scenario, judges: Judge[], { reclaims = false, ...settings }: Partial<Settings> & { reclaims?: boolean } = {}): Promise<Observation> {
+export async function judgeTour(
+  scenario: Scenario,
+  judges: Judge[],
+  { reclaims = false, ...settings }: Partial<Settings> & { reclaims?: boolean } = {},
+): Promise<Observation> {
   const lease = reclaims ? { inFlightTimeoutMs: scenario.clock.durations.leaseMs } : {};
   const worker = await scenario.worker({ ...lease, ...settings });
   await tour(scenario, worker);
