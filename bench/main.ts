@@ -1,3 +1,4 @@
+import { architecture } from './architecture';
 import type { Benchmark } from './benchmark';
 import { claim } from './claim';
 import { drain } from './drain';
@@ -6,6 +7,7 @@ import { history } from './history';
 
 const BENCHMARKS: readonly Benchmark[] = [
   // One line for each benchmark.
+  architecture,
   drain,
   claim,
   history,
