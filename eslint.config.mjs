@@ -25,6 +25,7 @@ export default defineConfig(
       '**/*.{js,mjs,cjs}',
       'test-support/**',
       'fixtures/codebases/**',
+      'fixtures/consumer/**',
       'templates/**',
       '*.config.ts',
     ],

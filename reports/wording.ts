@@ -1,4 +1,4 @@
-import type { CheckResult, Finding, RunReport, Status } from './model';
+import type { CheckResult, Finding, RunReport, Status, SubjectInfo } from './model';
 
 /** Most urgent first. */
 export const STATUSES: readonly Status[] = ['failed', 'drifted', 'not-run', 'warned', 'waived', 'passed'];
@@ -37,6 +37,10 @@ export function place({ file, line, column }: NonNullable<Finding['location']>):
   return `${file}:${line}:${column}`;
 }
 
+export function subjectName({ kind, name }: SubjectInfo): string {
+  return kind === name ? name : `${name} (${kind})`;
+}
+
 /** The one thing to say beside a check's id. */
 export function gist(check: CheckResult): string {
   const finding = check.findings.find(({ waived }) => waived === undefined);
@@ -48,9 +52,12 @@ export function gist(check: CheckResult): string {
 export function evidence(report: RunReport): [string, string][] {
   const sources = { url: 'by URL', testcontainers: 'in a container', local: 'as a local process' };
   return [
-    ...report.subjects.map(({ kind, name, details }): [string, string] => [
+    ...report.subjects.map((subject): [string, string] => [
       'Subject',
-      [`${name} (${kind})`, ...Object.entries(details).map(([key, value]) => `${key}: ${value}`)].join('; '),
+      [
+        subjectName(subject),
+        ...Object.entries(subject.details).map(([key, value]) => `${key}: ${value}`),
+      ].join('; '),
     ]),
     ...report.services.map(({ name, version, source }): [string, string] => [
       'Service',

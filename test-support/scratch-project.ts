@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
@@ -17,5 +17,13 @@ export function scratchProject(files: Record<string, unknown> = {}): string {
       typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content),
     );
   }
+  return directory;
+}
+
+/** A scratch project in which this package is installed, as a link. */
+export function installedProject(files: Record<string, unknown>): string {
+  const directory = scratchProject({ 'package.json': {}, ...files });
+  mkdirSync(path.join(directory, 'node_modules'));
+  symlinkSync(path.join(__dirname, '..'), path.join(directory, 'node_modules', 'outbox-conformance'));
   return directory;
 }

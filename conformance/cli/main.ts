@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { addCatalogueCommands } from './catalogue';
+import { addDemoCommand } from './demo';
 import { addInitCommand } from './init';
 import { addJudgeCommand } from './judge';
 import { createProgram, runProgram } from './program';
@@ -7,6 +8,7 @@ import { addRunCommand } from './run';
 
 const program = createProgram();
 addRunCommand(program);
+addDemoCommand(program);
 addInitCommand(program);
 addCatalogueCommands(program);
 addJudgeCommand(program);

@@ -1,7 +1,13 @@
+import type { ArchitectureConfig } from '../../architecture-rules/config';
+import type { BlackBoxConfig } from '../checks/black-box/config/black-box-config';
+import type { RelayConfig } from '../checks/relay/relay-suite';
 import type { CommonConfig } from './config-schema';
 
+/** Only the subjects that it names are checked. */
 export interface Config extends CommonConfig {
-  relay?: unknown;
+  relay?: RelayConfig;
+  architecture?: ArchitectureConfig;
+  blackBox?: BlackBoxConfig;
 }
 
 /** Gives a config its type. It is checked in full when a run reads it. */

@@ -4,11 +4,11 @@ import { SetupError } from '../runner/check';
 import { excerpt } from '../support/excerpt';
 import { didYouMean } from './did-you-mean';
 
-let ajv: Ajv | undefined;
+const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false });
+addFormats(ajv);
 
 /** Throws one `SetupError` with a line for each fault: the file, the key and the likely fix. */
 export function demandSchema(schema: SchemaObject, value: unknown, file: string): void {
-  ajv ??= addFormats(new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false }));
   const validate = ajv.compile(schema);
   if (validate(value)) return;
   const lines = new Set(withoutEchoes(validate.errors ?? []).map((error) => `${file}: ${describe(error)}`));

@@ -12,7 +12,7 @@ export class BorrowedServices implements RunServices {
   private readonly own: ServicePool;
   private readonly borrowed = new Map<string, Service>();
 
-  constructor(private readonly settings: CommonConfig['services'] = {}) {
+  constructor(private readonly settings: CommonConfig['services']) {
     this.own = new ServicePool(settings);
   }
 
@@ -21,7 +21,7 @@ export class BorrowedServices implements RunServices {
     const socket = process.env[KEEPER_VARIABLE];
     // A test file may have set variables that the keeper never saw.
     const setting = (key: keyof ServiceSettings): string | undefined =>
-      [this.settings[name]?.[key], process.env[serviceVariable(name, key)]].find((value) => value?.trim());
+      [this.settings?.[name]?.[key], process.env[serviceVariable(name, key)]].find((value) => value?.trim());
     if (!socket || setting('url') || !SERVICES.includes(definition)) return this.own.get(definition);
     const service = await askKeeper(socket, { name, settings: { image: setting('image') } });
     this.borrowed.set(name, service);

@@ -88,6 +88,11 @@ describe('the file', () => {
     const directory = scratchProject({ 'ci/known.json': `\ufeff${text}` });
     const config = { scripted: [failing('a')], baseline: 'ci/known.json' };
     expect((await runConformance(config, { directory, suites: [scriptedSuite] })).exitCode).toBe(0);
+    const mistyped = await runConformance(
+      { ...config, baseline: 'ci/know.json' },
+      { directory, suites: [scriptedSuite] },
+    );
+    expect(mistyped.problems).toEqual([expect.stringContaining('know.json, which does not exist')]);
   });
 });
 

@@ -37,6 +37,14 @@ export function baselineFile(config: CommonConfig, project: Project): string {
   return path.resolve(project.directory, config.baseline ?? 'outbox-conformance.baseline.json');
 }
 
+/** A mistyped path would drop the baseline's pins in silence. */
+export function demandBaseline(file: string, { configFile }: Project): void {
+  if (existsSync(file)) return;
+  throw new SetupError(
+    `${configFile}: baseline names ${file}, which does not exist. --update-baseline creates it.`,
+  );
+}
+
 /** Comments are refused, because `--update-baseline` would lose them. */
 export function readBaseline(file: string): Baseline {
   if (!existsSync(file)) return EMPTY_BASELINE;

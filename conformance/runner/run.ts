@@ -4,7 +4,7 @@ import type { CommonConfig } from '../config/config-schema';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
 import { problemText, type Attempt } from './attempt';
-import { baselineFile, readBaseline, writeBaseline, type Baseline } from './baseline';
+import { baselineFile, demandBaseline, readBaseline, writeBaseline, type Baseline } from './baseline';
 import { SetupError } from './check';
 import { gapsOf } from './gaps';
 import { judge } from './judge';
@@ -52,6 +52,8 @@ export class Run {
     };
     this.report.unsupportedClaims.push(...leftOut);
     this.baselineFile = baselineFile(this.plan.config, project);
+    if (this.plan.config.baseline !== undefined && !options.updateBaseline)
+      demandBaseline(this.baselineFile, project);
     this.baseline = options.baseline ?? readBaseline(this.baselineFile);
     this.services = servicesFor(this.plan.config.services);
     this.subjects = subjectRuns(this.selected, {
@@ -93,7 +95,7 @@ export class Run {
     if (this.report.problems.length > 0 || this.options.signal?.aborted)
       throw new SetupError('The baseline was left as it is, because the run itself went wrong.');
     const { baseline, changes } = updateBaseline(this.baseline, this.results(), this.plan);
-    if (changes.length > 0) await writeBaseline(this.baselineFile, baseline);
+    await writeBaseline(this.baselineFile, baseline);
     this.baseline = baseline;
     this.options.listener?.baselineUpdated?.(this.baselineFile, changes);
   }

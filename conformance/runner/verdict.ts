@@ -40,7 +40,7 @@ export function emptyReport({ profile = 'r0', seed }: { profile?: Profile; seed?
     services: [],
     checks: [],
     certificates: [],
-    unsupportedClaims: [...NEVER_SUPPORTED],
+    unsupportedClaims: [],
     problems: [],
   };
 }
@@ -51,7 +51,9 @@ export function withVerdict(report: RunReport, allowIncomplete = false): RunRepo
   const problems = [...new Set(report.problems)];
   if (problems.length === 0 && statuses.every((status) => status === 'not-run'))
     problems.push('No check ran, so there is nothing to base a verdict on.');
-  const claims = new Map(report.unsupportedClaims.map((claim) => [claim.text, claim]));
+  const own = report.unsupportedClaims;
+  const general = NEVER_SUPPORTED.filter(({ id }) => !own.some((claim) => claim.id === id));
+  const claims = new Map([...general, ...own].map((claim) => [claim.text, claim]));
   const settled = {
     ...report,
     incomplete,

@@ -1,7 +1,7 @@
 import type { CheckResult, SubjectInfo } from '../model';
 import { logText, oneLine, plainText } from '../plain-text';
 import type { RunListener } from '../run-listener';
-import { duration, gist, statusWord } from '../wording';
+import { duration, gist, statusWord, subjectName } from '../wording';
 import { isLive, paletteFor, type Palette, type Screen } from './screen';
 
 const ERASE_LINE = '\r\x1b[2K';
@@ -28,9 +28,9 @@ export class Progress implements RunListener {
     if (isLive(this.screen, this.env)) this.ticker = setInterval(() => this.draw(), 250).unref();
   }
 
-  subjectStarted({ kind, name }: SubjectInfo): void {
-    this.activity = `starting ${name}`;
-    this.print(this.palette.bold(logText(`Checking ${name} (${kind})`)));
+  subjectStarted(subject: SubjectInfo): void {
+    this.activity = `starting ${subject.name}`;
+    this.print(this.palette.bold(logText(`Checking ${subjectName(subject)}`)));
   }
 
   checkStarted(id: string): void {

@@ -1,0 +1,122 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { docBlocks } from '../../test-support/doc-blocks';
+import { installedProject } from '../../test-support/scratch-project';
+import { acceptsConnections } from '../services/local/ports';
+import { packageFile } from '../support/package-file';
+
+const REFERENCE = packageFile('dist', 'fixtures', 'relays', 'reference', 'driver.js');
+const TIES = 'r0/timestamp-ties';
+const example = (file) => docBlocks('jest.md', 'js').find((block) => block.startsWith(`// ${file}\n`));
+const testFile = (options) =>
+  `require('outbox-conformance/jest').registerChecks(${JSON.stringify(options)});`;
+/** The reference driver, with `methods` (source text) laid over it. */
+const driverWith = (methods) => `
+  const create = require(${JSON.stringify(REFERENCE)}).default;
+  module.exports = async (suite) => { const driver = await create(suite); return { ...driver, ${methods} }; };`;
+
+function runJest(files, args = [], env = process.env) {
+  const directory = installedProject({
+    'outbox-conformance.config.json': { relay: { module: REFERENCE } },
+    ...files,
+  });
+  // Through the link the package is outside node_modules, where Jest would spend its time on Babel.
+  const jest = [require.resolve('jest/bin/jest'), '--json', '--transform={}', '--no-cache', ...args];
+  const { status, stdout, stderr } = spawnSync(process.execPath, jest, {
+    cwd: directory,
+    env,
+    encoding: 'utf8',
+  });
+  const tests = JSON.parse(stdout).testResults.flatMap(({ assertionResults }) => assertionResults);
+  const ran = Object.fromEntries(
+    tests.filter((one) => one.status !== 'pending').map((one) => [one.title, one.status]),
+  );
+  return {
+    status,
+    stderr,
+    ran,
+    registered: tests.length,
+    read: (file) => readFileSync(path.join(directory, file), 'utf8'),
+  };
+}
+
+test('every check is a test, and -t starts only the subjects of those it selects', () => {
+  const config = {
+    relay: { module: REFERENCE },
+    adapters: [{ name: 'a', broker: 'kafka', command: ['false'] }],
+  };
+  const files = { 'outbox.test.js': example('outbox.test.js'), 'outbox-conformance.config.json': config };
+  const env = { ...process.env, OUTBOX_KAFKA_URL: 'not a URL' };
+  const { status, ran, registered } = runJest(files, ['-t', TIES], env);
+  expect({ status, ran }).toEqual({ status: 0, ran: { [TIES]: 'passed' } });
+  expect(registered).toBeGreaterThan(30);
+});
+
+test('a drift and a check that could not run are both red, even under fake timers and mocks', () => {
+  const { status, stderr, ran } = runJest({
+    'a.test.js': `jest.useFakeTimers(); jest.mock('pg', () => ({}), { virtual: true }); ${testFile({ only: [TIES, 'relay/report-after-commit'] })}`,
+    'driver.js': driverWith(
+      'hello: async (params) => ({ ...(await driver.hello(params)), capabilities: [] })',
+    ),
+    'outbox-conformance.config.json': { relay: { module: './driver.js' } },
+    'outbox-conformance.baseline.json': {
+      formatVersion: 1,
+      traits: { [TIES]: { value: 'gated', reason: 'ours' } },
+    },
+  });
+  expect({ status, ran }).toEqual({
+    status: 1,
+    ran: { [TIES]: 'failed', 'relay/report-after-commit': 'failed' },
+  });
+  expect(stderr).toContain(`DRIFTED ${TIES}`);
+  expect(stderr).toContain('NOT RUN relay/report-after-commit');
+});
+
+test('a stale baseline, a bad config and a bad option each fail their file', () => {
+  const { status, stderr } = runJest(
+    {
+      'stale.test.js': testFile({ only: TIES }),
+      'config.test.js': testFile({ config: { rellay: {} } }),
+      'option.test.js': testFile({ profil: 'strict' }),
+      'outbox-conformance.baseline.json': { formatVersion: 1, waived: [{ check: TIES, reason: 'old' }] },
+    },
+    ['--runInBand'],
+  );
+  expect(status).toBe(1);
+  for (const text of [
+    '3 failed, 3 total',
+    'no longer fails',
+    'Did you mean "relay"?',
+    'Did you mean "profile"?',
+  ])
+    expect(stderr).toContain(text);
+});
+
+test('workers share one PostgreSQL, which is gone when Jest ends', () => {
+  const env = { ...process.env, OUTBOX_POSTGRES_URL: '', OUTBOX_CONTAINERS: 'off' };
+  const noteServer = `require('fs').appendFileSync('servers', new URL(params.databaseUrl).port + ' ')`;
+  const { status, ran, read } = runJest(
+    {
+      ...Object.fromEntries(
+        ['traits.test.js', 'rules.test.js', 'jest.config.cjs'].map((file) => [file, example(file)]),
+      ),
+      'driver.js': driverWith(`start: (params) => (${noteServer}, driver.start(params))`),
+      'outbox-conformance.config.json': { relay: { module: './driver.js' } },
+    },
+    ['--maxWorkers=2', '-t', `${TIES}|relay/report-after-commit$`],
+    env,
+  );
+  expect({ status, ran }).toEqual({
+    status: 0,
+    ran: { [TIES]: 'passed', 'relay/report-after-commit': 'passed' },
+  });
+  const ports = read('servers').trim().split(' ');
+  expect(ports.length).toBeGreaterThan(1);
+  expect(new Set(ports).size).toBe(1);
+  expect(JSON.parse(read('reports/traits/report.json'))).toMatchObject({
+    checks: [{ id: TIES }],
+    services: [{ name: 'postgres', source: 'local' }],
+  });
+  return expect(acceptsConnections(Number(ports[0]))).resolves.toBe(false);
+});
