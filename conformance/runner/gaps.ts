@@ -12,19 +12,19 @@ export function gapsOf(plan: Plan, results: readonly CheckResult[]): Claim[] {
   const claims = GAPS.flatMap(([status, phrase]): Claim[] => {
     const ids = results.filter((result) => result.status === status).map(({ id }) => id);
     if (ids.length === 0) return [];
-    return [{ id: `${status}-checks`, text: `The rules of the checks that ${phrase}: ${ids.join(', ')}.` }];
+    return [{ id: `${status}-checks`, text: `These checks ${phrase}: ${ids.join(', ')}.` }];
   });
   const unselected = plan.checks.length - results.length;
   if (unselected > 0)
     claims.push({
       id: 'unselected-checks',
-      text: `The whole suite: ${unselected} of this config's ${plan.checks.length} checks were not selected.`,
+      text: `${unselected} of this config's ${plan.checks.length} checks were not selected.`,
     });
   if (plan.absentSuites.length > 0) {
     const keys = plan.absentSuites.map(({ key }) => key).join(', ');
     claims.push({
       id: 'unnamed-subjects',
-      text: `Anything about subjects that the config leaves out: ${keys}.`,
+      text: `The config leaves out these subjects, so they were not checked: ${keys}.`,
     });
   }
   return claims;

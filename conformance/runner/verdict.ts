@@ -12,9 +12,12 @@ export const UNFINISHED = 'The run has not finished: it is still going, or it wa
 const NEVER_SUPPORTED: Claim[] = [
   {
     id: 'no-duplicates',
-    text: 'That an event arrives only once. Delivery is at least once, and consumers must expect repeats.',
+    text: 'Delivery is at least once, so consumers must expect repeats.',
   },
-  { id: 'r2', text: 'R2: acknowledgement proven from end to end, and attested topics.' },
+  {
+    id: 'r2',
+    text: 'No run shows R2, which needs acknowledgement proven from end to end, and attested topics.',
+  },
 ];
 
 export function suiteIdentity(): RunReport['suite'] {

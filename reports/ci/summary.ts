@@ -38,7 +38,7 @@ export function summaryMarkdown(raw: RunReport): string {
     section('Traits', markdownTable(['Trait', 'Observed', 'R0', 'Pinned'], traitRows)),
     section('Certificates', markdownTable(['Adapter', 'Broker', 'Result'], certificateRows)),
     section(
-      'Not shown by this run',
+      'Limits of this result',
       unsupportedClaims.map(({ text }) => `- ${markdownText(text)}`).join('\n'),
     ),
     section(

@@ -31,7 +31,7 @@ export function htmlPage(raw: RunReport): string {
           ${traitsSection(report.checks)} ${certificatesSection(report.certificates)}
           ${checksSection(report.checks)}
           <section id="unsupported">
-            <h2>Not shown by this run</h2>
+            <h2>Limits of this result</h2>
             ${claimList(report.unsupportedClaims)}
           </section>
           <section id="evidence">

@@ -67,11 +67,12 @@ summary .muted { font-size: 0.8rem; }
 .timeline td:last-child { width: 100%; min-width: 18rem; }
 .timeline .time { padding-right: 0.5rem; color: var(--muted); text-align: right; white-space: nowrap; }
 .timeline .fault { background: color-mix(in srgb, var(--red) 10%, transparent); }
-.timeline svg { display: block; }
+.timeline svg { display: block; overflow: visible; }
 .names { display: flex; align-items: end; }
 .names span { flex: none; width: 76px; line-height: 1.2; }
 .lanes { background: linear-gradient(90deg, #0000 37px, var(--line) 37px 39px, #0000 39px) 0 0 / 76px; }
 .thread { fill: none; stroke: var(--muted); }
 .mark { fill: var(--tone); }
-.kind { display: inline-block; width: 3.2rem; color: var(--tone); font-weight: 600; }
+.legend { margin: 0.3rem 0; color: var(--muted); font-size: 0.8rem; }
+.legend svg { margin-left: 0.6rem; fill: var(--tone); vertical-align: middle; }
 `;

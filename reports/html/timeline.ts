@@ -27,6 +27,13 @@ const SHAPES: Record<TimelineEntry['kind'], string> = {
   fault: 'M-7-4-4-7 0-3 4-7 7-4 3 0 7 4 4 7 0 3-4 7-7 4-3 0z',
 };
 
+function legend(kind: TimelineEntry['kind']): Markup {
+  return html`<svg class="${kind}" width="16" height="16" viewBox="-8 -8 16 16" aria-hidden="true">
+      <path d="${SHAPES[kind]}" />
+    </svg>
+    ${kind}`;
+}
+
 /** Time runs down, each actor has a line, and a thread joins each step to the one before. */
 export function timelineFigure(timeline: readonly TimelineEntry[]): Markup {
   const rows = abridged(timeline);
@@ -42,16 +49,17 @@ export function timelineFigure(timeline: readonly TimelineEntry[]): Markup {
         <td class="muted">${row} steps left out; see report.json</td>
       </tr>`;
     const previous = rows[index - 1];
-    const from = x(typeof previous === 'object' ? previous.lane : row.lane);
+    const to = x(row.lane);
+    const from = typeof previous === 'object' ? x(previous.lane) : to;
     return html`<tr class="${row.kind}">
       <td class="time">${row.atMs} ms</td>
       <td class="lanes">
         <svg width="${width}" height="24" role="img" aria-label="${row.lane}: ${row.kind}">
-          <path class="thread" d="M${from} 0Q${from} 12 ${x(row.lane)} 12" />
-          <path class="mark" transform="translate(${x(row.lane)} 12)" d="${SHAPES[row.kind]}" />
+          <path class="thread" d="M${from} ${from === to ? 12 : -6}Q${from} 12 ${to} 12" />
+          <path class="mark" transform="translate(${to} 12)" d="${SHAPES[row.kind]}" />
         </svg>
       </td>
-      <td><span class="kind">${row.kind}</span> ${oneLine(row.text, 500)}</td>
+      <td>${oneLine(row.text, 500)}</td>
     </tr>`;
   };
 
@@ -64,5 +72,6 @@ export function timelineFigure(timeline: readonly TimelineEntry[]): Markup {
       </tr>
       ${rows.map(step)}
     </table>
+    <p class="legend">${[...new Set(timeline.map(({ kind }) => kind))].map(legend)}</p>
   </div>`;
 }

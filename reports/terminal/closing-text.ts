@@ -1,6 +1,6 @@
 import { failureText, labelled } from '../failure-text';
 import type { Certificate, CheckResult, RunReport } from '../model';
-import { logText, plainCopy } from '../plain-text';
+import { logText, oneLine, plainCopy } from '../plain-text';
 import { duration, evidence, gates, groupBy, headline, tallyText } from '../wording';
 import type { Palette } from './screen';
 
@@ -52,7 +52,9 @@ export function verdictText(report: RunReport, palette: Palette, reportsIn?: str
   const clean = report.verdict === 'passed' && !report.incomplete;
   const colour = clean ? palette.passed : report.verdict === 'failed' ? palette.failed : palette.warned;
   const unexcused = report.verdict === 'no-verdict' && report.problems.length === 0;
+  const limits = report.checks.length > 0 ? report.unsupportedClaims : [];
   const lines = [
+    ...labelled('Limits', limits.map(({ text }) => oneLine(text, 200)).join('\n')),
     ...evidence(report).flatMap(([label, text]) => (label === 'Subject' ? [] : labelled(label, text))),
     ...labelled('Reports', reportsIn),
     ...labelled(
