@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { addCatalogueCommands } from './catalogue';
 import { addDemoCommand } from './demo';
+import { addDoctorCommand } from './doctor';
 import { addInitCommand } from './init';
 import { addJudgeCommand } from './judge';
 import { createProgram, runProgram } from './program';
@@ -10,6 +11,7 @@ const program = createProgram();
 addRunCommand(program);
 addDemoCommand(program);
 addInitCommand(program);
+addDoctorCommand(program);
 addCatalogueCommands(program);
 addJudgeCommand(program);
 void runProgram(program);
