@@ -16,6 +16,7 @@ test.each([
   [{ selectedBroker: 'kafka' }, /"kafka" is selected, but no MessageBroker was supplied/],
   [{ selectedBroker: 'kafka', broker: { brokerId: 'Kafka', send() {} } }, /"kafka".*brokerId is "Kafka"/],
   [{ selectedBroker: 'nats', broker: { brokerId: 'nats' } }, /"nats".*sender is missing/],
+  [{ topicFor: 'orders' }, /topicFor must be a function/],
   [{ settings: { batchSize: 0 } }, /batchSize must be a whole number from 1/],
   [{ settings: { maxAttempts: '3' } }, /maxAttempts must be a whole number/],
   [{ settings: { inFlightTimeoutMs: NaN } }, /inFlightTimeoutMs must be a whole number/],

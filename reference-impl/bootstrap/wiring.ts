@@ -45,6 +45,9 @@ export function wire(pool: Pool, options: WiringOptions): Wiring {
   const settings = resolveSettings(options.settings);
   const broker = selectBroker(options.selectedBroker, options.broker);
   const { logger = createStdoutLogger(), topicFor = () => DEFAULT_TOPIC, jitter = randomJitter } = options;
+  // Found only at the first send, this would cost every event its attempts.
+  if (typeof topicFor !== 'function')
+    throw new TypeError('topicFor must be a function from an event to a topic.');
   return {
     messagingEnabled: broker !== null,
     settings,

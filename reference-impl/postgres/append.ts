@@ -3,7 +3,7 @@ import { validateEvent, type OutboxEvent } from '../core/outbox-event';
 import { guarded } from './store-error';
 
 /** The connection on which the caller has begun its transaction. */
-export type Transaction = Pick<ClientBase, 'query'>;
+export type Transaction = Pick<ClientBase, 'query'> & Partial<Pick<ClientBase, 'getTransactionStatus'>>;
 
 const FIELDS = [
   'eventId',
@@ -29,8 +29,13 @@ export async function appendEvents(transaction: Transaction, events: readonly Ou
       'Append needs the client that holds your transaction. A pool would commit on its own.',
     );
   }
+  // Older versions of pg cannot tell.
+  if (transaction.getTransactionStatus?.() === 'I') {
+    throw new TypeError('Append needs an open transaction. Await BEGIN on this client first.');
+  }
+  if (!Array.isArray(events)) throw new TypeError('Append takes a list of events, even for one.');
   events.forEach(validateEvent);
   if (events.length === 0) return;
-  const columns = FIELDS.map((field) => events.map((event) => event[field]));
+  const columns = FIELDS.map((field) => events.map((event: OutboxEvent) => event[field]));
   await guarded('append', () => transaction.query(INSERT, columns));
 }

@@ -25,6 +25,17 @@ test('append refuses a pool, a list with one bad event, and an id that is taken'
   await expect(database.append(anEvent('a'))).rejects.toThrow(/could not append: duplicate key.*23505/);
 });
 
+test('append refuses a client with no transaction, and an event that is not in a list', async () => {
+  const client = await database.pool.connect();
+  try {
+    await expect(appendEvents(client, [anEvent('a')])).rejects.toThrow('needs an open transaction');
+    await client.query('BEGIN');
+    await expect(appendEvents(client, anEvent('a'))).rejects.toThrow('a list of events');
+  } finally {
+    client.release(true);
+  }
+});
+
 test('an event comes back exactly, whatever the time zone and date style', async () => {
   const event = anEvent(`it's "a" {NULL},\\`, {
     eventType: 'NULL',
