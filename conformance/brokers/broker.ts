@@ -7,6 +7,8 @@ export interface Broker {
   readonly service: ServiceDefinition;
   /** The port of a URL that names none. */
   readonly defaultPort: number;
+  /** The npm packages that `connect` loads. Without one, the checks are not run and the report names it. */
+  readonly packages?: readonly string[];
   /** The suite's own client, which goes straight to the broker and shares nothing with the adapter. */
   connect(url: string): Promise<BrokerClient>;
   /** For a protocol that a plain TCP proxy cannot follow. */
@@ -15,13 +17,15 @@ export interface Broker {
   readonly publishTrigger?: Trigger;
   /** True where messages have no key of their own, so that it travels in a header, perhaps encoded. */
   readonly keyInHeader?: boolean;
+  /** True where the protocol itself drops the spaces around a header's value. */
+  readonly trimsHeaders?: boolean;
+  /** The login to give an adapter when the URL has none. By default the suite invents all of it. */
+  readonly defaultLogin?: Partial<Credentials>;
 }
 
 export interface BrokerClient {
-  /** `name` is unique, and has only lowercase letters, digits and hyphens. */
-  createDestination(name: string, kind: DestinationKind): Promise<Destination>;
-  /** A login that the broker accepts. Without this method, the URL's is used, or else an invented one. */
-  createLogin?(): Promise<Credentials>;
+  /** `name` is unique, and has only lowercase letters, digits and hyphens. Creating it twice is harmless. */
+  createDestination(name: string, kind: DestinationKind, partitions?: number): Promise<Destination>;
   close(): Promise<void>;
 }
 
@@ -67,3 +71,6 @@ export function credentialsOf(url: string): Credentials | undefined {
   if (!password) return undefined;
   return { username: decodeURIComponent(username), password: decodeURIComponent(password) };
 }
+
+/** The limit of a built-in broker's `size-limited` destination, where a destination can have one. */
+export const SIZE_LIMIT_BYTES = 16 * 1024;

@@ -1,10 +1,10 @@
 import { Kafka, logLevel, PartitionAssigners, type Admin, type Cluster } from 'kafkajs';
 import { waitUntil } from '../../support/waiting';
-import { addressOf, type BrokerClient, type Destination, type DestinationKind } from '../broker';
+import { addressOf, SIZE_LIMIT_BYTES, type BrokerClient, type Destination, type DestinationKind } from '../broker';
+import { oneAtATime } from '../one-at-a-time';
 import { readTopic } from './read-topic';
 
 const TIMEOUT_MS = 30_000;
-const SIZE_LIMIT_BYTES = 16 * 1024;
 
 const TOPIC_SETTINGS: Record<DestinationKind, Record<string, string>> = {
   open: {},
@@ -16,6 +16,9 @@ const TOPIC_SETTINGS: Record<DestinationKind, Record<string, string>> = {
 
 /** Creates, reads and deletes topics. Reading joins no consumer group, so it leaves nothing behind. */
 export class KafkaClient implements BrokerClient {
+  /** Two first fetches at once make kafkajs open two sockets, and forget one. */
+  private readonly inTurn = oneAtATime();
+
   static async connect(url: string): Promise<KafkaClient> {
     const { host, port } = addressOf(url, 9092);
     const kafka = new Kafka({
@@ -47,7 +50,7 @@ export class KafkaClient implements BrokerClient {
     // A leader may be a moment behind the controller, so a failed read is tried again.
     const read = async (): ReturnType<Destination['read']> => {
       let failure: unknown;
-      const attempt = () => readTopic(this.cluster, topic).catch((error: unknown) => void (failure = error));
+      const attempt = () => this.inTurn(() => readTopic(this.cluster, topic)).catch((error: unknown) => void (failure = error));
       return waitUntil(`the records of ${topic}`, attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
         throw failure;
       });

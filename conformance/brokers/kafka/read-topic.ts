@@ -25,10 +25,10 @@ export async function readTopic(cluster: Cluster, topic: string): Promise<Stored
   const node = (id: number | undefined): Promise<Broker> => cluster.findBroker({ nodeId: String(id) });
   const { topicMetadata } = await (await node(cluster.getNodeIds()[0])).metadata([topic]);
   const partitions = topicMetadata.flatMap((entry) => entry.partitionMetadata);
-  const records = await Promise.all(
-    partitions.map(async ({ partitionId, leader }) => readPartition(await node(leader), topic, partitionId)),
-  );
-  return records.flat();
+  const stored: StoredMessage[][] = [];
+  for (const { partitionId, leader } of partitions)
+    stored.push(await readPartition(await node(leader), topic, partitionId));
+  return stored.flat();
 }
 
 async function readPartition(leader: Broker, topic: string, partition: number): Promise<StoredMessage[]> {

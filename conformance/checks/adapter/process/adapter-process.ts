@@ -70,18 +70,18 @@ export class AdapterProcess {
   }
 
   /** Several sends may be open at once. */
-  async send({ topic, key, value, headers }: AdapterMessage): Promise<void> {
+  async send({ topic, key, value, headers }: AdapterMessage, limitMs = this.limitMs): Promise<void> {
     const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
     await this.worker.request(
       'send',
       { topic, key: key && base64(key), value: base64(value), headers },
-      this.limitMs,
+      limitMs,
     );
   }
 
   /** Calls the adapter's `close`. The process stays. */
-  async close(): Promise<void> {
-    await this.worker.request('close', {}, this.limitMs);
+  async close(limitMs = this.limitMs): Promise<void> {
+    await this.worker.request('close', {}, limitMs);
   }
 
   /** Closes the adapter if it can, and ends the process. Never rejects. */

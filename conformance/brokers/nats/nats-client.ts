@@ -1,0 +1,76 @@
+import { DiscardPolicy, jetstreamManager, type JetStreamManager, type StoredMsg, type StreamConfig } from '@nats-io/jetstream';
+import { connect, type NatsConnection } from '@nats-io/transport-node';
+import { credentialsOf, SIZE_LIMIT_BYTES, type BrokerClient, type Destination, type DestinationKind, type StoredMessage } from '../broker';
+
+const TIMEOUT_MS = 30_000;
+
+const STREAM_SETTINGS: Partial<Record<DestinationKind, Partial<StreamConfig>>> = {
+  'size-limited': { max_msg_size: SIZE_LIMIT_BYTES },
+  refusing: { max_bytes: 1, discard: DiscardPolicy.New },
+};
+
+/** A destination is a stream on the subject that is the topic, and on the subjects beneath it. */
+export class NatsClient implements BrokerClient {
+  static async connect(url: string): Promise<NatsClient> {
+    const login = credentialsOf(url);
+    const connection = await connect({
+      servers: new URL(url).host,
+      user: login?.username,
+      pass: login?.password,
+      reconnect: false,
+      timeout: TIMEOUT_MS,
+    });
+    try {
+      return new NatsClient(connection, await jetstreamManager(connection, { timeout: TIMEOUT_MS }));
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly connection: NatsConnection,
+    private readonly manager: JetStreamManager,
+  ) {}
+
+  get version(): string {
+    return this.connection.info?.version ?? 'unknown';
+  }
+
+  async createDestination(topic: string, kind: DestinationKind): Promise<Destination> {
+    const { streams } = this.manager;
+    if (kind !== 'unroutable')
+      await streams.add({ name: topic, subjects: [topic, `${topic}.>`], ...STREAM_SETTINGS[kind] });
+    // An adapter may have made its own stream for a subject that had none.
+    const streamOf = async (): Promise<string | undefined> =>
+      kind === 'unroutable' ? (await streams.names(topic).next())[0] : topic;
+    return {
+      topic,
+      oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
+      async read() {
+        const stream = await streamOf();
+        if (!stream) return [];
+        const { state } = await streams.info(stream);
+        const entries = await Promise.all(
+          Array.from({ length: state.messages }, (_, index) => streams.getMessage(stream, { seq: state.first_seq + index })),
+        );
+        return entries.flatMap((entry) => (entry ? [messageOf(entry, topic)] : []));
+      },
+      async remove() {
+        // A stream with another name may be someone else's, on a wildcard.
+        const stream = await streamOf();
+        if (stream?.toLowerCase().replaceAll('_', '-').includes(topic)) await streams.delete(stream);
+      },
+    };
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+}
+
+function messageOf({ subject, header, data }: StoredMsg, topic: string): StoredMessage {
+  const headers = header.keys().map((name) => [name, Buffer.from(header.last(name))] as const);
+  const beneath = subject === topic ? {} : { '(subject)': Buffer.from(subject.slice(topic.length + 1)) };
+  return { key: null, value: data, headers: { ...Object.fromEntries(headers), ...beneath } };
+}

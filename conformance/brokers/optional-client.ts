@@ -1,0 +1,10 @@
+import { NotRun } from '../runner/check';
+
+/** Throws `NotRun`, with the command to run, unless these optional peer dependencies are installed. */
+export function demandPackages(...names: string[]): void {
+  try {
+    for (const name of names) require.resolve(name);
+  } catch {
+    throw new NotRun(`This broker needs its client. Run: npm install --save-dev ${names.join(' ')}`);
+  }
+}

@@ -1,0 +1,84 @@
+import { connect, type Channel, type ChannelModel, type GetMessage } from 'amqplib';
+import { SIZE_LIMIT_BYTES, type BrokerClient, type Destination, type DestinationKind, type StoredMessage } from '../broker';
+import { oneAtATime } from '../one-at-a-time';
+
+const NOT_FOUND = 404;
+const PERSISTENT = 2;
+
+const QUEUE_ARGUMENTS: Partial<Record<DestinationKind, object>> = {
+  'size-limited': { 'x-max-length-bytes': SIZE_LIMIT_BYTES, 'x-overflow': 'reject-publish' },
+  refusing: { 'x-max-length': 0, 'x-overflow': 'reject-publish' },
+};
+
+/** A destination is a queue named as the topic, which each usual way of addressing the topic reaches. */
+export class RabbitmqClient implements BrokerClient {
+  static async connect(url: string): Promise<RabbitmqClient> {
+    const model = await connect(url, { timeout: 30_000, noDelay: true });
+    // The call that an error interrupts rejects with it.
+    model.on('error', () => undefined);
+    return new RabbitmqClient(model);
+  }
+
+  private constructor(private readonly model: ChannelModel) {}
+
+  get version(): string {
+    return this.model.connection.serverProperties.version;
+  }
+
+  async createDestination(topic: string, kind: DestinationKind): Promise<Destination> {
+    await this.withChannel(async (channel) => {
+      await channel.assertExchange(topic, 'topic');
+      if (kind === 'unroutable') return;
+      await channel.assertQueue(topic, { arguments: QUEUE_ARGUMENTS[kind] });
+      await channel.bindQueue(topic, topic, '#');
+      for (const exchange of ['amq.direct', 'amq.topic']) await channel.bindQueue(topic, exchange, topic);
+    });
+    // A queue cannot be read without emptying it, so what was taken is remembered.
+    const taken: StoredMessage[] = [];
+    const inTurn = oneAtATime();
+    const drain = async (channel: Channel): Promise<void> => {
+      for (let next; (next = await channel.get(topic, { noAck: true })); ) taken.push(messageOf(next));
+    };
+    return {
+      topic,
+      oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
+      read: () =>
+        inTurn(async () => {
+          await this.withChannel(drain).catch((error: unknown) => {
+            if (Reflect.get(Object(error), 'code') !== NOT_FOUND) throw error;
+          });
+          return [...taken];
+        }),
+      remove: () =>
+        this.withChannel(async (channel) => {
+          await channel.deleteQueue(topic);
+          await channel.deleteExchange(topic);
+        }),
+    };
+  }
+
+  close(): Promise<void> {
+    return this.model.close();
+  }
+
+  /** An error closes its channel, so each piece of work has its own. */
+  private async withChannel(work: (channel: Channel) => Promise<void>): Promise<void> {
+    const channel = await this.model.createChannel();
+    channel.on('error', () => undefined);
+    await work(channel);
+    await channel.close();
+  }
+}
+
+function messageOf({ content, fields, properties }: GetMessage): StoredMessage {
+  const carriers: Record<string, unknown> = {
+    ...properties.headers,
+    '(routing key)': fields.routingKey,
+    '(message id)': properties.messageId,
+    '(correlation id)': properties.correlationId,
+  };
+  const headers = Object.entries(carriers).flatMap(([name, value]) =>
+    typeof value === 'string' || Buffer.isBuffer(value) ? [[name, Buffer.from(value)] as const] : [],
+  );
+  return { key: null, value: content, headers: Object.fromEntries(headers), persistent: properties.deliveryMode === PERSISTENT };
+}

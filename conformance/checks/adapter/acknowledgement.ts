@@ -1,0 +1,101 @@
+import { randomBytes } from 'node:crypto';
+import { testMessage } from './harness/messages';
+import { readBack } from './harness/read-back';
+import { demandFired, demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+
+export const waitsForAck: AdapterCheck = {
+  id: 'adapter/waits-for-ack',
+  level: 'required',
+  rule: 'A send resolves only after the broker has acknowledged the message.',
+  remedy: "Await the broker's acknowledgement of each message: the future, the confirm or the reply.",
+  async run(trial) {
+    const { adapter, destination, topic } = await warmUp(trial, 'patient');
+    const unused = await trial.destination();
+    // A client may take a shortcut for one kind of message only.
+    const rounds = [
+      [testMessage('A', topic)],
+      [
+        testMessage('B, with no key or headers', topic, { key: null, headers: {} }),
+        testMessage('C, of 100 KB', topic, { filling: randomBytes(100_000) }),
+        testMessage('D, the first on its topic', unused.topic),
+      ],
+    ];
+    for (const messages of rounds) {
+      const fault = trial.impose('holdReplies');
+      const sends = messages.map((message) => adapter.begin(message));
+      await untilCaught(adapter, fault, sends);
+      await trial.dwell();
+      demandUnresolved(sends, "while the broker's replies were held");
+      demandFired(fault);
+      trial.restore();
+      await Promise.all(sends.map((send) => adapter.settled(send)));
+      await Promise.all([readBack(destination, sends), readBack(unused, sends)]);
+    }
+    return { summary: '4 sends stayed open while their acknowledgements were held' };
+  },
+};
+
+export const givingUpRejects: AdapterCheck = {
+  id: 'adapter/giving-up-rejects',
+  level: 'required',
+  rule: 'A send whose acknowledgement is held past timeoutMs rejects, within ten times timeoutMs.',
+  remedy: 'Bound the whole send, retries included, and reject when the time is up.',
+  async run(trial) {
+    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.impose('holdReplies');
+    demandUnresolved([await adapter.send(testMessage('A', topic))], 'when it gave up, with the replies still held');
+    demandFired(fault);
+    // The acknowledgement now comes to a sender that has stopped waiting for it.
+    trial.restore();
+    await trial.dwell();
+  },
+};
+
+export const blackHoleRejects: AdapterCheck = {
+  id: 'adapter/black-hole-rejects',
+  level: 'required',
+  rule: 'A send into a connection that stays open and carries nothing rejects, within ten times timeoutMs.',
+  remedy: 'A write to a socket is not delivery. Wait for the acknowledgement, with a time-out.',
+  async run(trial) {
+    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.impose('blackHole');
+    demandUnresolved([await adapter.send(testMessage('A', topic))], 'although nothing reached the broker');
+    demandFired(fault);
+  },
+};
+
+export const cutMidSend: AdapterCheck = {
+  id: 'adapter/cut-mid-send',
+  level: 'required',
+  rule: 'A send that is open when its connection breaks resolves only if the broker has the message.',
+  remedy: 'When a connection closes, reject or resend what was waiting on it.',
+  async run(trial) {
+    const { adapter, destination, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.impose('blackHole');
+    const sends = ['A', 'B', 'C'].map((label) => adapter.begin(testMessage(label, topic)));
+    await untilCaught(adapter, fault, sends);
+    demandUnresolved(sends, 'although nothing reached the broker');
+    demandFired(fault);
+    trial.cut();
+    trial.restore();
+    // Whether a send that is left open ever settles is for the next check to say.
+    await Promise.all(sends.map(({ ended }) => ended));
+    await readBack(destination, sends);
+  },
+};
+
+export const pendingSendSettles: AdapterCheck = {
+  id: 'adapter/pending-send-settles',
+  level: 'hardening',
+  rule: 'A send that waits for its acknowledgement rejects in time when the socket closes for good.',
+  remedy: "Reject every open send in the connection's close handler.",
+  async run(trial) {
+    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.impose('holdReplies');
+    const send = adapter.begin(testMessage('A', topic));
+    await untilCaught(adapter, fault, [send]);
+    trial.cut();
+    demandUnresolved([await adapter.settled(send)], 'although its acknowledgement never came');
+    demandFired(fault);
+  },
+};

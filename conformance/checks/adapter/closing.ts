@@ -1,0 +1,62 @@
+import { demand } from '../../runner/check';
+import { testMessage } from './harness/messages';
+import { eventually } from './harness/read-back';
+import { closeCleanly, demandFired, demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+import { demandRecovery } from './outages';
+
+export const sendAfterClose: AdapterCheck = {
+  id: 'adapter/send-after-close',
+  level: 'required',
+  rule: 'A send after close rejects.',
+  remedy: 'Remember that the adapter is closed, so that a send neither reconnects nor returns quietly.',
+  async run(trial) {
+    const { adapter: used, topic } = await warmUp(trial, 'brisk');
+    const unused = await trial.adapter('brisk');
+    for (const [adapter, which] of [[used, 'had sent'], [unused, 'had never sent']] as const) {
+      await closeCleanly(adapter);
+      const { outcome } = await adapter.send(testMessage('A', topic));
+      demand(outcome === 'rejected', 'a send after close to reject', `it resolved, on an adapter that ${which}`);
+    }
+  },
+};
+
+export const closeMidSend: AdapterCheck = {
+  id: 'adapter/close-mid-send',
+  level: 'required',
+  rule: 'Closing the adapter does not make an unacknowledged send resolve.',
+  remedy: 'On close, wait for open sends or reject them.',
+  async run(trial) {
+    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.impose('blackHole');
+    const send = adapter.begin(testMessage('A', topic));
+    await untilCaught(adapter, fault, [send]);
+    await Promise.all([adapter.close(), send.ended]);
+    demandUnresolved([send], 'on close, although nothing reached the broker');
+    demandFired(fault);
+  },
+};
+
+export const closeLeavesNothingOpen: AdapterCheck = {
+  id: 'adapter/close-leaves-nothing-open',
+  level: 'required',
+  rule: 'After close, no connection to the broker is open and nothing keeps the process alive.',
+  remedy: 'Close every client, also those replaced after a failure, and clear every timer.',
+  async run(trial) {
+    const warm = await warmUp(trial, 'brisk');
+    const { adapter } = warm;
+    trial.cut();
+    trial.restore();
+    await demandRecovery(trial, warm, 'a cut');
+    await closeCleanly(adapter);
+    // A time-out that was never cleared gets as long as a send would.
+    const disconnected = await eventually(adapter.limitMs, () => trial.proxy.openConnections === 0);
+    demand(disconnected, 'no connection to the broker after close', `${trial.proxy.openConnections} still open`);
+    await adapter.process.ping();
+
+    const exited = await trial.retire(adapter, adapter.limitMs);
+    const { log, process } = adapter.process.worker;
+    const open = log.lines.find(({ text }) => text.startsWith('Still open:'))?.text ?? '';
+    demand(exited, 'the process to end by itself after close', `it was running after ${adapter.limitMs} ms. ${open}`.trim());
+    demand(process.ending === 'exited with code 0', 'the process to end cleanly after close', `it ${process.ending ?? ''}`);
+  },
+};

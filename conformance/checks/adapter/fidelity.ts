@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import type { Finding } from '../../../reports/model';
+import type { StoredMessage } from '../../brokers/broker';
+import { demand, demandNone } from '../../runner/check';
+import { headerDifferences, keyDifferences, strayHeaders, valueDifferences } from './harness/compare';
+import { newMarker, testMessage, type MessageParts, type TestMessage } from './harness/messages';
+import { copiesOf, demandSingleCopies, readBack } from './harness/read-back';
+import type { Send } from './harness/sender';
+import { demandResolved, warmUp, type AdapterCheck } from './harness/steps';
+import type { Trial } from './harness/trial';
+
+type Cases = Record<string, MessageParts>;
+type Compare = (message: TestMessage, record: StoredMessage, all: readonly TestMessage[]) => Finding[];
+
+const NOT_UTF8 = Buffer.from([0x41, 0x00, 0xff, 0x80]);
+const EVERY_BYTE = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
+
+/** `usual` messages must arrive. An `odd` one may be rejected, but never altered. */
+async function roundTrip(trial: Trial, usual: Cases, odd: Cases, compare: Compare): Promise<{ summary: string }> {
+  const { adapter, destination, topic } = await warmUp(trial, 'patient');
+  const sends: Send[] = [];
+  for (const [label, parts] of Object.entries({ ...usual, ...odd }))
+    sends.push(await adapter.send(testMessage(`the message with ${label}`, topic, parts)));
+  demandResolved(sends.slice(0, Object.keys(usual).length));
+  const records = await readBack(destination, sends);
+  const messages = sends.map(({ message }) => message);
+  demandNone(messages.flatMap((message) => copiesOf(message, records).flatMap((record) => compare(message, record, messages))));
+  const rejected = sends.filter(({ outcome }) => outcome === 'rejected').map(({ message }) => `; rejected ${message.label}`);
+  return { summary: `${sends.length - rejected.length} messages compared${rejected.join('')}` };
+}
+
+export const valueBytes: AdapterCheck = {
+  id: 'adapter/value-bytes',
+  level: 'required',
+  rule: 'The value arrives byte for byte.',
+  remedy: 'Hand the client the bytes themselves, as in `Buffer.from(value)`. Do not decode, parse or wrap them.',
+  run(trial) {
+    const marker = newMarker();
+    const json = ` { "n" : 9007199254740993, "e\u0301" : "${marker}😀", "x" : 1.0 }\r\n`;
+    const usual = {
+      'bytes that are not UTF-8': { filling: NOT_UTF8 },
+      'every byte': { filling: EVERY_BYTE },
+      '300 KB': { filling: randomBytes(300_000) },
+      'loosely written JSON': { marker, value: Buffer.from(json) },
+    };
+    return roundTrip(trial, usual, { 'an empty value': { value: Buffer.alloc(0) } }, valueDifferences);
+  },
+};
+
+export const keyBytes: AdapterCheck = {
+  id: 'adapter/key-bytes',
+  level: 'required',
+  rule: 'The key arrives byte for byte, and a message with no key arrives with none.',
+  remedy: 'Pass the key as bytes. Where a header must be text, use base64.',
+  run(trial) {
+    const usual = {
+      'a text key': { key: Buffer.from(' Order-é-1') },
+      'a key that is not UTF-8': { key: NOT_UTF8 },
+      'no key': { key: null },
+    };
+    const odd = { 'a key of every byte': { key: EVERY_BYTE }, 'an empty key': { key: Buffer.alloc(0) } };
+    return roundTrip(trial, usual, odd, (message, record) => keyDifferences(message, record, trial.stage.broker.keyInHeader));
+  },
+};
+
+export const headers: AdapterCheck = {
+  id: 'adapter/headers',
+  level: 'required',
+  rule: 'Headers arrive with their names and their UTF-8 values unchanged, on their own message only.',
+  remedy: 'Copy every header as it is, empty ones too, into a new collection for each message.',
+  run(trial) {
+    const usual = {
+      'mixed-case names': { headers: { 'X-Correlation-ID': 'Ab-1', event_id: '007', 'trace.flag': 'true' } },
+      'no headers': { headers: {} },
+      '40 headers': { headers: Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`n${n}`, `a=${n}, b: "c"`])) },
+    };
+    const odd = {
+      'a header beyond ASCII': { headers: { name: 'Zoë 日本 😀' } },
+      'an empty header': { headers: { blank: '', after: 'x' } },
+      'a header of 4 KB': { headers: { long: 'abcd'.repeat(1024) } },
+      ...(!trial.stage.broker.trimsHeaders && { 'spaces around a header': { headers: { padded: ' x ' } } }),
+    };
+    return roundTrip(trial, usual, odd, (message, record, all) => [
+      ...headerDifferences(message, record),
+      ...strayHeaders(message, record, all),
+    ]);
+  },
+};
+
+export const destinationAskedFor: AdapterCheck = {
+  id: 'adapter/destination',
+  level: 'required',
+  rule: 'A resolved send can be read back from the destination asked for, once, and from no other.',
+  remedy: "Route each message by its own `topic`, with no prefix, default or cache of an earlier message's.",
+  async run(trial) {
+    const { adapter, destination } = await warmUp(trial, 'patient');
+    const destinations = [destination, await trial.destination()];
+    const sends: Send[] = [];
+    for (const [index, { topic }] of [...destinations, ...destinations].entries())
+      sends.push(await adapter.send(testMessage(`message ${index + 1}`, topic)));
+    demandResolved(sends);
+    for (const each of destinations) {
+      const records = await readBack(each, sends);
+      demandSingleCopies(sends, records);
+      for (const { message } of sends.filter((send) => send.message.topic !== each.topic))
+        demand(copiesOf(message, records).length === 0, `${message.label} on its own destination only`, 'a copy on the other');
+    }
+  },
+};

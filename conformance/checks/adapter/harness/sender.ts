@@ -1,0 +1,94 @@
+import { ErrorReply } from '../../../driver/driver-fault';
+import { demand } from '../../../runner/check';
+import type { Journal } from '../../../runner/journal';
+import { excerpt } from '../../../support/excerpt';
+import { resolvesWithin } from '../../../support/waiting';
+import type { AdapterSettings } from '../process/adapter-contract';
+import { settleLimitMs, type AdapterProcess } from '../process/adapter-process';
+import type { TestMessage } from './messages';
+
+export type Outcome = 'resolved' | 'rejected' | 'pending';
+
+/** One send, which a check may look at while it is open. */
+export interface Send {
+  readonly message: TestMessage;
+  outcome: Outcome;
+  error?: string;
+  /** The outcome when it settles, or `pending` when its time is up. Rejects only for a crash or a breach. */
+  readonly ended: Promise<Outcome>;
+}
+
+/** Lets a reply that arrived while the suite was stalled be read before a deadline counts. */
+const LAST_LOOK_MS = 250;
+/** The transport's own watchdog stays behind the deadlines that checks judge. */
+const WATCHDOG_MARGIN_MS = 60_000;
+
+/** An adapter as a check uses it: a rejection or a late send is an outcome to judge, not an exception. */
+export class Sender {
+  /** The text of every rejection, with its stack, properties and causes. */
+  readonly errors: string[] = [];
+  readonly limitMs: number;
+
+  constructor(
+    readonly process: AdapterProcess,
+    private readonly settings: AdapterSettings,
+    private readonly journal: Journal,
+  ) {
+    this.limitMs = settleLimitMs(settings.timeoutMs);
+  }
+
+  /** Returns the error of a start that was rejected. */
+  async start(): Promise<string | undefined> {
+    this.journal.record('adapter', 'action', `start with timeoutMs ${this.settings.timeoutMs}`);
+    return this.rejectionOf(this.process.start(this.settings));
+  }
+
+  begin(message: TestMessage): Send {
+    this.journal.record('adapter', 'send', `send ${message.label}`);
+    const settled = this.rejectionOf(this.process.send(message, this.limitMs + WATCHDOG_MARGIN_MS)).then((error) => {
+      send.error = error;
+      send.outcome = error === undefined ? 'resolved' : 'rejected';
+      this.journal.record('adapter', 'state', `${message.label} ${send.outcome}`);
+    });
+    const send: Send = { message, outcome: 'pending', ended: this.inTime(settled).then(() => send.outcome) };
+    // A crash is reported by whichever step meets it first.
+    send.ended.catch(() => undefined);
+    return send;
+  }
+
+  async send(message: TestMessage): Promise<Send> {
+    return this.settled(this.begin(message));
+  }
+
+  /** Fails the check for a send that is still open when its time is up. */
+  async settled(send: Send): Promise<Send> {
+    const expected = `${send.message.label} to settle within ten times timeoutMs (${this.settings.timeoutMs} ms)`;
+    demand((await send.ended) !== 'pending', expected, `it was still pending after ${this.limitMs} ms`);
+    return send;
+  }
+
+  /** The error of a close that was rejected, or `pending`. */
+  async close(): Promise<{ outcome: Outcome; error?: string }> {
+    this.journal.record('adapter', 'action', 'close');
+    const closing = this.rejectionOf(this.process.close(this.limitMs + WATCHDOG_MARGIN_MS));
+    if (!(await this.inTime(closing))) return { outcome: 'pending' };
+    const error = await closing;
+    return { outcome: error === undefined ? 'resolved' : 'rejected', error };
+  }
+
+  private async inTime(work: Promise<unknown>): Promise<boolean> {
+    return (await resolvesWithin(this.limitMs, work)) || resolvesWithin(LAST_LOOK_MS, work);
+  }
+
+  private async rejectionOf(request: Promise<void>): Promise<string | undefined> {
+    try {
+      await request;
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof ErrorReply)) throw error;
+      const detail = typeof error.data === 'string' ? error.data : JSON.stringify(error.data ?? '');
+      this.errors.push(`${error.message}\n${detail}`);
+      return excerpt(error.message);
+    }
+  }
+}

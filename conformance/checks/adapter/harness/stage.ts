@@ -1,0 +1,16 @@
+import type { Broker, BrokerClient, Credentials } from '../../../brokers/broker';
+import type { WorkerOptions } from '../../../driver/worker';
+import type { Service } from '../../../services/service';
+
+/** What the checks of one adapter share. */
+export interface Stage {
+  readonly broker: Broker;
+  /** As `loadBroker` takes it. */
+  readonly brokerLocation: string;
+  readonly service: Service;
+  readonly client: BrokerClient;
+  readonly launch: WorkerOptions;
+  /** For checks that wait for the adapter to give up. The others allow it more. */
+  readonly timeoutMs: number;
+  readonly credentials?: Credentials;
+}

@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Destination } from '../../../brokers/broker';
+import type { Fault } from '../../../faults/fault-proxy';
+import { demand, demandNone, Mismatch, NotRun, type Check } from '../../../runner/check';
+import { testMessage } from './messages';
+import { eventually, readBack } from './read-back';
+import type { Send, Sender } from './sender';
+import type { Pace, Trial } from './trial';
+
+export type AdapterCheck = Check<Trial>;
+
+export interface Warm {
+  readonly adapter: Sender;
+  readonly destination: Destination;
+  readonly topic: string;
+}
+
+const RETRY_PAUSE_MS = 200;
+const WARM_UP_ATTEMPTS = 10;
+/** Clients commonly wait a few seconds before they reconnect. */
+const RECOVERY_TIMEOUTS = 20;
+
+/** Sends new messages, as a relay would, until one resolves or `goOn` says to stop. Returns the last. */
+async function sendUntilResolved({ adapter, topic }: Warm, label: string, goOn: (attempts: number) => boolean): Promise<Send> {
+  for (let attempt = 1; ; attempt++) {
+    const send = await adapter.send(testMessage(attempt > 1 ? `${label} (try ${attempt})` : label, topic));
+    if (send.outcome === 'resolved' || !goOn(attempt)) return send;
+    await sleep(RETRY_PAUSE_MS);
+  }
+}
+
+/** An adapter that has delivered one message, which is proven to have crossed the proxy. */
+export async function warmUp(trial: Trial, pace: Pace): Promise<Warm> {
+  const destination = await trial.destination();
+  const warm = { adapter: await trial.adapter(pace), destination, topic: destination.topic };
+  const send = await sendUntilResolved(warm, 'the warm-up', (attempts) => attempts < WARM_UP_ATTEMPTS);
+  demandResolved([send]);
+  await readBack(destination, [send]);
+  if (trial.proxy.counts.requestBytes === 0)
+    throw new NotRun('The adapter went around the fault proxy. It must connect to the host and port that it is given.');
+  return warm;
+}
+
+/** After a fault: the first send that resolves, or the last that was tried. */
+export function sendAgain(trial: Trial, warm: Warm, label: string): Promise<Send> {
+  const deadline = performance.now() + RECOVERY_TIMEOUTS * trial.stage.timeoutMs;
+  return sendUntilResolved(warm, label, () => performance.now() < deadline);
+}
+
+export function demandResolved(sends: readonly Send[]): void {
+  const failed = sends.filter(({ outcome }) => outcome !== 'resolved');
+  const [first] = failed;
+  if (!first) return;
+  const others = failed.length > 1 ? `, as did ${failed.length - 1} more` : '';
+  throw new Mismatch({
+    expected: `${first.message.label} to resolve on a healthy broker`,
+    observed: `it rejected${others}: ${first.error ?? ''}`,
+  });
+}
+
+/** `when` completes "it resolved …". */
+export function demandUnresolved(sends: readonly Send[], when: string): void {
+  demandNone(
+    sends
+      .filter(({ outcome }) => outcome === 'resolved')
+      .map(({ message }) => ({ expected: `${message.label} not to resolve without an acknowledgement`, observed: `it resolved ${when}` })),
+  );
+}
+
+/** Waits until the fault has caught traffic, or a send has ended without it. */
+export async function untilCaught(adapter: Sender, fault: Readonly<Fault>, sends: readonly Send[]): Promise<void> {
+  await eventually(adapter.limitMs, () => {
+    if (adapter.process.worker.fault) throw adapter.process.worker.fault;
+    return fault.bytes > 0 || sends.every(({ outcome }) => outcome !== 'pending');
+  });
+}
+
+export function demandFired(fault: Readonly<Fault>): void {
+  if (fault.bytes + fault.connections === 0)
+    throw new NotRun(`The fault (${fault.kind}) caught no traffic, so the check proved nothing.`);
+}
+
+export async function closeCleanly(adapter: Sender): Promise<void> {
+  const { outcome, error } = await adapter.close();
+  const observed = error === undefined ? `it was still pending after ${adapter.limitMs} ms` : `it rejected: ${error}`;
+  demand(outcome === 'resolved', 'close to resolve', observed);
+}

@@ -1,0 +1,41 @@
+import { testMessage } from './harness/messages';
+import { copiesOf, readBack } from './harness/read-back';
+import { demandFired, demandUnresolved, sendAgain, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+
+export const sendAfterLostAck: AdapterCheck = {
+  id: 'adapter/send-after-lost-ack',
+  level: 'required',
+  rule: 'After a send that reached the broker has rejected, a later send that resolves is stored.',
+  remedy:
+    "Never give a failed send's sequence number to another record. With kafkajs, turn `idempotent` off, or replace the producer after any failure.",
+  async run(trial) {
+    const warm = await warmUp(trial, 'brisk');
+    const fault = trial.impose('dropReplies');
+    demandUnresolved([await warm.adapter.send(testMessage('A', warm.topic))], 'although every reply was lost');
+    demandFired(fault);
+    trial.restore();
+    const next = await sendAgain(trial, warm, 'B, sent on the same key after A had failed,');
+    await readBack(warm.destination, [next]);
+    return { summary: `A rejected; B ${next.outcome}` };
+  },
+};
+
+export const lostAck: AdapterCheck = {
+  id: 'adapter/lost-ack',
+  level: 'trait',
+  rule: 'When one acknowledgement is lost, the send `rejects`, `resends` with a duplicate, `deduplicates` its resend, or `hangs`.',
+  remedy: 'None of these loses a message. Pin the value in the baseline, and let consumers expect duplicates.',
+  async run(trial) {
+    const { adapter, destination, topic } = await warmUp(trial, 'patient');
+    const fault = trial.impose('dropReplies');
+    const send = adapter.begin(testMessage('A', topic));
+    await untilCaught(adapter, fault, [send]);
+    demandUnresolved([send], 'although its acknowledgement was lost');
+    demandFired(fault);
+    trial.restore();
+    const outcome = await send.ended;
+    if (outcome !== 'resolved') return { trait: outcome === 'rejected' ? 'rejects' : 'hangs' };
+    const copies = copiesOf(send.message, await readBack(destination, [send]));
+    return { trait: copies.length > 1 ? 'resends' : 'deduplicates' };
+  },
+};

@@ -1,0 +1,72 @@
+import { randomBytes } from 'node:crypto';
+import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
+import { demand, NotRun } from '../../runner/check';
+import { describeBytes, testMessage } from './harness/messages';
+import { copiesOf, readBack } from './harness/read-back';
+import type { Send } from './harness/sender';
+import { demandResolved, sendAgain, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+import { javaPartition } from './java-partition';
+
+const ALL_REPLICAS = -1;
+const HASHED_KEYS = 100;
+/** A prime: with a power of two, a wrong sign would give the same partition. */
+const PARTITIONS = 7;
+
+export const acksAll: AdapterCheck = {
+  id: 'adapter/acks-all',
+  level: 'required',
+  rule: 'On Kafka, every Produce request asks for `acks=all`, retries too.',
+  remedy: 'Set `acks` to `all` (-1). With 1, a record is lost when its leader fails.',
+  async run(trial) {
+    const warm = await warmUp(trial, 'brisk');
+    const { adapter, topic } = warm;
+    await adapter.send(testMessage('A, with no key', topic, { key: null, headers: {} }));
+    await adapter.send(testMessage('B, of 100 KB', topic, { filling: randomBytes(100_000) }));
+    const fault = trial.impose('blackHole');
+    const retried = adapter.begin(testMessage('C', topic));
+    await untilCaught(adapter, fault, [retried]);
+    trial.restore();
+    await retried.ended;
+    await sendAgain(trial, warm, 'D');
+
+    const seen = trial.proxy instanceof KafkaProxy ? trial.proxy.produceAcks : [];
+    if (seen.length === 0) throw new NotRun('No Produce request crossed the proxy.');
+    const weak = seen.filter((acks) => acks !== ALL_REPLICAS);
+    demand(weak.length === 0, 'acks=all in every Produce request', `acks=${[...new Set(weak)].join(' and ')} in ${weak.length} of ${seen.length}`);
+    return { summary: `${seen.length} Produce requests read on the wire` };
+  },
+};
+
+export const keyHashing: AdapterCheck = {
+  id: 'adapter/key-hashing',
+  level: 'hardening',
+  rule: "On Kafka, a key goes to the partition that the Java client's default partitioner gives it.",
+  remedy: "Use murmur2 as Java does: kafkajs's `DefaultPartitioner`, or librdkafka's `murmur2_random`.",
+  async run(trial) {
+    const { adapter } = await warmUp(trial, 'patient');
+    const destination = await trial.destination('open', PARTITIONS);
+    const keys = Array.from({ length: HASHED_KEYS }, (_, n) => Buffer.from(`${'é-ký'.slice(n % 5)}${n * 7919}`));
+    const sends: Send[] = [];
+    for (const key of keys) sends.push(await adapter.send(testMessage(`key ${describeBytes(key)}`, destination.topic, { key })));
+    demandResolved(sends);
+    const records = await readBack(destination, sends);
+    const strays = sends.flatMap(({ message }) => {
+      const expected = javaPartition(message.key ?? Buffer.alloc(0), PARTITIONS);
+      const { partition } = copiesOf(message, records)[0] ?? {};
+      return partition === expected ? [] : [`${message.label} is on ${String(partition)}, not ${expected}`];
+    });
+    demand(strays.length === 0, "each key on the Java client's partition", `${strays.length} of ${HASHED_KEYS} keys elsewhere; ${strays[0] ?? ''}`);
+    return { summary: `${HASHED_KEYS} keys over ${PARTITIONS} partitions` };
+  },
+};
+
+export const deliveryMode: AdapterCheck = {
+  id: 'adapter/delivery-mode',
+  level: 'trait',
+  rule: 'On RabbitMQ, messages are `persistent`, or `transient` and so lost when the broker restarts.',
+  remedy: 'Publish with `persistent: true` (delivery mode 2).',
+  async run(trial) {
+    const { destination } = await warmUp(trial, 'patient');
+    return { trait: (await destination.read()).every(({ persistent }) => persistent) ? 'persistent' : 'transient' };
+  },
+};

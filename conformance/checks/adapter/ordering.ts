@@ -1,0 +1,98 @@
+import { demand, demandNone, NotRun } from '../../runner/check';
+import { resolvesWithin } from '../../support/waiting';
+import { headerDifferences, isCopy, keyDifferences, valueDifferences } from './harness/compare';
+import { testMessage, type TestMessage } from './harness/messages';
+import { copiesOf, demandSingleCopies, eventually, readBack } from './harness/read-back';
+import type { Send } from './harness/sender';
+import { demandFired, demandResolved, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+
+const KEYS = ['order-1', 'order-2', 'order-3', 'order-4'];
+const SENDS_PER_KEY = 8;
+const AT_ONCE = 20;
+
+export const order: AdapterCheck = {
+  id: 'adapter/order',
+  level: 'required',
+  rule: 'Sends awaited one after another on a key keep their order and their partition.',
+  remedy: 'Choose the partition from the key alone, and resolve a send only once it is stored.',
+  async run(trial) {
+    const { adapter, destination, topic } = await warmUp(trial, 'patient');
+    const sends: Send[] = [];
+    for (let turn = 1; turn <= SENDS_PER_KEY; turn++) {
+      // An uneven rotation, so that a round-robin cannot fall into step with the keys.
+      for (const key of turn % 3 ? KEYS : KEYS.toReversed())
+        sends.push(await adapter.send(testMessage(`${key}#${turn}`, topic, { key: Buffer.from(key) })));
+    }
+    demandResolved(sends);
+    const records = await readBack(destination, sends);
+    for (const key of KEYS) {
+      const sent = sends.map(({ message }) => message).filter(({ label }) => label.startsWith(key));
+      const partitions = new Set(sent.flatMap((message) => copiesOf(message, records)).map(({ partition }) => partition));
+      demand(partitions.size === 1, `the messages of ${key} on one partition`, `partitions ${[...partitions].join(', ')}`);
+      const stored = new Set(records.flatMap((record) => sent.filter((message) => isCopy(record, message))));
+      const labels = (messages: Iterable<TestMessage>): string => Array.from(messages, ({ label }) => label).join(' ');
+      demand(labels(stored) === labels(sent), `the order ${labels(sent)}`, labels(stored));
+    }
+    return { summary: `${sends.length} sends on ${KEYS.length} keys` };
+  },
+};
+
+export const concurrentSends: AdapterCheck = {
+  id: 'adapter/concurrent-sends',
+  level: 'required',
+  rule: 'Twenty sends at once on one key are twenty records, each with its own value and headers.',
+  remedy: 'Share no sequence number, buffer or pending promise between sends, and connect only once.',
+  async run(trial) {
+    const destination = await trial.destination();
+    const adapter = await trial.adapter('patient');
+    const burst = (name: string): Send[] =>
+      Array.from({ length: AT_ONCE }, (_, n) =>
+        adapter.begin(testMessage(`${name} ${n + 1}`, destination.topic, { headers: { turn: `${name} ${n}` } })),
+      );
+    const judge = async (sends: Send[]): Promise<void> => {
+      demandResolved(await Promise.all(sends.map((send) => adapter.settled(send))));
+      const records = await readBack(destination, sends);
+      demandSingleCopies(sends, records);
+      demandNone(
+        sends.flatMap(({ message }) =>
+          copiesOf(message, records).flatMap((record) => [
+            ...valueDifferences(message, record),
+            ...headerDifferences(message, record),
+            ...keyDifferences(message, record, trial.stage.broker.keyInHeader),
+          ]),
+        ),
+      );
+    };
+    // The very first sends race to connect.
+    await judge(burst('first send'));
+
+    // No send can end while the replies are held, so all twenty are open together.
+    const fault = trial.impose('holdReplies');
+    const overlapping = burst('held send');
+    const allTaken = await resolvesWithin(2 * trial.stage.timeoutMs, adapter.process.ping());
+    await untilCaught(adapter, fault, overlapping);
+    trial.restore();
+    await judge(overlapping);
+    demandFired(fault);
+    if (!allTaken)
+      throw new NotRun('The driver answered no request while sends were open. Run each send on its own thread.');
+    return { summary: `${2 * AT_ONCE} sends, in two bursts` };
+  },
+};
+
+export const identicalMessages: AdapterCheck = {
+  id: 'adapter/identical-messages',
+  level: 'required',
+  rule: 'Identical messages sent twice are two messages.',
+  remedy: "Do not derive a de-duplication id from a message's key or content.",
+  async run(trial) {
+    const { adapter, destination, topic } = await warmUp(trial, 'patient');
+    const message = testMessage('A', topic);
+    const sends = [await adapter.send(message), await adapter.send(message)];
+    sends.push(...(await Promise.all([adapter.send(message), adapter.send(message)])));
+    demandResolved(sends);
+    let copies = 0;
+    await eventually(2 * trial.stage.timeoutMs, async () => (copies = copiesOf(message, await destination.read()).length) >= sends.length);
+    demand(copies === sends.length, `${sends.length} copies of a message that was sent ${sends.length} times`, `${copies}`);
+  },
+};

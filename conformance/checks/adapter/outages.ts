@@ -1,0 +1,108 @@
+import { demand } from '../../runner/check';
+import { testMessage } from './harness/messages';
+import { readBack } from './harness/read-back';
+import { demandFired, demandUnresolved, sendAgain, untilCaught, warmUp, type AdapterCheck, type Warm } from './harness/steps';
+import type { Trial } from './harness/trial';
+
+const UNREACHABLE = 'while the broker was unreachable';
+
+export async function demandRecovery(trial: Trial, warm: Warm, after: string): Promise<void> {
+  const send = await sendAgain(trial, warm, `the send after ${after}`);
+  demand(send.outcome === 'resolved', `sends to work again after ${after}`, `they still reject: ${send.error ?? ''}`);
+  await readBack(warm.destination, [send]);
+}
+
+export const unreachableRejects: AdapterCheck = {
+  id: 'adapter/unreachable-rejects',
+  level: 'required',
+  rule: 'While the broker is unreachable a send rejects, within ten times timeoutMs.',
+  remedy: "Do not count a client's offline buffer as delivery, and bound the wait for a connection.",
+  async run(trial) {
+    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.cut();
+    // The second meets a client that knows that it is offline, or a circuit breaker that has opened.
+    for (const label of ['A', 'B']) demandUnresolved([await adapter.send(testMessage(label, topic))], UNREACHABLE);
+    demandFired(fault);
+  },
+};
+
+export const unreachableAtStart: AdapterCheck = {
+  id: 'adapter/unreachable-at-start',
+  level: 'required',
+  rule: 'With no broker from the start, either the start rejects, or sends reject until the broker is back.',
+  remedy: 'Do not fall back to a sender that does nothing, and do not keep a failed attempt to connect.',
+  async run(trial) {
+    const destination = await trial.destination();
+    const fault = trial.cut();
+    const adapter = await trial.launch('brisk');
+    if ((await adapter.start()) !== undefined) {
+      demandFired(fault);
+      return { summary: 'the start rejected' };
+    }
+    const { topic } = destination;
+    const send = await adapter.send(testMessage('A', topic));
+    if (send.outcome === 'resolved' && (await destination.read()).length > 0) demandFired(fault);
+    demandUnresolved([send], UNREACHABLE);
+    demandFired(fault);
+    trial.restore();
+    await demandRecovery(trial, { adapter, destination, topic }, 'the broker came up');
+    return { summary: 'a send rejected, and a later one was stored' };
+  },
+};
+
+export const sendDuringOutage: AdapterCheck = {
+  id: 'adapter/send-during-outage',
+  level: 'required',
+  rule: 'A send made during a short outage resolves only if the broker has the message.',
+  remedy: 'Reconnecting is not delivery. On NATS, publish through JetStream and await its acknowledgement.',
+  async run(trial) {
+    const { adapter, destination, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.cut();
+    const sends = [adapter.begin(testMessage('A, sent as the outage began,', topic))];
+    await trial.dwell();
+    demandUnresolved(sends, UNREACHABLE);
+    sends.push(adapter.begin(testMessage('B, sent as the outage ended,', topic)));
+    trial.restore();
+    await Promise.all(sends.map((send) => adapter.settled(send)));
+    await readBack(destination, sends);
+    demandFired(fault);
+  },
+};
+
+export const recoversAfterCut: AdapterCheck = {
+  id: 'adapter/recovers-after-cut',
+  level: 'required',
+  rule: 'After a cut connection, idle or in use, the adapter works again with no restart.',
+  remedy: 'Replace a connection, channel or producer that has failed, each time that it fails.',
+  async run(trial) {
+    const warm = await warmUp(trial, 'brisk');
+    trial.cut();
+    trial.restore();
+    await demandRecovery(trial, warm, 'an idle connection was cut');
+
+    const fault = trial.impose('blackHole');
+    const send = warm.adapter.begin(testMessage('A', warm.topic));
+    await untilCaught(warm.adapter, fault, [send]);
+    trial.cut();
+    await send.ended;
+    trial.restore();
+    await demandRecovery(trial, warm, 'a connection was cut under a send');
+    demandFired(fault);
+  },
+};
+
+export const survivesFaults: AdapterCheck = {
+  id: 'adapter/survives-faults',
+  level: 'required',
+  rule: 'A connection that breaks while nothing is being sent does not crash the process.',
+  remedy: "Listen for the client's `error` events, and handle every promise that runs in the background.",
+  async run(trial) {
+    const { adapter } = await warmUp(trial, 'brisk');
+    const { connections } = trial.cut();
+    await trial.dwell();
+    await adapter.process.ping();
+    trial.restore();
+    await trial.dwell();
+    return { summary: connections ? `${connections} idle connections cut` : 'it keeps no idle connection' };
+  },
+};

@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import type { Destination } from '../../brokers/broker';
+import { demandNone, NotRun } from '../../runner/check';
+import { valueDifferences } from './harness/compare';
+import { testMessage, type TestMessage } from './harness/messages';
+import { copiesOf, readBack } from './harness/read-back';
+import type { Send } from './harness/sender';
+import { warmUp, type AdapterCheck } from './harness/steps';
+
+/** Random bytes, which no compression brings under the limit. */
+export function oversizeMessage(label: string, { topic, oversizeBytes }: Destination): TestMessage {
+  if (!oversizeBytes) throw new NotRun("The broker's size-limited destination has no oversizeBytes.");
+  return testMessage(label, topic, { filling: randomBytes(oversizeBytes) });
+}
+
+/** `bad` are the sends that the broker should have turned down. One that it stored whole proves nothing. */
+async function demandRefused(destination: Destination, sends: readonly Send[], bad: readonly Send[]): Promise<void> {
+  const records = await readBack(destination, sends);
+  for (const { message } of bad.filter(({ outcome }) => outcome === 'resolved')) {
+    demandNone(copiesOf(message, records).flatMap((record) => valueDifferences(message, record)));
+    throw new NotRun(`The broker stored ${message.label}, which it was set up to refuse.`);
+  }
+}
+
+export const refusedRejects: AdapterCheck = {
+  id: 'adapter/refused-rejects',
+  level: 'required',
+  rule: 'A send that the broker refuses rejects.',
+  remedy: 'Look at what the broker answered: an error or a negative confirm is a reply too.',
+  async run(trial) {
+    const { adapter } = await warmUp(trial, 'brisk');
+    const destination = await trial.destination('refusing');
+    const sends: Send[] = [];
+    for (const label of ['the first refused message', 'the second refused message'])
+      sends.push(await adapter.send(testMessage(label, destination.topic, { key: null })));
+    await demandRefused(destination, sends, sends);
+  },
+};
+
+export const unroutableRejects: AdapterCheck = {
+  id: 'adapter/unroutable-rejects',
+  level: 'required',
+  rule: 'A send to a destination that leads nowhere rejects, unless the destination is created and stores it.',
+  remedy: 'Let "no such destination" through. On RabbitMQ, publish with `mandatory` and reject what is returned.',
+  async run(trial) {
+    const { adapter, destination, topic } = await warmUp(trial, 'brisk');
+    const nowhere = await trial.destination('unroutable');
+    const alone = await adapter.send(testMessage('the unroutable message', nowhere.topic));
+    // A return must be matched to its own message, not to whichever is confirmed next.
+    const messages = [
+      testMessage('A', topic),
+      testMessage('the unroutable message between A and B', nowhere.topic),
+      testMessage('B', topic),
+    ];
+    const sends = [alone, ...(await Promise.all(messages.map((message) => adapter.send(message))))];
+    await Promise.all([readBack(nowhere, sends), readBack(destination, sends)]);
+    return { summary: alone.outcome === 'rejected' ? 'it rejected' : 'the destination was created, and stored it' };
+  },
+};
+
+export const oversizeRejects: AdapterCheck = {
+  id: 'adapter/oversize-rejects',
+  level: 'required',
+  rule: 'An oversize send rejects, and each small send around it is stored or rejects.',
+  remedy: 'Never skip, shorten or set aside a message that is too large. Reject, so that the relay reports it.',
+  async run(trial) {
+    const { adapter } = await warmUp(trial, 'brisk');
+    const destination = await trial.destination('size-limited');
+    const trio = (when: string): TestMessage[] => [
+      testMessage(`the small message before it (${when})`, destination.topic),
+      oversizeMessage(`the oversize message (${when})`, destination),
+      testMessage(`the small message after it (${when})`, destination.topic),
+    ];
+    const sends: Send[] = [];
+    for (const message of trio('in turn')) sends.push(await adapter.send(message));
+    sends.push(...(await Promise.all(trio('at once').map((message) => adapter.send(message)))));
+    await demandRefused(destination, sends, sends.filter((_, index) => index % 3 === 1));
+  },
+};

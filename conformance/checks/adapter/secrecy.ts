@@ -1,0 +1,104 @@
+import { randomBytes } from 'node:crypto';
+import type { Finding } from '../../../reports/model';
+import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
+import { demandNone, NotRun } from '../../runner/check';
+import { excerpt } from '../../support/excerpt';
+import { encodingOf } from '../relay/judges/leaks';
+import { testMessage, type TestMessage } from './harness/messages';
+import type { Sender } from './harness/sender';
+import { demandFired, warmUp, type AdapterCheck } from './harness/steps';
+import type { Trial } from './harness/trial';
+import { oversizeMessage } from './refusals';
+
+/** A shorter password, such as `guest`, could be in a log by chance. */
+const DISTINCTIVE_LENGTH = 12;
+const EXIT_GRACE_MS = 2_000;
+
+interface Output {
+  readonly errors: readonly string[];
+  readonly log: readonly string[];
+}
+
+/** Ends the process, since only then has a buffered logger written everything. */
+async function outputOf(trial: Trial, adapter: Sender): Promise<Output> {
+  await adapter.process.ping();
+  await trial.retire(adapter, EXIT_GRACE_MS);
+  return { errors: adapter.errors, log: adapter.process.worker.log.lines.map(({ text }) => text) };
+}
+
+/** Takes an adapter through a success and each kind of failure, whatever it makes of them. */
+async function provokeFailures(trial: Trial): Promise<{ output: Output; messages: TestMessage[] }> {
+  const { adapter, topic } = await warmUp(trial, 'brisk');
+  const messages: TestMessage[] = [];
+  const send = async (message: TestMessage): Promise<unknown> => {
+    messages.push(message);
+    return adapter.begin(message).ended;
+  };
+  await send(testMessage('a stored message', topic));
+  await send(testMessage('a refused message', (await trial.destination('refusing')).topic, { key: null }));
+  await send(testMessage('an unroutable message', (await trial.destination('unroutable')).topic));
+  await send(oversizeMessage('an oversize message', await trial.destination('size-limited')));
+  await send(testMessage('a message after an oversize one', topic));
+  const held = trial.impose('holdReplies');
+  await send(testMessage('a message that timed out', topic));
+  const cut = trial.cut();
+  await send(testMessage('a message for an unreachable broker', topic));
+  demandFired(held.bytes ? held : cut);
+  trial.restore();
+  await adapter.close();
+  await send(testMessage('a message sent after close', topic));
+  return { output: await outputOf(trial, adapter), messages };
+}
+
+function leaks(secret: string, name: string, { errors, log }: Output, quote: boolean): Finding[] {
+  return Object.entries({ errors, logs: log }).flatMap(([place, texts]) => {
+    const encoding = encodingOf(secret, texts.join('\n'));
+    if (!encoding) return [];
+    const line = quote && texts.flatMap((text) => text.split('\n')).find((text) => encodingOf(secret, text));
+    return {
+      expected: `no payload or credential in the adapter's ${place}`,
+      observed: `${name}, as ${encoding}${line ? `, in: ${excerpt(line.trim())}` : ''}`,
+    };
+  });
+}
+
+export const noPayloadInOutput: AdapterCheck = {
+  id: 'adapter/no-payload-in-output',
+  level: 'required',
+  rule: 'No payload is in an error, its properties and causes, or a log, plain or encoded.',
+  remedy: "Log the topic and the size. Drop a client's error that carries the request, and keep its message.",
+  async run(trial) {
+    const { output, messages } = await provokeFailures(trial);
+    demandNone(messages.flatMap(({ marker, label }) => leaks(marker, `the payload of ${label}`, output, true)));
+    return { summary: `${output.errors.length} errors and ${output.log.length} log lines searched` };
+  },
+};
+
+export const noCredentialInOutput: AdapterCheck = {
+  id: 'adapter/no-credential-in-output',
+  level: 'required',
+  rule: 'No password is in an error, its properties and causes, or a log, plain or encoded.',
+  remedy: 'Never print the connection settings or a URL that holds them.',
+  async run(trial) {
+    const { credentials } = trial.stage;
+    if (!credentials) throw new NotRun('The adapter was given no credentials.');
+    const { output } = await provokeFailures(trial);
+    const findings =
+      credentials.password.length >= DISTINCTIVE_LENGTH ? leaks(credentials.password, 'the password', output, false) : [];
+
+    // A made-up password meets the paths of a refused login and of no broker at all.
+    const wrong = { ...credentials, password: `pw${randomBytes(10).toString('hex')}` };
+    const { topic } = await trial.destination();
+    if (trial.proxy instanceof KafkaProxy) trial.proxy.acceptsLogins = false;
+    for (const situation of ['a wrong password', 'the password for an unreachable broker']) {
+      const adapter = await trial.launch('brisk', { credentials: wrong });
+      if ((await adapter.start()) === undefined) {
+        await adapter.begin(testMessage('A', topic)).ended;
+        await adapter.close();
+      }
+      findings.push(...leaks(wrong.password, situation, await outputOf(trial, adapter), true));
+      trial.cut();
+    }
+    demandNone(findings);
+  },
+};

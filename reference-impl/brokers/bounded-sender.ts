@@ -1,0 +1,67 @@
+import { setMaxListeners } from 'node:events';
+import type { BrokerMessage } from '../messaging/message-broker';
+
+/** One connection to a broker. It ends for good when the signal that it was opened with is aborted. */
+export type Publish = (message: BrokerMessage) => Promise<unknown>;
+
+export interface Link {
+  /** Aborted when the connection is given up. Its sockets must close then. */
+  readonly signal: AbortSignal;
+  /** Gives the connection up: its open sends reject, and the next send opens another. */
+  readonly lost: (reason: unknown) => void;
+}
+
+export interface Sender {
+  send(message: BrokerMessage): Promise<void>;
+  close(): Promise<void>;
+}
+
+/**
+ * What every broker client needs around it. It connects on the first send and again after a loss,
+ * bounds each send, and never reuses a connection on which a send has gone unanswered.
+ */
+export function createBoundedSender(name: string, deadlineMs: number, connect: (link: Link) => Promise<Publish>): Sender {
+  const open = new Set<Promise<unknown>>();
+  let current: (Link & { ready: Promise<Publish> }) | undefined;
+  let closed = false;
+
+  function connection(): NonNullable<typeof current> {
+    if (current && !current.signal.aborted) return current;
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    const link: Link = { signal: controller.signal, lost: (reason) => controller.abort(reason) };
+    const ready = connect(link);
+    ready.catch(link.lost);
+    return (current = { ...link, ready });
+  }
+
+  async function attempt(message: BrokerMessage): Promise<void> {
+    const { signal, lost, ready } = connection();
+    const timer = setTimeout(() => lost(new Error(`${name} did not acknowledge a message within ${deadlineMs} ms.`)), deadlineMs);
+    let onAbort = (): void => undefined;
+    const abandoned = new Promise<never>((_, reject) => {
+      onAbort = () => reject(signal.reason as Error);
+      signal.addEventListener('abort', onAbort);
+    });
+    try {
+      await Promise.race([ready.then((publish) => publish(message)), abandoned]);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', onAbort);
+    }
+  }
+
+  return {
+    async send(message) {
+      if (closed) throw new Error(`The ${name} sender is closed.`);
+      const sending = attempt(message);
+      open.add(sending);
+      await sending.finally(() => open.delete(sending));
+    },
+    async close() {
+      closed = true;
+      await Promise.allSettled(open);
+      current?.lost(new Error(`The ${name} sender is closed.`));
+    },
+  };
+}
