@@ -1,3 +1,4 @@
+import { adapterSuite } from './checks/adapter/suite';
 import { architectureSuite } from './checks/architecture/suite';
 import { blackBoxSuite } from './checks/black-box/suite';
 import { relaySuite } from './checks/relay/relay-suite';
@@ -7,5 +8,6 @@ import type { Suite } from './runner/suite';
 export const SUITES: readonly Suite[] = [
   relaySuite,
   architectureSuite,
+  adapterSuite,
   blackBoxSuite,
 ];

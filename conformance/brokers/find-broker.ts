@@ -41,5 +41,7 @@ async function loadBrokerModule(file: string): Promise<Broker> {
   const { service, defaultPort, connect } = exported ?? {};
   if (service?.name && typeof service.probe === 'function' && defaultPort && typeof connect === 'function')
     return exported as Broker;
-  throw new SetupError(`${file} must export, as its default, { service: { name, probe }, defaultPort, connect }.`);
+  throw new SetupError(
+    `${file} must export, as its default, { service: { name, probe }, defaultPort, connect }.`,
+  );
 }

@@ -1,9 +1,21 @@
 // `outbox-conformance/brokers`: what an adapter module or a broker module is written against.
-export type { Adapter, AdapterFactory, AdapterMessage, AdapterSettings } from '../checks/adapter/process/adapter-contract';
+export type {
+  Adapter,
+  AdapterFactory,
+  AdapterMessage,
+  AdapterSettings,
+} from '../checks/adapter/process/adapter-contract';
 export { FaultProxy, type Address, type Tap, type Trigger } from '../faults/fault-proxy';
 export { NotRun } from '../runner/check';
 export { startContainer } from '../services/containers';
 export { startLocalServer, unprivilegedUser } from '../services/local';
 export type { RunningService, ServiceDefinition } from '../services/service';
-export type { Broker, BrokerClient, Credentials, Destination, DestinationKind, StoredMessage } from './broker';
+export type {
+  Broker,
+  BrokerClient,
+  Credentials,
+  Destination,
+  DestinationKind,
+  StoredMessage,
+} from './broker';
 export { serverProgram } from './server-program';

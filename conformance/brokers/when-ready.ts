@@ -7,5 +7,8 @@ export async function whenReady(
   probe: (url: string) => Promise<string>,
 ): Promise<Omit<RunningService, 'stop'>> {
   const answer = () => probe(url).catch(() => undefined);
-  return { url, version: await waitUntil('the broker to answer', answer, { timeoutMs: 120_000, intervalMs: 200 }) };
+  return {
+    url,
+    version: await waitUntil('the broker to answer', answer, { timeoutMs: 120_000, intervalMs: 200 }),
+  };
 }

@@ -20,7 +20,11 @@ export interface Sender {
  * What every broker client needs around it. It connects on the first send and again after a loss,
  * bounds each send, and never reuses a connection on which a send has gone unanswered.
  */
-export function createBoundedSender(name: string, deadlineMs: number, connect: (link: Link) => Promise<Publish>): Sender {
+export function createBoundedSender(
+  name: string,
+  deadlineMs: number,
+  connect: (link: Link) => Promise<Publish>,
+): Sender {
   const open = new Set<Promise<unknown>>();
   let current: (Link & { ready: Promise<Publish> }) | undefined;
   let closed = false;
@@ -37,7 +41,10 @@ export function createBoundedSender(name: string, deadlineMs: number, connect: (
 
   async function attempt(message: BrokerMessage): Promise<void> {
     const { signal, lost, ready } = connection();
-    const timer = setTimeout(() => lost(new Error(`${name} did not acknowledge a message within ${deadlineMs} ms.`)), deadlineMs);
+    const timer = setTimeout(
+      () => lost(new Error(`${name} did not acknowledge a message within ${deadlineMs} ms.`)),
+      deadlineMs,
+    );
     let onAbort = (): void => undefined;
     const abandoned = new Promise<never>((_, reject) => {
       onAbort = () => reject(signal.reason as Error);

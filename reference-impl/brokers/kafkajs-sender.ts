@@ -1,10 +1,13 @@
-import { Kafka, logLevel, Partitioners, type KafkaConfig } from 'kafkajs';
+import net from 'node:net';
+import tls from 'node:tls';
+import { Kafka, logLevel, Partitioners, type ISocketFactory, type KafkaConfig } from 'kafkajs';
+import { createBoundedSender } from './bounded-sender';
 import type { KafkaSender } from './kafka-broker';
 
 export interface KafkaJsSenderOptions extends Pick<KafkaConfig, 'clientId' | 'ssl' | 'sasl'> {
   /** Bootstrap servers, each as `host:port`. */
   readonly brokers: string[];
-  /** Bounds one request. */
+  /** Bounds one request. A send, with its connecting and its one retry, has three times this. */
   readonly timeoutMs?: number;
 }
 
@@ -12,32 +15,40 @@ const ALL_REPLICAS = -1;
 
 /** Connects on the first send, so a broker that is down does not stop the service from starting. */
 export function createKafkaJsSender({ timeoutMs = 10_000, ...config }: KafkaJsSenderOptions): KafkaSender {
-  const kafka = new Kafka({
-    clientId: 'outbox-relay',
-    ...config,
-    connectionTimeout: timeoutMs,
-    requestTimeout: timeoutMs,
-    logLevel: logLevel.NOTHING,
-    retry: { retries: 1, initialRetryTime: 50 },
-  });
-  const producer = kafka.producer({
-    // kafkajs can reuse a failed send's sequence number, and the broker would then drop a different record.
-    idempotent: false,
-    allowAutoTopicCreation: false,
-    createPartitioner: Partitioners.DefaultPartitioner,
-  });
-  let closed = false;
-
-  return {
-    async send({ topic, key, value, headers }) {
-      if (closed) throw new Error('The Kafka sender is closed.');
-      await producer.connect();
+  return createBoundedSender('Kafka', 3 * timeoutMs, async ({ signal }) => {
+    const producer = new Kafka({
+      clientId: 'outbox-relay',
+      ...config,
+      socketFactory: socketsUntil(signal),
+      connectionTimeout: timeoutMs,
+      requestTimeout: timeoutMs,
+      logLevel: logLevel.NOTHING,
+      retry: { retries: 1, initialRetryTime: 50 },
+    }).producer({
+      // kafkajs gives a failed send's sequence number to the next record. The broker takes that record
+      // for a repeat, acknowledges it and drops it.
+      idempotent: false,
+      allowAutoTopicCreation: false,
+      createPartitioner: Partitioners.DefaultPartitioner,
+    });
+    signal.addEventListener('abort', () => void producer.disconnect().catch(() => undefined));
+    await producer.connect();
+    return ({ topic, key, value, headers }) => {
       const record = { key: key && Buffer.from(key), value: Buffer.from(value), headers };
-      await producer.send({ topic, acks: ALL_REPLICAS, timeout: timeoutMs, messages: [record] });
-    },
-    async close() {
-      closed = true;
-      await producer.disconnect();
-    },
+      return producer.send({ topic, acks: ALL_REPLICAS, timeout: timeoutMs, messages: [record] });
+    };
+  });
+}
+
+/** A kafkajs producer reconnects for a retry even after `disconnect`, and would send a record that was given up. */
+function socketsUntil(signal: AbortSignal): ISocketFactory {
+  return ({ host, port, ssl, onConnect }) => {
+    signal.throwIfAborted();
+    const address = { host, port, signal };
+    // The type says that `ssl` is always there, but without TLS it is not.
+    const socket = (ssl as typeof ssl | undefined)
+      ? tls.connect({ ...address, servername: net.isIP(host) ? undefined : host, ...ssl }, onConnect)
+      : net.connect(address, onConnect);
+    return socket.setKeepAlive(true, 60_000).setNoDelay(true);
   };
 }

@@ -1,6 +1,12 @@
 import { Kafka, logLevel, PartitionAssigners, type Admin, type Cluster } from 'kafkajs';
 import { waitUntil } from '../../support/waiting';
-import { addressOf, SIZE_LIMIT_BYTES, type BrokerClient, type Destination, type DestinationKind } from '../broker';
+import {
+  addressOf,
+  SIZE_LIMIT_BYTES,
+  type BrokerClient,
+  type Destination,
+  type DestinationKind,
+} from '../broker';
 import { oneAtATime } from '../one-at-a-time';
 import { readTopic } from './read-topic';
 
@@ -50,7 +56,8 @@ export class KafkaClient implements BrokerClient {
     // A leader may be a moment behind the controller, so a failed read is tried again.
     const read = async (): ReturnType<Destination['read']> => {
       let failure: unknown;
-      const attempt = () => this.inTurn(() => readTopic(this.cluster, topic)).catch((error: unknown) => void (failure = error));
+      const attempt = () =>
+        this.inTurn(() => readTopic(this.cluster, topic)).catch((error: unknown) => void (failure = error));
       return waitUntil(`the records of ${topic}`, attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
         throw failure;
       });

@@ -28,7 +28,9 @@ export const natsBroker: Broker = {
       image: 'nats:2.10.24-alpine',
       async start(image) {
         const { GenericContainer } = await import('testcontainers');
-        const container = new GenericContainer(image).withCommand(['nats-server', '--jetstream']).withExposedPorts(PORT);
+        const container = new GenericContainer(image)
+          .withCommand(['nats-server', '--jetstream'])
+          .withExposedPorts(PORT);
         return startContainer(container, (started) =>
           whenReady(`nats://${started.getHost()}:${started.getMappedPort(PORT)}`, probe),
         );

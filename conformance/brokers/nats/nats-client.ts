@@ -1,6 +1,19 @@
-import { DiscardPolicy, jetstreamManager, type JetStreamManager, type StoredMsg, type StreamConfig } from '@nats-io/jetstream';
+import {
+  DiscardPolicy,
+  jetstreamManager,
+  type JetStreamManager,
+  type StoredMsg,
+  type StreamConfig,
+} from '@nats-io/jetstream';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
-import { credentialsOf, SIZE_LIMIT_BYTES, type BrokerClient, type Destination, type DestinationKind, type StoredMessage } from '../broker';
+import {
+  credentialsOf,
+  SIZE_LIMIT_BYTES,
+  type BrokerClient,
+  type Destination,
+  type DestinationKind,
+  type StoredMessage,
+} from '../broker';
 
 const TIMEOUT_MS = 30_000;
 
@@ -52,7 +65,9 @@ export class NatsClient implements BrokerClient {
         if (!stream) return [];
         const { state } = await streams.info(stream);
         const entries = await Promise.all(
-          Array.from({ length: state.messages }, (_, index) => streams.getMessage(stream, { seq: state.first_seq + index })),
+          Array.from({ length: state.messages }, (_, index) =>
+            streams.getMessage(stream, { seq: state.first_seq + index }),
+          ),
         );
         return entries.flatMap((entry) => (entry ? [messageOf(entry, topic)] : []));
       },

@@ -1,5 +1,11 @@
 import { connect, type Channel, type ChannelModel, type GetMessage } from 'amqplib';
-import { SIZE_LIMIT_BYTES, type BrokerClient, type Destination, type DestinationKind, type StoredMessage } from '../broker';
+import {
+  SIZE_LIMIT_BYTES,
+  type BrokerClient,
+  type Destination,
+  type DestinationKind,
+  type StoredMessage,
+} from '../broker';
 import { oneAtATime } from '../one-at-a-time';
 
 const NOT_FOUND = 404;
@@ -37,7 +43,7 @@ export class RabbitmqClient implements BrokerClient {
     const taken: StoredMessage[] = [];
     const inTurn = oneAtATime();
     const drain = async (channel: Channel): Promise<void> => {
-      for (let next; (next = await channel.get(topic, { noAck: true })); ) taken.push(messageOf(next));
+      for (let next; (next = await channel.get(topic, { noAck: true }));) taken.push(messageOf(next));
     };
     return {
       topic,
@@ -80,5 +86,10 @@ function messageOf({ content, fields, properties }: GetMessage): StoredMessage {
   const headers = Object.entries(carriers).flatMap(([name, value]) =>
     typeof value === 'string' || Buffer.isBuffer(value) ? [[name, Buffer.from(value)] as const] : [],
   );
-  return { key: null, value: content, headers: Object.fromEntries(headers), persistent: properties.deliveryMode === PERSISTENT };
+  return {
+    key: null,
+    value: content,
+    headers: Object.fromEntries(headers),
+    persistent: properties.deliveryMode === PERSISTENT,
+  };
 }

@@ -16,7 +16,13 @@ function definitions(password: string): string {
     { name: 'guest', password: 'guest', tags: '' },
     { name: USER, password, tags: '' },
   ];
-  const permissions = users.map(({ name }) => ({ user: name, vhost: '/', configure: '.*', write: '.*', read: '.*' }));
+  const permissions = users.map(({ name }) => ({
+    user: name,
+    vhost: '/',
+    configure: '.*',
+    write: '.*',
+    read: '.*',
+  }));
   return JSON.stringify({ vhosts: [{ name: '/' }], users, permissions });
 }
 
@@ -74,18 +80,28 @@ export function rabbitmqService(probe: ServiceDefinition['probe']): ServiceDefin
         const { GenericContainer } = await import('testcontainers');
         const password = newPassword();
         const settings = 'load_definitions = /etc/rabbitmq/definitions.json\nloopback_users.guest = false\n';
-        const container = new GenericContainer(image).withExposedPorts(RABBITMQ_PORT).withCopyContentToContainer([
-          { target: '/etc/rabbitmq/definitions.json', content: definitions(password) },
-          { target: '/etc/rabbitmq/conf.d/90-outbox-conformance.conf', content: settings },
-        ]);
+        const container = new GenericContainer(image)
+          .withExposedPorts(RABBITMQ_PORT)
+          .withCopyContentToContainer([
+            { target: '/etc/rabbitmq/definitions.json', content: definitions(password) },
+            { target: '/etc/rabbitmq/conf.d/90-outbox-conformance.conf', content: settings },
+          ]);
         return startContainer(container, (started) =>
-          whenReady(`amqp://${USER}:${password}@${started.getHost()}:${started.getMappedPort(RABBITMQ_PORT)}`, probe),
+          whenReady(
+            `amqp://${USER}:${password}@${started.getHost()}:${started.getMappedPort(RABBITMQ_PORT)}`,
+            probe,
+          ),
         );
       },
     },
     local: {
       needs: 'rabbitmq-server',
-      start: () => startLocalServer({ name: 'rabbitmq', probe, plan: ({ directory, port }) => localPlan(directory, port) }),
+      start: () =>
+        startLocalServer({
+          name: 'rabbitmq',
+          probe,
+          plan: ({ directory, port }) => localPlan(directory, port),
+        }),
     },
   };
 }

@@ -29,7 +29,9 @@ export const redisBroker: Broker = {
       image: 'redis:7.4.2',
       async start(image) {
         const { GenericContainer } = await import('testcontainers');
-        const container = new GenericContainer(image).withCommand(['redis-server', ...SETTINGS]).withExposedPorts(PORT);
+        const container = new GenericContainer(image)
+          .withCommand(['redis-server', ...SETTINGS])
+          .withExposedPorts(PORT);
         return startContainer(container, (started) =>
           whenReady(`redis://${started.getHost()}:${started.getMappedPort(PORT)}`, probe),
         );
@@ -42,7 +44,14 @@ export const redisBroker: Broker = {
           name: 'redis',
           probe,
           plan: ({ port }) => ({
-            command: [serverProgram('redis-server'), '--bind', '127.0.0.1', '--port', String(port), ...SETTINGS],
+            command: [
+              serverProgram('redis-server'),
+              '--bind',
+              '127.0.0.1',
+              '--port',
+              String(port),
+              ...SETTINGS,
+            ],
             url: `redis://127.0.0.1:${port}`,
           }),
         }),

@@ -43,7 +43,10 @@ export const givingUpRejects: AdapterCheck = {
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
     const fault = trial.impose('holdReplies');
-    demandUnresolved([await adapter.send(testMessage('A', topic))], 'when it gave up, with the replies still held');
+    demandUnresolved(
+      [await adapter.send(testMessage('A', topic))],
+      'when it gave up, with the replies still held',
+    );
     demandFired(fault);
     // The acknowledgement now comes to a sender that has stopped waiting for it.
     trial.restore();

@@ -1,28 +1,69 @@
-import { blackHoleRejects, cutMidSend, givingUpRejects, pendingSendSettles, waitsForAck } from './acknowledgement';
+import {
+  blackHoleRejects,
+  cutMidSend,
+  givingUpRejects,
+  pendingSendSettles,
+  waitsForAck,
+} from './acknowledgement';
 import { closeLeavesNothingOpen, closeMidSend, sendAfterClose } from './closing';
 import { destinationAskedFor, headers, keyBytes, valueBytes } from './fidelity';
 import type { AdapterCheck } from './harness/steps';
 import { lostAck, sendAfterLostAck } from './lost-replies';
 import { acksAll, deliveryMode, keyHashing } from './one-broker';
 import { concurrentSends, identicalMessages, order } from './ordering';
-import { recoversAfterCut, sendDuringOutage, survivesFaults, unreachableAtStart, unreachableRejects } from './outages';
+import {
+  recoversAfterCut,
+  sendDuringOutage,
+  survivesFaults,
+  unreachableAtStart,
+  unreachableRejects,
+} from './outages';
 import { oversizeRejects, refusedRejects, unroutableRejects } from './refusals';
 import { noCredentialInOutput, noPayloadInOutput } from './secrecy';
 
 export const ADAPTER_CHECKS: readonly AdapterCheck[] = [
-  waitsForAck, acksAll, givingUpRejects, blackHoleRejects, cutMidSend, pendingSendSettles, sendAfterLostAck, lostAck, deliveryMode,
-  noPayloadInOutput, noCredentialInOutput,
-  refusedRejects, unroutableRejects, oversizeRejects,
-  unreachableRejects, unreachableAtStart, sendDuringOutage, recoversAfterCut, survivesFaults,
-  sendAfterClose, closeMidSend, closeLeavesNothingOpen,
-  destinationAskedFor, valueBytes, keyBytes, headers, order, keyHashing, concurrentSends, identicalMessages,
+  waitsForAck,
+  acksAll,
+  givingUpRejects,
+  blackHoleRejects,
+  cutMidSend,
+  pendingSendSettles,
+  sendAfterLostAck,
+  lostAck,
+  deliveryMode,
+  noPayloadInOutput,
+  noCredentialInOutput,
+  refusedRejects,
+  unroutableRejects,
+  oversizeRejects,
+  unreachableRejects,
+  unreachableAtStart,
+  sendDuringOutage,
+  recoversAfterCut,
+  survivesFaults,
+  sendAfterClose,
+  closeMidSend,
+  closeLeavesNothingOpen,
+  destinationAskedFor,
+  valueBytes,
+  keyBytes,
+  headers,
+  order,
+  keyHashing,
+  concurrentSends,
+  identicalMessages,
 ];
 
-const ONLY_ON = new Map([[acksAll, 'kafka'], [keyHashing, 'kafka'], [deliveryMode, 'rabbitmq']]);
+const ONLY_ON = new Map([
+  [acksAll, 'kafka'],
+  [keyHashing, 'kafka'],
+  [deliveryMode, 'rabbitmq'],
+]);
 
 /** The checks that an adapter must go through to be certified. */
 export function checksOwed(broker: string, hasCredentials: boolean): AdapterCheck[] {
   return ADAPTER_CHECKS.filter(
-    (check) => (ONLY_ON.get(check) ?? broker) === broker && (hasCredentials || check !== noCredentialInOutput),
+    (check) =>
+      (ONLY_ON.get(check) ?? broker) === broker && (hasCredentials || check !== noCredentialInOutput),
   );
 }

@@ -2,10 +2,22 @@ import type { Certificate, CheckResult, Claim, Status } from '../../../reports/m
 import type { CheckDescription } from '../../runner/check';
 
 const OUT_OF_REACH: Claim[] = [
-  { id: 'failover', text: 'Anything about failover or replication: no broker node was stopped, and one node proves nothing of either.' },
-  { id: 'broker-durability', text: 'That the broker keeps what it has acknowledged through a crash or a restart.' },
-  { id: 'duplicates', text: 'Freedom from duplicates: a resend after a lost acknowledgement may store a message twice.' },
-  { id: 'production-settings', text: 'TLS, access control, load, and any setting other than those that this run passed in.' },
+  {
+    id: 'failover',
+    text: 'Anything about failover or replication: no broker node was stopped, and one node proves nothing of either.',
+  },
+  {
+    id: 'broker-durability',
+    text: 'That the broker keeps what it has acknowledged through a crash or a restart.',
+  },
+  {
+    id: 'duplicates',
+    text: 'Freedom from duplicates: a resend after a lost acknowledgement may store a message twice.',
+  },
+  {
+    id: 'production-settings',
+    text: 'TLS, access control, load, and any setting other than those that this run passed in.',
+  },
 ];
 
 const NO_CREDENTIALS: Claim = {
@@ -22,7 +34,10 @@ export interface Candidate extends Pick<Certificate, 'adapter' | 'broker' | 'bro
   readonly hasCredentials: boolean;
 }
 
-export function certificateOf({ owed, hasCredentials, ...names }: Candidate, results: readonly CheckResult[]): Certificate {
+export function certificateOf(
+  { owed, hasCredentials, ...names }: Candidate,
+  results: readonly CheckResult[],
+): Certificate {
   const proven: Claim[] = [];
   const unproven: Claim[] = [];
   let certified = true;
@@ -32,5 +47,10 @@ export function certificateOf({ owed, hasCredentials, ...names }: Candidate, res
     if (status === 'passed') proven.push({ id, text: trait ? `${rule} Observed: ${trait.observed}.` : rule });
     else unproven.push({ id, text: `${rule} (${status ?? 'not selected'})` });
   }
-  return { ...names, certified, proven, unproven: [...unproven, ...(hasCredentials ? [] : [NO_CREDENTIALS]), ...OUT_OF_REACH] };
+  return {
+    ...names,
+    certified,
+    proven,
+    unproven: [...unproven, ...(hasCredentials ? [] : [NO_CREDENTIALS]), ...OUT_OF_REACH],
+  };
 }

@@ -1,7 +1,14 @@
 import { demand } from '../../runner/check';
 import { testMessage } from './harness/messages';
 import { eventually } from './harness/read-back';
-import { closeCleanly, demandFired, demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+import {
+  closeCleanly,
+  demandFired,
+  demandUnresolved,
+  untilCaught,
+  warmUp,
+  type AdapterCheck,
+} from './harness/steps';
 import { demandRecovery } from './outages';
 
 export const sendAfterClose: AdapterCheck = {
@@ -12,10 +19,17 @@ export const sendAfterClose: AdapterCheck = {
   async run(trial) {
     const { adapter: used, topic } = await warmUp(trial, 'brisk');
     const unused = await trial.adapter('brisk');
-    for (const [adapter, which] of [[used, 'had sent'], [unused, 'had never sent']] as const) {
+    for (const [adapter, which] of [
+      [used, 'had sent'],
+      [unused, 'had never sent'],
+    ] as const) {
       await closeCleanly(adapter);
       const { outcome } = await adapter.send(testMessage('A', topic));
-      demand(outcome === 'rejected', 'a send after close to reject', `it resolved, on an adapter that ${which}`);
+      demand(
+        outcome === 'rejected',
+        'a send after close to reject',
+        `it resolved, on an adapter that ${which}`,
+      );
     }
   },
 };
@@ -50,13 +64,25 @@ export const closeLeavesNothingOpen: AdapterCheck = {
     await closeCleanly(adapter);
     // A time-out that was never cleared gets as long as a send would.
     const disconnected = await eventually(adapter.limitMs, () => trial.proxy.openConnections === 0);
-    demand(disconnected, 'no connection to the broker after close', `${trial.proxy.openConnections} still open`);
+    demand(
+      disconnected,
+      'no connection to the broker after close',
+      `${trial.proxy.openConnections} still open`,
+    );
     await adapter.process.ping();
 
     const exited = await trial.retire(adapter, adapter.limitMs);
     const { log, process } = adapter.process.worker;
     const open = log.lines.find(({ text }) => text.startsWith('Still open:'))?.text ?? '';
-    demand(exited, 'the process to end by itself after close', `it was running after ${adapter.limitMs} ms. ${open}`.trim());
-    demand(process.ending === 'exited with code 0', 'the process to end cleanly after close', `it ${process.ending ?? ''}`);
+    demand(
+      exited,
+      'the process to end by itself after close',
+      `it was running after ${adapter.limitMs} ms. ${open}`.trim(),
+    );
+    demand(
+      process.ending === 'exited with code 0',
+      'the process to end cleanly after close',
+      `it ${process.ending ?? ''}`,
+    );
   },
 };

@@ -16,7 +16,12 @@ const NOT_UTF8 = Buffer.from([0x41, 0x00, 0xff, 0x80]);
 const EVERY_BYTE = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
 
 /** `usual` messages must arrive. An `odd` one may be rejected, but never altered. */
-async function roundTrip(trial: Trial, usual: Cases, odd: Cases, compare: Compare): Promise<{ summary: string }> {
+async function roundTrip(
+  trial: Trial,
+  usual: Cases,
+  odd: Cases,
+  compare: Compare,
+): Promise<{ summary: string }> {
   const { adapter, destination, topic } = await warmUp(trial, 'patient');
   const sends: Send[] = [];
   for (const [label, parts] of Object.entries({ ...usual, ...odd }))
@@ -24,8 +29,14 @@ async function roundTrip(trial: Trial, usual: Cases, odd: Cases, compare: Compar
   demandResolved(sends.slice(0, Object.keys(usual).length));
   const records = await readBack(destination, sends);
   const messages = sends.map(({ message }) => message);
-  demandNone(messages.flatMap((message) => copiesOf(message, records).flatMap((record) => compare(message, record, messages))));
-  const rejected = sends.filter(({ outcome }) => outcome === 'rejected').map(({ message }) => `; rejected ${message.label}`);
+  demandNone(
+    messages.flatMap((message) =>
+      copiesOf(message, records).flatMap((record) => compare(message, record, messages)),
+    ),
+  );
+  const rejected = sends
+    .filter(({ outcome }) => outcome === 'rejected')
+    .map(({ message }) => `; rejected ${message.label}`);
   return { summary: `${sends.length - rejected.length} messages compared${rejected.join('')}` };
 }
 
@@ -33,7 +44,8 @@ export const valueBytes: AdapterCheck = {
   id: 'adapter/value-bytes',
   level: 'required',
   rule: 'The value arrives byte for byte.',
-  remedy: 'Hand the client the bytes themselves, as in `Buffer.from(value)`. Do not decode, parse or wrap them.',
+  remedy:
+    'Hand the client the bytes themselves, as in `Buffer.from(value)`. Do not decode, parse or wrap them.',
   run(trial) {
     const marker = newMarker();
     const json = ` { "n" : 9007199254740993, "e\u0301" : "${marker}😀", "x" : 1.0 }\r\n`;
@@ -59,7 +71,9 @@ export const keyBytes: AdapterCheck = {
       'no key': { key: null },
     };
     const odd = { 'a key of every byte': { key: EVERY_BYTE }, 'an empty key': { key: Buffer.alloc(0) } };
-    return roundTrip(trial, usual, odd, (message, record) => keyDifferences(message, record, trial.stage.broker.keyInHeader));
+    return roundTrip(trial, usual, odd, (message, record) =>
+      keyDifferences(message, record, trial.stage.broker.keyInHeader),
+    );
   },
 };
 
@@ -72,7 +86,9 @@ export const headers: AdapterCheck = {
     const usual = {
       'mixed-case names': { headers: { 'X-Correlation-ID': 'Ab-1', event_id: '007', 'trace.flag': 'true' } },
       'no headers': { headers: {} },
-      '40 headers': { headers: Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`n${n}`, `a=${n}, b: "c"`])) },
+      '40 headers': {
+        headers: Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`n${n}`, `a=${n}, b: "c"`])),
+      },
     };
     const odd = {
       'a header beyond ASCII': { headers: { name: 'Zoë 日本 😀' } },
@@ -103,7 +119,11 @@ export const destinationAskedFor: AdapterCheck = {
       const records = await readBack(each, sends);
       demandSingleCopies(sends, records);
       for (const { message } of sends.filter((send) => send.message.topic !== each.topic))
-        demand(copiesOf(message, records).length === 0, `${message.label} on its own destination only`, 'a copy on the other');
+        demand(
+          copiesOf(message, records).length === 0,
+          `${message.label} on its own destination only`,
+          'a copy on the other',
+        );
     }
   },
 };

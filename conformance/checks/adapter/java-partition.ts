@@ -16,4 +16,5 @@ export function murmur2(key: Uint8Array): number {
 }
 
 /** The sign bit is masked off, which is not the same as taking the absolute value. */
-export const javaPartition = (key: Uint8Array, partitions: number): number => (murmur2(key) & 0x7fffffff) % partitions;
+export const javaPartition = (key: Uint8Array, partitions: number): number =>
+  (murmur2(key) & 0x7fffffff) % partitions;

@@ -1,6 +1,13 @@
 import { testMessage } from './harness/messages';
 import { copiesOf, readBack } from './harness/read-back';
-import { demandFired, demandUnresolved, sendAgain, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+import {
+  demandFired,
+  demandUnresolved,
+  sendAgain,
+  untilCaught,
+  warmUp,
+  type AdapterCheck,
+} from './harness/steps';
 
 export const sendAfterLostAck: AdapterCheck = {
   id: 'adapter/send-after-lost-ack',
@@ -11,7 +18,10 @@ export const sendAfterLostAck: AdapterCheck = {
   async run(trial) {
     const warm = await warmUp(trial, 'brisk');
     const fault = trial.impose('dropReplies');
-    demandUnresolved([await warm.adapter.send(testMessage('A', warm.topic))], 'although every reply was lost');
+    demandUnresolved(
+      [await warm.adapter.send(testMessage('A', warm.topic))],
+      'although every reply was lost',
+    );
     demandFired(fault);
     trial.restore();
     const next = await sendAgain(trial, warm, 'B, sent on the same key after A had failed,');
@@ -24,7 +34,8 @@ export const lostAck: AdapterCheck = {
   id: 'adapter/lost-ack',
   level: 'trait',
   rule: 'When one acknowledgement is lost, the send `rejects`, `resends` with a duplicate, `deduplicates` its resend, or `hangs`.',
-  remedy: 'None of these loses a message. Pin the value in the baseline, and let consumers expect duplicates.',
+  remedy:
+    'None of these loses a message. Pin the value in the baseline, and let consumers expect duplicates.',
   async run(trial) {
     const { adapter, destination, topic } = await warmUp(trial, 'patient');
     const fault = trial.impose('dropReplies');

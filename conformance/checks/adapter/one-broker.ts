@@ -32,7 +32,11 @@ export const acksAll: AdapterCheck = {
     const seen = trial.proxy instanceof KafkaProxy ? trial.proxy.produceAcks : [];
     if (seen.length === 0) throw new NotRun('No Produce request crossed the proxy.');
     const weak = seen.filter((acks) => acks !== ALL_REPLICAS);
-    demand(weak.length === 0, 'acks=all in every Produce request', `acks=${[...new Set(weak)].join(' and ')} in ${weak.length} of ${seen.length}`);
+    demand(
+      weak.length === 0,
+      'acks=all in every Produce request',
+      `acks=${[...new Set(weak)].join(' and ')} in ${weak.length} of ${seen.length}`,
+    );
     return { summary: `${seen.length} Produce requests read on the wire` };
   },
 };
@@ -45,9 +49,12 @@ export const keyHashing: AdapterCheck = {
   async run(trial) {
     const { adapter } = await warmUp(trial, 'patient');
     const destination = await trial.destination('open', PARTITIONS);
-    const keys = Array.from({ length: HASHED_KEYS }, (_, n) => Buffer.from(`${'é-ký'.slice(n % 5)}${n * 7919}`));
+    const keys = Array.from({ length: HASHED_KEYS }, (_, n) =>
+      Buffer.from(`${'é-ký'.slice(n % 5)}${n * 7919}`),
+    );
     const sends: Send[] = [];
-    for (const key of keys) sends.push(await adapter.send(testMessage(`key ${describeBytes(key)}`, destination.topic, { key })));
+    for (const key of keys)
+      sends.push(await adapter.send(testMessage(`key ${describeBytes(key)}`, destination.topic, { key })));
     demandResolved(sends);
     const records = await readBack(destination, sends);
     const strays = sends.flatMap(({ message }) => {
@@ -55,7 +62,11 @@ export const keyHashing: AdapterCheck = {
       const { partition } = copiesOf(message, records)[0] ?? {};
       return partition === expected ? [] : [`${message.label} is on ${String(partition)}, not ${expected}`];
     });
-    demand(strays.length === 0, "each key on the Java client's partition", `${strays.length} of ${HASHED_KEYS} keys elsewhere; ${strays[0] ?? ''}`);
+    demand(
+      strays.length === 0,
+      "each key on the Java client's partition",
+      `${strays.length} of ${HASHED_KEYS} keys elsewhere; ${strays[0] ?? ''}`,
+    );
     return { summary: `${HASHED_KEYS} keys over ${PARTITIONS} partitions` };
   },
 };
@@ -67,6 +78,8 @@ export const deliveryMode: AdapterCheck = {
   remedy: 'Publish with `persistent: true` (delivery mode 2).',
   async run(trial) {
     const { destination } = await warmUp(trial, 'patient');
-    return { trait: (await destination.read()).every(({ persistent }) => persistent) ? 'persistent' : 'transient' };
+    return {
+      trait: (await destination.read()).every(({ persistent }) => persistent) ? 'persistent' : 'transient',
+    };
   },
 };

@@ -27,10 +27,17 @@ export const order: AdapterCheck = {
     const records = await readBack(destination, sends);
     for (const key of KEYS) {
       const sent = sends.map(({ message }) => message).filter(({ label }) => label.startsWith(key));
-      const partitions = new Set(sent.flatMap((message) => copiesOf(message, records)).map(({ partition }) => partition));
-      demand(partitions.size === 1, `the messages of ${key} on one partition`, `partitions ${[...partitions].join(', ')}`);
+      const partitions = new Set(
+        sent.flatMap((message) => copiesOf(message, records)).map(({ partition }) => partition),
+      );
+      demand(
+        partitions.size === 1,
+        `the messages of ${key} on one partition`,
+        `partitions ${[...partitions].join(', ')}`,
+      );
       const stored = new Set(records.flatMap((record) => sent.filter((message) => isCopy(record, message))));
-      const labels = (messages: Iterable<TestMessage>): string => Array.from(messages, ({ label }) => label).join(' ');
+      const labels = (messages: Iterable<TestMessage>): string =>
+        Array.from(messages, ({ label }) => label).join(' ');
       demand(labels(stored) === labels(sent), `the order ${labels(sent)}`, labels(stored));
     }
     return { summary: `${sends.length} sends on ${KEYS.length} keys` };
@@ -47,7 +54,9 @@ export const concurrentSends: AdapterCheck = {
     const adapter = await trial.adapter('patient');
     const burst = (name: string): Send[] =>
       Array.from({ length: AT_ONCE }, (_, n) =>
-        adapter.begin(testMessage(`${name} ${n + 1}`, destination.topic, { headers: { turn: `${name} ${n}` } })),
+        adapter.begin(
+          testMessage(`${name} ${n + 1}`, destination.topic, { headers: { turn: `${name} ${n}` } }),
+        ),
       );
     const judge = async (sends: Send[]): Promise<void> => {
       demandResolved(await Promise.all(sends.map((send) => adapter.settled(send))));
@@ -75,7 +84,9 @@ export const concurrentSends: AdapterCheck = {
     await judge(overlapping);
     demandFired(fault);
     if (!allTaken)
-      throw new NotRun('The driver answered no request while sends were open. Run each send on its own thread.');
+      throw new NotRun(
+        'The driver answered no request while sends were open. Run each send on its own thread.',
+      );
     return { summary: `${2 * AT_ONCE} sends, in two bursts` };
   },
 };
@@ -92,7 +103,14 @@ export const identicalMessages: AdapterCheck = {
     sends.push(...(await Promise.all([adapter.send(message), adapter.send(message)])));
     demandResolved(sends);
     let copies = 0;
-    await eventually(2 * trial.stage.timeoutMs, async () => (copies = copiesOf(message, await destination.read()).length) >= sends.length);
-    demand(copies === sends.length, `${sends.length} copies of a message that was sent ${sends.length} times`, `${copies}`);
+    await eventually(
+      2 * trial.stage.timeoutMs,
+      async () => (copies = copiesOf(message, await destination.read()).length) >= sends.length,
+    );
+    demand(
+      copies === sends.length,
+      `${sends.length} copies of a message that was sent ${sends.length} times`,
+      `${copies}`,
+    );
   },
 };

@@ -1,14 +1,26 @@
 import { demand } from '../../runner/check';
 import { testMessage } from './harness/messages';
 import { readBack } from './harness/read-back';
-import { demandFired, demandUnresolved, sendAgain, untilCaught, warmUp, type AdapterCheck, type Warm } from './harness/steps';
+import {
+  demandFired,
+  demandUnresolved,
+  sendAgain,
+  untilCaught,
+  warmUp,
+  type AdapterCheck,
+  type Warm,
+} from './harness/steps';
 import type { Trial } from './harness/trial';
 
 const UNREACHABLE = 'while the broker was unreachable';
 
 export async function demandRecovery(trial: Trial, warm: Warm, after: string): Promise<void> {
   const send = await sendAgain(trial, warm, `the send after ${after}`);
-  demand(send.outcome === 'resolved', `sends to work again after ${after}`, `they still reject: ${send.error ?? ''}`);
+  demand(
+    send.outcome === 'resolved',
+    `sends to work again after ${after}`,
+    `they still reject: ${send.error ?? ''}`,
+  );
   await readBack(warm.destination, [send]);
 }
 
@@ -21,7 +33,8 @@ export const unreachableRejects: AdapterCheck = {
     const { adapter, topic } = await warmUp(trial, 'brisk');
     const fault = trial.cut();
     // The second meets a client that knows that it is offline, or a circuit breaker that has opened.
-    for (const label of ['A', 'B']) demandUnresolved([await adapter.send(testMessage(label, topic))], UNREACHABLE);
+    for (const label of ['A', 'B'])
+      demandUnresolved([await adapter.send(testMessage(label, topic))], UNREACHABLE);
     demandFired(fault);
   },
 };

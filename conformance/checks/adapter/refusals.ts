@@ -14,7 +14,11 @@ export function oversizeMessage(label: string, { topic, oversizeBytes }: Destina
 }
 
 /** `bad` are the sends that the broker should have turned down. One that it stored whole proves nothing. */
-async function demandRefused(destination: Destination, sends: readonly Send[], bad: readonly Send[]): Promise<void> {
+async function demandRefused(
+  destination: Destination,
+  sends: readonly Send[],
+  bad: readonly Send[],
+): Promise<void> {
   const records = await readBack(destination, sends);
   for (const { message } of bad.filter(({ outcome }) => outcome === 'resolved')) {
     demandNone(copiesOf(message, records).flatMap((record) => valueDifferences(message, record)));
@@ -41,7 +45,8 @@ export const unroutableRejects: AdapterCheck = {
   id: 'adapter/unroutable-rejects',
   level: 'required',
   rule: 'A send to a destination that leads nowhere rejects, unless the destination is created and stores it.',
-  remedy: 'Let "no such destination" through. On RabbitMQ, publish with `mandatory` and reject what is returned.',
+  remedy:
+    'Let "no such destination" through. On RabbitMQ, publish with `mandatory` and reject what is returned.',
   async run(trial) {
     const { adapter, destination, topic } = await warmUp(trial, 'brisk');
     const nowhere = await trial.destination('unroutable');
@@ -54,7 +59,9 @@ export const unroutableRejects: AdapterCheck = {
     ];
     const sends = [alone, ...(await Promise.all(messages.map((message) => adapter.send(message))))];
     await Promise.all([readBack(nowhere, sends), readBack(destination, sends)]);
-    return { summary: alone.outcome === 'rejected' ? 'it rejected' : 'the destination was created, and stored it' };
+    return {
+      summary: alone.outcome === 'rejected' ? 'it rejected' : 'the destination was created, and stored it',
+    };
   },
 };
 
@@ -62,7 +69,8 @@ export const oversizeRejects: AdapterCheck = {
   id: 'adapter/oversize-rejects',
   level: 'required',
   rule: 'An oversize send rejects, and each small send around it is stored or rejects.',
-  remedy: 'Never skip, shorten or set aside a message that is too large. Reject, so that the relay reports it.',
+  remedy:
+    'Never skip, shorten or set aside a message that is too large. Reject, so that the relay reports it.',
   async run(trial) {
     const { adapter } = await warmUp(trial, 'brisk');
     const destination = await trial.destination('size-limited');
@@ -74,6 +82,10 @@ export const oversizeRejects: AdapterCheck = {
     const sends: Send[] = [];
     for (const message of trio('in turn')) sends.push(await adapter.send(message));
     sends.push(...(await Promise.all(trio('at once').map((message) => adapter.send(message)))));
-    await demandRefused(destination, sends, sends.filter((_, index) => index % 3 === 1));
+    await demandRefused(
+      destination,
+      sends,
+      sends.filter((_, index) => index % 3 === 1),
+    );
   },
 };

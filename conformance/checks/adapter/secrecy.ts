@@ -69,7 +69,9 @@ export const noPayloadInOutput: AdapterCheck = {
   remedy: "Log the topic and the size. Drop a client's error that carries the request, and keep its message.",
   async run(trial) {
     const { output, messages } = await provokeFailures(trial);
-    demandNone(messages.flatMap(({ marker, label }) => leaks(marker, `the payload of ${label}`, output, true)));
+    demandNone(
+      messages.flatMap(({ marker, label }) => leaks(marker, `the payload of ${label}`, output, true)),
+    );
     return { summary: `${output.errors.length} errors and ${output.log.length} log lines searched` };
   },
 };
@@ -84,7 +86,9 @@ export const noCredentialInOutput: AdapterCheck = {
     if (!credentials) throw new NotRun('The adapter was given no credentials.');
     const { output } = await provokeFailures(trial);
     const findings =
-      credentials.password.length >= DISTINCTIVE_LENGTH ? leaks(credentials.password, 'the password', output, false) : [];
+      credentials.password.length >= DISTINCTIVE_LENGTH
+        ? leaks(credentials.password, 'the password', output, false)
+        : [];
 
     // A made-up password meets the paths of a refused login and of no broker at all.
     const wrong = { ...credentials, password: `pw${randomBytes(10).toString('hex')}` };

@@ -18,7 +18,11 @@ export function loginFor(broker: Broker, url: string): Credentials {
   };
 }
 
-async function inTrial<T>(stage: Stage, journal: Journal, work: (trial: Trial) => Promise<T> | T): Promise<T> {
+async function inTrial<T>(
+  stage: Stage,
+  journal: Journal,
+  work: (trial: Trial) => Promise<T> | T,
+): Promise<T> {
   const trial = await Trial.begin(stage, journal);
   try {
     const result = await work(trial);
@@ -43,7 +47,11 @@ export async function openSession(setting: Omit<Stage, 'client'>): Promise<Sessi
   });
   const stage = { ...setting, client };
   try {
-    const { brokerId } = await inTrial(stage, new Journal(), async (trial) => (await trial.adapter('patient')).process);
+    const { brokerId } = await inTrial(
+      stage,
+      new Journal(),
+      async (trial) => (await trial.adapter('patient')).process,
+    );
     return {
       details: { broker: service.name, brokerId, timeoutMs: String(stage.timeoutMs) },
       concurrency: CHECKS_AT_ONCE,

@@ -45,7 +45,11 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
     },
     conclude(results) {
       const owed = checks.map((check) => ({ ...check, id: reportedId(check.id) }));
-      const names = { adapter: name, broker: service?.name ?? config.broker, brokerVersion: service?.version ?? 'unknown' };
+      const names = {
+        adapter: name,
+        broker: service?.name ?? config.broker,
+        brokerVersion: service?.version ?? 'unknown',
+      };
       return { certificate: certificateOf({ ...names, owed, hasCredentials }, results) };
     },
   };
@@ -75,5 +79,6 @@ export const adapterSuite: Suite<AdapterConfig[]> = {
       },
     },
   },
-  subjects: (configs, project) => configs.map((config, index) => adapterSubject(config, project, `adapters[${index}]`)),
+  subjects: (configs, project) =>
+    configs.map((config, index) => adapterSubject(config, project, `adapters[${index}]`)),
 };

@@ -7,7 +7,8 @@ const LOSSLESS_TEXT = ['base64', 'base64url', 'hex'] as const;
 const same = (a: Uint8Array | null | undefined, b: Uint8Array | null): boolean =>
   a && b ? Buffer.compare(a, b) === 0 : a === b;
 
-const holds = (value: Uint8Array | null, text: string): boolean => !!value && Buffer.from(value).includes(text);
+const holds = (value: Uint8Array | null, text: string): boolean =>
+  !!value && Buffer.from(value).includes(text);
 
 /** An empty value has no marker, so its copies are the records that have none. */
 export function isCopy(record: StoredMessage, message: TestMessage): boolean {
@@ -20,9 +21,17 @@ export function isUnmarked(record: StoredMessage): boolean {
 
 export function valueDifferences({ label, value }: TestMessage, record: StoredMessage): Finding[] {
   if (same(record.value, value)) return [];
-  const at = Math.max(0, value.findIndex((byte, index) => record.value?.[index] !== byte));
+  const at = Math.max(
+    0,
+    value.findIndex((byte, index) => record.value?.[index] !== byte),
+  );
   const from = (bytes: Uint8Array | null): string => describeBytes(bytes && bytes.subarray(at));
-  return [{ expected: `the value of ${label}, from byte ${at}, to be ${from(value)}`, observed: from(record.value) }];
+  return [
+    {
+      expected: `the value of ${label}, from byte ${at}, to be ${from(value)}`,
+      observed: from(record.value),
+    },
+  ];
 }
 
 /** Headers that the adapter adds are its own business. */
@@ -32,14 +41,26 @@ export function headerDifferences({ label, headers }: TestMessage, record: Store
     .filter(([name, text]) => !same(stored.get(name), Buffer.from(text)))
     .map(([name, text]) => ({
       expected: `the header "${name}" of ${label} to be ${describeBytes(Buffer.from(text))}`,
-      observed: stored.has(name) ? describeBytes(stored.get(name)) : `no such header among: ${[...stored.keys()].join(', ')}`,
+      observed: stored.has(name)
+        ? describeBytes(stored.get(name))
+        : `no such header among: ${[...stored.keys()].join(', ')}`,
     }));
 }
 
-export function strayHeaders(message: TestMessage, record: StoredMessage, others: readonly TestMessage[]): Finding[] {
+export function strayHeaders(
+  message: TestMessage,
+  record: StoredMessage,
+  others: readonly TestMessage[],
+): Finding[] {
   return Object.keys(record.headers)
-    .filter((name) => !Object.hasOwn(message.headers, name) && others.some(({ headers }) => Object.hasOwn(headers, name)))
-    .map((name) => ({ expected: `${message.label} to have no header of another message`, observed: `the header "${name}"` }));
+    .filter(
+      (name) =>
+        !Object.hasOwn(message.headers, name) && others.some(({ headers }) => Object.hasOwn(headers, name)),
+    )
+    .map((name) => ({
+      expected: `${message.label} to have no header of another message`,
+      observed: `the header "${name}"`,
+    }));
 }
 
 export function keyDifferences(message: TestMessage, record: StoredMessage, inHeader = false): Finding[] {
@@ -49,12 +70,19 @@ export function keyDifferences(message: TestMessage, record: StoredMessage, inHe
 
   const added = Object.entries(record.headers).filter(([name]) => !Object.hasOwn(message.headers, name));
   const named = added.filter(([name]) => /key(?:[-_]?(?:b64|base64|hex))?$/i.test(name));
-  const forms = key ? [key, ...LOSSLESS_TEXT.map((text) => Buffer.from(Buffer.from(key).toString(text)))] : [];
+  const forms = key
+    ? [key, ...LOSSLESS_TEXT.map((text) => Buffer.from(Buffer.from(key).toString(text)))]
+    : [];
   // Not every protocol can tell an empty header from none, so an empty key is judged as no key.
   const intact = key?.length
     ? added.some(([, bytes]) => forms.some((form) => same(bytes, form)))
     : named.every(([, bytes]) => bytes.length === 0);
   if (intact) return [];
   const observed = named.map(([name, bytes]) => `${describeBytes(bytes)} in "${name}"`).join(', ');
-  return [{ expected: `${expected}, in a header: raw, base64 or hex`, observed: observed || 'no header that holds it' }];
+  return [
+    {
+      expected: `${expected}, in a header: raw, base64 or hex`,
+      observed: observed || 'no header that holds it',
+    },
+  ];
 }

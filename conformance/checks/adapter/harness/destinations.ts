@@ -5,10 +5,17 @@ import { undoOnExit } from '../../../services/undo-on-exit';
 import type { Stage } from './stage';
 
 /** A destination that nobody else uses. On a user's own broker it is removed even after Ctrl-C. */
-export async function freshDestination(stage: Stage, kind: DestinationKind, partitions?: number): Promise<Destination> {
+export async function freshDestination(
+  stage: Stage,
+  kind: DestinationKind,
+  partitions?: number,
+): Promise<Destination> {
   const { service, brokerLocation, client } = stage;
   const name = `outbox-conformance-${randomBytes(8).toString('hex')}`;
-  const forget = service.source === 'url' ? undoOnExit(__filename, discard, brokerLocation, service.url, name, kind) : undefined;
+  const forget =
+    service.source === 'url'
+      ? undoOnExit(__filename, discard, brokerLocation, service.url, name, kind)
+      : undefined;
   const destination = await client.createDestination(name, kind, partitions).catch((error: unknown) => {
     forget?.();
     throw error;
@@ -21,7 +28,12 @@ export async function freshDestination(stage: Stage, kind: DestinationKind, part
   };
 }
 
-export async function discard(location: string, url: string, name: string, kind: DestinationKind): Promise<void> {
+export async function discard(
+  location: string,
+  url: string,
+  name: string,
+  kind: DestinationKind,
+): Promise<void> {
   const client = await (await loadBroker(location)).connect(url);
   await (await client.createDestination(name, kind)).remove();
   await client.close();

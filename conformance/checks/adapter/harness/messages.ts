@@ -18,7 +18,11 @@ export const MARKER_PREFIX = 'obxm';
 
 export const newMarker = (): string => MARKER_PREFIX + randomBytes(5).toString('hex');
 
-export function testMessage(label: string, topic: string, { filling, ...parts }: MessageParts = {}): TestMessage {
+export function testMessage(
+  label: string,
+  topic: string,
+  { filling, ...parts }: MessageParts = {},
+): TestMessage {
   const marker = newMarker();
   const value = filling
     ? Buffer.concat([Buffer.from(marker), filling, Buffer.from(marker)])

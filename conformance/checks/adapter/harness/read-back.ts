@@ -9,7 +9,10 @@ import type { Send } from './sender';
 const VISIBLE_WITHIN_MS = 2_000;
 
 /** Whether `condition` came true in time. */
-export async function eventually(timeoutMs: number, condition: () => boolean | Promise<boolean>): Promise<boolean> {
+export async function eventually(
+  timeoutMs: number,
+  condition: () => boolean | Promise<boolean>,
+): Promise<boolean> {
   return waitUntil('a condition', condition, { timeoutMs }).catch((error: unknown) => {
     if (error instanceof TimedOut) return false;
     throw error;
@@ -34,12 +37,10 @@ export async function readBack(destination: Destination, sends: readonly Send[])
   if (labels.length === 0) return records;
   const altered = records.find(isUnmarked);
   const instead = altered ? `. It has a value that was never sent: ${describeBytes(altered.value)}` : '';
-  throw new Mismatch(
-    {
-      expected: 'every resolved send to be stored on its destination',
-      observed: `${labels.join(', ')} resolved, and the destination does not have ${labels.length > 1 ? 'them' : 'it'}${instead}`,
-    },
-  );
+  throw new Mismatch({
+    expected: 'every resolved send to be stored on its destination',
+    observed: `${labels.join(', ')} resolved, and the destination does not have ${labels.length > 1 ? 'them' : 'it'}${instead}`,
+  });
 }
 
 /** With no fault in the way, nothing calls for a second copy. */
@@ -48,6 +49,9 @@ export function demandSingleCopies(sends: readonly Send[], records: readonly Sto
     sends
       .map(({ message }) => ({ message, copies: copiesOf(message, records).length }))
       .filter(({ copies }) => copies > 1)
-      .map(({ message, copies }) => ({ expected: `one copy of ${message.label}, with no fault in the way`, observed: `${copies} copies` })),
+      .map(({ message, copies }) => ({
+        expected: `one copy of ${message.label}, with no fault in the way`,
+        observed: `${copies} copies`,
+      })),
   );
 }

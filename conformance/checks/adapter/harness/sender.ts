@@ -45,11 +45,13 @@ export class Sender {
 
   begin(message: TestMessage): Send {
     this.journal.record('adapter', 'send', `send ${message.label}`);
-    const settled = this.rejectionOf(this.process.send(message, this.limitMs + WATCHDOG_MARGIN_MS)).then((error) => {
-      send.error = error;
-      send.outcome = error === undefined ? 'resolved' : 'rejected';
-      this.journal.record('adapter', 'state', `${message.label} ${send.outcome}`);
-    });
+    const settled = this.rejectionOf(this.process.send(message, this.limitMs + WATCHDOG_MARGIN_MS)).then(
+      (error) => {
+        send.error = error;
+        send.outcome = error === undefined ? 'resolved' : 'rejected';
+        this.journal.record('adapter', 'state', `${message.label} ${send.outcome}`);
+      },
+    );
     const send: Send = { message, outcome: 'pending', ended: this.inTime(settled).then(() => send.outcome) };
     // A crash is reported by whichever step meets it first.
     send.ended.catch(() => undefined);

@@ -21,7 +21,11 @@ const WARM_UP_ATTEMPTS = 10;
 const RECOVERY_TIMEOUTS = 20;
 
 /** Sends new messages, as a relay would, until one resolves or `goOn` says to stop. Returns the last. */
-async function sendUntilResolved({ adapter, topic }: Warm, label: string, goOn: (attempts: number) => boolean): Promise<Send> {
+async function sendUntilResolved(
+  { adapter, topic }: Warm,
+  label: string,
+  goOn: (attempts: number) => boolean,
+): Promise<Send> {
   for (let attempt = 1; ; attempt++) {
     const send = await adapter.send(testMessage(attempt > 1 ? `${label} (try ${attempt})` : label, topic));
     if (send.outcome === 'resolved' || !goOn(attempt)) return send;
@@ -37,7 +41,9 @@ export async function warmUp(trial: Trial, pace: Pace): Promise<Warm> {
   demandResolved([send]);
   await readBack(destination, [send]);
   if (trial.proxy.counts.requestBytes === 0)
-    throw new NotRun('The adapter went around the fault proxy. It must connect to the host and port that it is given.');
+    throw new NotRun(
+      'The adapter went around the fault proxy. It must connect to the host and port that it is given.',
+    );
   return warm;
 }
 
@@ -63,12 +69,19 @@ export function demandUnresolved(sends: readonly Send[], when: string): void {
   demandNone(
     sends
       .filter(({ outcome }) => outcome === 'resolved')
-      .map(({ message }) => ({ expected: `${message.label} not to resolve without an acknowledgement`, observed: `it resolved ${when}` })),
+      .map(({ message }) => ({
+        expected: `${message.label} not to resolve without an acknowledgement`,
+        observed: `it resolved ${when}`,
+      })),
   );
 }
 
 /** Waits until the fault has caught traffic, or a send has ended without it. */
-export async function untilCaught(adapter: Sender, fault: Readonly<Fault>, sends: readonly Send[]): Promise<void> {
+export async function untilCaught(
+  adapter: Sender,
+  fault: Readonly<Fault>,
+  sends: readonly Send[],
+): Promise<void> {
   await eventually(adapter.limitMs, () => {
     if (adapter.process.worker.fault) throw adapter.process.worker.fault;
     return fault.bytes > 0 || sends.every(({ outcome }) => outcome !== 'pending');
@@ -82,6 +95,7 @@ export function demandFired(fault: Readonly<Fault>): void {
 
 export async function closeCleanly(adapter: Sender): Promise<void> {
   const { outcome, error } = await adapter.close();
-  const observed = error === undefined ? `it was still pending after ${adapter.limitMs} ms` : `it rejected: ${error}`;
+  const observed =
+    error === undefined ? `it was still pending after ${adapter.limitMs} ms` : `it rejected: ${error}`;
   demand(outcome === 'resolved', 'close to resolve', observed);
 }

@@ -48,7 +48,13 @@ export class Trial {
   async launch(pace: Pace, overrides?: Partial<AdapterSettings>): Promise<Sender> {
     const { launch, timeoutMs, credentials } = this.stage;
     const { host, port } = this.proxy;
-    const settings = { host, port, timeoutMs: timeoutMs * (pace === 'patient' ? PATIENCE : 1), credentials, ...overrides };
+    const settings = {
+      host,
+      port,
+      timeoutMs: timeoutMs * (pace === 'patient' ? PATIENCE : 1),
+      credentials,
+      ...overrides,
+    };
     const sender = new Sender(await AdapterProcess.launch(launch), settings, this.journal);
     this.senders.push(sender);
     return sender;
