@@ -1,4 +1,5 @@
 import type { ArchitectureConfig } from '../../architecture-rules/config';
+import type { AdapterConfig } from '../checks/adapter/suite';
 import type { BlackBoxConfig } from '../checks/black-box/config/black-box-config';
 import type { RelayConfig } from '../checks/relay/relay-suite';
 import type { CommonConfig } from './config-schema';
@@ -6,6 +7,7 @@ import type { CommonConfig } from './config-schema';
 /** Only the subjects that it names are checked. */
 export interface Config extends CommonConfig {
   relay?: RelayConfig;
+  adapters?: AdapterConfig[];
   architecture?: ArchitectureConfig;
   blackBox?: BlackBoxConfig;
 }

@@ -6,4 +6,10 @@ import { postgres } from './postgres';
 import type { ServiceDefinition } from './service';
 
 /** Every service: the names that a config's `services` may hold, and what Jest workers can share. */
-export const SERVICES: readonly ServiceDefinition[] = [postgres, kafka, rabbitmqBroker.service, natsBroker.service, redisBroker.service];
+export const SERVICES: readonly ServiceDefinition[] = [
+  postgres,
+  kafka,
+  rabbitmqBroker.service,
+  natsBroker.service,
+  redisBroker.service,
+];
