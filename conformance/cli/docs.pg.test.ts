@@ -37,7 +37,12 @@ test('the configs in config.md are valid, and its error is the real one', () => 
 
 test('the baseline in baseline.md pins and waives real checks', () => {
   const directory = installedProject({
-    [CONFIG]: { relay: { module: packageFile('dist', 'fixtures', 'relays', 'demo-driver.js') } },
+    [CONFIG]: {
+      relay: {
+        module: packageFile('dist', 'fixtures', 'relays', 'broken', 'driver.js'),
+        env: { BROKEN_RELAY: 'reports-before-commit' },
+      },
+    },
     'outbox-conformance.baseline.json': docBlocks('baseline.md', 'json')[0],
   });
   const { stdout } = node(

@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { problemText } from '../runner/attempt';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const CLEAN_UP_MS = 15_000;
+const CLEAN_UP_MS = 5000;
 /** npm passes Ctrl-C on to a child that the terminal has already signalled. */
 const ECHO_MS = 1000;
 
@@ -16,6 +16,7 @@ export class Lifeline {
   /** Set when a signal ended the run. */
   exitCode?: number;
   private abortedAt = Infinity;
+  private deadline?: NodeJS.Timeout;
 
   constructor(private readonly lastWords: (problem: string) => void) {
     for (const name of SIGNALS) process.on(name, this.onSignal);
@@ -27,8 +28,6 @@ export class Lifeline {
     process.off('uncaughtException', this.onStrayError).off('exit', this.onExit);
     clearTimeout(this.deadline);
   }
-
-  private deadline?: NodeJS.Timeout;
 
   private abort(problem: string): void {
     if (this.signal.aborted) return;

@@ -14,7 +14,7 @@ export interface ScheduleOptions {
 }
 
 /** After an abort, how long checks may take to end by themselves before their subject is closed under them. */
-const WIND_DOWN_MS = 2000;
+const WIND_DOWN_MS = 1000;
 
 /**
  * Runs the subjects one after another, and each one's checks side by side. Results are settled in
