@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { docPage } from '../../test-support/doc-blocks';
 import { SUITES } from '../suites';
 import { packageFile } from '../support/package-file';
 import { checksPage } from './checks-page';
@@ -16,6 +17,10 @@ test('every check has its own id, a rule and a remedy, and is on the generated p
     expect(`${id} ${rule} ${remedy}`).toMatch(/^[a-z0-9-]+(\/[a-z0-9-]+)+ \S.+\. \S.+/s);
     expect(page).toContain(`| \`${id}\` |`);
   }
+});
+
+test('docs/checks.md is current; "npm run docs" writes it', () => {
+  expect(docPage('checks.md')).toBe(checksPage(SUITES));
 });
 
 test('list needs no config, and takes a glob', () => {
