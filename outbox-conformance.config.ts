@@ -12,7 +12,11 @@ export default {
   architecture: {
     tsconfig: 'reference-impl/tsconfig.architecture.json',
     core: ['reference-impl/core/**'],
-    compositionRoot: ['reference-impl/bootstrap/**'],
+    compositionRoot: ['reference-impl/bootstrap/**', 'reference-impl/index.ts'],
+    adapters: ['reference-impl/**'],
+    // R1 is not connected to the R0 runtime, in either direction.
+    layers: { contracts: ['reference-impl/contracts/**'] },
+    edges: { contracts: [], bootstrap: ['core', 'adapters'] },
     reportType: 'OutboxRelayFailureReport',
     reportPort: 'OutboxRelayFailureReportPort',
   },
