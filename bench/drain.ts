@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { runConformance } from '../conformance';
 import { waitUntil } from '../conformance/support/waiting';
 import { CONCURRENCY } from '../fixtures/relays/reference/concurrent-driver';
 import { appendEvents, createPool, migrate, openOutbox, type OutboxEvent } from '../reference-impl';
@@ -78,10 +79,24 @@ async function drainRate(contender: Contender, url: string): Promise<number> {
   }
 }
 
+/** The speed counts only in a configuration that keeps every rule. */
+async function demandStrictPass(serverUrl: string): Promise<void> {
+  const relay = { module: require.resolve('../fixtures/relays/reference/concurrent-driver') };
+  const report = await runConformance(
+    { relay, services: { postgres: { url: serverUrl } } },
+    { directory: __dirname, profile: 'strict' },
+  );
+  if (report.exitCode === 0) return;
+  const open = report.checks.filter(({ status }) => status !== 'passed').map(({ id }) => id);
+  const causes = [...report.problems, ...open].join(', ');
+  throw new Error(`the measured configuration does not pass --profile strict: ${causes}`);
+}
+
 export const drain: Benchmark = {
   id: 'drain',
   run: () =>
     withPostgres(async (serverUrl) => {
+      await demandStrictPass(serverUrl);
       const { PEER_MODES } = await import('./relay/peer-contenders');
       const rates = new Map([reference, ...PEER_MODES].map((contender) => [contender, new Array<number>()]));
       // In turns, so that a busy moment on the machine falls on all alike.
