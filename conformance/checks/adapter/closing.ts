@@ -5,6 +5,7 @@ import {
   closeCleanly,
   demandFired,
   demandUnresolved,
+  sendAgain,
   untilCaught,
   warmUp,
   type AdapterCheck,
@@ -61,6 +62,11 @@ export const closeLeavesNothingOpen: AdapterCheck = {
     trial.cut();
     trial.restore();
     await demandRecovery(trial, warm, 'a cut');
+    // After the cut, which would hide it: a client that is replaced for a refusal has a live connection.
+    await adapter.send(
+      testMessage('a refused message', (await trial.destination('refusing')).topic, { key: null }),
+    );
+    await sendAgain(trial, warm, 'the send after it');
     await closeCleanly(adapter);
     // A time-out that was never cleared gets as long as a send would.
     const disconnected = await eventually(adapter.limitMs, () => trial.proxy.openConnections === 0);

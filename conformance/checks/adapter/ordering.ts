@@ -4,7 +4,14 @@ import { headerDifferences, isCopy, keyDifferences, valueDifferences } from './h
 import { testMessage, type TestMessage } from './harness/messages';
 import { copiesOf, demandSingleCopies, eventually, readBack } from './harness/read-back';
 import type { Send } from './harness/sender';
-import { demandFired, demandResolved, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+import {
+  demandFired,
+  demandResolved,
+  demandUnresolved,
+  untilCaught,
+  warmUp,
+  type AdapterCheck,
+} from './harness/steps';
 
 const KEYS = ['order-1', 'order-2', 'order-3', 'order-4'];
 const SENDS_PER_KEY = 8;
@@ -80,6 +87,7 @@ export const concurrentSends: AdapterCheck = {
     const overlapping = burst('held send');
     const allTaken = await resolvesWithin(2 * trial.stage.timeoutMs, adapter.process.ping());
     await untilCaught(adapter, fault, overlapping);
+    demandUnresolved(overlapping, "while the broker's replies were held");
     trial.restore();
     await judge(overlapping);
     demandFired(fault);

@@ -13,6 +13,8 @@ import {
 import type { Trial } from './harness/trial';
 
 const UNREACHABLE = 'while the broker was unreachable';
+/** Enough to open a circuit breaker with the usual settings. */
+const BREAKER_FAILURES = 20;
 
 export async function demandRecovery(trial: Trial, warm: Warm, after: string): Promise<void> {
   const send = await sendAgain(trial, warm, `the send after ${after}`);
@@ -32,9 +34,16 @@ export const unreachableRejects: AdapterCheck = {
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
     const fault = trial.cut();
-    // The second meets a client that knows that it is offline, or a circuit breaker that has opened.
-    for (const label of ['A', 'B'])
-      demandUnresolved([await adapter.send(testMessage(label, topic))], UNREACHABLE);
+    demandUnresolved([await adapter.send(testMessage('A', topic))], UNREACHABLE);
+    // These meet a client that knows that it is offline. An adapter may take them in turn, so only one is timed.
+    const next = adapter.begin(testMessage('B', topic));
+    const more = Array.from({ length: BREAKER_FAILURES }, (_, n) =>
+      adapter.begin(testMessage(`C${n + 1}`, topic)),
+    );
+    await Promise.all([adapter.settled(next), ...more.map(({ ended }) => ended)]);
+    const last = adapter.begin(testMessage('D, after many failures in a row,', topic));
+    await Promise.race([last.ended, trial.dwell()]);
+    demandUnresolved([next, ...more, last], UNREACHABLE);
     demandFired(fault);
   },
 };

@@ -7,10 +7,21 @@ import { copiesOf, readBack } from './harness/read-back';
 import type { Send } from './harness/sender';
 import { warmUp, type AdapterCheck } from './harness/steps';
 
+const HUGE_BYTES = 4 * 1024 * 1024;
+
 /** Random bytes, which no compression brings under the limit. */
 export function oversizeMessage(label: string, { topic, oversizeBytes }: Destination): TestMessage {
   if (!oversizeBytes) throw new NotRun("The broker's size-limited destination has no oversizeBytes.");
   return testMessage(label, topic, { filling: randomBytes(oversizeBytes) });
+}
+
+/** Beyond the usual limits of clients too, where an adapter may have a size test of its own. */
+export function hugeMessage(label: string, destination: Destination): TestMessage {
+  const { oversizeBytes } = destination;
+  return oversizeMessage(label, {
+    ...destination,
+    oversizeBytes: oversizeBytes && Math.max(oversizeBytes, HUGE_BYTES),
+  });
 }
 
 /** `bad` are the sends that the broker should have turned down. One that it stored whole proves nothing. */
@@ -82,10 +93,8 @@ export const oversizeRejects: AdapterCheck = {
     const sends: Send[] = [];
     for (const message of trio('in turn')) sends.push(await adapter.send(message));
     sends.push(...(await Promise.all(trio('at once').map((message) => adapter.send(message)))));
-    await demandRefused(
-      destination,
-      sends,
-      sends.filter((_, index) => index % 3 === 1),
-    );
+    const oversize = sends.filter((_, index) => index % 3 === 1);
+    const huge = await adapter.send(hugeMessage('the message of several megabytes', destination));
+    await demandRefused(destination, [...sends, huge], [...oversize, huge]);
   },
 };

@@ -8,7 +8,7 @@ import { testMessage, type TestMessage } from './harness/messages';
 import type { Sender } from './harness/sender';
 import { demandFired, warmUp, type AdapterCheck } from './harness/steps';
 import type { Trial } from './harness/trial';
-import { oversizeMessage } from './refusals';
+import { hugeMessage, oversizeMessage } from './refusals';
 
 /** A shorter password, such as `guest`, could be in a log by chance. */
 const DISTINCTIVE_LENGTH = 12;
@@ -37,7 +37,9 @@ async function provokeFailures(trial: Trial): Promise<{ output: Output; messages
   await send(testMessage('a stored message', topic));
   await send(testMessage('a refused message', (await trial.destination('refusing')).topic, { key: null }));
   await send(testMessage('an unroutable message', (await trial.destination('unroutable')).topic));
-  await send(oversizeMessage('an oversize message', await trial.destination('size-limited')));
+  const limited = await trial.destination('size-limited');
+  await send(oversizeMessage('an oversize message', limited));
+  await send(hugeMessage('a message of several megabytes', limited));
   await send(testMessage('a message after an oversize one', topic));
   const held = trial.impose('holdReplies');
   await send(testMessage('a message that timed out', topic));

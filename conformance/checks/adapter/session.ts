@@ -5,10 +5,12 @@ import { Journal } from '../../runner/journal';
 import type { Session } from '../../runner/suite';
 import { errorMessage } from '../../support/error-message';
 import type { Stage } from './harness/stage';
+import { FaultMissed, type AdapterCheck } from './harness/steps';
 import { Trial } from './harness/trial';
 
 /** Checks spend most of their time waiting on a fault, so more run at once than there may be cores. */
 const CHECKS_AT_ONCE = 4;
+const FAULT_ATTEMPTS = 3;
 
 export function loginFor(broker: Broker, url: string): Credentials {
   const given = credentialsOf(url);
@@ -39,6 +41,21 @@ async function inTrial<T>(
   }
 }
 
+async function runCheck(
+  stage: Stage,
+  check: AdapterCheck,
+  journal: Journal,
+): Promise<Awaited<ReturnType<AdapterCheck['run']>>> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await inTrial(stage, journal, (trial) => check.run(trial));
+    } catch (error) {
+      if (!(error instanceof FaultMissed) || attempt === FAULT_ATTEMPTS) throw error;
+      journal.record('suite', 'action', 'the fault caught nothing; start again');
+    }
+  }
+}
+
 /** Starts the adapter once first, so that one that cannot start gives no verdict rather than thirty failures. */
 export async function openSession(setting: Omit<Stage, 'client'>): Promise<Session<Trial>> {
   const { broker, service } = setting;
@@ -55,7 +72,7 @@ export async function openSession(setting: Omit<Stage, 'client'>): Promise<Sessi
     return {
       details: { broker: service.name, brokerId, timeoutMs: String(stage.timeoutMs) },
       concurrency: CHECKS_AT_ONCE,
-      run: (check, journal) => inTrial(stage, journal, (trial) => check.run(trial)),
+      run: (check, journal) => runCheck(stage, check, journal),
       close: () => client.close(),
     };
   } catch (error) {

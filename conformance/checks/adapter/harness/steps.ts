@@ -88,9 +88,12 @@ export async function untilCaught(
   });
 }
 
+/** On a busy machine an adapter can give up before its publish is on the wire, so the check is tried again. */
+export class FaultMissed extends NotRun {}
+
 export function demandFired(fault: Readonly<Fault>): void {
   if (fault.bytes + fault.connections === 0)
-    throw new NotRun(`The fault (${fault.kind}) caught no traffic, so the check proved nothing.`);
+    throw new FaultMissed(`The fault (${fault.kind}) caught no traffic, so the check proved nothing.`);
 }
 
 export async function closeCleanly(adapter: Sender): Promise<void> {

@@ -1,0 +1,3 @@
+import { testCatches } from '../../../test-support/adapter-runs';
+
+testCatches('kafka');

@@ -1,0 +1,77 @@
+import { DRIFTS } from '../../../fixtures/adapters/catches';
+import {
+  CERTIFICATION_TIMEOUT_MS,
+  certify,
+  complaints,
+  fixture,
+  testCatches,
+} from '../../../test-support/adapter-runs';
+import { needs } from '../../../test-support/needs';
+import { loadBroker } from '../../brokers/find-broker';
+import { findProgram } from '../../services/local';
+import { ServicePool } from '../../services/service-pool';
+
+const pool = new ServicePool();
+afterAll(() => pool.stop());
+
+function describeBroker(broker, body) {
+  const available =
+    process.env[`OUTBOX_${broker.toUpperCase()}_URL`] || findProgram(`${broker}-server`, ['/usr/sbin']);
+  needs(`${broker}-server`, available)(broker, () => {
+    // One server for all of a broker's tests.
+    const services = async () => ({
+      [broker]: { url: (await pool.get((await loadBroker(broker)).service)).url },
+    });
+    const run = async (module, adapter, options) =>
+      certify({ broker, module: fixture(module), ...adapter }, { services: await services(), ...options });
+
+    test.concurrent(
+      'the reference adapter is certified',
+      async () => {
+        const report = await run(`reference/${broker}`, { credentials: true }, { profile: 'strict' });
+        expect(complaints(report)).toEqual([]);
+        expect(report.certificates).toMatchObject([
+          { broker, brokerVersion: expect.stringMatching(/^\d+\.\d+/), certified: true },
+        ]);
+      },
+      CERTIFICATION_TIMEOUT_MS,
+    );
+    testCatches(broker, services);
+    body?.(run);
+  });
+}
+
+const MAPPING_CHECKS = [
+  'waits-for-ack',
+  'key-bytes',
+  'headers',
+  'value-bytes',
+  'unroutable-rejects',
+  'close-leaves-nothing-open',
+];
+const only = MAPPING_CHECKS.map((check) => `adapter/${check}`);
+
+describeBroker('rabbitmq', (run) => {
+  test.concurrent('an adapter that takes the topic for an exchange raises no alarm', async () => {
+    expect(complaints(await run('correct/rabbitmq-exchange', {}, { only }))).toEqual([]);
+  });
+
+  test.concurrent.each(Object.entries(DRIFTS))(
+    '%s drifts from its pinned value',
+    async (check, [pinned, observed]) => {
+      const id = `adapter/rabbitmq/${check}`;
+      const baseline = { formatVersion: 1, traits: { [id]: { value: pinned, reason: 'As the reference.' } } };
+      const { checks, certificates } = await run('correct/rabbitmq-exchange', {}, { only: [id], baseline });
+      expect(checks).toMatchObject([{ status: 'drifted', trait: { observed, pinned } }]);
+      expect(certificates[0].certified).toBe(false);
+    },
+  );
+});
+
+describeBroker('nats');
+
+describeBroker('redis', (run) => {
+  test.concurrent('an adapter with JSON headers that creates its streams raises no alarm', async () => {
+    expect(complaints(await run('correct/redis-json-headers', {}, { only }))).toEqual([]);
+  });
+});
