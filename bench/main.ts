@@ -1,3 +1,4 @@
+import { adapter } from './adapter';
 import { architecture } from './architecture';
 import type { Benchmark } from './benchmark';
 import { claim } from './claim';
@@ -11,6 +12,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   drain,
   claim,
   history,
+  adapter,
 ];
 
 void runBenchmarks(BENCHMARKS, process.argv.slice(2)).then((code) => process.exit(code));

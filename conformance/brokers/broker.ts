@@ -43,7 +43,7 @@ export interface Destination {
   readonly oversizeBytes?: number;
   /** Every message stored so far, in the broker's order. It consumes nothing. */
   read(): Promise<StoredMessage[]>;
-  remove(): Promise<void>;
+  remove(): Promise<unknown>;
 }
 
 export interface StoredMessage {

@@ -86,6 +86,6 @@ export class NatsClient implements BrokerClient {
 
 function messageOf({ subject, header, data }: StoredMsg, topic: string): StoredMessage {
   const headers = header.keys().map((name) => [name, Buffer.from(header.last(name))] as const);
-  const beneath = subject === topic ? {} : { '(subject)': Buffer.from(subject.slice(topic.length + 1)) };
-  return { key: null, value: data, headers: { ...Object.fromEntries(headers), ...beneath } };
+  if (subject !== topic) headers.push(['(subject)', Buffer.from(subject.slice(topic.length + 1))]);
+  return { key: null, value: data, headers: Object.fromEntries(headers) };
 }

@@ -80,8 +80,8 @@ function messageOf({ content, fields, properties }: GetMessage): StoredMessage {
   const carriers: Record<string, unknown> = {
     ...properties.headers,
     '(routing key)': fields.routingKey,
-    '(message id)': properties.messageId,
-    '(correlation id)': properties.correlationId,
+    '(message id)': properties.messageId as unknown,
+    '(correlation id)': properties.correlationId as unknown,
   };
   const headers = Object.entries(carriers).flatMap(([name, value]) =>
     typeof value === 'string' || Buffer.isBuffer(value) ? [[name, Buffer.from(value)] as const] : [],

@@ -37,12 +37,13 @@ export class RedisClient implements BrokerClient {
         if ((await redis.type(topic)) !== 'stream') return [];
         return (await redis.xrangeBuffer(topic, '-', '+')).map(([, fields]) => messageOfEntry(fields));
       },
-      remove: async () => void (await redis.del(topic)),
+      remove: () => redis.del(topic),
     };
   }
 
   close(): Promise<void> {
-    return Promise.resolve(this.redis.disconnect());
+    this.redis.disconnect();
+    return Promise.resolve();
   }
 
   /** Redis has one limit for the whole server, which is not the suite's to change. */

@@ -1,3 +1,19 @@
-import { testCatches } from '../../../test-support/adapter-runs';
+import { KAFKAJS_FLAWS } from '../../../fixtures/adapters/broken/kafkajs';
+import { CATCHES } from '../../../fixtures/adapters/catches';
+import { certify, complaints, fixture, testCatches } from '../../../test-support/adapter-runs';
 
 testCatches('kafka');
+
+test.concurrent(
+  'the kafkajs adapter behind several of these passes the same checks when left alone',
+  async () => {
+    const only = CATCHES.kafka
+      .filter(([flaw]) => flaw in KAFKAJS_FLAWS)
+      .map(([, check]) => `adapter/${check}`);
+    const report = await certify(
+      { broker: 'kafka', module: fixture('correct/plain-kafkajs') },
+      { only, profile: 'strict' },
+    );
+    expect([complaints(report), report.checks.length]).toEqual([[], only.length]);
+  },
+);

@@ -1,0 +1,55 @@
+import { adapterSuite } from '../conformance/checks/adapter/suite';
+import { runConformance } from '../conformance/runner/run-conformance';
+import { kafka } from '../conformance/services/kafka';
+import { kafkaClasspath } from '../conformance/services/local-kafka';
+import { packageFile } from '../conformance/support/package-file';
+import type { Benchmark } from './benchmark';
+import { onlyWaitingMs, type TimedCheck } from './deliberate-waits';
+
+const REFERENCE = packageFile('dist', 'fixtures', 'adapters', 'reference', 'kafka.js');
+
+const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
+
+async function certify(url: string): Promise<TimedCheck[]> {
+  const started = new Map<string, number>();
+  const report = await runConformance(
+    { adapters: [{ broker: 'kafka', module: REFERENCE, credentials: true }], services: { kafka: { url } } },
+    {
+      directory: packageFile(),
+      suites: [adapterSuite],
+      listener: { checkStarted: (id) => started.set(id, performance.now()) },
+    },
+  );
+  if (!report.certificates[0]?.certified) throw new Error('The reference adapter was not certified.');
+  return report.checks.map((check) => ({ ...check, startedAt: started.get(check.id) ?? NaN }));
+}
+
+export const adapter: Benchmark = {
+  id: 'adapter',
+  async run() {
+    if (!kafka.local) throw new Error('Kafka cannot start as a local process.');
+    // A download is no part of the start-up.
+    await kafkaClasspath();
+    const launchedAt = performance.now();
+    const broker = await kafka.local.start();
+    const readyAt = performance.now();
+    try {
+      const checks = await certify(broker.url);
+      const totalMs = performance.now() - readyAt;
+      const waitingMs = onlyWaitingMs(checks);
+      const startUpMs = readyAt - launchedAt;
+      return [
+        {
+          name: "certifying one Kafka adapter, without deliberate waits, against the broker's start-up",
+          figures:
+            `${checks.length} checks in ${seconds(totalMs)}, of which ${seconds(waitingMs)} with every ` +
+            `running check waiting on a fault; start-up ${seconds(startUpMs)}`,
+          ratio: (totalMs - waitingMs) / startUpMs,
+          target: { atMost: 4 },
+        },
+      ];
+    } finally {
+      await broker.stop();
+    }
+  },
+};

@@ -1,0 +1,13 @@
+import { onlyWaitingMs } from './deliberate-waits';
+
+const fault = (atMs, text) => ({ atMs, kind: 'fault', text });
+const restored = { startedAt: 0, durationMs: 1000, timeline: [fault(100, 'cut'), fault(700, 'restore')] };
+
+test('a wait ends at the restore, and never covers the clean-up', () => {
+  const unrestored = { ...restored, timeline: [fault(100, 'cut'), { atMs: 400, kind: 'state' }] };
+  expect([onlyWaitingMs([restored]), onlyWaitingMs([unrestored])]).toEqual([600, 300]);
+});
+
+test('a wait is not left out while another check works', () => {
+  expect(onlyWaitingMs([restored, { startedAt: 200, durationMs: 250, timeline: [] }])).toBe(350);
+});
