@@ -1,6 +1,9 @@
 // What `npm start` certifies: the reference implementation, as each kind of subject.
 export default {
-  relay: { module: './fixtures/relays/reference/driver.ts' },
+  relay: {
+    module: './fixtures/relays/reference/driver.ts',
+    endToEnd: { module: './fixtures/adapters/reference/kafka.ts' },
+  },
   adapters: [
     {
       name: 'reference',

@@ -1,5 +1,8 @@
 import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
 import type { Subject, Suite } from '../../runner/suite';
+import { adapterOptions } from '../adapter/process/adapter-process';
+import { END_TO_END_CHECKS } from '../end-to-end/checks';
+import { endToEndSubject } from '../end-to-end/subject';
 import { RELAY_CHECKS } from './catalogue';
 import { RelaySession } from './harness/relay-session';
 import type { Scenario } from './harness/scenario';
@@ -7,6 +10,8 @@ import type { Scenario } from './harness/scenario';
 export interface RelayConfig extends DriverConfig {
   /** How many checks run at once. Each takes up to three driver processes. Two by default. */
   concurrency?: number;
+  /** A Kafka adapter. With one, the relay's sends also go to a real broker and are read back. */
+  endToEnd?: DriverConfig;
 }
 
 const DEFAULT_CONCURRENCY = 2;
@@ -28,9 +33,13 @@ export const relaySuite: Suite<RelayConfig> = {
   configSchema: {
     type: 'object',
     additionalProperties: false,
-    properties: { ...DRIVER_CONFIG_PROPERTIES, concurrency: { type: 'integer', minimum: 1, maximum: 16 } },
+    properties: {
+      ...DRIVER_CONFIG_PROPERTIES,
+      concurrency: { type: 'integer', minimum: 1, maximum: 16 },
+      endToEnd: { type: 'object', additionalProperties: false, properties: DRIVER_CONFIG_PROPERTIES },
+    },
   },
-  catalogue: RELAY_CHECKS,
+  catalogue: [...RELAY_CHECKS, ...END_TO_END_CHECKS],
   subjects(config, project) {
     const options = workerOptions(config, project, 'relay');
     const relay: Subject<Scenario> = {
@@ -40,6 +49,7 @@ export const relaySuite: Suite<RelayConfig> = {
       open: (run) => RelaySession.open(options, config.concurrency ?? DEFAULT_CONCURRENCY, run),
       conclude: () => ({ unsupportedClaims: UNSUPPORTED_CLAIMS }),
     };
-    return [relay];
+    if (!config.endToEnd) return [relay];
+    return [relay, endToEndSubject(options, adapterOptions(config.endToEnd, project, 'relay.endToEnd'))];
   },
 };

@@ -97,7 +97,7 @@ export class Scenario extends Recorder {
     this.journal.record('database', 'fault', text);
   }
 
-  /** Runs after the workers have stopped. */
+  /** Runs after the workers have stopped, the latest first. */
   afterwards(cleanUp: () => unknown): void {
     this.cleanUps.push(cleanUp);
   }
@@ -111,7 +111,7 @@ export class Scenario extends Recorder {
     await this.database.liftFaults().catch(() => undefined);
     const endings = await Promise.allSettled(this.workers.map((worker) => this.retire(worker, reuseWorkers)));
     this.journal.timeline.length = timelineLength;
-    for (const cleanUp of this.cleanUps) await cleanUp();
+    for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
     await this.database.drop();
     return endings.find((ending) => ending.status === 'rejected')?.reason;
   }

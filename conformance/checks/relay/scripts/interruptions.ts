@@ -56,6 +56,7 @@ export async function refuseMark(
   event: TestEvent,
   mark: Mark,
   moment: WriteMoment,
+  answer = mark === 'PUBLISHED' ? accept : reject,
 ): Promise<Pass> {
   const faults = await scenario.database.faults();
   // Armed only now: before its claim, a row that is being retried is FAILED already.
@@ -63,7 +64,7 @@ export async function refuseMark(
   await faults.refuse(marking(scenario, mark, [event], moment));
   scenario.fault(`marking ${event.label} ${mark} fails at the ${moment}`);
   scenario.strandings += 1;
-  const pass = await open.finish(mark === 'PUBLISHED' ? accept : reject);
+  const pass = await open.finish(answer);
   demand(
     (await faults.fired()) > 0,
     `a write that marks ${event.label} ${mark} before the pass ends`,

@@ -1,0 +1,125 @@
+import { demand, NotRun, type Check } from '../../runner/check';
+import { reject } from '../relay/harness/broker';
+import { labels, type TestEvent } from '../relay/harness/events';
+import type { Scenario } from '../relay/harness/scenario';
+import { TRAIT_REMEDY } from '../relay/r0-traits';
+import { awaitLease, deliver, drain } from '../relay/scripts/drain';
+import { refuseMark } from '../relay/scripts/interruptions';
+import { passThatSends, runDry, send } from '../relay/scripts/passes';
+import type { KafkaLine } from './kafka-line';
+
+export interface EndToEnd {
+  readonly scenario: Scenario;
+  readonly kafka: KafkaLine;
+}
+
+/** A lost acknowledgement may store a record twice, so only first copies are compared. */
+async function demandStored(kafka: KafkaLine, expected: readonly TestEvent[]): Promise<TestEvent[]> {
+  const stored = [...new Set(await kafka.stored())];
+  const known = stored.filter((event) => event !== undefined);
+  const missing = expected.filter((event) => !known.includes(event));
+  const extra = known.filter((event) => !expected.includes(event));
+  demand(
+    known.length === stored.length,
+    'each record to hold the bytes that the relay sent',
+    'a record with another value',
+  );
+  demand(missing.length === 0, 'every committed event on the topic', `${labels(missing)} is not there`);
+  demand(extra.length === 0, 'only committed events on the topic', `${labels(extra)} is there too`);
+  return known;
+}
+
+export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
+  {
+    id: 'end-to-end/committed-events-are-stored',
+    level: 'required',
+    rule: 'Kafka ends up with every committed event, in the order of its aggregate, and with no rolled-back one.',
+    remedy: "Run the relay checks and the adapter's certification: one of them names the cause.",
+    async run({ scenario, kafka }) {
+      const worker = await scenario.worker({ maxAttempts: 10 });
+      const head = scenario.events.next('A');
+      const aggregate = [head, ...scenario.events.several('A', 3, { on: head })];
+      const committed = [...aggregate, ...scenario.events.several('B', 4)];
+      scenario.broker.answer(head, (sent) => (sent.nth === 1 ? reject(sent) : kafka.forward(sent)));
+      await worker.append([scenario.events.next('rolled-back')], 'rollback');
+      await worker.append(committed);
+      await drain(scenario, worker);
+      const order = (await demandStored(kafka, committed)).filter((event) => aggregate.includes(event));
+      demand(labels(order) === labels(aggregate), `the order ${labels(aggregate)}`, labels(order));
+      return { summary: `${committed.length} events read back` };
+    },
+  },
+  {
+    id: 'end-to-end/outage-loses-nothing',
+    level: 'required',
+    rule: 'An event sent while Kafka is unreachable is not PUBLISHED, and is stored once Kafka is back.',
+    remedy: "Let the adapter's error reach the relay, so that the row is retried.",
+    async run({ scenario, kafka }) {
+      const worker = await scenario.worker({ maxAttempts: 10 });
+      const before = scenario.events.next('before');
+      const during = scenario.events.next('during');
+      await worker.append([before]);
+      await deliver(scenario, worker, [before]);
+      const cut = kafka.proxy.cut();
+      scenario.journal.record('kafka', 'fault', 'unreachable');
+      await worker.append([during]);
+      const { after } = await passThatSends(scenario, worker, during);
+      kafka.proxy.restore();
+      if (cut.connections === 0)
+        throw new NotRun('The fault never fired: the adapter had no connection through the proxy.');
+      demand(
+        after.status(during) !== 'PUBLISHED',
+        `row ${during.label} not to be PUBLISHED during the outage`,
+        'PUBLISHED',
+      );
+      await drain(scenario, worker);
+      await demandStored(kafka, [before, during]);
+    },
+  },
+  {
+    id: 'end-to-end/duplicate-after-mark-failure',
+    level: 'trait',
+    r0: 'stored-twice',
+    rule: 'When the mark fails after Kafka has acknowledged a record, the reclaim stores it a second time.',
+    remedy: `Consumers must tolerate duplicates. ${TRAIT_REMEDY}`,
+    async run({ scenario, kafka }) {
+      const worker = await scenario.worker({
+        maxAttempts: 10,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
+      scenario.outlastsLease = true;
+      const event = scenario.events.next('E');
+      await worker.append([event]);
+      await refuseMark(scenario, worker, event, 'PUBLISHED', 'statement', kafka.forward);
+      await awaitLease(scenario, worker);
+      await drain(scenario, worker);
+      await demandStored(kafka, [event]);
+      return { trait: (await kafka.stored()).length > 1 ? 'stored-twice' : 'stored-once' };
+    },
+  },
+  {
+    id: 'end-to-end/overtaking-on-tie',
+    level: 'trait',
+    r0: 'overtakes',
+    rule: 'When the first of two events with equal occurred_at fails once, Kafka stores the second before it.',
+    remedy: TRAIT_REMEDY,
+    async run({ scenario, kafka }) {
+      const worker = await scenario.worker({
+        maxAttempts: 10,
+        retryDelayMs: scenario.clock.durations.leaseMs,
+      });
+      const first = scenario.events.next('first');
+      const pair = [first, scenario.events.next('second', { on: first, micros: first.micros })];
+      // The relay may start with either. That one fails for as long as the other could pass it.
+      const leader = (): TestEvent | undefined => scenario.history.sends[0]?.event;
+      scenario.broker.otherwise = (sent) => (sent.event === leader() ? reject(sent) : kafka.forward(sent));
+      await worker.append(pair);
+      await runDry(scenario, worker);
+      if (!leader()) await send(scenario, worker, [first]);
+      scenario.broker.otherwise = kafka.forward;
+      await drain(scenario, worker);
+      const [storedFirst] = await demandStored(kafka, pair);
+      return { trait: storedFirst === leader() ? 'keeps-order' : 'overtakes' };
+    },
+  },
+];

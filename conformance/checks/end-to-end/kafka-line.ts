@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { addressOf, type BrokerClient, type Destination } from '../../brokers/broker';
+import { kafkaBroker } from '../../brokers/kafka/kafka-broker';
+import { DriverFault, ErrorReply } from '../../driver/driver-fault';
+import type { WorkerOptions } from '../../driver/worker';
+import type { FaultProxy } from '../../faults/fault-proxy';
+import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
+import { excerpt } from '../../support/excerpt';
+import { AdapterProcess } from '../adapter/process/adapter-process';
+import type { TestEvent } from '../relay/harness/events';
+import type { Send } from '../relay/harness/history';
+import type { Scenario } from '../relay/harness/scenario';
+
+const ADAPTER_TIMEOUT_MS = 2_000;
+
+/** The way from a relay's sends, through an adapter, to a topic that the run made. */
+export class KafkaLine {
+  static async open(
+    scenario: Scenario,
+    client: BrokerClient,
+    url: string,
+    options: WorkerOptions,
+  ): Promise<KafkaLine> {
+    // One partition, so that the topic's order is the order of arrival whatever key the relay uses.
+    const topic = await client.createDestination(`outbox-conformance-${randomUUID()}`, 'open', 1);
+    scenario.afterwards(() => topic.remove());
+    const proxy = await KafkaProxy.start(addressOf(url, kafkaBroker.defaultPort));
+    scenario.afterwards(() => proxy.close());
+    const adapter = await AdapterProcess.open(options, {
+      host: proxy.host,
+      port: proxy.port,
+      timeoutMs: ADAPTER_TIMEOUT_MS,
+    }).catch((error: unknown) => {
+      throw error instanceof ErrorReply
+        ? new DriverFault('the adapter to start', `it threw: ${excerpt(error.message)}`)
+        : error;
+    });
+    scenario.afterwards(() => adapter.dispose());
+    const line = new KafkaLine(scenario, adapter, topic, proxy);
+    scenario.broker.otherwise = line.forward;
+    return line;
+  }
+
+  private constructor(
+    private readonly scenario: Scenario,
+    private readonly adapter: AdapterProcess,
+    private readonly topic: Destination,
+    readonly proxy: FaultProxy,
+  ) {}
+
+  readonly forward = async ({ key, value, headers }: Send): Promise<void> => {
+    await this.adapter.send({ topic: this.topic.topic, key, value, headers }).catch((error: unknown) => {
+      if (error instanceof DriverFault) this.scenario.fail(error);
+      throw error;
+    });
+  };
+
+  /** The events that an independent client finds on the topic, in its order. A changed value is undefined. */
+  async stored(): Promise<(TestEvent | undefined)[]> {
+    const { sends } = this.scenario.history;
+    const stored = (await this.topic.read()).map(
+      ({ value }) => sends.find((send) => value && send.value.equals(value))?.event,
+    );
+    this.scenario.journal.record(
+      'kafka',
+      'state',
+      `topic holds ${stored.map((event) => event?.label ?? '?').join(', ') || 'nothing'}`,
+    );
+    return stored;
+  }
+}

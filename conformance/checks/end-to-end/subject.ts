@@ -1,0 +1,43 @@
+import type { WorkerOptions } from '../../driver/worker';
+import type { RunContext, Session, Subject } from '../../runner/suite';
+import { kafka } from '../../services/kafka';
+import { RelaySession } from '../relay/harness/relay-session';
+import { END_TO_END_CHECKS, type EndToEnd } from './checks';
+
+/** The relay and a Kafka adapter together. */
+export function endToEndSubject(relay: WorkerOptions, adapter: WorkerOptions): Subject<EndToEnd> {
+  return {
+    kind: 'end-to-end',
+    name: 'relay on Kafka',
+    checks: END_TO_END_CHECKS,
+    open: (run) => open(relay, adapter, run),
+  };
+}
+
+async function open(
+  relay: WorkerOptions,
+  adapter: WorkerOptions,
+  run: RunContext,
+): Promise<Session<EndToEnd>> {
+  const { url } = await run.services.get(kafka);
+  const { kafkaBroker } = await import('../../brokers/kafka/kafka-broker');
+  const { KafkaLine } = await import('./kafka-line');
+  const client = await kafkaBroker.connect(url);
+  const session = await RelaySession.open(relay, 1, run).catch(async (error: unknown) => {
+    await client.close();
+    throw error;
+  });
+  return {
+    details: session.details,
+    run: (check, journal) =>
+      session.run(
+        {
+          ...check,
+          run: async (scenario) =>
+            check.run({ scenario, kafka: await KafkaLine.open(scenario, client, url, adapter) }),
+        },
+        journal,
+      ),
+    close: async () => void (await Promise.all([session.close(), client.close()])),
+  };
+}

@@ -1,0 +1,34 @@
+import { BROKEN_RELAYS } from '../../../fixtures/relays/broken/catalogue';
+import { findingsOf, fixtureDriver, runRelay } from '../../../test-support/relay-fixtures';
+import { RELAY_CHECKS } from './catalogue';
+
+/** The reference's values of the traits that R0 leaves open. */
+const OPEN_TRAITS = {
+  'relay/dead-blocks-aggregate': 'releases',
+  'relay/reclaim-counts-as-attempt': 'counts',
+  'relay/rest-of-batch': 'left-pending',
+  'relay/broker-error-text-in-log': 'reaches-log',
+  'relay/backoff-shape': 'exponential',
+};
+
+const STATUS = { required: 'failed', hardening: 'warned', trait: 'drifted' };
+
+test('every check has a relay that it catches', () => {
+  const covered = new Set(Object.values(BROKEN_RELAYS).map(({ check }) => check));
+  expect([...covered].sort()).toEqual(RELAY_CHECKS.map(({ id }) => id).sort());
+});
+
+test.concurrent.each(Object.entries(BROKEN_RELAYS))(
+  'catches the relay that %s',
+  async (name, { check, reason }) => {
+    const traits =
+      check in OPEN_TRAITS ? { [check]: { value: OPEN_TRAITS[check], reason: 'as the reference' } } : {};
+    const report = await runRelay(fixtureDriver('broken', { BROKEN_RELAY: name }), {
+      only: [check],
+      baseline: { formatVersion: 1, traits },
+    });
+    const [result] = report.checks;
+    expect(result.trait?.observed ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(reason);
+    expect(result.status).toBe(STATUS[result.level]);
+  },
+);

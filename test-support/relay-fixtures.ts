@@ -1,0 +1,24 @@
+import { runConformance } from '../conformance/runner/run-conformance';
+import { packageFile } from '../conformance/support/package-file';
+
+/** The compiled fixtures start faster than their sources. */
+export function fixtureDriver(kind, env = {}) {
+  return { module: packageFile('dist', 'fixtures', 'relays', kind, 'driver.js'), env };
+}
+
+export async function runRelay(relay, options = {}) {
+  const report = await runConformance({ relay }, { directory: packageFile(), seed: 1, ...options });
+  expect(report.problems).toEqual([]);
+  return report;
+}
+
+/** One line for each finding, as "EXPECTED | OBSERVED". */
+export function findingsOf(check) {
+  return check.findings.map(({ expected, observed }) => `${expected} | ${observed}`).join('\n');
+}
+
+/** The checks that did not pass, by id. */
+export function notPassed(report, describe = (check) => check.status) {
+  const others = report.checks.filter(({ status }) => status !== 'passed');
+  return Object.fromEntries(others.map((check) => [check.id, describe(check)]));
+}
