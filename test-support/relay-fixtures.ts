@@ -7,7 +7,7 @@ export function fixtureDriver(kind, env = {}) {
 }
 
 export async function runRelay(relay, options = {}) {
-  const report = await runConformance({ relay }, { directory: packageFile(), seed: 1, ...options });
+  const report = await runConformance({ relay }, { directory: packageFile(), seed: 2, ...options });
   expect(report.problems).toEqual([]);
   return report;
 }

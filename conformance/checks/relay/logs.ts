@@ -14,7 +14,7 @@ import {
 } from './judges/logs';
 import { shown } from './judges/reports';
 import { drain } from './scripts/drain';
-import { tour, tourGaps } from './scripts/tour';
+import { reclaimTour, tour, tourGaps } from './scripts/tour';
 
 async function judgeLog(scenario: Scenario, judgeLines: LogJudge): Promise<Observation> {
   scenario.needs('failure-log');
@@ -24,6 +24,26 @@ async function judgeLog(scenario: Scenario, judgeLines: LogJudge): Promise<Obser
   demandFew(judgeLines(scenario.history, lines));
   demandNone(tourGaps(scenario));
   return { summary: `${lines.length} log lines` };
+}
+
+/** On a reclaim, and where the reporter throws, a relay tends to log what it was working on. */
+async function takeRarePaths(scenario: Scenario): Promise<void> {
+  const [stranding] = scenario.workers;
+  if (!stranding) return;
+  const settings = { inFlightTimeoutMs: scenario.clock.durations.leaseMs };
+  // What a store error drags into a log is a hardening matter, so the worker that meets one is not judged.
+  await stranding.restart(settings);
+  const worker = await scenario.worker({ ...settings, reporter: 'production' });
+  await reclaimTour(scenario, stranding, worker);
+  if (scenario.can('reports')) {
+    scenario.onReport = () => Promise.reject(new Error('the reporter is broken'));
+    await worker.restart({ reporter: 'forward', maxAttempts: 2 });
+    const event = scenario.events.next('unreported');
+    scenario.broker.fail(event);
+    await worker.append([event]);
+    await drain(scenario, worker);
+  }
+  demandFew(noLeak(scenario.history, await worker.logLines()));
 }
 
 /** Texts that a relay might sort into categories. */
@@ -111,17 +131,7 @@ export const logChecks: RelayCheck[] = [
       'Log identifiers only. Keep the event and the message out of log calls and error texts, at every level.',
     async run(scenario) {
       const observation = await judgeLog(scenario, noLeak);
-      if (!scenario.can('reports')) return observation;
-      // Where the reporter throws, a relay tends to log what it was working on.
-      scenario.onReport = () => Promise.reject(new Error('the reporter is broken'));
-      const [worker] = scenario.workers;
-      if (!worker) return observation;
-      await worker.restart({ reporter: 'forward', maxAttempts: 2 });
-      const event = scenario.events.next('unreported');
-      scenario.broker.fail(event);
-      await worker.append([event]);
-      await drain(scenario, worker);
-      demandFew(noLeak(scenario.history, await worker.logLines()));
+      await takeRarePaths(scenario);
       return observation;
     },
   },

@@ -3,7 +3,7 @@ import { SECOND_MICROS, type TestEvent } from './harness/events';
 import type { RelayCheck, Scenario } from './harness/scenario';
 import { judge } from './judges/judge';
 import { gateHolds } from './judges/sends';
-import { awaitRetries } from './scripts/drain';
+import { awaitLease, awaitRetries } from './scripts/drain';
 import { deliverInOrder, withEachBatchSize } from './scripts/in-order';
 import { allowTimeFor, dwell, endsUnblocked, holdSend, marking, strand } from './scripts/interruptions';
 import { passThatSends, runDry, send } from './scripts/passes';
@@ -76,6 +76,26 @@ export const orderingChecks: RelayCheck[] = [
       await open.finish();
       await deliverInOrder(scenario, other);
     },
+  },
+  {
+    id: 'relay/fifo-behind-expired',
+    level: 'required',
+    rule: 'A row whose claim has run out still holds back the rows behind it, through its reclaim and its retries.',
+    remedy: `${GATE_REMEDY} An expired claim is still IN_FLIGHT.`,
+    run: (scenario) =>
+      withEachBatchSize(
+        scenario,
+        async (worker) => {
+          const [head, ...followers] = aggregate(scenario);
+          scenario.broker.fail(head, 3);
+          await worker.append([head]);
+          await strand(scenario, worker, head);
+          await worker.append(followers);
+          await awaitLease(scenario, worker);
+          await deliverInOrder(scenario, worker);
+        },
+        { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs },
+      ),
   },
   {
     id: 'relay/fifo-behind-locked-head',

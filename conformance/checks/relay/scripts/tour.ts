@@ -35,14 +35,14 @@ export async function tour(scenario: Scenario, worker: RelayWorker): Promise<voi
 }
 
 /** Adds a row that is reclaimed and delivered, and one that is reclaimed and then fails. */
-export async function reclaimTour(scenario: Scenario, worker: RelayWorker): Promise<void> {
+export async function reclaimTour(scenario: Scenario, worker: RelayWorker, successor = worker): Promise<void> {
   for (const failedSends of [1, 2]) {
     const event = scenario.events.next(failedSends === 1 ? 'reclaimed' : 'reclaimed-then-failed');
     scenario.broker.fail(event, failedSends);
     await worker.append([event]);
     await strand(scenario, worker, event);
   }
-  await drain(scenario, worker);
+  await drain(scenario, successor);
 }
 
 /** A judge that finds nothing proves nothing unless the relay went down every path. */
