@@ -5,10 +5,12 @@ import { claim } from './claim';
 import { drain } from './drain';
 import { runBenchmarks } from './harness';
 import { history } from './history';
+import { relaySuite } from './relay-suite';
 
 const BENCHMARKS: readonly Benchmark[] = [
   // One line for each benchmark.
   architecture,
+  relaySuite,
   drain,
   claim,
   history,

@@ -38,6 +38,8 @@ async function open(
         },
         journal,
       ),
-    close: async () => void (await Promise.all([session.close(), client.close()])),
+    async close() {
+      await Promise.all([session.close(), client.close()]);
+    },
   };
 }

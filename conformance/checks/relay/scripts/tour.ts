@@ -35,7 +35,11 @@ export async function tour(scenario: Scenario, worker: RelayWorker): Promise<voi
 }
 
 /** Adds a row that is reclaimed and delivered, and one that is reclaimed and then fails. */
-export async function reclaimTour(scenario: Scenario, worker: RelayWorker, successor = worker): Promise<void> {
+export async function reclaimTour(
+  scenario: Scenario,
+  worker: RelayWorker,
+  successor = worker,
+): Promise<void> {
   for (const failedSends of [1, 2]) {
     const event = scenario.events.next(failedSends === 1 ? 'reclaimed' : 'reclaimed-then-failed');
     scenario.broker.fail(event, failedSends);
