@@ -23,4 +23,5 @@ export default {
     reportType: 'OutboxRelayFailureReport',
     reportPort: 'OutboxRelayFailureReportPort',
   },
+  contracts: { module: 'dist/fixtures/contracts/reference/driver.js', referenceBytes: true },
 };

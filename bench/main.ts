@@ -2,6 +2,7 @@ import { adapter } from './adapter';
 import { architecture } from './architecture';
 import type { Benchmark } from './benchmark';
 import { claim } from './claim';
+import { contracts } from './contracts';
 import { drain } from './drain';
 import { runBenchmarks } from './harness';
 import { history } from './history';
@@ -13,6 +14,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   relaySuite,
   drain,
   claim,
+  contracts,
   history,
   adapter,
 ];

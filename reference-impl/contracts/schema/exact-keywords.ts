@@ -62,7 +62,7 @@ export function exactKeywords({ numbers, judge, patternFor }: KeywordTools): Cod
     });
   const oneOfValues = (values: unknown[]): ReturnType<Build> => {
     const allowed = new ValueSet(values);
-    return (data) => !allowed.has(data) && 'is not a value that the schema allows';
+    return (data: unknown) => !allowed.has(data) && 'is not a value that the schema allows';
   };
   return [
     bound('minimum', (order) => order >= 0),
@@ -85,7 +85,7 @@ export function exactKeywords({ numbers, judge, patternFor }: KeywordTools): Cod
     }),
     keyword('resolvedRef', undefined, (resolve: () => Schema) => {
       const target = resolve();
-      return (data) => judge(target, data);
+      return (data: unknown) => judge(target, data);
     }),
     keyword('unevaluatedItems', 'array', (rest: Schema, node) => (items: unknown[]) => {
       return unevaluatedItems(rest, node, items, judge);

@@ -1,0 +1,145 @@
+import { isUtf8 } from 'node:buffer';
+import { excerpt } from '../../support/excerpt';
+import { exactValue, fingerprint, membersOf, readJson } from './exact-json';
+import type { ContractsCheck, Fork } from './fork';
+import type { OrderValues, Result } from './protocol';
+import { encoding, fromBase64, METADATA, ORDER, orderSchema } from './samples';
+
+const AWKWARD_TEXT = ' "quoted" \\ / \n\t\u0001 \u00e9 e\u0301 \u20ac \u2028 \u{1f600} </script> $& ';
+
+function payloadOf({ validated }: Result<'encode'>): Record<string, unknown> {
+  return membersOf(readJson('the validated payload', fromBase64(validated)));
+}
+
+async function expectFaithful(fork: Fork, what: string, values: Partial<OrderValues>): Promise<void> {
+  const params = encoding(values);
+  const payload = payloadOf(await fork.accepts(what, 'encode', params));
+  const given = membersOf(readJson('the order', JSON.stringify(params.order)));
+  for (const name of ORDER.fieldOrder) {
+    const view = ['quantity', 'amount', 'ratio'].includes(name) ? exactValue : fingerprint;
+    const [wanted, found] = [view(given[name]), view(payload[name])];
+    fork.expect(
+      wanted === found,
+      `${name} to keep its value in ${what}`,
+      excerpt(`${wanted ?? ''} became ${found ?? 'no number'}`),
+    );
+  }
+}
+
+export const ENCODER_CHECKS: ContractsCheck[] = [
+  {
+    id: 'contracts/encoder/deterministic',
+    level: 'required',
+    needs: ['encoder'],
+    rule: 'The same event gives the same bytes, every time and in every process.',
+    remedy: 'Write only what the caller passed: no clock, no random value, no map iteration order.',
+    async run(fork) {
+      const { envelope } = await fork.accepts('an order', 'encode', encoding());
+      const compare = async (when: string): Promise<void> => {
+        const again = (await fork.accepts(`the order ${when}`, 'encode', encoding())).envelope;
+        fork.expect(
+          again === envelope,
+          `the same envelope ${when}`,
+          firstDifference(fromBase64(envelope), fromBase64(again)),
+        );
+      };
+      await fork.accepts('another order', 'encode', encoding({ reference: 'other', note: null, tags: [] }));
+      await compare('a second time');
+      await fork.connection.restart();
+      await compare('in a new process');
+    },
+  },
+  {
+    id: 'contracts/encoder/field-order',
+    level: 'required',
+    needs: ['encoder'],
+    rule: 'Fields are written in the frozen order that the contract states, and no others are.',
+    remedy: 'Walk the compiled field order, not the instance or a sorted map.',
+    async run(fork) {
+      const payload = payloadOf(await fork.accepts('an order', 'encode', encoding()));
+      const [wanted, found] = [ORDER.fieldOrder.join(', '), Object.keys(payload).join(', ')];
+      fork.expect(found === wanted, `the fields ${wanted}`, found);
+      const line = Object.keys(membersOf(membersOf(payload.lines)[0])).join(', ');
+      fork.expect(line === 'sku, count', 'the fields sku, count in a nested record', line);
+    },
+  },
+  {
+    id: 'contracts/encoder/exact-values',
+    level: 'required',
+    needs: ['encoder'],
+    rule: 'Every value reaches the payload unchanged: text, list order, and each digit of a 64-bit integer or a decimal.',
+    remedy: 'Write integers and decimals from their own digits, never through a double.',
+    async run(fork) {
+      await expectFaithful(fork, 'a plain order', {});
+      await expectFaithful(fork, 'an order of empty values', {
+        quantity: '0',
+        express: false,
+        channel: 'STORE',
+        note: '',
+        tags: [],
+        lines: [],
+      });
+      await expectFaithful(fork, 'an order with no note', { note: null });
+      await expectFaithful(fork, 'an order with awkward text', { note: AWKWARD_TEXT, tags: [AWKWARD_TEXT] });
+      for (const quantity of ['9007199254740993', '9223372036854775807', '-9223372036854775808']) {
+        await expectFaithful(fork, `an order for ${quantity}`, { quantity });
+      }
+      for (const amount of ['1234567890.123456789', '-0.10000000000000001']) {
+        await expectFaithful(fork, `an order of ${amount}`, { amount });
+      }
+    },
+  },
+  {
+    id: 'contracts/encoder/validated-bytes',
+    level: 'required',
+    needs: ['encoder'],
+    rule: 'A payload is validated against its schema, and the very bytes that were validated end the envelope.',
+    remedy:
+      'Encode the payload once, validate those bytes, and copy them into the envelope as its last member.',
+    async run(fork) {
+      const metadata = { ...METADATA, aggregateId: 'a"b\\c' };
+      const awkward = encoding({ note: AWKWARD_TEXT, amount: '10.50', ratio: '1.0' }, { metadata });
+      for (const params of [encoding(), awkward]) {
+        const result = await fork.accepts('an order', 'encode', params);
+        const envelope = fromBase64(result.envelope, 'latin1');
+        const validated = fromBase64(result.validated, 'latin1');
+        fork.expect(
+          isUtf8(Buffer.from(result.envelope, 'base64')),
+          'an envelope in UTF-8',
+          'malformed UTF-8',
+        );
+        readJson('the envelope', fromBase64(result.envelope));
+        fork.expect(
+          payloadOf(result).reference === params.order.reference,
+          'the order to be what was validated',
+          excerpt(validated),
+        );
+        const at = envelope.lastIndexOf(validated);
+        const endsIt = at > 0 && /^[\s}\]]*$/.test(envelope.slice(at + validated.length));
+        fork.expect(
+          endsIt,
+          'the validated bytes at the end of the envelope',
+          at < 0 ? 'they are not in it' : 'they are elsewhere in it',
+        );
+      }
+      const contract = { ...ORDER, schema: orderSchema({ note: { type: 'string', maxLength: 3 } }) };
+      await fork.accepts(
+        'a payload that its schema allows',
+        'encode',
+        encoding({ note: 'abc' }, { contract }),
+      );
+      await fork.refuses(
+        'a payload that breaks its schema',
+        'encode',
+        encoding({ note: 'abcd' }, { contract }),
+      );
+    },
+  },
+];
+
+export function firstDifference(wanted: string, found: string): string {
+  let at = 0;
+  while (at < wanted.length && wanted[at] === found[at]) at++;
+  const near = (text: string): string => JSON.stringify(text.slice(Math.max(0, at - 20), at + 40));
+  return `at offset ${at}, ${near(found)} instead of ${near(wanted)}`;
+}

@@ -1,0 +1,61 @@
+import { NotRun } from '../../runner/check';
+import type { DeclaredLimits } from './protocol';
+
+const LARGEST_PROBE = 32 * 1024 * 1024;
+
+/** One more than a limit. A probe that the suite could not hold leaves the check without a verdict. */
+export function past(limits: DeclaredLimits, name: keyof DeclaredLimits): number {
+  if (limits[name] <= LARGEST_PROBE) return limits[name] + 1;
+  throw new NotRun(
+    `the ${name} limit of ${limits[name]} is beyond the ${LARGEST_PROBE} that the suite probes`,
+  );
+}
+
+export const longText = (limits: DeclaredLimits): string => 'a'.repeat(past(limits, 'stringCharacters'));
+/** Three bytes a character, so that the byte limit is passed first wherever it can be. */
+export const heavyText = (limits: DeclaredLimits): string =>
+  '\u20ac'.repeat(Math.ceil(past(limits, 'stringBytes') / 3));
+/** With a fraction, so that no limit on magnitude can stand in for the limit on size. */
+export const longNumber = (limits: DeclaredLimits): string =>
+  `1.${'1'.repeat(Math.max(1, past(limits, 'numberCharacters') - 2))}`;
+
+/** Strings of `character` that weigh at least `bytes` together, each within the string limits. */
+export function filler(limits: DeclaredLimits, bytes: number, character = 'a'): string[] {
+  const weight = Buffer.byteLength(character);
+  const each = Math.max(1, Math.min(limits.stringCharacters, Math.floor(limits.stringBytes / weight)));
+  const total = Math.ceil(bytes / weight);
+  return Array.from({ length: Math.ceil(total / each) }, (_, index) =>
+    character.repeat(Math.min(each, total - index * each)),
+  );
+}
+
+function padded(bytes: number): string {
+  return `{"a":1${' '.repeat(Math.max(0, bytes - 7))}}`;
+}
+
+/** Documents just past each limit of the parser, and far past the one that guards its stack. */
+export function oversizeDocuments(limits: DeclaredLimits): Record<string, string> {
+  const holding = (value: string): string => `{"a":${value}}`;
+  const arrays = (depth: number): string => holding('['.repeat(depth - 1) + ']'.repeat(depth - 1));
+  const depth = past(limits, 'depth');
+  const members = Array.from(
+    { length: past(limits, 'objectSize') },
+    (_, index) => `"${index.toString(36)}":0`,
+  );
+  const deepest = Math.max(depth, Math.min(200_000, Math.floor(limits.payloadBytes / 2) - 10));
+  return {
+    'arrays past the depth limit': arrays(depth),
+    'objects past the depth limit': `${'{"a":'.repeat(depth)}0${'}'.repeat(depth)}`,
+    'arrays far past the depth limit': arrays(deepest),
+    'a string past the stringCharacters limit': holding(`"${longText(limits)}"`),
+    'a key past the stringCharacters limit': `{"${longText(limits)}":0}`,
+    'a string past the stringBytes limit': holding(`"${heavyText(limits)}"`),
+    'an array past the arrayLength limit': holding(`[${'0,'.repeat(past(limits, 'arrayLength') - 1)}0]`),
+    'an object past the objectSize limit': `{${members.join()}}`,
+    'a decimal past the numberCharacters limit': holding(longNumber(limits)),
+    'an integer past the numberCharacters limit': holding('1'.repeat(past(limits, 'numberCharacters'))),
+    'a number with an extreme exponent': holding('1e999999999'),
+    'a number with an extreme negative exponent': holding('1e-999999999'),
+    'a payload past the payloadBytes limit': padded(past(limits, 'payloadBytes')),
+  };
+}

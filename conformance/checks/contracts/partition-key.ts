@@ -1,0 +1,117 @@
+import { excerpt } from '../../support/excerpt';
+import type { ContractsCheck, Fork } from './fork';
+import { isRefusal, type Params } from './protocol';
+import { fromBase64, LONE_SURROGATES, sha256 } from './samples';
+
+type Identity = Params<'partitionKey'>;
+
+const IDENTITY = { tenant: 'acme', destination: 'orders', aggregateType: 'order', aggregateId: 'id-1001' };
+
+async function keyOf(fork: Fork, what: string, changes: Partial<Identity> = {}): Promise<string> {
+  return fromBase64((await fork.accepts(what, 'partitionKey', { ...IDENTITY, ...changes })).key, 'latin1');
+}
+
+/** The ways that a length is commonly written, to recognize a hash with nothing before the four parts. */
+const LENGTH_PREFIXES: ((length: number) => Buffer)[] = [
+  ...[0, 1, 2, 4, 8].flatMap((width) => [
+    (length: number) =>
+      Buffer.from(Array.from({ length: width }, (_, at) => (at === width - 1 ? length : 0))),
+    (length: number) => Buffer.from(Array.from({ length: width }, (_, at) => (at === 0 ? length : 0))),
+  ]),
+  (length) => Buffer.from(`${length}:`),
+];
+
+/** Pairs that careless joining or encoding would confuse. An implementation may refuse the odd ones. */
+const NEIGHBOURS: [string, Partial<Identity>, Partial<Identity>][] = [
+  ['a letter moved from tenant to destination', {}, { tenant: 'acm', destination: 'eorders' }],
+  ['a letter moved from destination to type', {}, { destination: 'order', aggregateType: 'sorder' }],
+  ['a letter moved from type to id', {}, { aggregateType: 'orde', aggregateId: 'rid-1001' }],
+  ['type and id swapped', {}, { aggregateType: IDENTITY.aggregateId, aggregateId: IDENTITY.aggregateType }],
+  ...[':', '|', '/', '.', '-', '_', ',', ';', '#', ' ', '::', '\t', '\n', '\0', '\x1e', '\x1f'].map(
+    (mark): (typeof NEIGHBOURS)[number] => [
+      `a ${JSON.stringify(mark)} moved from type to id`,
+      { aggregateType: `a${mark}b`, aggregateId: 'c' },
+      { aggregateType: 'a', aggregateId: `b${mark}c` },
+    ],
+  ),
+  ['ids that differ in case', { aggregateId: 'ab' }, { aggregateId: 'aB' }],
+  ['ids that differ by a trailing space', { aggregateId: 'ab' }, { aggregateId: 'ab ' }],
+  ['ids that differ outside Latin-1', { aggregateId: '\u4e2d' }, { aggregateId: '\u4f2d' }],
+  ['a composed and a decomposed accent', { aggregateId: '\u00e9' }, { aggregateId: 'e\u0301' }],
+  ['ids that differ outside the BMP', { aggregateId: '\u{1f600}' }, { aggregateId: '\u{1f601}' }],
+  [
+    'long ids that differ at the end',
+    { aggregateId: `${'x'.repeat(150)}a` },
+    { aggregateId: `${'x'.repeat(150)}b` },
+  ],
+];
+
+export const PARTITION_KEY_CHECKS: ContractsCheck[] = [
+  {
+    id: 'contracts/partition-key/stable-hex',
+    level: 'required',
+    needs: ['catalog'],
+    rule: 'A partition key is the ASCII of a domain-separated SHA-256 in lowercase hex, the same in every process.',
+    remedy: 'Hash a fixed domain string before the four parts, and return the 64 hex digits as bytes.',
+    async run(fork) {
+      const key = await keyOf(fork, 'an identity');
+      fork.expect(/^[0-9a-f]{64}$/.test(key), '64 bytes of lowercase hex', excerpt(JSON.stringify(key)));
+      const bare = LENGTH_PREFIXES.map((prefix) =>
+        sha256(
+          Buffer.concat(Object.values(IDENTITY).flatMap((part) => [prefix(part.length), Buffer.from(part)])),
+        ),
+      );
+      fork.expect(!bare.includes(key), 'a domain-separated hash', 'the SHA-256 of the four parts alone');
+      fork.expect((await keyOf(fork, 'the identity again')) === key, 'the same key again', 'another key');
+      await fork.connection.restart();
+      fork.expect(
+        (await keyOf(fork, 'a new process')) === key,
+        'the same key in a new process',
+        'another key',
+      );
+    },
+  },
+  {
+    id: 'contracts/partition-key/unambiguous',
+    level: 'required',
+    needs: ['catalog'],
+    rule: 'Different tenants, destinations, aggregate types or ids never give the same input to the hash.',
+    remedy:
+      'Write each of the four parts as its UTF-8 length and then its bytes, with no separator or normalization.',
+    async run(fork) {
+      const key = await keyOf(fork, 'an identity');
+      for (const part of Object.keys(IDENTITY)) {
+        const other = await keyOf(fork, `another ${part}`, { [part]: 'other' });
+        fork.expect(other !== key, `another key for another ${part}`, 'the same key');
+      }
+      for (const [what, left, right] of NEIGHBOURS) {
+        const one = await fork.ask(what, 'partitionKey', { ...IDENTITY, ...left });
+        const other = await fork.ask(what, 'partitionKey', { ...IDENTITY, ...right });
+        fork.expect(
+          isRefusal(one) || isRefusal(other) || one.key !== other.key,
+          `two keys for ${what}`,
+          'the same key',
+        );
+      }
+    },
+  },
+  {
+    id: 'contracts/partition-key/strict-input',
+    level: 'required',
+    needs: ['catalog'],
+    rule: 'A null tenant scope and a lone surrogate are refused, never replaced.',
+    remedy: 'Check each part before encoding it: default UTF-8 encoders replace a lone surrogate silently.',
+    async run(fork) {
+      await keyOf(fork, 'an identity');
+      await fork.refuses('a null tenant', 'partitionKey', { ...IDENTITY, tenant: null });
+      for (const part of Object.keys(IDENTITY)) {
+        for (const [kind, text] of Object.entries(LONE_SURROGATES)) {
+          await fork.refuses(`a ${kind} lone surrogate in ${part}`, 'partitionKey', {
+            ...IDENTITY,
+            [part]: text,
+          });
+        }
+      }
+    },
+  },
+];

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs';
+import { packageFile } from '../../support/package-file';
+import { firstDifference } from './encoder';
+import type { ContractsCheck } from './fork';
+import type { Binding, Contribution, Metadata, OrderValues, Params } from './protocol';
+import { exactBytes, fromBase64 } from './samples';
+
+type Contract = Omit<Contribution, 'schema'> & { schema: string };
+
+/** `fixtures/vectors/contracts-v1.json`. Schemas and envelopes are text, to be encoded as UTF-8. */
+export interface Vectors {
+  formatVersion: 1;
+  contracts: Record<string, Contract>;
+  partitionKeys: { name: string; input: Params<'partitionKey'>; key: string }[];
+  digests: {
+    name: string;
+    contracts: string[];
+    bindings: Binding[];
+    schema: string;
+    catalog: string;
+    settings: string;
+  }[];
+  envelopes: { name: string; contract: string; order: OrderValues; metadata: Metadata; envelope: string }[];
+}
+
+export const referenceBytes: ContractsCheck = {
+  id: 'contracts/reference-bytes',
+  level: 'required',
+  needs: ['catalog', 'encoder'],
+  rule: "With `referenceBytes` on, keys, digests and envelopes are the reference's, byte for byte.",
+  remedy:
+    'Follow docs/contracts-wire-format.md, or turn `referenceBytes` off to be judged by properties alone.',
+  async run(fork) {
+    const vectors = JSON.parse(
+      readFileSync(packageFile('fixtures', 'vectors', 'contracts-v1.json'), 'utf8'),
+    ) as Vectors;
+    const contribution = (name: string): Contribution => {
+      const contract = vectors.contracts[name];
+      if (!contract) throw new Error(`The vectors have no contract "${name}".`);
+      return { ...contract, schema: exactBytes(contract.schema) };
+    };
+    const compare = (what: string, wanted: string, found: string): void =>
+      fork.expect(found === wanted, `the reference's ${what}`, firstDifference(wanted, found));
+
+    for (const { name, input, key } of vectors.partitionKeys) {
+      compare(`key for ${name}`, key, fromBase64((await fork.accepts(name, 'partitionKey', input)).key));
+    }
+    for (const { name, bindings, ...wanted } of vectors.digests) {
+      const contracts = wanted.contracts.map(contribution);
+      const { catalogDigest, schemaDigest } = await fork.accepts(name, 'compileCatalog', { contracts });
+      const state = contracts.length > 0 ? 'ACTIVE' : 'DISABLED';
+      const { settingsDigest } = await fork.accepts(name, 'activate', { state, contracts, bindings });
+      compare(`schema digest for ${name}`, wanted.schema, schemaDigest);
+      compare(`catalog digest for ${name}`, wanted.catalog, catalogDigest);
+      compare(`settings digest for ${name}`, wanted.settings, settingsDigest);
+    }
+    for (const { name, contract, order, metadata, envelope } of vectors.envelopes) {
+      const result = await fork.accepts(name, 'encode', {
+        contract: contribution(contract),
+        order,
+        metadata,
+      });
+      compare(`envelope for ${name}`, envelope, fromBase64(result.envelope));
+    }
+  },
+};

@@ -1,0 +1,131 @@
+// Sound input that every implementation accepts. Each probe changes one thing in it.
+import { createHash } from 'node:crypto';
+import type { Binding, Contribution, Metadata, OrderValues, Params, SchemaBytes } from './protocol';
+
+export const DIALECT = 'https://json-schema.org/draft/2020-12/schema';
+export const PROBE_ID = 'urn:conformance:probe:1';
+
+export const toBase64 = (content: string | Uint8Array): string => Buffer.from(content).toString('base64');
+export const fromBase64 = (encoded: string, as: BufferEncoding = 'utf8'): string =>
+  Buffer.from(encoded, 'base64').toString(as);
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+export function exactBytes(content: string | Uint8Array): SchemaBytes {
+  return { bytes: toBase64(content), sha256: sha256(content) };
+}
+
+export function schemaOf(keywords: object, $id: unknown = PROBE_ID): SchemaBytes {
+  return exactBytes(JSON.stringify({ $schema: DIALECT, $id, ...keywords }));
+}
+
+/** Types that have more than one sound spelling, such as a decimal or an absent value, are left open. */
+const ORDER_PROPERTIES = {
+  reference: { type: 'string', minLength: 1 },
+  quantity: { type: ['integer', 'string'] },
+  amount: { type: ['number', 'string'] },
+  ratio: { type: ['number', 'string', 'null'] },
+  express: { type: 'boolean' },
+  channel: { type: 'string' },
+  note: { type: ['string', 'null'] },
+  tags: { type: 'array', items: { type: 'string' } },
+  lines: { type: 'array', items: { type: 'object' } },
+};
+
+export function orderSchema(properties: object = {}): SchemaBytes {
+  const keywords = {
+    type: 'object',
+    properties: { ...ORDER_PROPERTIES, ...properties },
+    additionalProperties: false,
+  };
+  return schemaOf(keywords, 'urn:conformance:order:1');
+}
+
+export function noteSchema(id = 'urn:conformance:note:1', annotations: object = {}): SchemaBytes {
+  return schemaOf(
+    { type: 'object', properties: { value: {} }, additionalProperties: false, ...annotations },
+    id,
+  );
+}
+
+export const ORDER: Contribution = {
+  id: 'shop.order',
+  version: 1,
+  destination: 'orders',
+  type: 'Order',
+  fieldOrder: Object.keys(ORDER_PROPERTIES),
+  schema: orderSchema(),
+};
+
+export const NOTE: Contribution = {
+  id: 'shop.note',
+  version: 1,
+  destination: 'notes',
+  type: 'Note',
+  fieldOrder: ['value'],
+  schema: noteSchema(),
+};
+
+/** Nothing listens at these addresses, and nothing should try them. */
+export const ORDERS: Binding = {
+  destination: 'orders',
+  topic: 'topic-5f1c.a',
+  bootstrapServers: ['127.0.0.1:9'],
+};
+export const NOTES: Binding = {
+  destination: 'notes',
+  topic: 'topic-5f1c.b',
+  bootstrapServers: ['127.0.0.1:9'],
+};
+
+export const ACTIVE: Params<'activate'> = {
+  state: 'ACTIVE',
+  contracts: [ORDER, NOTE],
+  bindings: [ORDERS, NOTES],
+};
+
+export const ORDER_VALUES: OrderValues = {
+  reference: 'ref-1001',
+  quantity: '3',
+  amount: '19.95',
+  ratio: '0.25',
+  express: true,
+  channel: 'WEB',
+  note: 'leave at the door',
+  tags: ['gift', 'bulky', 'gift'],
+  lines: [
+    { sku: 'B-2', count: 2 },
+    { sku: 'A-1', count: 1 },
+  ],
+};
+
+export const METADATA: Metadata = {
+  eventId: '7f3a1c52-9d0e-4b6f-8a21-3c5d7e9f0b14',
+  occurredAt: '2026-01-02T03:04:05.678Z',
+  tenant: 'acme',
+  aggregateType: 'order',
+  aggregateId: 'order-1001',
+  correlationId: 'request-77',
+};
+
+export function encoding(
+  values: Partial<OrderValues> = {},
+  rest: Partial<Params<'encode'>> = {},
+): Params<'encode'> {
+  return { contract: ORDER, order: { ...ORDER_VALUES, ...values }, metadata: METADATA, ...rest };
+}
+
+export function parsing(
+  content: string | Uint8Array,
+  as: 'payload' | 'envelope' = 'payload',
+): Params<'parse'> {
+  return { bytes: toBase64(content), as };
+}
+
+export function validating(content: string | Uint8Array): Params<'validate'> {
+  return { schemaId: PROBE_ID, bytes: toBase64(content) };
+}
+
+export const LONE_SURROGATES = { high: 'a\ud800b', low: 'a\udc00', reversed: '\udc00\ud800' };

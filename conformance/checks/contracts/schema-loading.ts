@@ -1,0 +1,165 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { ContractsCheck } from './fork';
+import type { Params, SchemaBytes } from './protocol';
+import { DIALECT, exactBytes, fromBase64, PROBE_ID, schemaOf, sha256, toBase64 } from './samples';
+import { expectVerdicts } from './validation';
+
+const loading = (...schemas: SchemaBytes[]): Params<'loadSchemas'> => ({ schemas });
+const probe = (keywords: object): Params<'loadSchemas'> => loading(schemaOf(keywords));
+
+const OTHER_ID = 'urn:conformance:other:1';
+const OTHER = schemaOf({ type: 'string', $defs: { flag: { type: 'boolean' } } }, OTHER_ID);
+
+const BANNED: Record<string, object> = {
+  'a nested $id': { $id: 'urn:conformance:nested:1' },
+  'a nested $id that is a number': { $id: 1 },
+  'a nested $id that is null': { $id: null },
+  $anchor: { $anchor: 'here' },
+  $dynamicAnchor: { $dynamicAnchor: 'here' },
+  $dynamicRef: { $dynamicRef: '#' },
+  $recursiveRef: { $recursiveRef: '#' },
+  // The meta-schema wants a string here, and Draft 2019-09 a boolean.
+  $recursiveAnchor: { $recursiveAnchor: 'here' },
+  'a boolean $recursiveAnchor': { $recursiveAnchor: true },
+};
+
+const PLACES: Record<string, (schema: object) => object> = {
+  'a property': (schema) => ({ properties: { a: schema } }),
+  'an unused definition': (schema) => ({ $defs: { a: schema } }),
+  'a list of subschemas': (schema) => ({
+    properties: { a: { anyOf: [{ type: 'null' }, { items: schema }] } },
+  }),
+  'a property named "const"': (schema) => ({ properties: { const: schema } }),
+};
+
+const VOCABULARIES = [
+  'core',
+  'applicator',
+  'unevaluated',
+  'validation',
+  'meta-data',
+  'format-annotation',
+  'content',
+];
+
+export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
+  {
+    id: 'contracts/registry/verified-at-start-up',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'A schema loads only as JSON with a matching SHA-256 that passes the meta-schema and compiles.',
+    remedy:
+      'Hash the bytes, parse them strictly, check them against the meta-schema and compile them, all at start-up.',
+    async run(fork) {
+      const sound = schemaOf({ type: 'object' });
+      await fork.accepts('a sound schema', 'loadSchemas', loading(sound));
+      await fork.refusesEach('loadSchemas', {
+        'a wrong SHA-256': loading({ ...sound, sha256: sha256('other') }),
+        'a wrong SHA-256 on a later schema': loading(sound, { ...OTHER, sha256: sound.sha256 }),
+        'an empty SHA-256': loading({ ...sound, sha256: '' }),
+        'a line break added after hashing': loading({
+          ...sound,
+          bytes: toBase64(`${fromBase64(sound.bytes)}\n`),
+        }),
+        'a schema in YAML': loading(exactBytes(`$schema: ${DIALECT}\n$id: "${PROBE_ID}"\ntype: object\n`)),
+        'a schema with a duplicate key': loading(
+          exactBytes(fromBase64(sound.bytes).replace('{', '{"type":"string",')),
+        ),
+        'two schemas with one $id': loading(sound, schemaOf({ type: 'string' })),
+        'a type that the meta-schema forbids': probe({ type: 'text' }),
+        'a title that the meta-schema forbids': probe({ title: 7 }),
+        'a negative minLength in an unused definition': probe({ $defs: { a: { minLength: -1 } } }),
+        'a pattern that does not compile': probe({ properties: { a: { pattern: '(' } } }),
+      });
+    },
+  },
+  {
+    id: 'contracts/registry/closed-references',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'Ids and absolute references are lowercase `urn:`, resolve among the supplied schemas, and are never fetched.',
+    remedy: 'Check each `$id` and `$ref` at start-up, and give the validator no loader.',
+    async run(fork) {
+      const properties = {
+        a: { $ref: '#/$defs/count' },
+        b: { $ref: OTHER_ID },
+        c: { $ref: `${OTHER_ID}#/$defs/flag` },
+      };
+      const linked = schemaOf({ properties, $defs: { count: { type: 'integer' } } });
+      await expectVerdicts(
+        fork,
+        'references',
+        [linked, OTHER],
+        ['{"a":1,"b":"x","c":true}'],
+        ['{"a":"x"}', '{"b":1}', '{"c":1}'],
+      );
+
+      let requests = 0;
+      const server = createServer((_, response) => {
+        requests += 1;
+        response.setHeader('content-type', 'application/json').end('{"type":"string"}');
+      });
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/schema.json`;
+      const referring = ($ref: string): SchemaBytes => schemaOf({ properties: { a: { $ref } } });
+      try {
+        await fork.refusesEach('loadSchemas', {
+          'a schema with no $id': loading(exactBytes(JSON.stringify({ $schema: DIALECT, type: 'object' }))),
+          'an http $id': loading(schemaOf({}, url)),
+          'a relative $id': loading(schemaOf({}, 'probe.json')),
+          'an $id with the scheme in capitals': loading(schemaOf({}, 'URN:conformance:probe:1')),
+          'a $ref with the scheme in capitals': loading(referring('URN:conformance:other:1'), OTHER),
+          'a $ref to a URN that was not supplied': loading(referring(OTHER_ID)),
+          'a $ref to a missing fragment': loading(referring('#/$defs/missing')),
+          'a relative $ref': loading(referring('other.json')),
+          'an http $ref': loading(referring(url)),
+          'an http $ref in an unused definition': probe({ $defs: { a: { $ref: url } } }),
+        });
+      } finally {
+        server.close().closeAllConnections();
+      }
+      fork.expect(requests === 0, 'nothing to be fetched', `${requests} HTTP requests`);
+    },
+  },
+  {
+    id: 'contracts/registry/banned-keywords',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'A nested `$id`, and every anchor, dynamic and recursive keyword, is refused anywhere in a schema.',
+    remedy:
+      'Walk the whole document for these keys, whatever their values and whether or not anything refers there.',
+    async run(fork) {
+      for (const [place, put] of Object.entries(PLACES)) {
+        await fork.accepts(`a sound schema in ${place}`, 'loadSchemas', probe(put({ type: 'string' })));
+        for (const [what, keywords] of Object.entries(BANNED)) {
+          await fork.refuses(`${what} in ${place}`, 'loadSchemas', probe(put(keywords)));
+        }
+      }
+      for (const what of ['$anchor', '$dynamicAnchor', '$recursiveAnchor']) {
+        await fork.refuses(`${what} at the root`, 'loadSchemas', probe({ [what]: 'here' }));
+      }
+    },
+  },
+  {
+    id: 'contracts/registry/pinned-meta-schemas',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'The meta-schemas are pinned by `$id` and digest, and start-up fails if the validator uses different ones.',
+    remedy: 'At start-up, hash each meta-schema as the validator holds it, and compare it with its pin.',
+    async run(fork) {
+      const { pins } = await fork.accepts('the list of pins', 'metaSchemas', {});
+      await fork.accepts('a sound schema', 'loadSchemas', probe({}));
+      for (const id of [DIALECT, ...VOCABULARIES.map((name) => DIALECT.replace(/schema$/, `meta/${name}`))]) {
+        const digest = pins.find((pin) => pin.id === id)?.sha256;
+        fork.expect(/^[0-9a-f]{64}$/i.test(digest ?? ''), `a SHA-256 pin for ${id}`, digest ?? 'none');
+        await fork.refuses(`start-up with an altered ${id}`, 'loadSchemas', {
+          ...probe({}),
+          alterMetaSchema: id,
+        });
+      }
+      await fork.accepts('a sound schema, with the meta-schemas restored', 'loadSchemas', probe({}));
+    },
+  },
+];

@@ -1,0 +1,134 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DEFECTS } from '../../../fixtures/contracts/broken/defects';
+import { createDriver } from '../../../fixtures/contracts/reference/create-driver';
+import { docBlocks, docPage } from '../../../test-support/doc-blocks';
+import { runConformance } from '../../runner/run-conformance';
+import { packageFile } from '../../support/package-file';
+import { READ_RESULT } from './replies';
+import { contractsSuite } from './suite';
+
+const directory = packageFile('dist', 'fixtures', 'contracts');
+const run = (contracts, only?) =>
+  runConformance({ contracts }, { directory, only, profile: 'strict', suites: [contractsSuite] });
+const notPassed = (report) => [
+  ...report.problems,
+  ...report.checks.filter(({ status }) => status !== 'passed'),
+];
+const words = (check) =>
+  check.findings.map(({ expected, observed }) => `${expected}; ${observed}`).join('\n');
+
+describe('correct subjects', () => {
+  test('the reference passes every check, its own bytes included', async () => {
+    const report = await run({ module: 'reference/driver.js', referenceBytes: true });
+    expect(notPassed(report)).toEqual([]);
+    expect(report.checks).toHaveLength(contractsSuite.catalogue.length);
+  });
+
+  const otherLayout = { command: [process.execPath, 'correct/other-layout.js'] };
+
+  test('a command with other bytes, limits and cards passes on properties', async () => {
+    const report = await run(otherLayout);
+    expect(notPassed(report)).toEqual([]);
+    expect(report.checks).toHaveLength(contractsSuite.catalogue.length - 1);
+    expect(report.unsupportedClaims.map(({ id }) => id)).toContain('contracts-reference-bytes');
+  });
+
+  test('and fails on each kind of vector once it opts in', async () => {
+    const [check] = (await run({ ...otherLayout, referenceBytes: true }, ['contracts/reference-bytes']))
+      .checks;
+    for (const kind of ['key', 'schema digest', 'catalog digest', 'settings digest', 'envelope']) {
+      expect(words(check)).toContain(`the reference's ${kind} for`);
+    }
+  });
+});
+
+describe('broken subjects', () => {
+  test('every check has one', () => {
+    expect(new Set(Object.values(DEFECTS).map(({ check }) => check))).toEqual(
+      new Set(contractsSuite.catalogue.map(({ id }) => id)),
+    );
+  });
+
+  test.each(Object.entries(DEFECTS))('%s is caught', async (name, { check, says, requestTimeoutMs }) => {
+    const report = await run(
+      { module: 'broken/driver.js', env: { DEFECT: name }, referenceBytes: true, requestTimeoutMs },
+      [check],
+    );
+    expect(report.problems).toEqual([]);
+    expect(report.checks.map(({ status }) => status)).toEqual(['failed']);
+    expect(words(report.checks[0])).toContain(says);
+  });
+});
+
+describe('a driver that is incomplete or unwell', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'contracts driver '));
+  afterAll(() => rmSync(folder, { recursive: true }));
+
+  function runWith(methods, only) {
+    const module = join(folder, 'driver.cjs');
+    const create = JSON.stringify(join(directory, 'reference/create-driver.js'));
+    writeFileSync(
+      module,
+      `const sound = require(${create}).createDriver();\nmodule.exports = { ...sound, ${methods} };`,
+    );
+    return run(
+      { module },
+      only.map((id) => `contracts/${id}`),
+    );
+  }
+
+  test('a missing capability is not-run, never a pass', async () => {
+    const report = await runWith(`hello: () => ({ ...sound.hello(), capabilities: ['catalog'] })`, [
+      'bindings/unique-topics',
+      'parser/no-repair',
+    ]);
+    expect(report.checks.map(({ status }) => status)).toEqual(['passed', 'not-run']);
+    expect(report.exitCode).toBe(2);
+  });
+
+  test('a crash fails its own check, and the next gets a new process', async () => {
+    const report = await runWith('forge: () => process.exit(3)', [
+      'catalog/compiler-only-values',
+      'parser/no-repair',
+    ]);
+    expect(report.checks.map(({ status }) => status)).toEqual(['failed', 'passed']);
+    expect(words(report.checks[0])).toContain('for a genuine contract; the driver exited with code 3');
+  });
+
+  test('a missing method is not taken for a refusal', async () => {
+    const report = await runWith('parse: undefined', ['parser/no-repair']);
+    expect(words(report.checks[0])).toContain('no method "parse"');
+  });
+
+  test('a limit too large to probe is not-run', async () => {
+    const hello =
+      'hello: () => ({ ...sound.hello(), limits: { ...sound.hello().limits, arrayLength: 2 ** 31 } })';
+    const [check] = (await runWith(hello, ['limits/parser'])).checks;
+    expect(check).toMatchObject({ status: 'not-run', reason: expect.stringContaining('arrayLength') });
+  });
+
+  test.each([
+    [`hello: () => ({ name: 'x', capabilities: [] })`, "required property 'limits'"],
+    [`hello() { throw new Error('no licence'); }`, 'no licence'],
+  ])('%s gives no verdict', async (methods, cause) => {
+    const report = await runWith(methods, ['parser/no-repair']);
+    expect(report.exitCode).toBe(2);
+    expect(report.problems.join()).toContain(cause);
+  });
+});
+
+test('the protocol page has a row for every method', () => {
+  const page = docPage('contracts-protocol.md');
+  expect(Object.keys(READ_RESULT).filter((method) => !page.includes(`| \`${method}\``))).toEqual([]);
+});
+
+test("the protocol page's example is what the reference answers", () => {
+  const lines = docBlocks('contracts-protocol.md', 'text')[0].trim().split('\n');
+  const messages = lines.map((line) => JSON.parse(line.slice(2)));
+  const answers = messages
+    .filter(({ method }) => method)
+    .map(({ method, params }) => createDriver()[method](params));
+  expect(answers).toEqual(messages.filter(({ result }) => result).map(({ result }) => result));
+});

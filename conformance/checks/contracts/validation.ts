@@ -1,0 +1,139 @@
+import { excerpt } from '../../support/excerpt';
+import type { ContractsCheck, Fork } from './fork';
+import { MALFORMED } from './malformed';
+import { isRefusal, type SchemaBytes } from './protocol';
+import { DIALECT, exactBytes, PROBE_ID, schemaOf, validating } from './samples';
+
+export async function isValid(fork: Fork, what: string, content: string | Uint8Array): Promise<boolean> {
+  const reply = await fork.ask(what, 'validate', validating(content));
+  return !isRefusal(reply) && reply.valid;
+}
+
+export async function expectVerdicts(
+  fork: Fork,
+  what: string,
+  schemas: SchemaBytes[],
+  valid: string[],
+  invalid: string[],
+): Promise<void> {
+  await fork.accepts(`a schema with ${what}`, 'loadSchemas', { schemas });
+  for (const text of [...valid, ...invalid]) {
+    const [wanted, found] = [valid.includes(text), await isValid(fork, excerpt(text, 60), text)];
+    fork.expect(
+      wanted === found,
+      `${excerpt(text, 60)} to be ${wanted ? 'valid' : 'invalid'} under ${what}`,
+      found ? 'valid' : 'invalid',
+    );
+  }
+}
+
+/** A subschema as text, the values that it allows, and those that it does not. */
+export type Case = [schema: string, valid: string[], invalid: string[]];
+
+/** Each value is put in an object, as a payload is one. */
+export async function expectCases(fork: Fork, cases: readonly Case[]): Promise<void> {
+  const held = (value: string): string => `{"a":${value}}`;
+  for (const [schema, valid, invalid] of cases) {
+    const text = `{"$schema":"${DIALECT}","$id":"${PROBE_ID}","properties":{"a":${schema}}}`;
+    await expectVerdicts(fork, schema, [exactBytes(text)], valid.map(held), invalid.map(held));
+  }
+}
+
+const KEYWORDS: Case[] = [
+  ['{"type":"integer"}', ['1', '1.0'], ['1.5', '"1"', 'null']],
+  [
+    '{"type":"string","minLength":2,"maxLength":2}',
+    ['"ab"', '"\u{1f600}\u{1f600}"'],
+    ['"a"', '"\u{1f600}"', '12'],
+  ],
+  [
+    '{"type":"object","required":["b"],"properties":{"b":{"default":1}},"additionalProperties":false}',
+    ['{"b":1}'],
+    ['{}', '{"b":1,"c":2}'],
+  ],
+  ['{"type":"array","prefixItems":[{"type":"string"}],"items":false}', ['["b"]'], ['[1]', '["b","c"]']],
+  ['{"type":"object","dependentRequired":{"b":["c"]}}', ['{}', '{"b":1,"c":1}'], ['{"b":1}']],
+  [
+    '{"type":"object","allOf":[{"properties":{"b":true}}],"unevaluatedProperties":false}',
+    ['{"b":1}'],
+    ['{"c":1}'],
+  ],
+  ['{"oneOf":[{"type":"integer"},{"type":"number","minimum":2}]}', ['1', '2.5'], ['2', '1.5']],
+  ['{"type":"array","uniqueItems":true}', ['[1,"1"]'], ['[1,1]', '[{"b":1,"c":2},{"c":2,"b":1}]']],
+  ['{"type":"string","pattern":"b+"}', ['"abc"'], ['"ac"']],
+];
+
+const format = (name: string, valid: string, ...invalid: string[]): Case => [
+  `{"type":"string","format":"${name}"}`,
+  [`"${valid}"`],
+  invalid.map((text) => `"${text}"`),
+];
+
+const FORMATS: Case[] = [
+  format('date-time', '2026-01-02T03:04:05.678Z', 'yesterday', '2026-02-30T03:04:05Z', '2026-01-02'),
+  format('date', '2024-02-29', '2026-13-01', '2026-02-29'),
+  format('time', '03:04:05Z', '25:04:05Z'),
+  format('uuid', '7f3a1c52-9d0e-4b6f-8a21-3c5d7e9f0b14', '7f3a1c52', '7f3a1c52-9d0e-4b6f-8a21-3c5d7e9f0b1g'),
+  format('email', 'someone@example.com', 'someone'),
+  format('uri', 'https://example.com/a?b#c', 'not a uri', '/relative'),
+];
+
+const NUMBERS: Case[] = [
+  ['{"type":"number","maximum":9007199254740992}', ['9007199254740992'], ['9007199254740993']],
+  ['{"type":"number","maximum":9223372036854775807}', ['9223372036854775807'], ['9223372036854775808']],
+  ['{"type":"number","minimum":0.1}', ['0.1'], ['0.09999999999999999999']],
+  ['{"type":"integer"}', ['9007199254740993'], ['1.0000000000000000001']],
+  ['{"const":9007199254740993}', ['9007199254740993'], ['9007199254740992']],
+  ['{"type":"number","multipleOf":2}', ['9007199254740994'], ['9007199254740993']],
+];
+
+export const VALIDATION_CHECKS: ContractsCheck[] = [
+  {
+    id: 'contracts/validation/draft-2020-12',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'Payloads are judged by Draft 2020-12 as they are, and only against a schema that was loaded.',
+    remedy: "Use the validator's 2020-12 dialect, with coercion, defaults and removal of properties off.",
+    async run(fork) {
+      await expectCases(fork, KEYWORDS);
+      const reply = await fork.ask('an unknown schema id', 'validate', {
+        ...validating('{}'),
+        schemaId: 'urn:conformance:absent:1',
+      });
+      fork.expect(
+        isRefusal(reply) || !reply.valid,
+        'nothing to be valid under a schema that was not loaded',
+        'valid',
+      );
+    },
+  },
+  {
+    id: 'contracts/validation/formats-asserted',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'Formats are asserted: date-time, date, time, uuid, email and uri at least.',
+    remedy: 'Turn on format assertion: in Draft 2020-12 it is off by default.',
+    run: (fork) => expectCases(fork, FORMATS),
+  },
+  {
+    id: 'contracts/validation/exact-numbers',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'A number that fits its schema only after rounding is invalid.',
+    remedy: 'Compare numbers as big integers or decimals, in the schema and in the payload.',
+    run: (fork) => expectCases(fork, NUMBERS),
+  },
+  {
+    id: 'contracts/validation/strict-bytes',
+    level: 'required',
+    needs: ['registry'],
+    rule: 'Validation takes UTF-8 bytes and parses them strictly, so malformed input is never valid.',
+    remedy: "Give the validator the strict parser's tree, not the tree of its own JSON reader.",
+    async run(fork) {
+      await expectVerdicts(fork, 'no constraints', [schemaOf({})], ['{"a":1}'], []);
+      for (const [what, content] of Object.entries(MALFORMED)) {
+        fork.expect(!(await isValid(fork, what, content)), `${what} not to be valid`, 'valid');
+      }
+    },
+  },
+];
