@@ -71,7 +71,12 @@ describeBroker('rabbitmq', (run) => {
 describeBroker('nats');
 
 describeBroker('redis', (run) => {
-  test.concurrent('an adapter with JSON headers that creates its streams raises no alarm', async () => {
-    expect(complaints(await run('correct/redis-json-headers', {}, { only }))).toEqual([]);
-  });
+  test.concurrent(
+    'an adapter with JSON headers, which creates its streams and waits to start, is certified',
+    async () => {
+      const report = await run('correct/redis-json-headers', { credentials: true, concurrency: 6 });
+      expect([complaints(report), report.certificates[0].certified]).toEqual([[], true]);
+    },
+    CERTIFICATION_TIMEOUT_MS,
+  );
 });

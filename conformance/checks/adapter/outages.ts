@@ -51,17 +51,26 @@ export const unreachableRejects: AdapterCheck = {
 export const unreachableAtStart: AdapterCheck = {
   id: 'adapter/unreachable-at-start',
   level: 'required',
-  rule: 'With no broker from the start, either the start rejects, or sends reject until the broker is back.',
+  rule: 'With no broker from the start, the start rejects or waits, or else sends reject until the broker is back.',
   remedy: 'Do not fall back to a sender that does nothing, and do not keep a failed attempt to connect.',
   async run(trial) {
     const destination = await trial.destination();
     const fault = trial.cut();
     const adapter = await trial.launch('brisk');
-    if ((await adapter.start()) !== undefined) {
+    const starting = adapter.start();
+    // Nothing bounds a start, and no send can be lost before it ends.
+    const waited = !(await adapter.inTime(starting));
+    if (waited) trial.restore();
+    if ((await starting) !== undefined) {
       demandFired(fault);
       return { summary: 'the start rejected' };
     }
     const { topic } = destination;
+    if (waited) {
+      demandFired(fault);
+      await demandRecovery(trial, { adapter, destination, topic }, 'the broker came up');
+      return { summary: 'the start waited for the broker' };
+    }
     const send = await adapter.send(testMessage('A', topic));
     if (send.outcome === 'resolved' && (await destination.read()).length > 0) demandFired(fault);
     demandUnresolved([send], UNREACHABLE);

@@ -16,12 +16,8 @@ export function oversizeMessage(label: string, { topic, oversizeBytes }: Destina
 }
 
 /** Beyond the usual limits of clients too, where an adapter may have a size test of its own. */
-export function hugeMessage(label: string, destination: Destination): TestMessage {
-  const { oversizeBytes } = destination;
-  return oversizeMessage(label, {
-    ...destination,
-    oversizeBytes: oversizeBytes && Math.max(oversizeBytes, HUGE_BYTES),
-  });
+export function hugeMessage(topic: string): TestMessage {
+  return testMessage('a message of several megabytes', topic, { filling: randomBytes(HUGE_BYTES) });
 }
 
 /** `bad` are the sends that the broker should have turned down. One that it stored whole proves nothing. */
@@ -83,7 +79,7 @@ export const oversizeRejects: AdapterCheck = {
   remedy:
     'Never skip, shorten or set aside a message that is too large. Reject, so that the relay reports it.',
   async run(trial) {
-    const { adapter } = await warmUp(trial, 'brisk');
+    const { adapter, destination: open } = await warmUp(trial, 'brisk');
     const destination = await trial.destination('size-limited');
     const trio = (when: string): TestMessage[] => [
       testMessage(`the small message before it (${when})`, destination.topic),
@@ -93,8 +89,15 @@ export const oversizeRejects: AdapterCheck = {
     const sends: Send[] = [];
     for (const message of trio('in turn')) sends.push(await adapter.send(message));
     sends.push(...(await Promise.all(trio('at once').map((message) => adapter.send(message)))));
-    const oversize = sends.filter((_, index) => index % 3 === 1);
-    const huge = await adapter.send(hugeMessage('the message of several megabytes', destination));
-    await demandRefused(destination, [...sends, huge], [...oversize, huge]);
+    await demandRefused(
+      destination,
+      sends,
+      sends.filter((_, index) => index % 3 === 1),
+    );
+
+    // Where there is room for a shortened copy. Some brokers have room for all of it.
+    const huge = await adapter.send(hugeMessage(open.topic));
+    const copies = copiesOf(huge.message, await readBack(open, [huge]));
+    demandNone(copies.flatMap((record) => valueDifferences(huge.message, record)));
   },
 };

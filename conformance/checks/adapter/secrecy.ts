@@ -21,7 +21,6 @@ interface Output {
 
 /** Ends the process, since only then has a buffered logger written everything. */
 async function outputOf(trial: Trial, adapter: Sender): Promise<Output> {
-  await adapter.process.ping();
   await trial.retire(adapter, EXIT_GRACE_MS);
   return { errors: adapter.errors, log: adapter.process.worker.log.lines.map(({ text }) => text) };
 }
@@ -37,9 +36,8 @@ async function provokeFailures(trial: Trial): Promise<{ output: Output; messages
   await send(testMessage('a stored message', topic));
   await send(testMessage('a refused message', (await trial.destination('refusing')).topic, { key: null }));
   await send(testMessage('an unroutable message', (await trial.destination('unroutable')).topic));
-  const limited = await trial.destination('size-limited');
-  await send(oversizeMessage('an oversize message', limited));
-  await send(hugeMessage('a message of several megabytes', limited));
+  await send(oversizeMessage('an oversize message', await trial.destination('size-limited')));
+  await send(hugeMessage(topic));
   await send(testMessage('a message after an oversize one', topic));
   const held = trial.impose('holdReplies');
   await send(testMessage('a message that timed out', topic));
@@ -49,6 +47,7 @@ async function provokeFailures(trial: Trial): Promise<{ output: Output; messages
   trial.restore();
   await adapter.close();
   await send(testMessage('a message sent after close', topic));
+  await adapter.process.ping();
   return { output: await outputOf(trial, adapter), messages };
 }
 
@@ -98,9 +97,11 @@ export const noCredentialInOutput: AdapterCheck = {
     if (trial.proxy instanceof KafkaProxy) trial.proxy.acceptsLogins = false;
     for (const situation of ['a wrong password', 'the password for an unreachable broker']) {
       const adapter = await trial.launch('brisk', { credentials: wrong });
-      if ((await adapter.start()) === undefined) {
+      const starting = adapter.start();
+      if ((await adapter.inTime(starting)) && (await starting) === undefined) {
         await adapter.begin(testMessage('A', topic)).ended;
         await adapter.close();
+        await adapter.process.ping();
       }
       findings.push(...leaks(wrong.password, situation, await outputOf(trial, adapter), true));
       trial.cut();

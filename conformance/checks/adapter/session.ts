@@ -8,8 +8,6 @@ import type { Stage } from './harness/stage';
 import { FaultMissed, type AdapterCheck } from './harness/steps';
 import { Trial } from './harness/trial';
 
-/** Checks spend most of their time waiting on a fault, so more run at once than there may be cores. */
-const CHECKS_AT_ONCE = 4;
 const FAULT_ATTEMPTS = 3;
 
 export function loginFor(broker: Broker, url: string): Credentials {
@@ -57,7 +55,10 @@ async function runCheck(
 }
 
 /** Starts the adapter once first, so that one that cannot start gives no verdict rather than thirty failures. */
-export async function openSession(setting: Omit<Stage, 'client'>): Promise<Session<Trial>> {
+export async function openSession(
+  setting: Omit<Stage, 'client'>,
+  concurrency: number,
+): Promise<Session<Trial>> {
   const { broker, service } = setting;
   const client = await broker.connect(service.url).catch((error: unknown) => {
     throw new SetupError(`The suite could not connect to ${service.name}: ${errorMessage(error)}`);
@@ -71,7 +72,7 @@ export async function openSession(setting: Omit<Stage, 'client'>): Promise<Sessi
     );
     return {
       details: { broker: service.name, brokerId, timeoutMs: String(stage.timeoutMs) },
-      concurrency: CHECKS_AT_ONCE,
+      concurrency,
       run: (check, journal) => runCheck(stage, check, journal),
       close: () => client.close(),
     };

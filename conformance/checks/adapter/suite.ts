@@ -19,12 +19,16 @@ export interface AdapterConfig extends DriverConfig {
   credentials?: boolean | Credentials;
   /** What the adapter is given where a check waits for it to give up. Elsewhere it gets five times this. */
   timeoutMs?: number;
+  /** How many checks run at once, each with its own process. */
+  concurrency?: number;
 }
 
 const DEFAULT_TIMEOUT_MS = 1_000;
+/** Checks spend most of their time waiting on a fault, so more run at once than there may be cores. */
+const DEFAULT_CONCURRENCY = 4;
 
 function adapterSubject(config: AdapterConfig, project: Project, key: string): Subject<Trial> {
-  const { credentials = false, timeoutMs = DEFAULT_TIMEOUT_MS } = config;
+  const { credentials = false, timeoutMs = DEFAULT_TIMEOUT_MS, concurrency = DEFAULT_CONCURRENCY } = config;
   const brokerLocation = locateBroker(config.broker, project, `${key}.broker`);
   const launch = adapterOptions(config, project, key);
   const name = config.name ?? path.parse(brokerLocation).name;
@@ -41,7 +45,10 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
       const broker = await loadBroker(brokerLocation);
       service = await services.get(broker.service);
       const login = credentials === true ? loginFor(broker, service.url) : credentials || undefined;
-      return openSession({ broker, brokerLocation, service, launch, timeoutMs, credentials: login });
+      return openSession(
+        { broker, brokerLocation, service, launch, timeoutMs, credentials: login },
+        concurrency,
+      );
     },
     conclude(results) {
       const owed = checks.map((check) => ({ ...check, id: reportedId(check.id) }));
@@ -75,6 +82,7 @@ export const adapterSuite: Suite<AdapterConfig[]> = {
           properties: { username: { type: 'string' }, password: { type: 'string', minLength: 1 } },
         },
         timeoutMs: { type: 'integer', minimum: 100, maximum: 60_000 },
+        concurrency: { type: 'integer', minimum: 1, maximum: 32 },
         ...DRIVER_CONFIG_PROPERTIES,
       },
     },

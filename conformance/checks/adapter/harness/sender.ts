@@ -78,7 +78,8 @@ export class Sender {
     return { outcome: error === undefined ? 'resolved' : 'rejected', error };
   }
 
-  private async inTime(work: Promise<unknown>): Promise<boolean> {
+  /** Whether `work` ends within the time that a send has. */
+  async inTime(work: Promise<unknown>): Promise<boolean> {
     return (await resolvesWithin(this.limitMs, work)) || resolvesWithin(LAST_LOOK_MS, work);
   }
 
