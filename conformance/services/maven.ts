@@ -52,7 +52,7 @@ export async function findJava(): Promise<string> {
 }
 
 async function pomFor(coordinates: readonly string[]): Promise<string> {
-  const { create } = await import('xmlbuilder2');
+  const { create } = await import('xmlbuilder');
   const dependency = coordinates.map((coordinate) => {
     const [groupId, artifactId, version] = coordinate.split(':');
     return { groupId, artifactId, version };
