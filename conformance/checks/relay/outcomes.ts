@@ -39,11 +39,12 @@ async function failInMixedBatch(scenario: Scenario, status: Failure['status']): 
 }
 
 function failedSend(name: string, status: Failure['status'], when: string): RelayCheck {
+  const comparison = status === 'DEAD' ? '>=' : '<';
   return {
     id: `relay/${name}`,
     level: 'required',
     rule: `A send that throws ${when} leaves its row ${status}, with that outcome, and the pass goes on.`,
-    remedy: `Catch the error of each send, mark the row ${status}, and continue with the next row.`,
+    remedy: `Catch the error of each send, mark the row ${status} when attempt ${comparison} maxAttempts (the first is 1), and go on.`,
     run: (scenario) => failInMixedBatch(scenario, status),
   };
 }
