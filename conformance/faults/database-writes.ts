@@ -22,7 +22,8 @@ const INSTALL = `
   CREATE SCHEMA outbox_conformance;
   CREATE SEQUENCE outbox_conformance.fired MINVALUE 0;
   SELECT nextval('outbox_conformance.fired');
-  CREATE TABLE outbox_conformance.rule (
+  -- Unlogged, so that a publication of all tables leaves it out.
+  CREATE UNLOGGED TABLE outbox_conformance.rule (
     action text, moments text[], rows_query text, status text, event_ids text[], quote_row boolean);
 
   CREATE FUNCTION outbox_conformance.fault() RETURNS trigger

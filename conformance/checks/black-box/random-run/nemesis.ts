@@ -44,29 +44,38 @@ export class Nemesis {
     return true;
   }
 
-  /** Waits until it talks to the database, or a slow starter would only ever be struck while starting. */
+  /** Waits until it is back at work, or a slow starter would only ever be struck while starting. */
   private async bringBack(relay: RelayInstance): Promise<void> {
     const { counts } = relay.proxies.database;
     const before = counts.connections;
     relay.start();
     await this.rig.until(() => counts.connections > before);
+    const { outstanding } = this.rig.parts.recorder;
+    const owed = [...outstanding];
+    await this.rig.until(() => owed.length === 0 || owed.some((id) => !outstanding.has(id)));
   }
 
   private async cutDatabase(durationMs: number): Promise<boolean> {
-    const { recorder, writerProxy, writers } = this.rig.parts;
+    const { recorder, settings } = this.rig.parts;
     const relayProxies = this.rig.instances.map(({ proxies }) => proxies.database);
-    // A writer's commit goes through and its reply does not, so that some results are unknown.
-    const lostReply = writerProxy.dropReplies('commit\0');
-    await this.rig.until(() => lostReply.bytes > 0, Math.min(durationMs, 100));
+    if ('sql' in settings.append) await this.cutWriters();
     recorder.fault('database', 'is cut off');
-    writerProxy.cut();
-    writerProxy.restore();
     const cuts = relayProxies.map((proxy) => proxy.cut());
     const struck = (): boolean => cuts.some((cut) => cut.connections > 0);
-    await Promise.all([sleep(durationMs), writers.disconnect(), this.rig.until(struck)]);
+    await Promise.all([sleep(durationMs), this.rig.until(struck)]);
     for (const proxy of relayProxies) proxy.restore();
     recorder.fault('database', 'is back');
     return struck();
+  }
+
+  /** Aims at a commit that has gone through and has had no reply, so that some results are unknown. */
+  private async cutWriters(): Promise<void> {
+    const { writerProxy, writers } = this.rig.parts;
+    const lostReply = writerProxy.dropReplies('commit\0');
+    await this.rig.until(() => lostReply.bytes > 0, 100);
+    writerProxy.cut();
+    writerProxy.restore();
+    await writers.disconnect();
   }
 
   private async failSends(verdict: 'reject' | 'lose-ack', count: number): Promise<boolean> {
@@ -81,7 +90,7 @@ export class Nemesis {
     });
     await this.rig.until(() => left === 0, this.rig.glanceMs);
     // The round's events may all be through, so this gives the relay something to send.
-    if (left === count) await this.rig.commit('bait').catch(() => undefined);
+    if (left === count) await this.rig.until(() => this.rig.commit('bait').then(Boolean, () => false));
     await this.rig.until(() => left < count);
     remove();
     return left < count;

@@ -1,24 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotRun } from '../../../runner/check';
+import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
 import { times, type Scenario } from '../scenarios/scenario';
 import { AppendFailed } from '../writers/writers';
 import { Nemesis } from './nemesis';
-import { FAULT_KINDS, planRounds, type Round } from './plan';
+import { FAULT_KINDS, planRounds, type PlannedTransaction } from './plan';
 
 /** The next round waits for the backlog to fall to this, so that the deadline measures recovery, not throughput. */
 const MAX_BACKLOG = 300;
 
 /** Returns how many transactions failed, which a cut database causes. */
-async function write(rig: Rig, { transactions }: Round): Promise<number> {
-  const { events, settings, writers } = rig.parts;
+async function write(
+  rig: Rig,
+  transactions: readonly (PlannedTransaction & { batch: TestEvent[] })[],
+): Promise<number> {
+  const { settings, writers } = rig.parts;
   const startedAt = performance.now();
-  const queue = transactions
-    .map((planned) => ({
-      ...planned,
-      batch: planned.aggregates.map((aggregate) => events.create(aggregate)),
-    }))
-    .values();
+  const queue = transactions.values();
   let failures = 0;
   const work = async (): Promise<void> => {
     for (const { batch, end, delayMs, openMs } of queue) {
@@ -45,23 +44,31 @@ export const randomRun: Scenario = {
   remedy:
     'Read the timeline, then the faults around it in the saved history. The same seed repeats the schedule.',
   async run(rig) {
-    const { recorder, seed, settings, writers } = rig.parts;
+    const { events, recorder, seed, settings, writers } = rig.parts;
     await rig.start();
     await rig.scaleTo(2);
     await writers.prepare(settings.randomRun.writers);
     const nemesis = new Nemesis(rig);
-    const rounds = planRounds(seed, settings.randomRun, rig.instances.length);
+    // Every event is made now, so that a seed gives each the same id whatever the faults go on to append.
+    const rounds = planRounds(seed, settings.randomRun, rig.instances.length).map(
+      ({ faults, transactions }) => ({
+        faults,
+        transactions: transactions.map((planned) => ({
+          ...planned,
+          batch: planned.aggregates.map((aggregate) => events.create(aggregate)),
+        })),
+      }),
+    );
     let failures = 0;
     for (const round of rounds) {
       const [failed] = await Promise.all([
-        write(rig, round),
+        write(rig, round.transactions),
         ...round.faults.map((fault) => nemesis.inflict(fault)),
       ]);
       failures += failed;
       if (!(await rig.until(() => recorder.outstanding.size <= MAX_BACKLOG))) await rig.judge();
     }
     recorder.fault('suite', 'has healed every fault');
-    await writers.disconnect();
     await rig.commit('last');
     const fired = FAULT_KINDS.map((kind) => `${nemesis.fired.get(kind) ?? 0} ${kind}`);
     const total = [...nemesis.fired.values()].reduce((sum, count) => sum + count, 0);

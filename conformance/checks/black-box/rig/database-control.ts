@@ -20,12 +20,6 @@ export class DatabaseControl {
     private readonly defer: Defer,
   ) {
     defer(() => client.end());
-    // A database with an active replication slot cannot be dropped, even by force.
-    defer(() =>
-      waitUntil('the replication slots to be let go', async () => (await this.terminateLogReaders()) === 0, {
-        timeoutMs: TIMEOUT_MS,
-      }),
-    );
   }
 
   async writeFaults(): Promise<WriteFaults> {

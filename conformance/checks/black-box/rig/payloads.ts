@@ -1,6 +1,8 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 
 export const MARKERS = /obx[0-9a-f]{16}/g;
+const BASE64 = /[\w+/-]{40,}/g;
+const FORM = /^[\w%+.*~=&-]+$/;
 const MAX_DEPTH = 16;
 const MAX_SPANS = 16;
 
@@ -28,6 +30,7 @@ export function canonical(marker: string, content: unknown): string {
 
 /** The payloads in a message, in order, whether it is one, wraps one, quotes one as a string, or is a batch. */
 export function findPayloads(text: string, depth = 0): Payload[] {
+  if (text.search(MARKERS) < 0) return findEncoded(text, depth);
   const whole = parseJson(text);
   if (whole !== undefined) return search(whole, depth);
   const lines = text.split('\n');
@@ -35,6 +38,7 @@ export function findPayloads(text: string, depth = 0): Payload[] {
     const found = lines.flatMap((line) => findPayloads(line, depth));
     if (found.length > 0) return found;
   }
+  if (FORM.test(text)) return search([...new URLSearchParams(text).values()], depth + 1);
   // Some other envelope, with the JSON somewhere inside.
   const positions = (brace: RegExp): number[] => [...text.matchAll(brace)].map(({ index }) => index);
   const ends = positions(/\}/g).slice(-MAX_SPANS);
@@ -47,9 +51,18 @@ export function findPayloads(text: string, depth = 0): Payload[] {
   return [];
 }
 
+/** CloudEvents and HTTP bridges to brokers carry a payload in base64. */
+function findEncoded(text: string, depth: number): Payload[] {
+  const decoded = (text.match(BASE64) ?? []).map((run) => Buffer.from(run, 'base64').toString());
+  return search(
+    decoded.filter((candidate) => candidate.search(MARKERS) >= 0),
+    depth + 1,
+  );
+}
+
 function search(value: unknown, depth: number): Payload[] {
   if (depth > MAX_DEPTH) return [];
-  if (typeof value === 'string') return value.search(MARKERS) >= 0 ? findPayloads(value, depth + 1) : [];
+  if (typeof value === 'string') return findPayloads(value, depth + 1);
   if (!isRecord(value)) return [];
   const { marker, content } = value;
   if (typeof marker === 'string' && marker.startsWith('obx'))

@@ -12,7 +12,7 @@ import type { Writers } from '../writers/writers';
 import type { DatabaseControl } from './database-control';
 import type { EventOptions, TestEvent } from './event-source';
 import type { RelayInstance } from './relay-instance';
-import { warmUp } from './warm-up';
+import { awaitJoining, warmUp } from './warm-up';
 
 export interface RigParts extends Observers {
   readonly settings: Settings;
@@ -40,8 +40,8 @@ export class Rig {
   }
 
   /** Starts the first instance, and returns it once it has delivered something. */
-  async start(env: Record<string, string> = {}): Promise<RelayInstance> {
-    const instance = await this.launch(env);
+  async start(): Promise<RelayInstance> {
+    const instance = await this.launch();
     await warmUp(this, instance);
     instance.supervised = true;
     return instance;
@@ -49,20 +49,8 @@ export class Rig {
 
   /** Starts further instances up to this total, where the promises allow more than one. */
   async scaleTo(total: number): Promise<void> {
-    const { promises, relay } = this.parts.settings;
-    while (promises.instances !== 'one' && this.instances.length < total) {
-      const instance = await this.launch();
-      instance.supervised = true;
-      const connected = await this.until(
-        () => instance.proxies.database.counts.replyBytes > 0,
-        relay.startTimeoutMs,
-      );
-      demand(
-        connected,
-        `instance ${instance.number} to run beside the first`,
-        'it never connected to the database',
-      );
-    }
+    while (this.parts.settings.promises.instances !== 'one' && this.instances.length < total)
+      await awaitJoining(this, await this.launch());
   }
 
   /** Commits one event in a transaction of its own. */
@@ -122,12 +110,17 @@ export class Rig {
     await this.drain();
     await this.watchFor(Math.max(200, 2 * this.parts.settings.relay.pollIntervalMs));
     const totals = await this.judge();
-    return { summary: note ? `${note}; ${totals}` : totals };
+    const crashes = this.instances.flatMap((instance) => instance.crashes).length;
+    const restarts = crashes > 0 && `restarted after ${crashes} exits of its own`;
+    return { summary: [note, totals, restarts].filter(Boolean).join('; ') };
   }
 
-  demandNoCrash(cause: string): void {
+  /** The same for a scenario in which the relay has no excuse for exiting. */
+  async concludeAlive(cause: string, note?: string): Promise<Observation> {
+    const observation = await this.conclude(note);
     const [crash] = this.instances.flatMap(({ crashes }) => crashes);
     demand(crash === undefined, `the relay to outlive ${cause}`, `it ${String(crash)}`);
+    return observation;
   }
 
   async judge(): Promise<string> {
@@ -145,10 +138,11 @@ export class Rig {
     return describeTotals(totals);
   }
 
-  private async launch(env: Record<string, string> = {}): Promise<RelayInstance> {
+  /** Starts one more instance, and does not wait for it. */
+  async launch(): Promise<RelayInstance> {
     const instance = await this.parts.createInstance(this.instances.length + 1);
     this.instances.push(instance);
-    instance.extraEnv = env;
+    instance.supervised = this.instances.length > 1;
     instance.start();
     return instance;
   }

@@ -1,4 +1,4 @@
-import { SetupError } from '../../../runner/check';
+import { demand, SetupError } from '../../../runner/check';
 import { AppendFailed } from '../writers/writers';
 import type { TestEvent } from './event-source';
 import type { RelayInstance } from './relay-instance';
@@ -24,8 +24,7 @@ export async function warmUp(rig: Rig, instance: RelayInstance): Promise<void> {
   const probes: TestEvent[] = [];
   const arrived = (): boolean => probes.some((probe) => recorder.deliveriesOf(probe) > 0);
   const deadline = performance.now() + startTimeoutMs;
-  const crashesBefore = instance.crashes.length;
-  const crashed = (): boolean => !instance.supervised && instance.crashes.length > crashesBefore;
+  const crashed = (): boolean => instance.crashes.length > 0;
   while (!arrived()) {
     if (crashed()) {
       await instance.output.final();
@@ -45,4 +44,35 @@ export async function warmUp(rig: Rig, instance: RelayInstance): Promise<void> {
   // Scenarios begin with an idle relay.
   await rig.until(() => probes.slice(-1).every((probe) => recorder.deliveriesOf(probe) > 0), rig.glanceMs);
   await rig.watchFor(Math.min(pollIntervalMs, 200));
+}
+
+export async function awaitConnection(rig: Rig, { number, proxies }: RelayInstance): Promise<void> {
+  const connected = await rig.until(
+    () => proxies.database.counts.replyBytes > 0,
+    rig.parts.settings.relay.startTimeoutMs,
+  );
+  demand(connected, `instance ${number} to run beside the first`, 'it never connected to the database');
+}
+
+/**
+ * A race with an instance that is still starting would prove nothing. Where instances share the work,
+ * the others are paused for one probe at a time, until the newcomer has sent something.
+ */
+export async function awaitJoining(rig: Rig, newcomer: RelayInstance): Promise<void> {
+  const { gate, recorder, settings } = rig.parts;
+  await awaitConnection(rig, newcomer);
+  if (settings.promises.instances !== 'several') return;
+  const others = rig.instances.filter((instance) => instance !== newcomer);
+  const sends = gate.watch(({ from }) => from === newcomer.number);
+  const probeAlone = async (): Promise<boolean> => {
+    for (const other of others) other.pause();
+    // The append may be waiting for a lock of theirs, so it is awaited only once they have resumed.
+    const appended = rig.commit(`probe-${recorder.entries.length}`, { role: 'probe' });
+    const resumed = rig
+      .until(() => sends.length > 0, rig.glanceMs)
+      .finally(() => others.forEach((other) => other.resume()));
+    return (await Promise.all([resumed, appended]))[0];
+  };
+  const hint = 'If only one instance works at a time, promise "standby".';
+  await rig.awaitFault(`instance ${newcomer.number} took no work`, probeAlone, hint);
 }

@@ -45,9 +45,7 @@ export const pollError: Scenario = {
       await lock.release();
     }
     await rig.commit('after');
-    await rig.drain();
-    rig.demandNoCrash('a failed poll');
-    return rig.conclude();
+    return rig.concludeAlive('a failed poll');
   },
 };
 
@@ -71,9 +69,7 @@ export const droppedConnections: Scenario = {
     await rig.watchFor(200);
     hold.release();
     await rig.commit('b');
-    await rig.drain();
-    rig.demandNoCrash('its database connections');
-    return rig.conclude();
+    return rig.concludeAlive('its database connections');
   },
 };
 

@@ -14,7 +14,7 @@ export const deliversCommitted: Scenario = {
     await writers.write([events.create('a')], 'rollback');
     await writers.write(times(6, (index) => events.create(index < 3 ? 'a' : `b-${index}`)));
     await rig.commit('a');
-    return rig.conclude();
+    return rig.concludeAlive('ordinary work');
   },
 };
 
@@ -42,7 +42,7 @@ export const lateCommit: Scenario = {
       await rig.commit(`slow-${end}`);
       await rig.drain();
     }
-    return rig.conclude(`a later event passed ${overtaken} of 2 open transactions`);
+    return rig.concludeAlive('a late commit', `a later event passed ${overtaken} of 2 open transactions`);
   },
 };
 
@@ -62,7 +62,7 @@ export const burst: Scenario = {
           await rig.commit(`burst-${connection}-${index}`);
       }),
     );
-    return rig.conclude();
+    return rig.concludeAlive('a burst');
   },
 };
 

@@ -42,8 +42,7 @@ export const hostileErrorText: Scenario = {
     await rig.start();
     const bodies = ['before\0after', '{"error":"nul \\u0000, surrogate \\ud800"}', 'x'.repeat(1024 * 1024)];
     for (const body of bodies) await failOnce(rig, 'a', { rejectWith: Buffer.from(body) });
-    rig.demandNoCrash('the error text');
-    return rig.conclude();
+    return rig.concludeAlive('the error text');
   },
 };
 

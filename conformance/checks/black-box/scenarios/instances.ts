@@ -3,6 +3,7 @@ import { demand } from '../../../runner/check';
 import type { Hold, Send } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
+import { awaitConnection } from '../rig/warm-up';
 import { independentAggregates, sharedWork, times, twoInstances, type Scenario } from './scenario';
 
 export const competingInstances: Scenario = {
@@ -63,7 +64,7 @@ async function takeOver(rig: Rig, count: number): Promise<{ hold: Hold; taken: T
   await writers.write(batch);
   await rig.awaitSend(hold.sends);
   recorder.fault('destination', 'holds the sends of relay 1');
-  await rig.scaleTo(2);
+  await awaitConnection(rig, await rig.launch());
   await rig.until(() => recorder.outstanding.size === 0);
   await rig.watchFor(); // The second instance's marks.
   return { hold, taken: batch.filter((event) => recorder.deliveriesOf(event) > 0) };

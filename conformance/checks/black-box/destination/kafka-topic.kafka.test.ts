@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { freeRunningReference } from '../../../../fixtures/free-running/reference/config';
+import { runBlackBox } from '../../../../test-support/run-black-box';
+import { objections } from '../../../../test-support/run-project';
+import { kafkaBroker } from '../../../brokers/kafka/kafka-broker';
+
+jest.setTimeout(300_000);
+
+const reference = {
+  ...freeRunningReference('kafka'),
+  randomRun: { events: 200, faults: 6, longestFaultMs: 400 },
+};
+
+test('the reference passes on Kafka, with sends held, rejected, unacknowledged and oversize', async () => {
+  const report = await runBlackBox({ ...reference, concurrency: 3 }, [
+    'random-run',
+    'order-after-retry',
+    'poison',
+  ]);
+  expect(objections(report)).toEqual([]);
+  expect(report.checks).toHaveLength(3);
+});
+
+test('a promise of global order is broken by a topic with several partitions', async () => {
+  const promises = { ordering: 'global' };
+  const { checks } = await runBlackBox(
+    { ...reference, promises, destination: { kind: 'kafka', partitions: 5 } },
+    ['delivers-committed'],
+  );
+  expect(checks[0].findings).toMatchObject([
+    { key: 'out-of-order', observed: expect.stringMatching(/partitions|overtook/) },
+  ]);
+});
+
+test("someone else's topic is left alone", async () => {
+  const client = await kafkaBroker.connect(process.env.OUTBOX_KAFKA_URL);
+  const theirs = await client.createDestination(`outbox-test-${randomUUID()}`);
+  try {
+    const { problems } = await runBlackBox(
+      { ...reference, destination: { kind: 'kafka', topic: theirs.topic } },
+      ['burst'],
+    );
+    expect(problems).toEqual([expect.stringMatching(/exists already/)]);
+    expect(await theirs.read()).toEqual([]);
+  } finally {
+    await theirs.remove();
+    await client.close();
+  }
+});

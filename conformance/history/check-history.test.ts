@@ -1,0 +1,172 @@
+import fc from 'fast-check';
+import { checkHistory } from './check-history';
+import { excerptOf } from './describe';
+
+const TERMS = { ordering: 'aggregate', orderWithinTransaction: false, poison: 'dead-letter' };
+
+/** An event's aggregate is the letter of its id, and `!` and `?` mark poison and probes. */
+const event = (id) => ({
+  id,
+  aggregate: id[0],
+  payload: `{${id}}`,
+  role: { '!': 'poison', '?': 'probe' }[id.at(-1)],
+});
+const begin = (tx, ...ids) => ({ type: 'begin', tx, events: ids.map(event) });
+const end = (tx, result = 'committed') => [
+  ...(result === 'rolled-back' ? [] : [{ type: 'commit', tx }]),
+  { type: 'end', tx, result },
+];
+const committed = (tx, ...ids) => [begin(tx, ...ids), end(tx)];
+const got = (id, more = {}) => ({ type: 'delivery', event: id, payload: `{${id}}`, ...more });
+const deadline = { type: 'deadline', waitedMs: 5000 };
+const judge = (steps, terms = {}) => checkHistory(steps.flat(2), { ...TERMS, ...terms });
+const kinds = (steps, terms = {}) => judge([...steps, deadline], terms).violations.map(({ kind }) => kind);
+
+const two = [...committed(1, 'a1'), ...committed(2, 'a2')];
+
+test.each([
+  ['a replay of old events', [...two, got('a1'), got('a2'), got('a1')], {}],
+  [
+    'a delivery between the commit and its confirmation',
+    [begin(1, 'a1'), end(1)[0], got('a1'), end(1)[1]],
+    {},
+  ],
+  ['an unknown commit that arrives', [begin(1, 'a1'), end(1, 'unknown'), got('a1')], {}],
+  ['an unknown commit that does not', [begin(1, 'a1'), end(1, 'unknown')], {}],
+  [
+    'an unknown commit that is overtaken',
+    [begin(1, 'a1'), end(1, 'unknown'), committed(2, 'a2'), got('a2'), got('a1')],
+    {},
+  ],
+  [
+    'overlapping transactions in either order',
+    [begin(1, 'a1'), begin(2, 'a2'), end(1), end(2), got('a2'), got('a1')],
+    {},
+  ],
+  ['any order when none is promised', [...two, got('a2'), got('a1')], { ordering: 'none' }],
+  ['aggregates that overtake each other', [committed(1, 'a1'), committed(2, 'b1'), got('b1'), got('a1')], {}],
+  ["any order of one transaction's events", [committed(1, 'a1', 'a2'), got('a2'), got('a1')], {}],
+  ['a probe that never arrives', [committed(1, 'a1?')], {}],
+  ['a follower of a dead letter', [committed(1, 'a1!'), committed(2, 'a2'), got('a2')], {}],
+  ['a blocked aggregate', [committed(1, 'a1!'), committed(2, 'a2')], { poison: 'blocks-aggregate' }],
+  ['a relay that never carries ids', [committed(1, 'a1'), got('a1', { carriesId: false })], {}],
+])('allows %s', (_, steps, terms) => expect(kinds(steps, terms)).toEqual([]));
+
+test.each([
+  ['missing', [...two, got('a2')], {}],
+  ['missing', [committed(1, 'a1'), got('a1', { type: 'refusal' })], {}],
+  ['missing', [committed(1, 'a1!'), committed(2, 'a2')], {}],
+  ['missing', [committed(1, 'a1!'), committed(2, 'b1')], { poison: 'blocks-aggregate' }],
+  ['missing', [committed(1, 'a1!')], { poison: 'blocks-all' }],
+  ['rolled-back', [begin(1, 'a1'), end(1, 'rolled-back'), got('a1')], {}],
+  ['rolled-back', [begin(1, 'a1'), got('a1', { type: 'refusal' }), end(1, 'rolled-back')], {}],
+  ['uncommitted', [begin(1, 'a1'), got('a1'), end(1)], {}],
+  ['invented', [got('a1')], {}],
+  ['invented', [got(undefined)], {}],
+  ['changed', [committed(1, 'a1'), got('a1'), got('a1', { payload: '{}' })], {}],
+  ['changed', [...two, got('a1', { carriesId: false }), got('a2', { carriesId: true })], {}],
+  ['out-of-order', [...two, got('a2'), got('a1'), got('a2')], {}],
+  ['out-of-order', [...two, got('a1', { partition: 0 }), got('a2', { partition: 1 })], {}],
+  ['out-of-order', [committed(1, 'a1'), committed(2, 'b1'), got('b1'), got('a1')], { ordering: 'global' }],
+  ['out-of-order', [committed(1, 'a1', 'a2'), got('a2'), got('a1')], { orderWithinTransaction: true }],
+  ['out-of-order', [committed(1, 'a1!'), committed(2, 'a2'), got('a2')], { poison: 'blocks-aggregate' }],
+  ['duplicated', [committed(1, 'a1'), got('a1'), got('a1')], { maxDeliveries: 1 }],
+])('finds %s (%#)', (kind, steps, terms) => expect(kinds(steps, terms)).toEqual([kind]));
+
+test('says no more of a missing event than it knows', () => {
+  const observed = (...after) =>
+    judge([committed(1, 'a1'), deadline, ...after]).violations[0].example.observed;
+  expect(observed()).toBe('not delivered by the deadline of 5000 ms; no send of it was seen');
+  expect(observed(got('a1'))).toMatch(/it arrived later/);
+});
+
+test('calls nothing missing in a history that was cut short', () => {
+  expect(judge([committed(1, 'a1')])).toMatchObject({ violations: [], complete: false });
+  expect(judge([deadline, committed(1, 'a1')])).toMatchObject({ violations: [], complete: false });
+});
+
+test('counts duplicates that are allowed', () => {
+  expect(judge([...two, got('a1'), got('a1'), got('a2'), deadline]).totals).toEqual({
+    committed: 2,
+    rolledBack: 0,
+    unknown: 0,
+    deliveries: 3,
+    duplicates: 1,
+  });
+});
+
+test.each([
+  [[begin(1, 'a1'), begin(1, 'a2')], /Entry 2 begins transaction 1 again/],
+  [[begin(1, 'a1'), begin(2, 'a1')], /appends event a1 again/],
+  [[end(1)], /which is not open/],
+  [[begin(1, 'a1'), end(1)[1]], /no commit before it/],
+])('refuses a history that contradicts itself (%#)', (steps, message) =>
+  expect(() => judge(steps)).toThrow(message),
+);
+
+/** Transactions and deliveries at random moments. */
+const moment = fc.nat(40);
+const histories = fc
+  .array(
+    fc.record({
+      aggregate: fc.constantFrom('a', 'b'),
+      times: fc.tuple(moment, moment),
+      result: fc.constantFrom('committed', 'committed', 'committed', 'rolled-back', 'unknown'),
+      delays: fc.array(moment, { maxLength: 2 }),
+    }),
+    { maxLength: 8 },
+  )
+  .map((transactions) =>
+    transactions
+      .flatMap(({ aggregate, times: [start, length], result, delays }, tx) => [
+        { when: start, step: begin(tx, aggregate + tx) },
+        ...end(tx, result).map((step) => ({ when: start + length / 4, step })),
+        ...delays.map((delay) => ({ when: start + length / 4 + delay, step: got(aggregate + tx) })),
+      ])
+      .sort((a, b) => a.when - b.when)
+      .map(({ step }) => step)
+      .concat(deadline),
+  );
+
+function overtakersByEveryPair(entries, ordering) {
+  const events = entries.flatMap((entry, beganAt) => {
+    if (entry.type !== 'begin') return [];
+    const endedAt = entries.findIndex(({ type, tx }) => type === 'end' && tx === entry.tx);
+    const arrivedAt = entries.findIndex((other) => other.event === entry.events[0].id);
+    return arrivedAt < 0
+      ? []
+      : [{ ...entry.events[0], beganAt, endedAt, arrivedAt, result: entries[endedAt].result }];
+  });
+  const precedes = (a, b) =>
+    a.result === 'committed' &&
+    a.endedAt < b.beganAt &&
+    (ordering === 'global' || a.aggregate === b.aggregate);
+  return events.filter(
+    (b) => b.result !== 'rolled-back' && events.some((a) => precedes(a, b) && a.arrivedAt > b.arrivedAt),
+  ).length;
+}
+
+test('finds the overtakers that a comparison of every pair finds', () => {
+  fc.assert(
+    fc.property(histories, fc.constantFrom('aggregate', 'global'), (entries, ordering) => {
+      const found = judge(entries, { ordering }).violations.find(({ kind }) => kind === 'out-of-order');
+      expect(found?.count ?? 0).toBe(overtakersByEveryPair(entries, ordering));
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+test('gives a witness of a few entries that shows the anomaly by itself', () => {
+  fc.assert(
+    fc.property(histories, (entries) => {
+      for (const violation of judge(entries, { maxDeliveries: 1 }).violations) {
+        const part = excerptOf(entries, [violation]);
+        expect(part.length).toBeLessThanOrEqual(7);
+        expect(judge(part, { maxDeliveries: 1 }).violations.map(({ kind }) => kind)).toContain(
+          violation.kind,
+        );
+      }
+    }),
+    { numRuns: 1000 },
+  );
+});

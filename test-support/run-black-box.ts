@@ -1,0 +1,15 @@
+import { runConformance } from '../conformance/runner/run-conformance';
+import { TemporaryDirectory } from '../conformance/services/local';
+import { PLAIN_DIRECTORY } from '../fixtures/free-running/plain/config';
+
+/** Runs black-box checks, named without their prefix, under the strict profile. */
+export async function runBlackBox(blackBox, names, options = {}) {
+  const out = new TemporaryDirectory('histories');
+  try {
+    const only = names.map((name) => `black-box/${name}`);
+    const defaults = { directory: PLAIN_DIRECTORY, profile: 'strict', seed: 1, outDirectory: out.path };
+    return await runConformance({ blackBox }, { ...defaults, only, ...options });
+  } finally {
+    out.remove();
+  }
+}
