@@ -1,6 +1,11 @@
 import { createJiti } from 'jiti';
 
 /** The default export of a user's module, or the module itself where it has none. */
-export function loadModule(file: string): Promise<unknown> {
-  return createJiti(__filename, { tryNative: /\.[cm]?js$/.test(file) }).import(file, { default: true });
+export async function loadModule(file: string): Promise<unknown> {
+  const jiti = createJiti(__filename, { tryNative: /\.[cm]?js$/.test(file) });
+  const exported = await jiti.import<{ __esModule?: boolean; default?: unknown } | null>(file, {
+    default: true,
+  });
+  // To Node, the default export of a module compiled to CommonJS is its whole `exports`.
+  return exported?.__esModule ? (exported.default ?? exported) : exported;
 }
