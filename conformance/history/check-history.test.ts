@@ -73,6 +73,15 @@ test.each([
   ['duplicated', [committed(1, 'a1'), got('a1'), got('a1')], { maxDeliveries: 1 }],
 ])('finds %s (%#)', (kind, steps, terms) => expect(kinds(steps, terms)).toEqual([kind]));
 
+test.each([
+  [got('a1', { partition: 0 }), got('b1', { partition: 1 })],
+  [got('b1', { partition: 1 }), got('a1', { partition: 0 })],
+])('finds a predecessor in another partition, though a later one shares it (%#)', (...arrivals) => {
+  const steps = [committed(1, 'a1', 'b1'), committed(2, 'c1'), arrivals];
+  const follower = got('c1', { partition: arrivals[1].partition });
+  expect(kinds([...steps, follower], { ordering: 'global' })).toEqual(['out-of-order']);
+});
+
 test('says no more of a missing event than it knows', () => {
   const observed = (...after) =>
     judge([committed(1, 'a1'), deadline, ...after]).violations[0].example.observed;

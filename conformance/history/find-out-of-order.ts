@@ -2,20 +2,36 @@ import { short, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
 import { lifeOf, type EventRecord, type Ledger } from './ledger';
 
+/** The two of a scope's predecessors that an event must be compared with, which keeps the search linear. */
+interface Predecessors {
+  /** The last to arrive. */
+  latest: EventRecord;
+  /** One in another partition than the latest. */
+  elsewhere?: EventRecord;
+}
+
 /**
  * A precedes B when A's commit was confirmed before B's transaction began: the one order on which
  * sequences, timestamps and the log all agree. Only first deliveries count, since a replay repeats
- * old events. B is compared with just its latest-arriving predecessor, which keeps this linear.
+ * old events.
  */
 export function* findOutOfOrder(ledger: Ledger, terms: Terms): Generator<Anomaly> {
   if (terms.ordering === 'none') return;
   const scopeOf = ({ event }: EventRecord): string => (terms.ordering === 'global' ? '' : event.aggregate);
-  const remember = (latest: Map<string, EventRecord>, record: EventRecord): void => {
-    const known = latest.get(scopeOf(record));
-    if (holdsBack(record, terms) && (!known || arrival(record) > arrival(known)))
-      latest.set(scopeOf(record), record);
+  const remember = (scopes: Map<string, Predecessors>, record: EventRecord): void => {
+    if (!holdsBack(record, terms)) return;
+    const known = scopes.get(scopeOf(record));
+    if (known) include(known, record);
+    else scopes.set(scopeOf(record), { latest: record });
   };
-  const committed = new Map<string, EventRecord>();
+  const against = (
+    scopes: Map<string, Predecessors> | undefined,
+    record: EventRecord,
+  ): Anomaly | undefined => {
+    const known = scopes?.get(scopeOf(record));
+    return compare(known?.latest, record) ?? compare(known?.elsewhere, record);
+  };
+  const committed = new Map<string, Predecessors>();
   for (const entry of ledger.entries) {
     if (entry.type !== 'begin' && entry.type !== 'end') continue;
     const records = ledger.transactions.get(entry.tx)?.events ?? [];
@@ -23,14 +39,20 @@ export function* findOutOfOrder(ledger: Ledger, terms: Terms): Generator<Anomaly
       if (entry.result === 'committed') for (const record of records) remember(committed, record);
       continue;
     }
-    const siblings = terms.orderWithinTransaction ? new Map<string, EventRecord>() : undefined;
+    const siblings = terms.orderWithinTransaction ? new Map<string, Predecessors>() : undefined;
     for (const record of records) {
-      const scope = scopeOf(record);
-      const anomaly = compare(committed.get(scope), record) ?? compare(siblings?.get(scope), record);
+      const anomaly = against(committed, record) ?? against(siblings, record);
       if (anomaly) yield anomaly;
       if (siblings) remember(siblings, record);
     }
   }
+}
+
+function include(known: Predecessors, record: EventRecord): void {
+  const { latest } = known;
+  const arrivedLater = arrival(record) > arrival(latest);
+  if (record.partition !== latest.partition) known.elsewhere = arrivedLater ? latest : record;
+  if (arrivedLater) known.latest = record;
 }
 
 function arrival(record: EventRecord): number {

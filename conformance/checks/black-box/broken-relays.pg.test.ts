@@ -6,6 +6,7 @@ import { SCENARIOS } from './scenarios';
 
 /** For a flaw that shows only when the deadline passes. */
 const soon = { recoveryMs: 6000 };
+const longLease = { leaseMs: 8000 };
 const noTakeover = { leaseMs: 600_000 };
 /** With a long poll period, a resend loop stands out even on a slow machine. */
 const slowPoll = (config) => ({ ...config, relay: { ...config.relay, pollIntervalMs: 700 } });
@@ -17,6 +18,16 @@ const BROKEN = [
   ['burst', plainRelay('sheds-load', soon), /not delivered by the deadline/],
   ['crash-mid-send', plainRelay('marks-before-sending', soon), /not delivered.*its last send had failed/],
   ['competing-instances', plainRelay('takes-no-lock'), /duplicated: it arrived [23] times/],
+  [
+    'competing-instances',
+    slowPoll(plainRelay('retries-take-no-lock', longLease)),
+    /the failed event at once/,
+  ],
+  [
+    'competing-instances',
+    slowPoll(plainRelay('reclaims-take-no-lock', longLease)),
+    /the abandoned event at once/,
+  ],
   ['order-after-retry', plainRelay('overtakes-failed'), /out of order/],
   ['order-behind-slow-send', plainRelay('skips-locked-head', noTakeover), /out of order/],
   ['random-run', plainRelay('new-id-on-retry'), /under a changed id/],

@@ -16,10 +16,10 @@ const reference = freeRunningReference('http');
 const ONCE_ONLY = 'competing-instances|graceful-shutdown';
 
 test('the reference passes every scenario', async () => {
-  const patient = { ...reference, relay: { ...reference.relay, env: { LEASE_MS: '600000' } } };
+  const patient = { ...reference, relay: { ...reference.relay, env: { LEASE_MS: '8000' } } };
   const reports = [
     await runBlackBox({ ...reference, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run)`]),
-    await runBlackBox(patient, [`@(${ONCE_ONLY})`]),
+    await runBlackBox({ ...patient, concurrency: 2 }, [`@(${ONCE_ONLY})`]),
   ];
   expect(reports.flatMap(objections)).toEqual([]);
   expect(reports.flatMap(({ checks }) => checks)).toHaveLength(21);

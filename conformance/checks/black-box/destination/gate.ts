@@ -58,7 +58,10 @@ export class Gate {
   /** Collects matching sends, and decides nothing. */
   watch(matches: (send: Send) => boolean): readonly Send[] {
     const sends: Send[] = [];
-    this.add((send) => void (matches(send) && sends.push(send)));
+    this.add((send) => {
+      if (matches(send)) sends.push(send);
+      return undefined;
+    });
     return sends;
   }
 }

@@ -31,7 +31,7 @@ export class HttpSink implements Destination {
     const remove = this.observers.gate.add(({ events }) =>
       events.some((id) => eventIds.has(id)) ? 'poison' : undefined,
     );
-    return Promise.resolve(() => Promise.resolve(remove()));
+    return Promise.resolve(() => Promise.resolve().then(remove));
   }
 
   catchUp(): Promise<void> {
@@ -44,7 +44,10 @@ export class HttpSink implements Destination {
     const answer = (status: number, text: string | Buffer): void =>
       void response.writeHead(status, { 'content-type': 'application/json' }).end(text);
     // A health check is not a message.
-    if (!STORING_METHODS.includes(request.method ?? '')) return answer(200, '{}');
+    if (!STORING_METHODS.includes(request.method ?? '')) {
+      answer(200, '{}');
+      return;
+    }
     const messages = events.recognize(body.toString(), [request.url, ...request.rawHeaders].join('\n'));
     const verdict = await gate.decide({ events: messages.flatMap(({ event }) => event ?? []), from });
     const stored = verdict === 'accept' || verdict === 'lose-ack';

@@ -118,8 +118,10 @@ export class KafkaTopic implements Destination {
     );
     await consumer.run({
       autoCommit: false,
-      eachBatch: ({ batch }) =>
-        Promise.resolve(batch.messages.forEach((message) => this.receive(batch.partition, message))),
+      eachBatch: ({ batch }) => {
+        for (const message of batch.messages) this.receive(batch.partition, message);
+        return Promise.resolve();
+      },
     });
   }
 

@@ -1,31 +1,56 @@
 import { short } from '../../../history/anomaly';
 import { demand } from '../../../runner/check';
-import type { Hold, Send } from '../destination/gate';
+import { carrying, type Hold, type Send } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
 import { awaitConnection } from '../rig/warm-up';
 import { independentAggregates, sharedWork, times, twoInstances, type Scenario } from './scenario';
 
+/** While a send is unanswered, every other instance gets to look at the same rows. */
+async function letOthersLook(rig: Rig, hold: Hold): Promise<void> {
+  await rig.awaitSend(hold.sends);
+  await rig.watchFor(1.5 * rig.parts.settings.relay.pollIntervalMs + 100);
+  hold.release();
+  await rig.drain();
+}
+
+/** Ends an event's first send in failure or in the death of its sender, and sees who sends it next. */
+async function raceForSecondSend(rig: Rig, row: 'failed' | 'abandoned'): Promise<void> {
+  const first = await rig.commitAndHold(row);
+  const sender = rig.instances.find(({ number }) => number === first.sends[0]?.from);
+  if (row === 'abandoned') await sender?.kill();
+  const second = rig.parts.gate.hold(carrying(first.event));
+  first.release('reject');
+  sender?.start();
+  await letOthersLook(rig, second);
+  const senders = [...new Set(second.sends.map(({ from }) => from))].sort();
+  demand(
+    senders.length === 1,
+    `one instance to take up the ${row} event ${short(first.event.id)}`,
+    `relays ${senders.join(' and ')} were sending the ${row} event at once`,
+  );
+}
+
 export const competingInstances: Scenario = {
   id: 'black-box/competing-instances',
   level: 'required',
-  rule: 'With three instances and no fault, each event is sent once.',
-  remedy: 'Lock or claim a row before sending it, in one atomic statement.',
+  rule: 'When three instances race for new, failed and abandoned events, one of them sends each.',
+  remedy: 'Lock or claim a row in one atomic statement before each send, retries and reclaims included.',
   needs: [twoInstances],
   async run(rig) {
-    const { events, gate, settings, terms, writers } = rig.parts;
+    const { events, gate, terms, writers } = rig.parts;
     await rig.start();
     await rig.scaleTo(3);
     terms.maxDeliveries = 1;
     for (let round = 0; round < 3; round++) {
-      // While the first send is unanswered, every other instance gets to look at the same rows.
       const hold = gate.hold(() => true);
       await writers.write(times(10, (index) => events.create(`race-${round}-${index}`)));
-      await rig.awaitSend(hold.sends);
-      await rig.watchFor(1.5 * settings.relay.pollIntervalMs + 100);
-      hold.release();
-      await rig.drain();
+      await letOthersLook(rig, hold);
     }
+    await rig.conclude();
+    delete terms.maxDeliveries; // After a fault, a relay may replay what it has already sent.
+    await raceForSecondSend(rig, 'failed');
+    await raceForSecondSend(rig, 'abandoned');
     return rig.conclude();
   },
 };

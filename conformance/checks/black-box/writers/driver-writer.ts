@@ -33,7 +33,9 @@ export async function driverWriter(options: WorkerOptions, databaseUrl: string):
       worker.log.clear(); // The log's limits would otherwise end a long run.
       await worker.request('append', { events, end: 'open' });
     },
-    finish: async (end) => void (await worker.request('finish', { end })),
+    async finish(end) {
+      await worker.request('finish', { end });
+    },
     close: () => worker.kill(),
   };
 }

@@ -22,7 +22,9 @@ export function sqlWriter(client: Client, statements: readonly string[], shared:
       for (const event of events)
         for (const statement of statements) await client.query(bind(statement, { ...shared, ...event }));
     },
-    finish: async (end) => void (await client.query(end)),
+    async finish(end) {
+      await client.query(end);
+    },
     close: () => client.end(),
   };
 }
