@@ -16,6 +16,8 @@ export const throwawaySettings = [
   'max_wal_senders=32',
   'fsync=off',
   'full_page_writes=off',
+  // Each dropped database forces one, and a server stalls once its unread log fills the pipe.
+  'log_checkpoints=off',
 ].flatMap((setting) => ['-c', setting]);
 
 export async function startLocalPostgres(probe: (url: string) => Promise<string>): Promise<RunningService> {

@@ -1,5 +1,5 @@
 import { FaultProxy } from '../../../faults/fault-proxy';
-import { demand, NotRun } from '../../../runner/check';
+import { demand, Mismatch, NotRun } from '../../../runner/check';
 import { accept, reject } from '../harness/broker';
 import type { RelayWorker } from '../harness/relay-worker';
 import type { RelayCheck, Scenario } from '../harness/scenario';
@@ -22,7 +22,12 @@ async function recover(worker: RelayWorker, after: string): Promise<void> {
     if (error !== undefined) await dwell();
     return healthyPasses === 3;
   }, RECOVERY_MS);
-  demand(recovered, `passes to work again after ${after}`, `they still threw: ${shown(error)}`);
+  if (recovered) return;
+  throw new Mismatch({
+    expected: `passes to work again after ${after}`,
+    observed: `they still threw: ${shown(error)}`,
+    fix: 'Replace a connection that has died, as a pool does.',
+  });
 }
 
 async function terminateConnections(scenario: Scenario): Promise<number> {
