@@ -10,6 +10,8 @@ export interface RunReport {
   seed: number;
   startedAt: string;
   durationMs: number;
+  /** The git commit of the config's folder, with `-dirty` where tracked files differ from it. */
+  revision?: string;
   subjects: SubjectInfo[];
   services: ServiceInfo[];
   checks: CheckResult[];

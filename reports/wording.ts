@@ -59,6 +59,7 @@ export function evidence(report: RunReport): [string, string][] {
         ...Object.entries(subject.details).map(([key, value]) => `${key}: ${value}`),
       ].join('; '),
     ]),
+    ...(report.revision ? [['Revision', report.revision] satisfies [string, string]] : []),
     ...report.services.map(({ name, version, source }): [string, string] => [
       'Service',
       `${name} ${version}, ${sources[source]}`,

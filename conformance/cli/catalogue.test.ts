@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { docPage } from '../../test-support/doc-blocks';
 import { SUITES } from '../suites';
 import { packageFile } from '../support/package-file';
@@ -21,6 +22,11 @@ test('every check has its own id, a rule and a remedy, and is on the generated p
 
 test('docs/checks.md is current; "npm run docs" writes it', () => {
   expect(docPage('checks.md')).toBe(checksPage(SUITES));
+});
+
+test("defineConfig's type has a key for every suite", () => {
+  const types = readFileSync(packageFile('dist', 'conformance', 'config', 'define-config.d.ts'), 'utf8');
+  for (const { key } of SUITES) expect(types).toContain(` ${key}?: `);
 });
 
 test('list needs no config, and takes a glob', () => {

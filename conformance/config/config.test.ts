@@ -61,6 +61,7 @@ describe('validating', () => {
       { adapters: [{ broker: 'nats', command: 'java -jar x' }] },
       'adapters[0].command must be a list, not a string. Write each word',
     ],
+    [{ adapters: [{ broker: 'nats', command: [] }] }, 'adapters[0].command must not be empty.'],
     [{ services: { postgresql: {} } }, 'unknown key "services.postgresql". Did you mean "postgres"?'],
     [
       { services: { postgres: 'postgres://u:secret@h' } },

@@ -69,6 +69,9 @@ function describe(error: ErrorObject): string {
       const type = String(params.type);
       return `${key} must be ${TYPE_NAMES[type] ?? type}, not ${kindOf(error.data)}.${asList(key, type, error.data)}`;
     }
+    case 'minItems':
+    case 'minLength':
+      return params.limit === 1 ? `${key} must not be empty.` : `${key} ${error.message ?? ''}.`;
     case 'pattern':
       return params.pattern === '\\S' ? `${key} must not be blank.` : `${key} ${error.message ?? ''}.`;
     default:

@@ -11,6 +11,7 @@ import { judge } from './judge';
 import { planRun, type Plan, type PlannedCheck } from './plan';
 import { redacted } from './redacted';
 import { rerunCommand } from './rerun';
+import { revisionOf } from './revision';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
 import { subjectRuns, type SubjectRun } from './run-subject';
 import { applicable, selectChecks } from './selection';
@@ -39,7 +40,7 @@ export class Run {
   ) {
     const directory = path.resolve(options.directory);
     const project = { directory, configFile: options.configFile ?? 'config' };
-    this.report = emptyReport(options);
+    this.report = { ...emptyReport(options), revision: revisionOf(directory) };
     if (!['r0', 'strict'].includes(this.report.profile))
       throw new SetupError(`The profile is "${this.report.profile}", and must be r0 or strict.`);
     this.plan = planRun(config, project, options.suites ?? SUITES);

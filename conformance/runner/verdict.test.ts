@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { scratchProject } from '../../test-support/scratch-project';
 import { failing, runScripts, statusesOf, trait } from '../../test-support/scripted-run';
 
 const ok = { id: 'a/ok' };
@@ -31,6 +34,23 @@ test.each([
     verdict: ['passed', 'failed', 'no-verdict'][exitCode],
     incomplete: status === 'not-run',
   });
+});
+
+test("the evidence names the project's commit, and says when its files differ", async () => {
+  const directory = scratchProject({ 'relay.txt': 'one' });
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: directory,
+      encoding: 'utf8',
+    }).trim();
+  const revision = async () => (await runScripts([{ id: 'a/ok' }], { directory })).revision;
+  expect(await revision()).toBeUndefined();
+  git('init', '--quiet');
+  git('add', '.');
+  git('commit', '--quiet', '--no-gpg-sign', '--message', 'First');
+  expect(await revision()).toBe(git('rev-parse', 'HEAD'));
+  writeFileSync(`${directory}/relay.txt`, 'two');
+  expect(await revision()).toBe(`${git('rev-parse', 'HEAD')}-dirty`);
 });
 
 test('a bug in a check is blamed on the suite, with its stack', async () => {

@@ -72,7 +72,9 @@ export class Progress implements RunListener {
     if (!this.ticker) return;
     const seconds = Math.floor((performance.now() - this.startedAt) / 1000);
     const text = `${this.ended}/${this.total}, ${seconds} s: ${[...this.running].join(', ') || this.activity}`;
-    const width = Math.max(20, (this.screen.columns ?? 80) - 1);
+    // A terminal that does not know its size says 0.
+    const { columns = 0 } = this.screen;
+    const width = columns > 1 ? columns - 1 : 79;
     this.screen.write(ERASE_LINE + this.palette.dim(oneLine(plainText(text), width)));
   }
 }
