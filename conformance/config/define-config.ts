@@ -1,6 +1,7 @@
 import type { ArchitectureConfig } from '../../architecture-rules/config';
 import type { AdapterConfig } from '../checks/adapter/suite';
 import type { BlackBoxConfig } from '../checks/black-box/config/black-box-config';
+import type { ContractsConfig } from '../checks/contracts/suite';
 import type { RelayConfig } from '../checks/relay/relay-suite';
 import type { CommonConfig } from './config-schema';
 
@@ -9,6 +10,7 @@ export interface Config extends CommonConfig {
   relay?: RelayConfig;
   adapters?: AdapterConfig[];
   architecture?: ArchitectureConfig;
+  contracts?: ContractsConfig;
   blackBox?: BlackBoxConfig;
 }
 
