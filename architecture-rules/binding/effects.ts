@@ -8,6 +8,7 @@ import { isPresent, type Arguments, type Frame, type Value, type ValueOf } from 
 import { hasModifier } from '../project/compiler';
 import { symbolOf } from '../project/symbols';
 import { descendants, isAccess, isAssignment, isImplemented, outermost, unwrap } from '../project/syntax';
+import { isInert } from './inert-calls';
 import { liveNodes } from './live-code';
 import { rootOf, Taint } from './taint';
 
@@ -16,6 +17,7 @@ const storing = /^(push|unshift|set|add)$/;
 interface Inquiry {
   /** The positions of the arguments that hold the report or something made from it. */
   readonly positions: readonly number[];
+  readonly inThis?: boolean;
   readonly args?: Arguments;
   readonly callers: readonly ts.Node[];
   /** Inside a collaborator, such as a logger with levels, one branch that writes is enough. */
@@ -33,9 +35,9 @@ export function usesReport(
   const seeds = valueParameters(node).filter((parameter, at) =>
     inquiry.positions.some((position) => (parameter.dotDotDotToken ? position >= at : position === at)),
   );
-  const nodes = liveNodes(tracer.checker, node.body);
-  const taint = new Taint(tracer.checker, seeds, nodes);
   const frame = enter(callee, inquiry.args);
+  const nodes = liveNodes(tracer, node.body, frame);
+  const taint = new Taint(tracer.checker, seeds, nodes, inquiry.inThis);
   const inner = { ...inquiry, callers: [...inquiry.callers, node] };
   return nodes.some((at) => {
     if (isAssignment(at)) return taint.holds(at.right) && isReadElsewhere(tracer, at.left, node);
@@ -57,7 +59,7 @@ function hasEffect(
   const isOnReport = taint.holds(receiver);
   if (positions.length === 0 && !isOnReport) return false;
   const reaches = (values: Value[], next: Partial<Inquiry>): boolean => {
-    const asked = { ...inquiry, positions, args: undefined, ...next };
+    const asked = { ...inquiry, positions, inThis: isOnReport, args: undefined, ...next };
     const uses = (value: Value): boolean =>
       value.kind === 'function'
         ? usesReport(tracer, value, asked)
@@ -65,7 +67,7 @@ function hasEffect(
     const present = values.filter(isPresent);
     return asked.lenient ? present.some(uses) : present.length > 0 && present.every(uses);
   };
-  const standard = standardName(tracer, call);
+  const standard = standardName(tracer, call) ?? (isInert(callee) ? '' : undefined);
   if (standard !== undefined) {
     const [first] = call.arguments;
     if (receiver && /Function\.(call|apply)$/.test(standard))
@@ -74,20 +76,24 @@ function hasEffect(
       return positions.length > 0 && isReadElsewhere(tracer, receiver, frame.owner);
     if (first && standard === 'ObjectConstructor.assign') return isReadElsewhere(tracer, first, frame.owner);
     const callbacks = call.arguments.filter(
-      (one) => !isImplemented(one) && tracer.checker.getTypeAtLocation(one).getCallSignatures().length > 0,
+      (one) =>
+        !isImplemented(one) &&
+        (tracer.checker.getTypeAtLocation(one).getCallSignatures().length > 0 ||
+          one.getText().startsWith('console.')),
     );
     return callbacks.some((callback) => reaches(tracer.values(callback, frame), { positions: [0] }));
   }
   const targets = tracer.values(callee, frame);
-  if (positions.length === 0)
-    return call.arguments.length > 0 || targets.some(({ kind }) => kind === 'opaque');
+  // As in `logger.child(fields).error('failed')` or `new Line(report).write()`.
+  if (positions.length === 0) return call.arguments.length > 0 || reaches(targets, { lenient: true });
   const args = argumentsOf(tracer, call, frame);
   if (!receiver || /^(this|super)$/.test(receiver.getText())) return reaches(targets, { args });
   // Every collaborator that can be wired in must do something: a silent logger makes a silent reporter.
   const results = tracer
     .values(receiver, frame)
-    .filter(isPresent)
+    .filter((owner) => isPresent(owner) || ts.isOptionalChain(callee))
     .map((owner) => {
+      if (!isPresent(owner)) return false;
       const methods = member(tracer, owner, lastName(callee), callee).filter(isPresent);
       return reaches(methods.length > 0 ? methods : targets, { args, lenient: true });
     });
@@ -99,6 +105,8 @@ function isReadElsewhere(tracer: Tracer, target: ts.Expression, within: ts.Node)
   const root = rootOf(target);
   const symbol = symbolOf(tracer.checker, root);
   const declaration = symbol?.valueDeclaration;
+  if (declaration && ts.isParameter(declaration) && ts.isIdentifier(root) && isAssignment(root.parent))
+    return false;
   if (!declaration || !(ts.isVariableDeclaration(declaration) || ts.isPropertyDeclaration(declaration)))
     return true;
   const { initializer, name } = declaration;
@@ -116,5 +124,12 @@ function isReadElsewhere(tracer: Tracer, target: ts.Expression, within: ts.Node)
   const mentions = descendants(declaration.getSourceFile(), ts.isMemberName).filter(
     (use) => use.text === name.getText(),
   );
-  return !isPrivate || mentions.some((use) => use !== name && (use.pos < target.pos || use.end > target.end));
+  const isElsewhere = (use: ts.Node): boolean =>
+    use !== name && (use.pos < target.pos || use.end > target.end);
+  return !isPrivate || mentions.some((use) => isElsewhere(use) && !isOverwritten(use));
+}
+
+function isOverwritten(name: ts.Node): boolean {
+  const use = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : name;
+  return isAssignment(use.parent) && use.parent.left === use;
 }

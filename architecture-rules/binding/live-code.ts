@@ -1,8 +1,12 @@
 import { ts } from 'ts-morph';
+import { valueParameters } from '../flow/declarations';
+import type { Tracer } from '../flow/tracer';
+import type { Frame } from '../flow/value';
 import { descendants, isAssignment, isReference, unwrap } from '../project/syntax';
 
 /** The nodes of a function body that can run: none after a return, behind a constant condition or in an unused function. */
-export function liveNodes(checker: ts.TypeChecker, body: ts.Node): ts.Node[] {
+export function liveNodes(tracer: Tracer, body: ts.Node, frame: Frame): ts.Node[] {
+  const { checker } = tracer;
   const nodes: ts.Node[] = [];
   const truth = (condition: ts.Expression): boolean | undefined => {
     const node = unwrap(condition);
@@ -14,33 +18,39 @@ export function liveNodes(checker: ts.TypeChecker, body: ts.Node): ts.Node[] {
     if (type.isNumberLiteral()) return type.value !== 0;
     // The compiler narrows a local flag to its first value even when a callback sets it later.
     const isSetLater = descendants(body, isAssignment).some(({ left }) => left.getText() === node.getText());
-    return type.flags & ts.TypeFlags.BooleanLiteral && !isSetLater
-      ? checker.typeToString(type) === 'true'
-      : undefined;
+    if (isSetLater || !(type.flags & ts.TypeFlags.BooleanLike)) return undefined;
+    if (type.flags & ts.TypeFlags.BooleanLiteral) return checker.typeToString(type) === 'true';
+    // A switch that the wiring sets to a literal is as constant as one in the body.
+    const settings = new Set(tracer.valuesOrAbsent(node, frame).map((value) => value.node.kind));
+    return [true, false].find(
+      (value) =>
+        settings.size === 1 && settings.has(value ? ts.SyntaxKind.TrueKeyword : ts.SyntaxKind.FalseKeyword),
+    );
   };
   const taken = <Branch>(condition: ts.Expression, then: Branch, otherwise: Branch): Branch[] => {
     const known = truth(condition);
     return known === undefined ? [then, otherwise] : [known ? then : otherwise];
   };
-  const isUnused = (name: ts.Node | undefined): boolean =>
-    !!name &&
-    ts.isIdentifier(name) &&
-    !descendants(body, ts.isIdentifier).some((use) => use.text === name.text && isReference(use));
+  const isNeverRun = (node: ts.SignatureDeclaration): boolean => {
+    const { parent } = node;
+    if (ts.isFunctionDeclaration(node)) return isUnused(node.name, body);
+    if (ts.isVariableDeclaration(parent)) return isUnused(parent.name, body);
+    const position = ts.isCallExpression(parent) ? parent.arguments.findIndex((one) => one === node) : -1;
+    const takers =
+      ts.isCallExpression(parent) && position >= 0 ? tracer.values(parent.expression, frame) : [];
+    return (
+      takers.length > 0 &&
+      takers.every(
+        (taker) =>
+          taker.kind === 'function' && isUnused(valueParameters(taker.node)[position]?.name, taker.node.body),
+      )
+    );
+  };
 
   /** Returns whether control never gets past the node. */
   const visit = (node: ts.Node | undefined): boolean => {
     if (!node) return false;
-    if (
-      ts.isFunctionLike(node) &&
-      isUnused(
-        ts.isVariableDeclaration(node.parent)
-          ? node.parent.name
-          : ts.isFunctionDeclaration(node)
-            ? node.name
-            : undefined,
-      )
-    )
-      return false;
+    if (ts.isFunctionLike(node) && isNeverRun(node)) return false;
     nodes.push(node);
     if (ts.isBlock(node)) {
       const ends = node.statements.some(
@@ -68,4 +78,10 @@ export function liveNodes(checker: ts.TypeChecker, body: ts.Node): ts.Node[] {
   };
   visit(body);
   return nodes;
+}
+
+function isUnused(name: ts.Node | undefined, within: ts.Node): boolean {
+  if (!name || !ts.isIdentifier(name)) return false;
+  const names = [within, ...descendants(within, ts.isIdentifier)].filter(ts.isIdentifier);
+  return !names.some((use) => use.text === name.text && isReference(use));
 }

@@ -1,6 +1,6 @@
 import type { ts } from 'ts-morph';
 import { standardName } from '../flow/calls';
-import { lastName } from '../flow/code-index';
+import { lastName, type Call } from '../flow/code-index';
 import { SupplyFinder, type Supply } from '../flow/supplies';
 import { tracerFor, type Tracer } from '../flow/tracer';
 import type { Codebase } from '../project/codebase';
@@ -35,13 +35,18 @@ export class PortUses {
     return this.finder.in(this.files);
   }
 
-  /** What the port's method is called on. */
-  receivers(): Supply[] {
+  calls(): Call[] {
     const { method, tracer } = this;
     return this.files
       .flatMap((file) => tracer.index.of(file).calls)
       .filter((call) => method === undefined || lastName(call.expression) === method)
-      .filter((call) => tracer.index.signatures(call).some(this.isPortSignature))
+      .filter((call) => tracer.index.signatures(call).some(this.isPortSignature));
+  }
+
+  /** What the port's method is called on. */
+  receivers(): Supply[] {
+    const { method } = this;
+    return this.calls()
       .map((call) => unwrap(call.expression))
       .map((callee) =>
         method !== undefined && isAccess(callee)
@@ -63,12 +68,12 @@ export class PortUses {
         const name = lastName(call.expression) ?? '';
         if (
           !target ||
-          !/^(assign|set|defineProperty)$/.test(name) ||
+          !/^(assign|setPrototypeOf|set|defineProperty)$/.test(name) ||
           !standardName(tracer, call) ||
           !this.isReporter(target)
         )
           return [];
-        if (name !== 'assign')
+        if (name === 'set' || name === 'defineProperty')
           return key && value && constantText(key) === method
             ? [{ node: value, path: name === 'set' ? [] : ['value'] }]
             : [];

@@ -18,6 +18,8 @@ export class Taint {
     private readonly checker: ts.TypeChecker,
     seeds: readonly ts.ParameterDeclaration[],
     nodes: readonly ts.Node[],
+    /** Whether the receiver was made from the report. */
+    private readonly inThis = false,
   ) {
     for (const { name } of seeds) this.mark(name);
     for (let size = -1; size !== this.symbols.size;) {
@@ -29,6 +31,7 @@ export class Taint {
   holds(node: ts.Node | undefined): boolean {
     if (!node || ts.isVoidExpression(node) || ts.isTypeOfExpression(node) || ts.isTypeNode(node))
       return false;
+    if (node.kind === ts.SyntaxKind.ThisKeyword) return this.inThis;
     if (isImplemented(node)) return returnedExpressions(node).some((result) => this.holds(result));
     if (!ts.isIdentifier(node)) return ts.forEachChild(node, (child) => this.holds(child)) ?? false;
     const symbol = isReference(node) ? symbolOf(this.checker, node) : undefined;

@@ -29,6 +29,14 @@ export function listItems(tracer: Tracer, elements: readonly ts.Expression[], sc
   });
 }
 
+/** What a list holds, with what its own file pushes onto it. */
+export function elementsOf(tracer: Tracer, list: ts.Expression, scope: Scope, use: ts.Node): Value[] {
+  return [
+    ...tracer.values(list, scope).flatMap((one) => member(tracer, one, undefined, use)),
+    ...tracer.index.pushes(list).flatMap((item) => listItems(tracer, [item], scope).flat()),
+  ];
+}
+
 export function argumentsOf(tracer: Tracer, call: Call, scope: Scope): Arguments {
   const given: readonly ts.Expression[] = call.arguments ?? [];
   return (position) => {
@@ -96,7 +104,8 @@ function standardCall(tracer: Tracer, call: Call, args: Arguments, scope: Scope)
   const callee = unwrap(call.expression);
   const receivers = (): Value[] => (isAccess(callee) ? tracer.values(callee.expression, scope) : []);
   const name = standardName(tracer, call);
-  const elements = (): Value[] => receivers().flatMap((list) => member(tracer, list, undefined, call));
+  const elements = (): Value[] =>
+    isAccess(callee) ? elementsOf(tracer, callee.expression, scope, call) : [];
   const listOf = (items: () => Value[]): Value[] => [
     { kind: 'list', node: call, items: () => [items()], via: [] },
   ];
@@ -116,7 +125,7 @@ function standardCall(tracer: Tracer, call: Call, args: Arguments, scope: Scope)
         ),
       );
     case undefined:
-      return undefined;
+      return lastName(callee) === 'structuredClone' ? args(0) : undefined;
     case 'ObjectConstructor.create':
     case 'ObjectConstructor.freeze':
     case 'ObjectConstructor.seal':

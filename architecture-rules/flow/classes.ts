@@ -7,6 +7,7 @@ import {
   isAssignment,
   isImplemented,
   propertyName,
+  returnedExpressions,
   unwrap,
 } from '../project/syntax';
 import { argumentsOf, invoke } from './calls';
@@ -85,7 +86,7 @@ function definitions(
     });
 }
 
-/** `this.name = value` and `Object.assign(this, source)`, anywhere in the class. */
+/** `this.name = value` and `Object.assign(this, source)` anywhere in the class, and what a constructor returns. */
 function assignments(
   tracer: Tracer,
   node: ts.ClassLikeDeclaration,
@@ -100,7 +101,12 @@ function assignments(
   });
   const sources = descendants(node, ts.isCallExpression)
     .filter((call) => isThis(call.arguments[0]) && call.expression.getText() === 'Object.assign')
-    .flatMap((call) => call.arguments.slice(1));
+    .flatMap((call) => call.arguments.slice(1))
+    .concat(
+      node.members.flatMap((one) =>
+        ts.isConstructorDeclaration(one) && isImplemented(one) ? returnedExpressions(one) : [],
+      ),
+    );
   const copied = sources.flatMap((source) =>
     tracer.values(source, scope).flatMap((value) => member(tracer, value, name, source)),
   );

@@ -3,6 +3,7 @@ import { append, memoize, once } from '../project/memo';
 import { lineage, symbolOf } from '../project/symbols';
 import { accessedName, isAccess, isAssignment, propertyName, unwrap, walk } from '../project/syntax';
 import type { TypedProgram } from '../project/typed-program';
+import { signaturesOf, uncastType } from './expected-types';
 
 export type Call = ts.CallExpression | ts.NewExpression;
 
@@ -45,7 +46,7 @@ export class CodeIndex {
   );
 
   readonly callers = memoize((callee: ts.SignatureDeclaration): Call[] => {
-    const { checker, dependents } = this.program;
+    const { dependents } = this.program;
     const name = ts.isClassElement(callee) ? propertyName(callee.name) : undefined;
     const mayCall = (call: Call): boolean => {
       const constructs = ts.isNewExpression(call) || call.expression.kind === ts.SyntaxKind.SuperKeyword;
@@ -57,7 +58,7 @@ export class CodeIndex {
       declaration === callee || (declaration?.parent === callee.parent && isOverloadOf(declaration, callee));
     return dependents(callee.getSourceFile())
       .flatMap((file) => this.of(file).calls)
-      .filter((call) => mayCall(call) && this.signatures(call, checker).some(isCallee));
+      .filter((call) => mayCall(call) && this.signatures(call).some(isCallee));
   });
 
   /** The assignments whose target is the symbol. */
@@ -108,13 +109,9 @@ export class CodeIndex {
   );
 
   /** The signatures of what is called. Choosing among them would check the arguments, which costs far more. */
-  signatures(call: Call, checker = this.program.checker): readonly ts.Signature[] {
-    const type = checker.getTypeAtLocation(call.expression).getNonNullableType();
-    return (type.isUnion() ? type.types : [type]).flatMap((one) => [
-      ...one.getCallSignatures(),
-      ...one.getConstructSignatures(),
-    ]);
-  }
+  readonly signatures = memoize((call: Call) =>
+    signaturesOf(uncastType(this.program.checker, call.expression)),
+  );
 }
 
 function isOverloadOf(

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { isAmbient } from '../project/compiler';
-import { isImplemented, propertyName } from '../project/syntax';
-import { argumentsOf } from './calls';
+import { isAccess, isImplemented, propertyName } from '../project/syntax';
+import { argumentsOf, elementsOf, standardName } from './calls';
 import { member } from './members';
 import type { Tracer } from './tracer';
 import {
@@ -74,9 +74,7 @@ export function declaredValues(tracer: Tracer, declaration: Variable, scope: Sco
       const loop = declaration.parent.parent;
       if (ts.isCatchClause(declaration.parent)) return opaque(declaration, 'it was thrown');
       if (!ts.isForOfStatement(loop)) return through([declaration], initial());
-      return tracer
-        .values(loop.expression, within)
-        .flatMap((list) => member(tracer, list, undefined, declaration));
+      return elementsOf(tracer, loop.expression, within, declaration);
     }
     const given = ts.isParameter(declaration)
       ? passed(tracer, declaration, within)
@@ -119,6 +117,11 @@ function passed(tracer: Tracer, parameter: ts.ParameterDeclaration, scope: Scope
   };
   const { args } = frameOf(scope, owner) ?? {};
   if (args) return take(args, parameter);
+  const { parent } = owner;
+  if (position === 0 && ts.isCallExpression(parent) && isAccess(parent.expression)) {
+    const isLoop = /Array\.(forEach|map|flatMap)$/.test(standardName(tracer, parent) ?? '');
+    if (isLoop) return elementsOf(tracer, parent.expression.expression, scope, parameter);
+  }
   const calls = tracer.index
     .callers(owner)
     .flatMap((call) => through([call], take(argumentsOf(tracer, call, undefined), call)));

@@ -1,7 +1,10 @@
 import { ts } from 'ts-morph';
+import { memoize, memoizeWeakly } from '../project/memo';
 import { declarationsOf, isNullish, typeArguments, unionMembers } from '../project/symbols';
-import { isAssignment, walk } from '../project/syntax';
+import { isAccess, isAssignment, walk } from '../project/syntax';
 import { invoke } from './calls';
+import { lastName, type Call } from './code-index';
+import { decidingCall, expectedTypes, signaturesOf } from './expected-types';
 import { member, mayHave } from './members';
 import type { Tracer } from './tracer';
 import { isPresent, isUnknown, type Value } from './value';
@@ -28,11 +31,59 @@ export class SupplyFinder {
   ) {}
 
   in(files: readonly ts.SourceFile[]): Supply[] {
-    const { checker } = this.tracer;
+    const { checker, index } = this.tracer;
     return files.flatMap(suppliedExpressions).flatMap((node) => {
-      const expected = checker.getContextualType(node);
-      return (expected ? this.paths(expected) : []).map((path) => ({ node, path }));
+      const call = decidingCall(node);
+      const fed = call === node.parent ? [...this.fedTo(node, call), ...this.handedOn(node, call)] : [];
+      if (call && !this.mayTake(call)) return fed;
+      const expected = new Set(expectedTypes(checker, node, index.signatures));
+      return [...fed, ...[...expected].flatMap((type) => this.paths(type)).map((path) => ({ node, path }))];
     });
+  }
+
+  /** Resolving a call checks its arguments, which is most of a type check. Few calls can take the target at all. */
+  private readonly mayTake = memoize((call: Call): boolean =>
+    this.tracer.index
+      .signatures(call)
+      .some(
+        (signature) =>
+          this.takes(signature).length > 0 ||
+          (!!signature.typeParameters &&
+            (!!call.typeArguments || !!call.arguments?.some((one) => this.takenBy(one).length > 0))),
+      ),
+  );
+
+  private readonly takes = memoize(({ parameters }: ts.Signature): Path[] =>
+    parameters.flatMap((parameter) => this.paths(this.tracer.checker.getTypeOfSymbol(parameter))),
+  );
+
+  /** Where the parameters of a function or class that is passed by name hold the target. */
+  private takenBy(node: ts.Expression): Path[] {
+    if (!ts.isIdentifier(node) && !isAccess(node)) return [];
+    return signaturesOf(this.tracer.checker.getTypeAtLocation(node)).flatMap(this.takes);
+  }
+
+  /** In `f.call(self, x)`, `f.bind(self, x)` and `build(f, x)`, it is `f` that takes `x`. */
+  private handedOn(node: ts.Expression, { expression, arguments: all }: Call): Supply[] {
+    const { checker } = this.tracer;
+    const position = (all?.indexOf(node) ?? 0) - 1;
+    const isMethod = isAccess(expression) && /^(call|bind)$/.test(lastName(expression) ?? '');
+    const taker = isMethod ? expression.expression : all?.[0];
+    if (position < 0 || !taker || this.takenBy(taker).length === 0) return [];
+    return signaturesOf(checker.getTypeAtLocation(taker))
+      .map((signature) => signature.getTypeParameterAtPosition(position))
+      .filter((type) => checker.isTypeAssignableTo(checker.getTypeAtLocation(node), type))
+      .flatMap((type) => this.paths(type).map((path) => ({ node, path })));
+  }
+
+  /** `list.forEach(handler)` and `promise.then(handler)` supply their receiver's contents to the handler. */
+  private fedTo(handler: ts.Expression, { expression }: Call): Supply[] {
+    const name = lastName(expression) ?? '';
+    if (!isAccess(expression) || !/^(forEach|map|then)$/.test(name)) return [];
+    return this.takenBy(handler).map((path) => ({
+      node: expression.expression,
+      path: name === 'then' ? path : [ELEMENT, ...path],
+    }));
   }
 
   paths(type: ts.Type, room = MAX_PATH): Path[] {
@@ -89,7 +140,7 @@ export class SupplyFinder {
 }
 
 /** Arguments, initializers, assigned and returned values, and the operands of casts. */
-function suppliedExpressions(file: ts.SourceFile): ts.Expression[] {
+const suppliedExpressions = memoizeWeakly((file: ts.SourceFile): ts.Expression[] => {
   const found: (ts.Expression | undefined)[] = [];
   walk(file, (node) => {
     if (ts.isCallExpression(node) || ts.isNewExpression(node)) found.push(...(node.arguments ?? []));
@@ -107,7 +158,11 @@ function suppliedExpressions(file: ts.SourceFile): ts.Expression[] {
   });
   return found
     .filter((node) => node !== undefined)
-    .filter(
-      (node) => !ts.isLiteralExpression(node) && !ts.isTemplateExpression(node) && !ts.isSpreadElement(node),
-    );
+    .filter((node) => !isPrimitive(node) && !ts.isSpreadElement(node));
+});
+
+/** No port or report can be written this way. Only a cast makes one of it, and a cast is a supply itself. */
+function isPrimitive(node: ts.Expression): boolean {
+  if (ts.isBinaryExpression(node)) return !/^(\?\?|\|\||&&|,|=)=?$/.test(node.operatorToken.getText());
+  return ts.isLiteralExpression(node) || ts.isTemplateExpression(node) || ts.isPrefixUnaryExpression(node);
 }

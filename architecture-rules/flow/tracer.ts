@@ -108,11 +108,12 @@ export class Tracer {
   private operands(node: ts.BinaryExpression, scope: Scope): Value[] {
     const operator = node.operatorToken.getText();
     const right = (): Value[] => this.values(node.right, scope);
+    if (this.checker.getTypeAtLocation(node).flags & ts.TypeFlags.BooleanLike)
+      return [{ kind: 'primitive', node, via: [] }];
     if (/^(\?\?|\|\|)=?$/.test(operator)) {
-      return [
-        ...this.values(node.left, scope).filter(({ kind }) => kind !== 'absent' && kind !== 'primitive'),
-        ...right(),
-      ];
+      const isKept = ({ kind }: Value): boolean =>
+        kind !== 'absent' && (kind !== 'primitive' || operator.startsWith('?'));
+      return [...this.values(node.left, scope).filter(isKept), ...right()];
     }
     return /^(=|,|&&=?)$/.test(operator) ? right() : [{ kind: 'primitive', node, via: [] }];
   }

@@ -1,159 +1,100 @@
 import { ts } from 'ts-morph';
 import type { Codebase } from '../project/codebase';
-import { hasModifier } from '../project/compiler';
-import {
-  declarationsOf,
-  importedPackage,
-  packageOfDeclaration,
-  packageOfName,
-  symbolOf,
-  typeArguments,
-} from '../project/symbols';
+import { packageOfName, symbolOf } from '../project/symbols';
 import { isAccess, isImplemented, returnedExpressions, unwrap } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
+import type { NamedType, Part, TypeParts } from './type-parts';
 
-/** A named type that a signature exposes, with the declarations that lead to it. */
-export interface Exposed {
-  readonly name: string;
+/** A named type that a signature exposes, with the places that lead to it. */
+export interface Exposed extends NamedType {
   readonly via: readonly ts.Node[];
-  readonly packageName?: string;
-  readonly declaration?: ts.Declaration;
 }
 
-export function isPublic(node: ts.Declaration & { name?: ts.Node }): boolean {
-  return (
-    !hasModifier(node, ts.ModifierFlags.NonPublicAccessibilityModifier) &&
-    !(node.name && ts.isPrivateIdentifier(node.name))
-  );
-}
+/** A generic type can grow without end as it is taken apart. Written types cannot, and are followed to the end. */
+const MAX_DEPTH = 12;
 
-/**
- * Collects what a type is made of, by two routes. Resolved types show what is inferred. Written types show what
- * resolution loses: the names of a package that is not installed, and aliases that were reduced away.
- */
-export class Exposure {
-  readonly found: Exposed[] = [];
-  private readonly seen = new Set<ts.Type | ts.Node>();
-  private readonly checker: ts.TypeChecker;
-  private readonly isOwn: (node: ts.Node) => boolean;
+/** Looks through types for one that must not be exposed. What one search found clean, the next skips. */
+export class LeakSearch {
+  private readonly clean = new Set<ts.Type | ts.Node>();
 
   constructor(
-    private readonly codebase: Codebase,
-    /** A port exposes what it takes as well as what it gives. */
-    private readonly withParameters: boolean,
-  ) {
-    ({ checker: this.checker, isOwn: this.isOwn } = typedProgram(codebase));
-  }
+    private readonly parts: TypeParts,
+    private readonly isLeak: (type: NamedType) => boolean,
+  ) {}
 
-  result(signature: ts.SignatureDeclaration): void {
-    const resolved = this.checker.getSignatureFromDeclaration(signature);
-    if (signature.type) this.written(signature.type, []);
-    else if (isImplemented(signature))
-      for (const returned of returnedExpressions(signature)) this.source(returned, []);
-    if (resolved) this.resolved(resolved.getReturnType(), []);
-  }
-
-  written(node: ts.Node, via: readonly ts.Node[]): void {
-    if (!this.isNew(node) || ts.isBlock(node) || ts.isDecorator(node)) return;
-    if (ts.isParameter(node) && !this.withParameters) return;
-    if ((ts.isClassElement(node) && !isPublic(node)) || ts.isConstructorDeclaration(node)) return;
-    const name = referencedName(node);
-    const packageName = ts.isImportTypeNode(node)
-      ? importedPackage(this.codebase, node)
-      : name && packageOfName(this.codebase, name);
-    if (packageName) this.found.push({ name: (name ?? node).getText(), via: [...via, node], packageName });
-    for (const declaration of (name && symbolOf(this.checker, name)?.declarations) ?? []) {
-      if (!this.isOwn(declaration) || ts.isTypeParameterDeclaration(declaration)) continue;
-      if (!ts.isTypeQueryNode(node))
-        this.found.push({ name: name?.getText() ?? '', via: [...via, node], declaration });
-      if (ts.isTypeAliasDeclaration(declaration) || ts.isInterfaceDeclaration(declaration))
-        this.written(declaration, [...via, node]);
+  from(roots: readonly Part[]): Exposed | undefined {
+    const seen = new Set<ts.Type | ts.Node>();
+    const queue = roots.map((part): Step => ({ part, depth: 0 }));
+    for (const step of queue) {
+      const { named, inner } = step.part;
+      if (named && this.isLeak(named)) return { ...named, via: placesTo(step) };
+      if (
+        !inner ||
+        seen.has(inner) ||
+        this.clean.has(inner) ||
+        (step.depth > MAX_DEPTH && !('kind' in inner))
+      )
+        continue;
+      seen.add(inner);
+      for (const part of this.parts.of(inner)) queue.push({ part, depth: step.depth + 1, before: step });
     }
-    // `Row['id']` exposes one member of `Row`, which the resolved route finds.
-    if (ts.isIndexedAccessTypeNode(node) && !(this.checker.getTypeAtLocation(node).flags & ts.TypeFlags.Any))
-      return;
-    ts.forEachChild(node, (child) => this.written(child, via));
-  }
-
-  resolved(type: ts.Type, via: readonly ts.Node[], depth = 0): void {
-    if (depth > 12 || !this.isNew(type)) return;
-    const descend = (inner: ts.Type | undefined, place?: ts.Node): void => {
-      if (inner) this.resolved(inner, place ? [...via, place] : via, depth + 1);
-    };
-    for (const { name, declarations: [declaration] = [] } of [type.aliasSymbol, type.getSymbol()].filter(
-      (one) => one !== undefined,
-    )) {
-      if (!declaration || type.isTypeParameter()) continue;
-      const packageName = packageOfDeclaration(declaration);
-      if (packageName) this.found.push({ name: name.startsWith('__') ? 'a type' : name, via, packageName });
-      else if (this.isOwn(declaration) && isTypeDeclaration(declaration))
-        this.found.push({ name, via, declaration });
-    }
-    for (const inner of [...(type.aliasTypeArguments ?? []), ...typeArguments(this.checker, type)])
-      descend(inner);
-    if (type.isUnionOrIntersection()) for (const inner of type.types) descend(inner);
-    if (type.isTypeParameter()) descend(type.getConstraint());
-    const declarations = declarationsOf(type);
-    const isOpenToView = declarations.some(
-      (one) => (this.isOwn(one) && !ts.isClassLike(one)) || ts.isMappedTypeNode(one),
-    );
-    if (type.isClassOrInterface() && declarations.some(this.isOwn))
-      for (const base of type.getBaseTypes() ?? []) if (!declarationsOf(base).some(this.isOwn)) descend(base);
-    if (!isOpenToView) return;
-    for (const property of type.getProperties())
-      descend(this.checker.getTypeOfSymbol(property), property.declarations?.find(this.isOwn));
-    for (const { type: inner } of this.checker.getIndexInfosOfType(type)) descend(inner);
-    for (const signature of type.getCallSignatures()) {
-      descend(signature.getReturnType());
-      if (this.withParameters)
-        for (const parameter of signature.parameters) descend(this.checker.getTypeOfSymbol(parameter));
-    }
-  }
-
-  /** Where an inferred type is lost with its package, the returned value's own declaration may still name it. */
-  private source(expression: ts.Expression, via: readonly ts.Node[]): void {
-    const node = unwrap(expression);
-    if (!this.isNew(node)) return;
-    if (isImplemented(node)) return this.result(node);
-    if (ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node)) {
-      for (const part of ts.isArrayLiteralExpression(node) ? node.elements : node.properties) {
-        if (isImplemented(part)) this.result(part);
-        else if (ts.isPropertyAssignment(part)) this.source(part.initializer, [...via, part]);
-        else if (ts.isShorthandPropertyAssignment(part)) this.source(part.name, via);
-        else if (ts.isExpression(part)) this.source(part, via);
-      }
-    }
-    if (!(this.checker.getTypeAtLocation(node).flags & ts.TypeFlags.Any)) return;
-    if (ts.isAwaitExpression(node)) return this.source(node.expression, via);
-    const packageName = ts.isNewExpression(node) ? packageOfName(this.codebase, node.expression) : undefined;
-    if (packageName)
-      this.found.push({ name: node.getChildAt(1).getText(), via: [...via, node], packageName });
-    const named = ts.isCallExpression(node) ? node.expression : node;
-    const declaration =
-      ts.isIdentifier(named) || isAccess(named) ? symbolOf(this.checker, named)?.valueDeclaration : undefined;
-    const { type, initializer }: Partial<ts.Node> & { type?: ts.TypeNode; initializer?: ts.Expression } =
-      declaration ?? {};
-    if (type && this.isOwn(type)) this.written(type, [...via, node]);
-    else if (initializer && named === node) this.source(initializer, [...via, node]);
-  }
-
-  private isNew(item: ts.Type | ts.Node): boolean {
-    return this.seen.size < this.seen.add(item).size;
+    for (const type of seen) this.clean.add(type);
+    return undefined;
   }
 }
 
-function isTypeDeclaration(node: ts.Node): boolean {
-  return (
-    ts.isClassLike(node) ||
-    ts.isInterfaceDeclaration(node) ||
-    ts.isTypeAliasDeclaration(node) ||
-    ts.isEnumDeclaration(node)
-  );
+interface Step {
+  readonly part: Part;
+  readonly depth: number;
+  readonly before?: Step;
 }
 
-function referencedName(node: ts.Node): ts.Node | undefined {
-  if (ts.isTypeReferenceNode(node)) return node.typeName;
-  if (ts.isTypeQueryNode(node)) return node.exprName;
-  if (ts.isImportTypeNode(node)) return node.qualifier;
-  return ts.isExpressionWithTypeArguments(node) ? node.expression : undefined;
+function placesTo({ part, before }: Step): ts.Node[] {
+  return [...(before ? placesTo(before) : []), ...(part.place ? [part.place] : [])];
+}
+
+/** The return type of a signature, as written and as resolved. */
+export function resultParts(
+  codebase: Codebase,
+  signature: ts.SignatureDeclaration,
+  seen = new Set<ts.Node>(),
+): Part[] {
+  const { checker } = typedProgram(codebase);
+  const returned = !signature.type && isImplemented(signature) ? returnedExpressions(signature) : [];
+  return [
+    { inner: signature.type },
+    ...returned.flatMap((value) => sourceParts(codebase, value, seen)),
+    { inner: checker.getSignatureFromDeclaration(signature)?.getReturnType() },
+  ];
+}
+
+/** Where an inferred type is lost with its package, the returned value's own declaration may still name it. */
+function sourceParts(codebase: Codebase, expression: ts.Expression, seen: Set<ts.Node>): Part[] {
+  const { checker, isOwn } = typedProgram(codebase);
+  const node = unwrap(expression);
+  if (seen.has(node)) return [];
+  seen.add(node);
+  const follow = (inner: ts.Expression): Part[] => sourceParts(codebase, inner, seen);
+  if (isImplemented(node)) return resultParts(codebase, node, seen);
+  if (ts.isArrayLiteralExpression(node)) return node.elements.flatMap(follow);
+  if (ts.isObjectLiteralExpression(node)) {
+    return node.properties.flatMap((property) => {
+      if (isImplemented(property)) return resultParts(codebase, property, seen);
+      if (ts.isShorthandPropertyAssignment(property)) return follow(property.name);
+      return ts.isPropertyAssignment(property) ? follow(property.initializer) : [];
+    });
+  }
+  if (!(checker.getTypeAtLocation(node).flags & ts.TypeFlags.Any)) return [];
+  if (ts.isAwaitExpression(node)) return follow(node.expression);
+  if (ts.isNewExpression(node)) {
+    const packageName = packageOfName(codebase, node.expression);
+    return packageName ? [{ named: { name: node.expression.getText(), packageName }, place: node }] : [];
+  }
+  const named = ts.isCallExpression(node) ? node.expression : node;
+  const declaration =
+    ts.isIdentifier(named) || isAccess(named) ? symbolOf(checker, named)?.valueDeclaration : undefined;
+  const { type, initializer }: Partial<ts.Node> & { type?: ts.TypeNode; initializer?: ts.Expression } =
+    declaration ?? {};
+  if (type && isOwn(type)) return [{ inner: type, place: node }];
+  return initializer && named === node ? follow(initializer) : [];
 }

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { ts } from 'ts-morph';
 import type { Codebase } from '../project/codebase';
-import { hasModifier } from '../project/compiler';
+import { hasModifier, localDeclaration } from '../project/compiler';
 import { lineage } from '../project/symbols';
-import { unwrap } from '../project/syntax';
+import { isConstant, isImplemented, unwrap } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
-import { isPublic } from './exposed-types';
+import { isPublic } from './type-parts';
 
 export function exportedDeclarations(checker: ts.TypeChecker, file: ts.SourceFile): ts.Declaration[] {
   const inside = (module: ts.Symbol | undefined): ts.Declaration[] =>
@@ -48,12 +48,18 @@ export function publicSignatures(node: ts.Node): ts.SignatureDeclaration[] {
     return [...node.members].filter(isPublic).flatMap(publicSignatures);
   }
   if (ts.isObjectLiteralExpression(node)) return node.properties.flatMap(publicSignatures);
+  if (ts.isIdentifier(node) || ts.isShorthandPropertyAssignment(node)) {
+    const declaration = localDeclaration(ts.isIdentifier(node) ? node : node.name);
+    const value = declaration && isConstant(declaration) ? unwrap(declaration.initializer) : declaration;
+    return value && isImplemented(value) ? [value] : [];
+  }
   if (ts.isExportAssignment(node)) return publicSignatures(unwrap(node.expression));
   if (ts.isTypeAliasDeclaration(node) || ts.isPropertySignature(node))
     return node.type ? publicSignatures(node.type) : [];
-  const isInitialized =
-    ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node) || ts.isPropertyAssignment(node);
-  return isInitialized && node.initializer ? publicSignatures(unwrap(node.initializer)) : [];
+  if (ts.isPropertyAssignment(node)) return publicSignatures(unwrap(node.initializer));
+  if (!ts.isVariableDeclaration(node) && !ts.isPropertyDeclaration(node)) return [];
+  if (node.type && ts.isFunctionTypeNode(node.type)) return [node.type];
+  return node.initializer ? publicSignatures(unwrap(node.initializer)) : [];
 }
 
 /** A helper file that only its own folder imports, and that no file re-exports, is private to one adapter. */

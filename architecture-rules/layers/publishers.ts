@@ -3,7 +3,7 @@ import { tracerFor } from '../flow/tracer';
 import type { Codebase } from '../project/codebase';
 import { memoizeWeakly } from '../project/memo';
 import { declarationsOf, lineage, namedDeclaration } from '../project/symbols';
-import { accessedName, isAccess, isImplemented, propertyName, walk } from '../project/syntax';
+import { isImplemented, propertyName, walk } from '../project/syntax';
 import { reportPort } from '../report/declarations';
 
 const failClosedName = /outbox\w*publish|fail_?closed/i;
@@ -15,7 +15,8 @@ export function nameOf(node: ts.Node): string {
 
 /**
  * The classes, object literals and functions that implement the fail-closed publisher's port. Unless the config names
- * it, that port is the one on which the relay calls `publish`, or one named like `OutboxPublisher`.
+ * it, that port is the one on which the relay calls `publish`, or one named like `OutboxPublisher`. Failing both, it is
+ * the one on which the relay sends inside a `try`.
  */
 export const failClosedPublishers = memoizeWeakly((codebase: Codebase): ts.Node[] => {
   const { checker, program, index } = tracerFor(codebase);
@@ -23,11 +24,24 @@ export const failClosedPublishers = memoizeWeakly((codebase: Codebase): ts.Node[
   const named = failClosedPublisher
     ? [namedDeclaration(codebase, 'failClosedPublisher', failClosedPublisher, true)]
     : undefined;
-  const roots: ts.Declaration[] = named ?? [
-    ...relayPublishers(codebase),
-    ...program.files.flatMap(({ statements }) => statements.filter(isNamedFailClosed)),
+  const byName = named ?? program.files.flatMap(({ statements }) => statements.filter(isNamedFailClosed));
+  const published = named ? [] : relayReceivers(codebase, ({ name }) => name.text === 'publish');
+  const isSent = (call: ts.PropertyAccessExpression): boolean =>
+    /^(publish|send|dispatch|deliver)/.test(call.name.text) &&
+    !!ts.findAncestor(
+      call,
+      (at) => ts.isBlock(at) && ts.isTryStatement(at.parent) && at.parent.tryBlock === at,
+    );
+  const receivers = byName.length + published.length > 0 ? published : relayReceivers(codebase, isSent);
+  const roots: ts.Declaration[] = [
+    ...byName,
+    ...receivers.flatMap((receiver) => portsOf(codebase, receiver)),
   ];
-  const found = new Set<ts.Node>();
+  // A class that is wired in need not say that it implements the port.
+  const wired = receivers.flatMap((receiver) => tracerFor(codebase).values(receiver));
+  const found = new Set<ts.Node>(
+    wired.flatMap(({ kind, node }) => (kind === 'instance' || kind === 'object' ? node : [])),
+  );
   for (const root of new Set(roots)) {
     if (!ts.isInterfaceDeclaration(root) && !ts.isTypeAliasDeclaration(root)) found.add(root);
     for (const heir of index.heirs(root)) found.add(heir);
@@ -75,18 +89,32 @@ export const failClosedPublishers = memoizeWeakly((codebase: Codebase): ts.Node[
   }
 });
 
-/** The types on which `publish` is called by the core files that name the report port. */
-function relayPublishers(codebase: Codebase): ts.Declaration[] {
+/** What the core files that name the report port call a method on, where that has a type of the core's own. */
+function relayReceivers(
+  codebase: Codebase,
+  isWanted: (method: ts.PropertyAccessExpression) => boolean,
+): ts.Expression[] {
   if (!codebase.config.reportPort) return [];
-  const { checker, program, index } = tracerFor(codebase);
+  const { program, index } = tracerFor(codebase);
   const { name } = reportPort(codebase);
   return program.files
     .filter(({ fileName, text }) => codebase.inCore(fileName) && text.includes(name))
     .flatMap((file) => index.of(file).calls)
     .flatMap(({ expression }) =>
-      isAccess(expression) && accessedName(expression) === 'publish' ? expression.expression : [],
+      ts.isPropertyAccessExpression(expression) && isWanted(expression) ? expression.expression : [],
     )
-    .flatMap((receiver) => declarationsOf(checker.getTypeAtLocation(receiver)))
+    .filter(
+      (receiver) => receiver.kind !== ts.SyntaxKind.ThisKeyword && portsOf(codebase, receiver).length > 0,
+    );
+}
+
+export function isFailOpenName(node: ts.Node): boolean {
+  return nameOf(node) === 'MessagePublisher' || /fail_?open/i.test(nameOf(node));
+}
+
+function portsOf(codebase: Codebase, receiver: ts.Expression): ts.Declaration[] {
+  const { checker, program } = tracerFor(codebase);
+  return declarationsOf(checker.getTypeAtLocation(receiver))
     .map((declaration) =>
       ts.isTypeLiteralNode(declaration) && ts.isTypeAliasDeclaration(declaration.parent)
         ? declaration.parent
@@ -96,8 +124,6 @@ function relayPublishers(codebase: Codebase): ts.Declaration[] {
       (declaration) =>
         program.isOwn(declaration) &&
         nameOf(declaration) !== '' &&
-        ![...lineage(checker, declaration)].some((base) =>
-          /^MessagePublisher$|fail_?open/i.test(nameOf(base)),
-        ),
+        ![...lineage(checker, declaration)].some(isFailOpenName),
     );
 }

@@ -2,15 +2,14 @@ import path from 'node:path';
 import { ArchitectureConfigError, type ArchitectureConfig } from '../config';
 import { BuildOutputs } from './build-outputs';
 import { selectFiles } from './globs';
-import { closure, once } from './memo';
+import { closure, memoize, once } from './memo';
 import { Packages } from './packages';
-import { isInstalled, isSource, realPath } from './paths';
+import { hasTestName, isInstalled, isSource, realPath } from './paths';
 import { Resolver } from './resolver';
 import { Sources } from './sources';
 import { readTsconfigs, type Tsconfig } from './tsconfigs';
 
-const testFile =
-  /(^|\/)(tests?|specs?|testing|e2e|test-(support|utils|helpers)|__\w+__)\/|[.-](test|spec)(-d)?\.[cm]?[jt]sx?$/;
+const testFolder = /(^|\/)(tests?|specs?|testing|e2e|test-(support|utils|helpers)|__\w+__)\//;
 
 /** A project as the config describes it. Nothing is parsed until a rule asks. */
 export class Codebase {
@@ -95,10 +94,11 @@ export class Codebase {
   isTest(file: string): boolean {
     if (this.selected.coreTests.has(file)) return true;
     if (this.config.tests) return this.selected.tests.has(file);
-    return testFile.test(path.posix.relative(this.tsconfigs[0]?.directory ?? this.directory, file));
+    return (
+      hasTestName(file) ||
+      testFolder.test(path.posix.relative(this.tsconfigs[0]?.directory ?? this.directory, file))
+    );
   }
 
-  relative(file: string): string {
-    return path.posix.relative(this.directory, file);
-  }
+  readonly relative = memoize((file: string) => path.posix.relative(this.directory, file));
 }

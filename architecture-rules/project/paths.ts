@@ -12,6 +12,7 @@ export function isInside(directory: string, file: string): boolean {
 }
 
 export const isSource = (file: string): boolean => /\.[cm]?[jt]sx?$/.test(file);
+export const hasTestName = (file: string): boolean => /[.-](test|spec)(-d)?\.[cm]?[jt]sx?$/.test(file);
 export const isInstalled = (file: string): boolean => file.includes('/node_modules/');
 
 /** `@scope/name` of `@scope/name/deep/file`. */

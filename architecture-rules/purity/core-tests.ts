@@ -2,10 +2,10 @@ import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { corePackages } from '../manifest/core-packages';
 import type { Codebase } from '../project/codebase';
-import { memoizeWeakly } from '../project/memo';
-import { ancestors, isInside, isSource } from '../project/paths';
+import { closure, memoizeWeakly } from '../project/memo';
+import { ancestors, hasTestName, isInside, isSource } from '../project/paths';
 
-/** Tests inside the core's globs or its own package, in a folder that mirrors it, or named by `coreTests`. */
+/** Tests inside the core's globs or its own package, in a folder that mirrors it, named by `coreTests`, or of nothing else. */
 export const coreTests = memoizeWeakly((codebase: Codebase): string[] => {
   const packages = corePackages(codebase).map(({ directory }) => directory);
   const nearby = [...packages, ...mirrors(codebase)].flatMap((cwd) =>
@@ -14,10 +14,27 @@ export const coreTests = memoizeWeakly((codebase: Codebase): string[] => {
   const listed = codebase.listed.filter(
     (file) => codebase.inCore(file) || codebase.selected.coreTests.has(file),
   );
-  return [...new Set([...listed, ...nearby])]
+  return [...new Set([...listed, ...nearby, ...testsOfCoreAlone(codebase)])]
     .filter((file) => isSource(file) && codebase.isTest(file))
     .sort();
 });
+
+/** Tests in the project's test folders that, with their helpers, import the core and no other production code. */
+function testsOfCoreAlone(codebase: Codebase): string[] {
+  const { directory, sources } = codebase;
+  const ignore = [
+    '**/node_modules/**',
+    '**/{fixtures,__fixtures__,e2e,integration}/**',
+    '**/*.{e2e,int,integration}[.-]*',
+  ];
+  return globSync('{,src/}{test,tests,__tests__,spec}/**', { cwd: directory, absolute: true, ignore })
+    .filter(hasTestName)
+    .filter((test) => {
+      const reached = closure([test], (file) => (codebase.isTest(file) ? sources.importedFiles(file) : []));
+      const subjects = [...reached].filter((file) => !codebase.isTest(file));
+      return subjects.length > 0 && subjects.every((file) => codebase.inCore(file));
+    });
+}
 
 /** For `src/core`: `test/core`, `tests/unit/core` and the like. */
 function mirrors(codebase: Codebase): string[] {

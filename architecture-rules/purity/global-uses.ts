@@ -160,5 +160,8 @@ function isFunctionConstructor(node: ts.PropertyAccessExpression | ts.ElementAcc
   // Classes are built with `new`, so a constructor that is simply called is `Function`.
   const isCalled = ts.isCallExpression(parent) && unwrap(parent.expression) === node;
   const subject = ts.isCallExpression(owner) && owner.arguments[0] ? unwrap(owner.arguments[0]) : owner;
-  return isCalled || isNamed(owner) || ts.isFunctionLike(subject);
+  const declaration = ts.isIdentifier(subject) ? localDeclaration(subject) : undefined;
+  const value =
+    declaration && isConstant(declaration) ? unwrap(declaration.initializer) : (declaration ?? subject);
+  return isCalled || isNamed(owner) || ts.isFunctionLike(value) || ts.isClassLike(value);
 }

@@ -1,6 +1,6 @@
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
-import { closure } from '../project/memo';
+import { hasTestName } from '../project/paths';
 import { violations, type Fault } from '../project/places';
 import type { Import } from '../project/sources';
 import { enclosingName } from '../project/syntax';
@@ -11,12 +11,7 @@ import { count, type Rule } from '../rule';
 export const corePurity: Rule = {
   judge(codebase) {
     const { sources } = codebase;
-    // A helper in a test folder of the core is production code once production code imports it.
-    const files = [
-      ...closure(codebase.coreFiles, (file) =>
-        sources.importedFiles(file).filter((other) => codebase.inCore(other)),
-      ),
-    ];
+    const files = productionCore(codebase);
     const imports = files.flatMap(sources.imports);
     const isAllowed = namesMatcher(codebase.config.allowedImports);
     const foreign = foreignGlobals(codebase);
@@ -39,6 +34,19 @@ export const corePurity: Rule = {
     };
   },
 };
+
+/** A file that looks like a test, such as one in `specs/`, is production code once production code imports it. */
+function productionCore(codebase: Codebase): string[] {
+  const { listed, sources } = codebase;
+  const tests = listed.filter((file) => codebase.inCore(file) && codebase.isTest(file));
+  // Only a file that is called a test and that nothing names is known to stay out, and spares parsing everything.
+  const namesTest = (file: string): boolean =>
+    !codebase.isTest(file) && /[.-](test|spec)\b/.test(sources.text(file));
+  const staysOut = tests.length === 0 || (tests.every(hasTestName) && !listed.some(namesTest));
+  return staysOut
+    ? [...codebase.coreFiles]
+    : [...codebase.production()].filter((file) => codebase.inCore(file));
+}
 
 function importFault(
   codebase: Codebase,

@@ -1,6 +1,8 @@
 import { ts } from 'ts-morph';
+import { ArchitectureConfigError } from '../config';
 import { lastName } from '../flow/code-index';
-import { failClosedPublishers, nameOf } from '../layers/publishers';
+import { tracerFor, type Tracer } from '../flow/tracer';
+import { failClosedPublishers, isFailOpenName, nameOf } from '../layers/publishers';
 import { loggers } from '../libraries';
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
@@ -14,18 +16,22 @@ const isLoggerPackage = namesMatcher(loggers);
 
 export const failClosedPublisher: Rule = {
   leftOut: (codebase) =>
-    failClosedPublishers(codebase).length === 0
+    failClosedPublishers(codebase).length === 0 && !configuredLogger(codebase)
       ? 'no fail-closed publisher was found; name it with failClosedPublisher'
       : undefined,
 
   judge(codebase) {
-    const { checker, isOwn } = typedProgram(codebase);
+    const tracer = tracerFor(codebase);
     const publishers = failClosedPublishers(codebase);
+    if (publishers.length === 0)
+      throw new ArchitectureConfigError(
+        'No fail-closed publisher was found to keep from the failOpenLogger. Name it with failClosedPublisher',
+      );
     const loggerAt = loggerFinder(codebase);
     const faults = new Map<ts.Node, Fault>();
     let examined = 0;
     for (const publisher of publishers) {
-      // Helpers and base classes are part of the publisher. What it is handed, such as the broker, is not.
+      // Helpers and base classes are part of the publisher. The broker is not.
       const routes = new Map<ts.Node, ts.Node[]>([[publisher, [publisher]]]);
       const seen = new Set<string>();
       for (const [code, route] of routes) {
@@ -44,15 +50,10 @@ export const failClosedPublisher: Rule = {
             });
           }
           if (logger) seen.add(logger);
-          const isCall = ts.isCallExpression(node) || ts.isExpressionWithTypeArguments(node);
-          const helper = isCall && !logger ? helperOf(symbolOf(checker, unwrap(node.expression))) : undefined;
-          if (
-            helper &&
-            isOwn(helper) &&
-            !routes.has(helper) &&
-            !ts.findAncestor(helper, (at) => routes.has(at))
-          )
-            routes.set(helper, [...route, node]);
+          for (const helper of logger ? [] : helpersOf(tracer, node)) {
+            if (tracer.program.isOwn(helper) && !ts.findAncestor(helper, (at) => routes.has(at)))
+              routes.set(helper, [...route, node]);
+          }
           return !logger;
         });
       }
@@ -64,6 +65,28 @@ export const failClosedPublisher: Rule = {
     };
   },
 };
+
+const sends = /^(send|publish|produce)/;
+
+/** The code that runs on the publisher's behalf at a node. A collaborator that sends, or is awaited, is the broker's side. */
+function helpersOf(tracer: Tracer, node: ts.Node): ts.Node[] {
+  if (!ts.isCallExpression(node) && !ts.isExpressionWithTypeArguments(node)) return [];
+  const { checker } = tracer;
+  const callee = unwrap(node.expression);
+  const helper = helperOf(symbolOf(checker, callee));
+  if (helper) return [helper];
+  if (sends.test(lastName(callee) ?? '') || checker.getTypeAtLocation(node).getProperty('then')) return [];
+  const isBroker =
+    isAccess(callee) &&
+    callee.expression.kind !== ts.SyntaxKind.ThisKeyword &&
+    checker
+      .getTypeAtLocation(callee.expression)
+      .getProperties()
+      .some(({ name }) => sends.test(name));
+  return isBroker
+    ? []
+    : tracer.values(callee).flatMap((value) => (value.kind === 'function' ? value.node : []));
+}
 
 function helperOf(symbol: ts.Symbol | undefined): ts.Node | undefined {
   const declaration = symbol?.declarations?.find(isImplemented) ?? symbol?.valueDeclaration;
@@ -81,15 +104,17 @@ function helperOf(symbol: ts.Symbol | undefined): ts.Node | undefined {
     : undefined;
 }
 
+function configuredLogger(codebase: Codebase): ts.Declaration | undefined {
+  const { failOpenLogger } = codebase.config;
+  return failOpenLogger ? namedDeclaration(codebase, 'failOpenLogger', failOpenLogger, true) : undefined;
+}
+
 /** Names the logger that a node refers to or calls, if any. */
 function loggerFinder(codebase: Codebase): (node: ts.Node) => string | undefined {
   const { checker, isOwn } = typedProgram(codebase);
-  const { failOpenLogger } = codebase.config;
-  const configured = failOpenLogger
-    ? namedDeclaration(codebase, 'failOpenLogger', failOpenLogger, true)
-    : undefined;
+  const configured = configuredLogger(codebase);
   const isFailOpen = (node: ts.Declaration): boolean =>
-    node === configured || (isOwn(node) && !ts.isParameter(node) && /fail_?open/i.test(nameOf(node)));
+    node === configured || (isOwn(node) && !ts.isParameter(node) && isFailOpenName(node));
   return (node) => {
     if (ts.isIdentifier(node) && (isReference(node) || isAccess(node.parent))) {
       const declarations = [
@@ -108,7 +133,10 @@ function loggerFinder(codebase: Codebase): (node: ts.Node) => string | undefined
     const type = checker.getTypeAtLocation(node.expression.expression).getNonNullableType();
     const isLevel = /^(trace|debug|info|log|warn|error|fatal)$/.test(lastName(node.expression) ?? '');
     const name = (type.aliasSymbol ?? type.getSymbol())?.name ?? '';
-    if (!isLevel || declarationsOf(type).some((one) => [...lineage(checker, one)].some(isFailOpen)))
+    if (
+      !(isLevel || name.endsWith('Logger')) ||
+      declarationsOf(type).some((one) => [...lineage(checker, one)].some(isFailOpen))
+    )
       return undefined;
     return /log/i.test(name) || type.getProperty('warn')
       ? `the logger ${name.startsWith('__') ? node.expression.expression.getText() : name}`

@@ -1,5 +1,6 @@
 import { ts } from 'ts-morph';
-import { Exposure, type Exposed } from '../layers/exposed-types';
+import { isAdapterType, isMarkedInternal, searches, type Audience } from '../layers/audiences';
+import { resultParts, type Exposed } from '../layers/exposed-types';
 import { layerMap } from '../layers/layer-map';
 import {
   exportedDeclarations,
@@ -11,99 +12,74 @@ import {
 import { brokerSdks } from '../libraries';
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
+import { memoize } from '../project/memo';
 import { violations, type Fault } from '../project/places';
+import { lineage } from '../project/symbols';
 import { enclosingName, propertyName } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
 import { count, type Rule } from '../rule';
 
 export const noLeakedTypes: Rule = {
   judge(codebase) {
-    const { checker } = typedProgram(codebase);
-    const isSdk = namesMatcher(brokerSdks, codebase.config.brokerSdks);
+    const { checker, isOwn } = typedProgram(codebase);
+    const isSdk = memoize(namesMatcher(brokerSdks, codebase.config.brokerSdks));
+    const searchFor = searches(codebase, isSdk);
     const helpers = privateHelpers(codebase);
     const faults: Fault[] = [];
     let ports = 0;
     let results = 0;
-    const judge = (
-      at: ts.Node,
-      role: string,
-      exposure: Exposure,
-      isInternal: (declaration: ts.Declaration) => boolean,
-    ): void => {
-      const isLeak = ({ packageName, declaration }: Exposed): boolean =>
-        packageName === undefined ? !!declaration && isInternal(declaration) : isSdk(packageName);
-      const leak = exposure.found.find(isLeak);
-      if (leak) faults.push(leakFault(codebase, at, role, leak));
-    };
     for (const [file, layer] of layerMap(codebase)) {
       if (codebase.inRoot(file) || file.endsWith('.d.ts')) continue;
       for (const declaration of exportedDeclarations(checker, codebase.sources.parsed(file))) {
         if (isPort(codebase, declaration)) {
           ports++;
-          const exposure = new Exposure(codebase, true);
-          exposure.written(declaration, []);
-          exposure.resolved(checker.getTypeAtLocation(declaration), []);
-          judge(declaration, 'the port', exposure, (type) =>
-            layer === 'core' ? isAdapterType(codebase, type) : isMarkedInternal(codebase, type),
-          );
+          const roots = [{ inner: declaration }, { inner: checker.getTypeAtLocation(declaration) }];
+          const leak = searchFor(layer === 'core' ? 'core port' : 'other port').from(roots);
+          if (leak) faults.push(leakFault(codebase, declaration, 'the port', leak));
           continue;
         }
         const implemented = portsOf(codebase, declaration);
-        if (
-          helpers.has(file) &&
-          implemented.length === 0 &&
-          !ts.isClassLike(declaration) &&
-          !ts.isInterfaceDeclaration(declaration)
-        )
-          continue;
-        for (const signature of publicSignatures(declaration)) {
+        const isType = ts.isClassLike(declaration) || ts.isInterfaceDeclaration(declaration);
+        if (helpers.has(file) && !isType) continue;
+        const bases = [...lineage(checker, declaration)].filter(
+          (base) => base === declaration || (ts.isClassLike(base) && isOwn(base)),
+        );
+        for (const signature of bases.flatMap(publicSignatures)) {
           results++;
-          const exposure = new Exposure(codebase, false);
-          exposure.result(signature);
           const name = propertyName(signature.name) ?? '';
-          const facesCore =
-            layer === 'core' ||
-            implemented.some(
-              (port) =>
-                codebase.inCore(port.getSourceFile().fileName) &&
-                checker.getTypeAtLocation(port).getProperty(name),
-            );
-          judge(signature, 'the return type of', exposure, (type) => {
-            if (isMarkedInternal(codebase, type)) return !isMarkedInternal(codebase, declaration);
-            // An adapter's own implementation of a core type is how it fulfils a port.
+          const audience = (): Audience => {
+            if (layer === 'core') return 'core result';
             if (
-              !isAdapterType(codebase, type) ||
-              (layer !== 'core' && ts.isClassLike(type) && portsOf(codebase, type).length > 0)
+              implemented.some(
+                (port) => !isAdapterType(codebase, port) && checker.getTypeAtLocation(port).getProperty(name),
+              )
             )
-              return false;
-            return (
-              facesCore ||
-              (implemented.length > 0 &&
-                !ts.isTypeAliasDeclaration(type) &&
-                !exportedDeclarations(checker, type.getSourceFile()).includes(type))
-            );
-          });
+              return 'port result';
+            if (isMarkedInternal(codebase, declaration)) return 'internal result';
+            return implemented.length > 0 ? 'implementation result' : 'other result';
+          };
+          const leak = searchFor(audience()).from(resultParts(codebase, signature));
+          if (leak) faults.push(leakFault(codebase, signature, 'the return type of', leak));
         }
       }
     }
+    const untyped = untypedPackages(codebase).filter((name) => isSdk(name));
     return {
       violations: violations(codebase, faults),
       summary: `${count(ports, 'port or core type', 'ports and core types')} and ${count(results, 'public return type')} examined`,
+      unseen:
+        untyped.length > 0
+          ? `types inferred from ${untyped.join(', ')}, whose declarations are not installed`
+          : undefined,
     };
   },
 };
 
-function isAdapterType(codebase: Codebase, declaration: ts.Declaration): boolean {
-  return !codebase.inCore(declaration.getSourceFile().fileName);
-}
-
-function isMarkedInternal(codebase: Codebase, declaration: ts.Declaration): boolean {
-  const { fileName, text } = declaration.getSourceFile();
-  const isTagged = /@internal\b/.test(text.slice(declaration.pos, declaration.getStart()));
-  return (
-    codebase.selected.internalTypes.has(fileName) ||
-    (!codebase.inCore(fileName) && (isTagged || codebase.relative(fileName).includes('/internal/')))
-  );
+function untypedPackages(codebase: Codebase): string[] {
+  const names = [...codebase.production()]
+    .flatMap(codebase.sources.imports)
+    .flatMap(({ target }) => (target.kind === 'package' && !target.file?.endsWith('ts') ? target.name : []));
+  return [...new Set(names)].sort();
 }
 
 function leakFault(

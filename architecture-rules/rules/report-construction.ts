@@ -1,13 +1,11 @@
-import { ts } from 'ts-morph';
-import { standardName } from '../flow/calls';
 import { SupplyFinder, type Supply } from '../flow/supplies';
-import { tracerFor, type Tracer } from '../flow/tracer';
-import type { Codebase } from '../project/codebase';
+import { tracerFor } from '../flow/tracer';
 import { violations, type Fault } from '../project/places';
 import { unionMembers } from '../project/symbols';
-import { accessedName, constantText, descendants, enclosingName, isAccess, unwrap } from '../project/syntax';
+import { enclosingName } from '../project/syntax';
 import { carriedFields, type CarriedField } from '../report/carried-fields';
 import { isReport, needs, reportType } from '../report/declarations';
+import { mutations, reportTest } from '../report/mutations';
 import { reportFields } from '../report/safe-types';
 import { count, type Rule } from '../rule';
 
@@ -20,8 +18,17 @@ export const reportConstruction: Rule = {
     const report = reportType(codebase);
     const files = tracer.program.dependents(report.declaration.getSourceFile());
     const finder = new SupplyFinder(tracer, (type) => isReport(codebase, type));
-    const { copied, written } = mutations(codebase, tracer, files);
-    const supplies = [...finder.in(files), ...copied.map((node): Supply => ({ node, path: [] }))];
+    const direct = finder.in(files);
+    const { copied, written } = mutations(
+      tracer,
+      files,
+      reportTest(
+        codebase,
+        tracer,
+        direct.flatMap((supply) => finder.values(supply)),
+      ),
+    );
+    const supplies = [...direct, ...copied.map((node): Supply => ({ node, path: [] }))];
     // A field that the type itself declares is the shape rule's concern.
     const own = unionMembers(report.type).flatMap((type) =>
       type.getProperties().map((one) => checker.symbolToString(one)),
@@ -65,48 +72,4 @@ function faults(extras: readonly CarriedField[]): Fault[] {
       fix: 'Name each allowed field. A spread, a cast or a narrower type removes nothing at run time.',
     };
   });
-}
-
-/** What is put on an existing report, `this` in its constructor included: objects copied whole, and single fields. */
-function mutations(
-  codebase: Codebase,
-  tracer: Tracer,
-  files: readonly ts.SourceFile[],
-): { copied: ts.Expression[]; written: CarriedField[] } {
-  const copied: ts.Expression[] = [];
-  const written: CarriedField[] = [];
-  const holdsReport = (node: ts.Expression): boolean =>
-    unionMembers(tracer.checker.getTypeAtLocation(unwrap(node))).some((type) => isReport(codebase, type));
-  const write = (at: ts.Node, name: string | undefined): void => {
-    if (name === undefined) copied.push(...enumerated(tracer, at));
-    else written.push({ name, via: [at] });
-  };
-  for (const { calls, writes } of files.map(tracer.index.of)) {
-    for (const call of calls) {
-      const [target, ...rest] = call.arguments ?? [];
-      const method = isAccess(call.expression) ? accessedName(call.expression) : undefined;
-      if (!target || !/^(assign|set|definePropert(y|ies))$/.test(method ?? '') || !holdsReport(target))
-        continue;
-      if (!/^(ObjectConstructor\.|set$|defineProperty$)/.test(standardName(tracer, call) ?? '')) continue;
-      if (method === 'assign' || method === 'defineProperties') copied.push(...rest);
-      else write(call, rest[0] && constantText(rest[0]));
-    }
-    for (const assignment of [...writes.values()].flat()) {
-      const target = unwrap(assignment.left);
-      if (isAccess(target) && holdsReport(target.expression)) write(assignment, accessedName(target));
-    }
-  }
-  return { copied, written };
-}
-
-/** The objects whose keys a loop around the node goes through. */
-function enumerated(tracer: Tracer, node: ts.Node): ts.Expression[] {
-  const loop = ts.findAncestor(
-    node,
-    (at) => ts.isForInStatement(at) || ts.isForOfStatement(at) || (ts.isCallExpression(at) && at !== node),
-  );
-  if (!loop || ts.isForInStatement(loop)) return loop ? [loop.expression] : [];
-  return descendants(loop, ts.isCallExpression)
-    .filter((call) => /^ObjectConstructor\.(keys|entries)$/.test(standardName(tracer, call) ?? ''))
-    .flatMap((call) => call.arguments);
 }

@@ -1,7 +1,10 @@
 import { ts } from 'ts-morph';
+import { PortUses } from '../binding/port-uses';
+import type { Call } from '../flow/code-index';
 import type { Codebase } from '../project/codebase';
 import { violations, type Fault } from '../project/places';
 import { unionMembers } from '../project/symbols';
+import { enclosingName } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
 import { isReport, needs, ownedByCore, portMethods, reportPort, reportType } from '../report/declarations';
 import { count, type Rule } from '../rule';
@@ -32,6 +35,8 @@ export const reportPortRule: Rule = {
     const others = variants
       .flatMap((type) => type.getProperties())
       .filter((property) => property !== main?.property);
+    const calls = new PortUses(codebase).calls();
+    const isOverfed = ({ arguments: given }: Call): boolean => !!given && given.length > 1;
     const faults = [
       ...ownedByCore(codebase, port),
       ...(main ? [] : [fault(undefined, 'it has no method', 'Give the port one method.')]),
@@ -51,11 +56,16 @@ export const reportPortRule: Rule = {
           ? fault(signature.declaration, observed, `Declare the one parameter as ${report.name}.`)
           : [];
       }),
+      ...calls
+        .filter(isOverfed)
+        .map((call) =>
+          fault(call, `${enclosingName(call)} passes it more than the report`, 'Pass only the report.'),
+        ),
     ];
     const signatures = methods.flatMap((method) => method.signatures).length;
     return {
       violations: violations(codebase, faults),
-      summary: `${count(signatures, 'signature')} of ${port.name} examined`,
+      summary: `${count(signatures, 'signature')} and ${count(calls.length, 'call')} of ${port.name} examined`,
     };
   },
 };

@@ -1,0 +1,60 @@
+import { ts } from 'ts-morph';
+import type { Codebase } from '../project/codebase';
+import { memoize } from '../project/memo';
+import { typedProgram } from '../project/typed-program';
+import { LeakSearch } from './exposed-types';
+import { exportedDeclarations, portsOf } from './public-surface';
+import { TypeParts } from './type-parts';
+
+/** Where a type is exposed. That decides which of the project's own types count as internal. */
+export type Audience =
+  | 'core port'
+  | 'other port'
+  | 'core result'
+  | 'port result'
+  | 'implementation result'
+  | 'internal result'
+  | 'other result';
+
+export function searches(
+  codebase: Codebase,
+  isSdk: (name: string) => boolean,
+): (audience: Audience) => LeakSearch {
+  const { checker } = typedProgram(codebase);
+  const isMarked = (type: ts.Declaration): boolean => isMarkedInternal(codebase, type);
+  const isAdapters = (type: ts.Declaration): boolean => isAdapterType(codebase, type);
+  // An adapter's own implementation of a core type is how it fulfils a port.
+  const isDetail = (type: ts.Declaration): boolean =>
+    isAdapters(type) && !(ts.isClassLike(type) && portsOf(codebase, type).length > 0);
+  const isUnexported = (type: ts.Declaration): boolean =>
+    !ts.isTypeAliasDeclaration(type) && !exportedDeclarations(checker, type.getSourceFile()).includes(type);
+  const isInternal: Record<Audience, (type: ts.Declaration) => boolean> = {
+    'core port': isAdapters,
+    'other port': isMarked,
+    'core result': (type) => isMarked(type) || isAdapters(type),
+    'port result': (type) => isMarked(type) || isDetail(type),
+    'implementation result': (type) => isMarked(type) || (isDetail(type) && isUnexported(type)),
+    'internal result': () => false,
+    'other result': isMarked,
+  };
+  const [ofPorts, ofResults] = [new TypeParts(codebase, true), new TypeParts(codebase, false)];
+  return memoize(
+    (audience) =>
+      new LeakSearch(audience.endsWith('port') ? ofPorts : ofResults, ({ packageName, declaration }) =>
+        packageName === undefined ? !!declaration && isInternal[audience](declaration) : isSdk(packageName),
+      ),
+  );
+}
+
+export function isAdapterType(codebase: Codebase, declaration: ts.Declaration): boolean {
+  return !codebase.inCore(declaration.getSourceFile().fileName);
+}
+
+export function isMarkedInternal(codebase: Codebase, declaration: ts.Declaration): boolean {
+  const { fileName, text } = declaration.getSourceFile();
+  const isTagged = /@internal\b/.test(text.slice(declaration.pos, declaration.getStart()));
+  return (
+    codebase.selected.internalTypes.has(fileName) ||
+    (!codebase.inCore(fileName) && (isTagged || codebase.relative(fileName).includes('/internal/')))
+  );
+}
