@@ -44,7 +44,7 @@ test("the page's layers allow one direction only", async () => {
   const { stdout } = await withCodebase({ [CONFIG]: layered, ...backwards }, (directory) =>
     run(directory, '--only', 'architecture/layers'),
   );
-  expect(stdout.match(/from \w+ to \w+/g)).toEqual(['from kafka to messaging']);
+  expect(stdout.match(/leads from \w+ to \w+/g)).toEqual(['leads from kafka to messaging']);
 });
 
 test('a type name that matches nothing is exit 2, also with --allow-incomplete', async () => {
