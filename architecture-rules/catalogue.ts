@@ -22,7 +22,7 @@ export const ruleCatalogue = [
   },
   {
     id: 'architecture/report-port',
-    rule: 'The report port belongs to the core and has one method, which takes the report and nothing else.',
+    rule: 'The report port belongs to the core and has one method, which takes the report and nothing else. The core has no general logger port.',
     remedy: 'Give the port one method with one parameter, of the report type.',
   },
   {

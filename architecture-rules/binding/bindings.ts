@@ -38,9 +38,15 @@ export const bindings = memoizeWeakly((codebase: Codebase): Bindings => {
     ts.isClassLike(declaration) && isAbstract(declaration)
       ? [{ kind: 'class', node: declaration, scope: undefined, via: [] }]
       : [];
+  // A token that any provider binds to a reporter is the port's, whether or not its consumer is in sight.
+  const isReporter = (value: Value): boolean =>
+    value.kind === 'instance'
+      ? tracer.index.heirs(declaration).includes(value.node)
+      : value.kind === 'object' &&
+        handlerOf(value).some((one) => one.kind === 'function' && takesReport(codebase, one));
   const found = [
     ...supplies.flatMap((supply) => supplied(tracer, uses, supply)),
-    ...tracer.injector.provided(token).flatMap(handlerOf),
+    ...tracer.injector.provided([...token, ...tracer.injector.tokensOf(isReporter)]).flatMap(handlerOf),
   ];
   const declared = tracer.index
     .heirs(declaration)

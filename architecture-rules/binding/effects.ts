@@ -129,7 +129,9 @@ function isReadElsewhere(tracer: Tracer, target: ts.Expression, within: ts.Node)
   return !isPrivate || mentions.some((use) => isElsewhere(use) && !isOverwritten(use));
 }
 
-function isOverwritten(name: ts.Node): boolean {
-  const use = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : name;
-  return isAssignment(use.parent) && use.parent.left === use;
+/** `x = y`, `x.length = 0` and `x.push(y)` read nothing from `x`. */
+function isOverwritten(use: ts.Node): boolean {
+  const { parent } = use;
+  if (!ts.isPropertyAccessExpression(parent)) return isAssignment(parent) && parent.left === use;
+  return (parent.expression === use && storing.test(parent.name.text)) || isOverwritten(parent);
 }

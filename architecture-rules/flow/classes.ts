@@ -130,7 +130,7 @@ export function selfAt(tracer: Tracer, node: ts.Node, scope: Scope): Value[] {
   const owner = ts.isPropertyAssignment(holder.parent) ? holder.parent.parent : holder.parent;
   if (ts.isObjectLiteralExpression(owner)) return [{ kind: 'object', node: owner, scope, via: [] }];
   if (!ts.isClassLike(owner)) return opaque(node, 'it is computed at run time');
-  if (hasModifier(holder as ts.Declaration, ts.ModifierFlags.Static))
+  if (hasModifier(holder, ts.ModifierFlags.Static))
     return [{ kind: 'class', node: owner, scope, via: [] }];
   const concrete = tracer.index.heirs(owner).filter((heir) => !hasModifier(heir, ts.ModifierFlags.Abstract));
   return (concrete.length > 0 ? concrete : [owner]).map((heir) => ({

@@ -51,6 +51,13 @@ export class Injector {
     return token ? this.provided(this.tracer.values(token)) : [];
   }
 
+  /** The tokens for which some provider supplies a value that passes the test. */
+  tokensOf(isWanted: (value: Value) => boolean): Value[] {
+    return this.providers()
+      .filter((provider) => this.supplied(provider).some(isWanted))
+      .flatMap((provider) => this.part(provider, 'provide'));
+  }
+
   /** What the providers of the tokens supply. A concrete class with no provider object provides itself. */
   provided(tokens: readonly Value[]): Value[] {
     return tokens.flatMap((token) => {

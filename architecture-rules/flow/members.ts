@@ -97,7 +97,7 @@ function literalMember(
 
 function computedName({ checker }: Tracer, name: ts.PropertyName): string | undefined {
   const type = ts.isComputedPropertyName(name) ? checker.getTypeAtLocation(name.expression) : undefined;
-  return type?.isStringLiteral() ? type.value : type?.symbol?.name;
+  return type?.isStringLiteral() ? type.value : type?.getSymbol()?.name;
 }
 
 function copied(tracer: Tracer, sources: readonly Value[], name: string | undefined, use: ts.Node): Value[] {

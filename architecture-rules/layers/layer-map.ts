@@ -17,9 +17,17 @@ export const layerMap = memoizeWeakly((codebase: Codebase): ReadonlyMap<string, 
   // A `main.ts` above the composition root, or a script, may start it. Once a layer imports it, it is an adapter.
   const roots = [...codebase.selected.compositionRoot].map((file) => path.posix.dirname(file));
   const aboveRoot = new Set([...new Set(roots)].flatMap(ancestors));
-  const mayBeEntry = (file: string): boolean =>
-    aboveRoot.has(path.posix.dirname(file)) ||
-    /(^|\/)(bin|cli|scripts|tools|examples?|bench)\//.test(codebase.relative(file));
+  const mayBeEntry = (file: string): boolean => {
+    const folder = path.posix.dirname(file);
+    const own = codebase.packages.holding(file)?.directory ?? codebase.directory;
+    const isTop = (at: string): boolean => aboveRoot.has(at) || at === own || at === `${own}/src`;
+    const isScripts = (at: string): boolean =>
+      /\/(bin|cli|scripts|tools|examples?|bench)$/.test(at) && isTop(path.posix.dirname(at));
+    return (
+      aboveRoot.has(folder) ||
+      ancestors(folder).some((at) => at.startsWith(`${codebase.directory}/`) && isScripts(at))
+    );
+  };
   const inner = [...layers.keys(), ...[...rest].filter((file) => !mayBeEntry(file))];
   for (const file of closure(inner, codebase.sources.importedFiles))
     if (rest.has(file)) layers.set(file, 'adapters');

@@ -13,7 +13,7 @@ export function foreignGlobals(codebase: Codebase): Map<string, string> {
     if (codebase.isTest(file) || (plainModule.test(text) && !/\bdeclare\s+global\b/.test(text))) continue;
     for (const name of globalStatements(codebase.sources.parsed(file)).flatMap(declaredNames)) {
       // Adding to a standard type, such as `interface Array`, does not make that type foreign.
-      if (codebase.inCore(file) || name in globalThis) own.add(name);
+      if (codebase.inCore(file) || name in globalThis || name === 'NodeJS') own.add(name);
       else names.set(name, `the global ${name}, which ${codebase.relative(file)} declares outside the core`);
     }
   }

@@ -109,7 +109,7 @@ function outermostType(node: ts.Node): ts.Node {
   return ts.isParenthesizedTypeNode(node.parent) ? outermostType(node.parent) : node;
 }
 
-function meaningOf({ parent }: ts.Identifier): ts.SymbolFlags {
+function meaningOf({ parent }: ts.Identifier): number {
   if (ts.isTypeReferenceNode(parent)) return ts.SymbolFlags.Type;
   const either =
     ts.isQualifiedName(parent) || ts.isExpressionWithTypeArguments(parent) || ts.isExportSpecifier(parent);

@@ -45,7 +45,7 @@ export function isSafeField(codebase: Codebase, name: string, property: ts.Symbo
     if (isScalar(one)) return true;
     return name === 'cause'
       ? isPlain(checker, one, 'Error')
-      : isPlain(checker, one, 'Date') || isInstant(checker, one);
+      : isPlain(checker, one, 'Date') || (name === 'nextAttemptAt' && isInstant(checker, one));
   });
 }
 
@@ -63,7 +63,13 @@ function isPlain(checker: ts.TypeChecker, type: ts.Type, name: 'Error' | 'Date')
   const properties = type.getProperties();
   const standard = checker.getDeclaredTypeOfSymbol(symbol);
   const isStandard = (property: ts.Symbol): boolean =>
-    standard.getProperties().some(({ escapedName }) => escapedName === property.escapedName) &&
+    standard
+      .getProperties()
+      .some(
+        (own) =>
+          own.escapedName === property.escapedName &&
+          checker.getTypeOfSymbol(own) === checker.getTypeOfSymbol(property),
+      ) &&
     !!property.declarations?.every(
       (declaration) => isStandardLibrary(declaration) || packageOfDeclaration(declaration) === 'node',
     );

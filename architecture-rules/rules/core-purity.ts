@@ -1,6 +1,7 @@
+import path from 'node:path';
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
-import { hasTestName } from '../project/paths';
+import { hasTestName, isSource } from '../project/paths';
 import { violations, type Fault } from '../project/places';
 import type { Import } from '../project/sources';
 import { enclosingName } from '../project/syntax';
@@ -71,7 +72,10 @@ function importFault(
     );
   }
   if (target.kind === 'file') {
-    if (codebase.inCore(target.file)) return undefined;
+    // A glob such as `core/**/*.ts` leaves out the data files that lie beside the sources.
+    const isBeside = (file: string): boolean => path.posix.dirname(file) === path.posix.dirname(target.file);
+    if (codebase.inCore(target.file) || (!isSource(target.file) && codebase.coreFiles.some(isBeside)))
+      return undefined;
     const file = codebase.relative(target.file);
     return fault(
       `${file}, outside the core`,

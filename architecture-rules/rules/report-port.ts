@@ -7,6 +7,7 @@ import { unionMembers } from '../project/symbols';
 import { enclosingName } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
 import { isReport, needs, ownedByCore, portMethods, reportPort, reportType } from '../report/declarations';
+import { loggerPorts } from '../report/logger-ports';
 import { count, type Rule } from '../rule';
 
 export const reportPortRule: Rule = {
@@ -39,6 +40,7 @@ export const reportPortRule: Rule = {
     const isOverfed = ({ arguments: given }: Call): boolean => !!given && given.length > 1;
     const faults = [
       ...ownedByCore(codebase, port),
+      ...loggerPorts(codebase).filter(({ at }) => at !== port.declaration),
       ...(main ? [] : [fault(undefined, 'it has no method', 'Give the port one method.')]),
       ...(variants.some((type) => checker.getIndexInfosOfType(type).length > 0)
         ? [fault(undefined, 'it has an index signature', 'Remove the index signature.')]
@@ -70,9 +72,11 @@ export const reportPortRule: Rule = {
   },
 };
 
-function misuse(codebase: Codebase, { parameters }: ts.Signature): string | undefined {
+function misuse(codebase: Codebase, signature: ts.Signature): string | undefined {
   const { checker } = typedProgram(codebase);
-  const [first, ...more] = parameters;
+  const [first, ...more] = signature.parameters;
+  if (signature.getReturnType().getCallSignatures().length > 0)
+    return 'its method returns a function, which can take more';
   if (!first) return 'its method takes no report';
   if (more.length > 0) return `its method also takes ${more.map(({ name }) => name).join(', ')}`;
   const type = checker.getTypeOfSymbol(first);
