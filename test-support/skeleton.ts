@@ -2,11 +2,16 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { TemporaryDirectory } from '../conformance/services/local';
+import { GIVE_UP_SOON } from '../conformance/services/maven';
 import { packageFile } from '../conformance/support/package-file';
 import { needs } from './needs';
 
-const CANNOT_BE_HAD =
-  /not found|Could not (resolve|transfer)|could not be resolved|No matching distribution|ensurepip/;
+const NO_TOOL = /not found|ensurepip|JAVA_HOME|No compiler is provided|release version \d+ not supported/;
+const NO_DOWNLOAD = /Could not (resolve|transfer)|could not be resolved|No matching distribution/;
+const QUICK_TO_GIVE_UP = {
+  MAVEN_OPTS: [process.env.MAVEN_OPTS, ...GIVE_UP_SOON].join(' '),
+  PIP_RETRIES: '1',
+};
 
 export function cli(args: string[], cwd: string, env: NodeJS.ProcessEnv = {}) {
   const main = packageFile('dist/conformance/cli/main.js');
@@ -32,13 +37,13 @@ export function describeSkeleton(subject: string, language: string, body: (direc
   const commands = stdout.match(/^ {2}(?!npm|npx).+/gm) ?? ['true'];
   const prepared = spawnSync('sh', ['-ec', commands.join('\n')], {
     cwd: project.path,
-    env: process.env,
+    env: { ...process.env, ...QUICK_TO_GIVE_UP },
     encoding: 'utf8',
   });
   const output = prepared.stdout + prepared.stderr;
   if (prepared.status !== 0) {
     project.remove();
-    if (!CANNOT_BE_HAD.test(output)) throw new Error(output);
+    if (!NO_TOOL.test(output) && !NO_DOWNLOAD.test(output)) throw new Error(output);
   }
   needs(`its tools and downloads: ${output.trim().slice(0, 200)}`, prepared.status === 0)(
     `the ${language} ${subject}`,

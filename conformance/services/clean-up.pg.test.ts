@@ -1,8 +1,12 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { Client } from 'pg';
 import { holdService, processes } from '../../test-support/held-service';
 import { needs } from '../../test-support/needs';
+import { scratchProject } from '../../test-support/scratch-project';
+import { packageFile } from '../support/package-file';
 import { waitUntil } from '../support/waiting';
 import { findProgram, TemporaryDirectory } from './local';
 import { createDatabase } from './postgres';
@@ -40,6 +44,40 @@ needs(
     expect(existsSync(directory)).toBe(false);
     expect(readdirSync(temporary.path)).toEqual([]);
     temporary.remove();
+  });
+
+  test.each([
+    ['a pass', 'reference', ['--only', 'r0/void-return'], 0],
+    ['a failure', 'broken', ['--only', 'relay/report-after-commit'], 1],
+    ['Ctrl-C', 'reference', [], 130],
+  ])('the command leaves no process and no file after %s', async (ending, driver, flags, exitCode) => {
+    const temporary = scratchProject();
+    // Open to the server's user, so that its files go here too.
+    chmodSync(temporary, 0o755);
+    const relay = {
+      module: packageFile('fixtures/relays', driver, 'driver.ts'),
+      env: { BROKEN_RELAY: 'reports-before-commit' },
+    };
+    const run = spawn(process.execPath, [packageFile('dist/conformance/cli/main.js'), 'run', ...flags], {
+      cwd: scratchProject({ 'outbox-conformance.config.json': { relay } }),
+      env: { ...process.env, OUTBOX_POSTGRES_URL: '', OUTBOX_CONTAINERS: 'off', TMPDIR: temporary },
+    });
+    const closed = once(run, 'close');
+    let output = '';
+    run.stdout.on('data', (text) => (output += text));
+    const children = new Map();
+    const busy = () => {
+      for (const { pid, parent, args } of processes()) if (parent === run.pid) children.set(pid, args);
+      return /(passed|failed) {2}/.test(output) || run.exitCode !== null;
+    };
+    await waitUntil('the first result', busy, { timeoutMs: 100_000, intervalMs: 100 });
+    if (ending === 'Ctrl-C') run.kill('SIGINT');
+
+    expect(await closed).toEqual([exitCode, null]);
+    expect([...children.values()].flat()).toContain('wal_level=logical');
+    expect(readdirSync(temporary)).toEqual([]);
+    const allGone = () => !processes().some(({ pid }) => children.has(pid));
+    await waitUntil('the processes to end', allGone, { timeoutMs: 30_000, intervalMs: 200 });
   });
 });
 

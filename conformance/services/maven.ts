@@ -7,12 +7,10 @@ import { excerpt } from '../support/excerpt';
 import { cached, findProgram, runProgram } from './local';
 
 /** Maven would wait half an hour on a network that drops its packets. */
-const GIVE_UP_SOON = [
+export const GIVE_UP_SOON = [
   '-Daether.connector.connectTimeout=10000',
   '-Daether.connector.requestTimeout=30000',
   '-Dmaven.wagon.rto=30000',
-  // Otherwise one failed download is remembered for a day.
-  '--update-snapshots',
 ];
 
 /**
@@ -29,7 +27,9 @@ export async function mavenClasspath(coordinates: readonly string[]): Promise<st
     await writeFile(path.join(directory, 'pom.xml'), pom);
     const copy = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies';
     const options = ['-DincludeScope=runtime', '-DoutputDirectory=lib', '-Dmdep.prependGroupId=true'];
-    await runProgram([mvn, '--batch-mode', '--quiet', copy, ...options, ...GIVE_UP_SOON], {
+    // Without the last, one failed download is remembered for a day.
+    const flags = ['--batch-mode', '--quiet', '--update-snapshots'];
+    await runProgram([mvn, ...flags, copy, ...options, ...GIVE_UP_SOON], {
       cwd: directory,
       timeoutMs: 600_000,
     }).catch((error: unknown) => {

@@ -1,19 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { access, constants, mkdir, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { lock } from 'proper-lockfile';
 import { onExit } from 'signal-exit';
 import { NotRun } from '../../runner/check';
+import { cacheRoot } from '../../support/cache-root';
 import { errorMessage } from '../../support/error-message';
-
-export function cacheRoot(): string {
-  const { OUTBOX_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-  if (OUTBOX_CACHE_DIR) return path.resolve(OUTBOX_CACHE_DIR);
-  // `nobody` runs the cached servers for root, and cannot enter root's home.
-  if (process.getuid?.() === 0) return '/var/cache/outbox-conformance';
-  return path.resolve(homedir(), XDG_CACHE_HOME?.length ? XDG_CACHE_HOME : '.cache', 'outbox-conformance');
-}
 
 /**
  * A directory that `fill` creates once for all runs and processes. It is filled in place, because
