@@ -14,6 +14,6 @@ test.concurrent(
       { broker: 'kafka', module: fixture('correct/plain-kafkajs') },
       { only, profile: 'strict' },
     );
-    expect([complaints(report), report.checks.length]).toEqual([[], only.length]);
+    expect([complaints(report), report.checks.length]).toEqual([[], new Set(only).size]);
   },
 );

@@ -5,10 +5,10 @@ import {
   pendingSendSettles,
   waitsForAck,
 } from './acknowledgement';
-import { closeLeavesNothingOpen, closeMidSend, sendAfterClose } from './closing';
+import { closeDuringOutage, closeLeavesNothingOpen, closeMidSend, sendAfterClose } from './closing';
 import { destinationAskedFor, headers, keyBytes, valueBytes } from './fidelity';
 import type { AdapterCheck } from './harness/steps';
-import { lostAck, sendAfterLostAck } from './lost-replies';
+import { lateAck, lostAck, sendAfterLostAck } from './lost-replies';
 import { acksAll, deliveryMode, keyHashing } from './one-broker';
 import { concurrentSends, identicalMessages, order } from './ordering';
 import {
@@ -29,6 +29,7 @@ export const ADAPTER_CHECKS: readonly AdapterCheck[] = [
   cutMidSend,
   pendingSendSettles,
   sendAfterLostAck,
+  lateAck,
   lostAck,
   deliveryMode,
   noPayloadInOutput,
@@ -44,6 +45,7 @@ export const ADAPTER_CHECKS: readonly AdapterCheck[] = [
   sendAfterClose,
   closeMidSend,
   closeLeavesNothingOpen,
+  closeDuringOutage,
   destinationAskedFor,
   valueBytes,
   keyBytes,

@@ -1,15 +1,18 @@
 import { demand } from '../../runner/check';
 import { testMessage } from './harness/messages';
 import { eventually } from './harness/read-back';
+import type { Sender } from './harness/sender';
 import {
   closeCleanly,
   demandFired,
   demandUnresolved,
+  refusedMessage,
   sendAgain,
   untilCaught,
   warmUp,
   type AdapterCheck,
 } from './harness/steps';
+import type { Trial } from './harness/trial';
 import { demandRecovery } from './outages';
 
 export const sendAfterClose: AdapterCheck = {
@@ -51,6 +54,31 @@ export const closeMidSend: AdapterCheck = {
   },
 };
 
+async function demandNothingOpen(trial: Trial, adapter: Sender): Promise<void> {
+  // A time-out that was never cleared gets as long as a send would.
+  const disconnected = await eventually(adapter.limitMs, () => trial.proxy.openConnections === 0);
+  demand(
+    disconnected,
+    'no connection to the broker after close',
+    `${trial.proxy.openConnections} still open`,
+  );
+  await adapter.process.ping();
+
+  const exited = await trial.retire(adapter, adapter.limitMs);
+  const { log, process } = adapter.process.worker;
+  const open = log.lines.find(({ text }) => text.startsWith('Still open:'))?.text ?? '';
+  demand(
+    exited,
+    'the process to end by itself after close',
+    `it was running after ${adapter.limitMs} ms. ${open}`.trim(),
+  );
+  demand(
+    process.ending === 'exited with code 0',
+    'the process to end cleanly after close',
+    `it ${process.ending ?? ''}`,
+  );
+}
+
 export const closeLeavesNothingOpen: AdapterCheck = {
   id: 'adapter/close-leaves-nothing-open',
   level: 'required',
@@ -63,32 +91,29 @@ export const closeLeavesNothingOpen: AdapterCheck = {
     trial.restore();
     await demandRecovery(trial, warm, 'a cut');
     // After the cut, which would hide it: a client that is replaced for a refusal has a live connection.
-    await adapter.send(
-      testMessage('a refused message', (await trial.destination('refusing')).topic, { key: null }),
-    );
+    await adapter.send(await refusedMessage(trial, 'a refused message'));
     await sendAgain(trial, warm, 'the send after it');
     await closeCleanly(adapter);
-    // A time-out that was never cleared gets as long as a send would.
-    const disconnected = await eventually(adapter.limitMs, () => trial.proxy.openConnections === 0);
-    demand(
-      disconnected,
-      'no connection to the broker after close',
-      `${trial.proxy.openConnections} still open`,
-    );
-    await adapter.process.ping();
+    await demandNothingOpen(trial, adapter);
+  },
+};
 
-    const exited = await trial.retire(adapter, adapter.limitMs);
-    const { log, process } = adapter.process.worker;
-    const open = log.lines.find(({ text }) => text.startsWith('Still open:'))?.text ?? '';
-    demand(
-      exited,
-      'the process to end by itself after close',
-      `it was running after ${adapter.limitMs} ms. ${open}`.trim(),
-    );
-    demand(
-      process.ending === 'exited with code 0',
-      'the process to end cleanly after close',
-      `it ${process.ending ?? ''}`,
-    );
+export const closeDuringOutage: AdapterCheck = {
+  id: 'adapter/close-during-outage',
+  level: 'required',
+  rule: 'An adapter that is closed while the broker is away does not go on to reconnect.',
+  remedy: 'On close, stop the attempts to reconnect too, and do not skip that when there is no connection.',
+  async run(trial) {
+    const { adapter } = await warmUp(trial, 'brisk');
+    const fault = trial.cut();
+    await trial.dwell();
+    // A polite close may fail, or wait for the broker. Only what it leaves behind is judged.
+    const closing = adapter.close();
+    await Promise.race([closing, trial.dwell()]);
+    trial.restore();
+    await closing;
+    await trial.dwell();
+    await demandNothingOpen(trial, adapter);
+    return { summary: fault.connections ? 'closed after a cut' : 'it keeps no idle connection' };
   },
 };

@@ -50,3 +50,21 @@ export const lostAck: AdapterCheck = {
     return { trait: copies.length > 1 ? 'resends' : 'deduplicates' };
   },
 };
+
+export const lateAck: AdapterCheck = {
+  id: 'adapter/late-ack',
+  level: 'required',
+  rule: 'An acknowledgement that comes after its send has given up does not resolve another send.',
+  remedy: 'Match each acknowledgement to its own message, or drop the connection on which a send timed out.',
+  async run(trial) {
+    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const refusing = await trial.destination('refusing');
+    const fault = trial.impose('holdReplies');
+    demandUnresolved([await adapter.send(testMessage('A', topic))], 'with the replies still held');
+    demandFired(fault);
+    const next = adapter.begin(testMessage('B, which the broker refuses,', refusing.topic, { key: null }));
+    await Promise.race([next.ended, trial.dwell()]);
+    trial.restore();
+    await readBack(refusing, [await adapter.settled(next)]);
+  },
+};

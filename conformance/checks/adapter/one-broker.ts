@@ -4,7 +4,14 @@ import { demand, NotRun } from '../../runner/check';
 import { describeBytes, testMessage } from './harness/messages';
 import { copiesOf, readBack } from './harness/read-back';
 import type { Send } from './harness/sender';
-import { demandResolved, sendAgain, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+import {
+  demandResolved,
+  refusedMessage,
+  sendAgain,
+  untilCaught,
+  warmUp,
+  type AdapterCheck,
+} from './harness/steps';
 import { javaPartition } from './java-partition';
 
 const ALL_REPLICAS = -1;
@@ -22,6 +29,15 @@ export const acksAll: AdapterCheck = {
     const { adapter, topic } = warm;
     await adapter.send(testMessage('A, with no key', topic, { key: null, headers: {} }));
     await adapter.send(testMessage('B, of 100 KB', topic, { filling: randomBytes(100_000) }));
+    // An adapter may ask for less under load, or after each kind of failure.
+    await Promise.all(
+      Array.from({ length: 20 }, (_, n) => adapter.begin(testMessage(`burst ${n + 1}`, topic)).ended),
+    );
+    await adapter.send(await refusedMessage(trial, 'a refused message'));
+    trial.impose('holdReplies');
+    await adapter.begin(testMessage('a message that times out', topic)).ended;
+    trial.restore();
+    await sendAgain(trial, warm, 'the send after it');
     const fault = trial.impose('blackHole');
     const retried = adapter.begin(testMessage('C', topic));
     await untilCaught(adapter, fault, [retried]);

@@ -6,6 +6,7 @@ import { copiesOf, demandSingleCopies, eventually, readBack } from './harness/re
 import type { Send } from './harness/sender';
 import {
   demandFired,
+  demandProxied,
   demandResolved,
   demandUnresolved,
   untilCaught,
@@ -81,6 +82,7 @@ export const concurrentSends: AdapterCheck = {
     };
     // The very first sends race to connect.
     await judge(burst('first send'));
+    demandProxied(trial);
 
     // No send can end while the replies are held, so all twenty are open together.
     const fault = trial.impose('holdReplies');

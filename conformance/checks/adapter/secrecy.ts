@@ -6,7 +6,7 @@ import { excerpt } from '../../support/excerpt';
 import { encodingOf } from '../relay/judges/leaks';
 import { testMessage, type TestMessage } from './harness/messages';
 import type { Sender } from './harness/sender';
-import { demandFired, warmUp, type AdapterCheck } from './harness/steps';
+import { demandFired, refusedMessage, warmUp, type AdapterCheck } from './harness/steps';
 import type { Trial } from './harness/trial';
 import { hugeMessage, oversizeMessage } from './refusals';
 
@@ -34,7 +34,7 @@ async function provokeFailures(trial: Trial): Promise<{ output: Output; messages
     return adapter.begin(message).ended;
   };
   await send(testMessage('a stored message', topic));
-  await send(testMessage('a refused message', (await trial.destination('refusing')).topic, { key: null }));
+  await send(await refusedMessage(trial, 'a refused message'));
   await send(testMessage('an unroutable message', (await trial.destination('unroutable')).topic));
   await send(oversizeMessage('an oversize message', await trial.destination('size-limited')));
   await send(hugeMessage(topic));

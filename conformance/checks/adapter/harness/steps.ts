@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Destination } from '../../../brokers/broker';
 import type { Fault } from '../../../faults/fault-proxy';
 import { demand, demandNone, Mismatch, NotRun, type Check } from '../../../runner/check';
-import { testMessage } from './messages';
+import { testMessage, type TestMessage } from './messages';
 import { eventually, readBack } from './read-back';
 import type { Send, Sender } from './sender';
 import type { Pace, Trial } from './trial';
@@ -40,17 +40,26 @@ export async function warmUp(trial: Trial, pace: Pace): Promise<Warm> {
   const send = await sendUntilResolved(warm, 'the warm-up', (attempts) => attempts < WARM_UP_ATTEMPTS);
   demandResolved([send]);
   await readBack(destination, [send]);
+  demandProxied(trial);
+  return warm;
+}
+
+export function demandProxied(trial: Trial): void {
   if (trial.proxy.counts.requestBytes === 0)
     throw new NotRun(
       'The adapter went around the fault proxy. It must connect to the host and port that it is given.',
     );
-  return warm;
 }
 
 /** After a fault: the first send that resolves, or the last that was tried. */
 export function sendAgain(trial: Trial, warm: Warm, label: string): Promise<Send> {
   const deadline = performance.now() + RECOVERY_TIMEOUTS * trial.stage.timeoutMs;
   return sendUntilResolved(warm, label, () => performance.now() < deadline);
+}
+
+/** For a step that needs a refusal, and does not judge it. */
+export async function refusedMessage(trial: Trial, label: string): Promise<TestMessage> {
+  return testMessage(label, (await trial.destination('refusing')).topic, { key: null });
 }
 
 export function demandResolved(sends: readonly Send[]): void {
