@@ -1,11 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import { addressOf, type BrokerClient, type Destination } from '../../brokers/broker';
 import { kafkaBroker } from '../../brokers/kafka/kafka-broker';
 import { DriverFault, ErrorReply } from '../../driver/driver-fault';
 import type { WorkerOptions } from '../../driver/worker';
 import type { FaultProxy } from '../../faults/fault-proxy';
 import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
+import type { Service } from '../../services/service';
 import { excerpt } from '../../support/excerpt';
+import { freshDestination } from '../adapter/harness/destinations';
 import { AdapterProcess } from '../adapter/process/adapter-process';
 import type { TestEvent } from '../relay/harness/events';
 import type { Send } from '../relay/harness/history';
@@ -18,13 +19,13 @@ export class KafkaLine {
   static async open(
     scenario: Scenario,
     client: BrokerClient,
-    url: string,
+    service: Service,
     options: WorkerOptions,
   ): Promise<KafkaLine> {
     // One partition, so that the topic's order is the order of arrival whatever key the relay uses.
-    const topic = await client.createDestination(`outbox-conformance-${randomUUID()}`, 'open', 1);
+    const topic = await freshDestination({ service, client, brokerLocation: 'kafka' }, 'open', 1);
     scenario.afterwards(() => topic.remove());
-    const proxy = await KafkaProxy.start(addressOf(url, kafkaBroker.defaultPort));
+    const proxy = await KafkaProxy.start(addressOf(service.url, kafkaBroker.defaultPort));
     scenario.afterwards(() => proxy.close());
     const adapter = await AdapterProcess.open(options, {
       host: proxy.host,

@@ -19,10 +19,10 @@ async function open(
   adapter: WorkerOptions,
   run: RunContext,
 ): Promise<Session<EndToEnd>> {
-  const { url } = await run.services.get(kafka);
+  const service = await run.services.get(kafka);
   const { kafkaBroker } = await import('../../brokers/kafka/kafka-broker');
   const { KafkaLine } = await import('./kafka-line');
-  const client = await kafkaBroker.connect(url);
+  const client = await kafkaBroker.connect(service.url);
   const session = await RelaySession.open(relay, 1, run).catch(async (error: unknown) => {
     await client.close();
     throw error;
@@ -34,7 +34,7 @@ async function open(
         {
           ...check,
           run: async (scenario) =>
-            check.run({ scenario, kafka: await KafkaLine.open(scenario, client, url, adapter) }),
+            check.run({ scenario, kafka: await KafkaLine.open(scenario, client, service, adapter) }),
         },
         journal,
       ),

@@ -14,15 +14,19 @@ export class TemporaryDirectory {
     // Root's TMPDIR is often private, and then the other user could not reach a directory inside it.
     const parent = uid === undefined || anyoneCanEnter(preferred) ? preferred : '/tmp';
     this.path = mkdtempSync(path.join(parent, `outbox-${purpose}-`));
-    // Last, so that whatever writes here has been ended.
-    this.forgetOnExit = onExit(() => this.remove(), { alwaysLast: true });
+    // Last, so that whatever writes here has been ended. A hook that forgets itself makes the next one be skipped.
+    this.forgetOnExit = onExit(() => removeTree(this.path), { alwaysLast: true });
     if (uid !== undefined && gid !== undefined) chownSync(this.path, uid, gid);
   }
 
   remove(): void {
-    rmSync(this.path, { recursive: true, force: true, maxRetries: 5 });
+    removeTree(this.path);
     this.forgetOnExit();
   }
+}
+
+function removeTree(directory: string): void {
+  rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
 }
 
 function anyoneCanEnter(directory: string): boolean {

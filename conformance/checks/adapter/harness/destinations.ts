@@ -6,7 +6,7 @@ import type { Stage } from './stage';
 
 /** A destination that nobody else uses. On a user's own broker it is removed even after Ctrl-C. */
 export async function freshDestination(
-  stage: Stage,
+  stage: Pick<Stage, 'service' | 'brokerLocation' | 'client'>,
   kind: DestinationKind,
   partitions?: number,
 ): Promise<Destination> {
