@@ -1,5 +1,5 @@
 import { loadConfig, runConformance, type RunOptions, type RunReport } from '../conformance';
-import { relaySuite } from '../conformance/checks/relay/relay-suite';
+import { RELAY_CHECKS } from '../conformance/checks/relay/catalogue';
 
 /** Runs the config that is in a folder. */
 export async function runProject(folder: string, options: Partial<RunOptions> = {}) {
@@ -17,9 +17,9 @@ export function objections({ problems, checks }: RunReport) {
 }
 
 /** The relay checks that can fail a run under the `r0` profile. */
-export const GATING_RELAY_CHECKS = relaySuite.catalogue
-  .filter(({ level }) => level !== 'hardening')
-  .map(({ id }) => id);
+export const GATING_RELAY_CHECKS = RELAY_CHECKS.filter(({ level }) => level !== 'hardening').map(
+  ({ id }) => id,
+);
 
 export function observedTraits({ checks }: RunReport) {
   return Object.fromEntries(checks.flatMap(({ id, trait }) => (trait ? [[id, trait.observed]] : [])));
