@@ -1,5 +1,6 @@
 import { ts } from 'ts-morph';
 import { hasModifier } from '../project/compiler';
+import { memoizeWeakly } from '../project/memo';
 import {
   accessedName,
   descendants,
@@ -86,6 +87,11 @@ function definitions(
     });
 }
 
+const contents = memoizeWeakly((node: ts.ClassLikeDeclaration) => ({
+  writes: descendants(node, isAssignment),
+  calls: descendants(node, ts.isCallExpression),
+}));
+
 /** `this.name = value` and `Object.assign(this, source)` anywhere in the class, and what a constructor returns. */
 function assignments(
   tracer: Tracer,
@@ -95,12 +101,12 @@ function assignments(
 ): Value[] {
   const isThis = (target: ts.Expression | undefined): boolean =>
     !!target && unwrap(target).kind === ts.SyntaxKind.ThisKeyword;
-  const writes = descendants(node, isAssignment).filter(({ left }) => {
+  const writes = contents(node).writes.filter(({ left }) => {
     const target = unwrap(left);
     return isAccess(target) && isThis(target.expression) && accessedName(target) === name;
   });
-  const sources = descendants(node, ts.isCallExpression)
-    .filter((call) => isThis(call.arguments[0]) && call.expression.getText() === 'Object.assign')
+  const sources = contents(node)
+    .calls.filter((call) => isThis(call.arguments[0]) && call.expression.getText() === 'Object.assign')
     .flatMap((call) => call.arguments.slice(1))
     .concat(
       node.members.flatMap((one) =>
@@ -130,8 +136,7 @@ export function selfAt(tracer: Tracer, node: ts.Node, scope: Scope): Value[] {
   const owner = ts.isPropertyAssignment(holder.parent) ? holder.parent.parent : holder.parent;
   if (ts.isObjectLiteralExpression(owner)) return [{ kind: 'object', node: owner, scope, via: [] }];
   if (!ts.isClassLike(owner)) return opaque(node, 'it is computed at run time');
-  if (hasModifier(holder, ts.ModifierFlags.Static))
-    return [{ kind: 'class', node: owner, scope, via: [] }];
+  if (hasModifier(holder, ts.ModifierFlags.Static)) return [{ kind: 'class', node: owner, scope, via: [] }];
   const concrete = tracer.index.heirs(owner).filter((heir) => !hasModifier(heir, ts.ModifierFlags.Abstract));
   return (concrete.length > 0 ? concrete : [owner]).map((heir) => ({
     kind: 'instance',

@@ -135,5 +135,5 @@ function passed(tracer: Tracer, parameter: ts.ParameterDeclaration, scope: Scope
 
 /** A `this` parameter takes no argument. */
 export function valueParameters({ parameters }: ts.SignatureDeclaration): ts.ParameterDeclaration[] {
-  return parameters.filter(({ name }) => name.getText() !== 'this');
+  return parameters.filter(({ name }) => !ts.isIdentifier(name) || name.text !== 'this');
 }

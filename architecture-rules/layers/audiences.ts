@@ -46,15 +46,39 @@ export function searches(
   );
 }
 
-export function isAdapterType(codebase: Codebase, declaration: ts.Declaration): boolean {
+/** Who gets the result of a member of an exported declaration, which implements `ports`. */
+export function audienceOf(
+  codebase: Codebase,
+  declaration: ts.Declaration,
+  ports: readonly ts.Declaration[],
+  member: string,
+): Audience {
+  const { checker } = typedProgram(codebase);
+  if (!isAdapterType(codebase, declaration)) return 'core result';
+  if (
+    ports.some(
+      (port) => !isAdapterType(codebase, port) && checker.getTypeAtLocation(port).getProperty(member),
+    )
+  )
+    return 'port result';
+  if (isMarkedInternal(codebase, declaration)) return 'internal result';
+  return ports.length > 0 ? 'implementation result' : 'other result';
+}
+
+function isAdapterType(codebase: Codebase, declaration: ts.Declaration): boolean {
   return !codebase.inCore(declaration.getSourceFile().fileName);
 }
 
-export function isMarkedInternal(codebase: Codebase, declaration: ts.Declaration): boolean {
+export function isMarkedInternal(
+  codebase: Codebase,
+  declaration: ts.Node,
+  end = declaration.getStart(),
+): boolean {
   const { fileName, text } = declaration.getSourceFile();
-  const isTagged = /@internal\b/.test(text.slice(declaration.pos, declaration.getStart()));
+  if (codebase.selected.internalTypes.has(fileName)) return true;
   return (
-    codebase.selected.internalTypes.has(fileName) ||
-    (!codebase.inCore(fileName) && (isTagged || codebase.relative(fileName).includes('/internal/')))
+    !codebase.inCore(fileName) &&
+    (/@internal\b/.test(text.slice(declaration.pos, end)) ||
+      codebase.relative(fileName).includes('/internal/'))
   );
 }

@@ -23,6 +23,11 @@ export interface TypedProgram {
   readonly isOwn: (node: ts.Node) => boolean;
   /** The file, and every production file that imports it however indirectly. */
   readonly dependents: (file: ts.SourceFile) => ts.SourceFile[];
+  /** The files, installed ones too, whose types can come from the chosen packages or files. */
+  readonly typedFrom: (
+    isPackage: (name: string) => boolean,
+    isFile: (file: ts.SourceFile) => boolean,
+  ) => (file: string) => boolean;
 }
 
 /** One program over all production sources, so that a type is the same type in every workspace package. */
@@ -43,6 +48,8 @@ export const typedProgram = memoizeWeakly((codebase: Codebase): TypedProgram => 
     experimentalDecorators: own.experimentalDecorators,
     libReplacement: false,
   };
+  const importers = new Map<string, string[]>();
+  const packageUsers = new Map<string, string[]>();
   const host: ts.CompilerHost = {
     ...ts.createCompilerHost(options),
     getCurrentDirectory: () => codebase.directory,
@@ -58,24 +65,43 @@ export const typedProgram = memoizeWeakly((codebase: Codebase): TypedProgram => 
           production.has(from) && sources.imports(from).find(({ specifier }) => specifier === text);
         const target = known ? known.target : resolver.resolve(text, from);
         const file = 'file' in target ? target.file : undefined;
+        if (target.kind === 'package') append(packageUsers, target.name, from);
+        if (file) append(importers, file, from);
         const extension = /(\.d)?\.[cm]?[jt]sx?$/.exec(file ?? '')?.[0] ?? '';
         const typed = file && isSource(file) && (target.kind === 'file' || extension.includes('ts'));
         return { resolvedModule: typed ? { resolvedFileName: file, extension } : undefined };
       }),
   };
-  const checker = ts.createProgram([...production], options, host).getTypeChecker();
+  const program = ts.createProgram([...production], options, host);
   const files = [...production].map(sources.parsed);
-  const importers = new Map<string, string[]>();
   for (const file of production)
     for (const other of sources.importedFiles(file)) append(importers, other, file);
+  const importersOf = (starts: string[]): string[] => [
+    ...closure(starts, (name) => importers.get(name) ?? []),
+  ];
   return {
-    checker,
+    checker: program.getTypeChecker(),
     files,
     isOwn: (node) => production.has(node.getSourceFile().fileName),
     dependents: memoize((file: ts.SourceFile) =>
       ts.isExternalModule(file) && production.has(file.fileName)
-        ? [...closure([file.fileName], (name) => importers.get(name) ?? [])].map(sources.parsed)
+        ? importersOf([file.fileName])
+            .filter((name) => production.has(name))
+            .map(sources.parsed)
         : files,
     ),
+    typedFrom(isPackage, isFile) {
+      const users = [...packageUsers].flatMap(([name, all]) => (isPackage(name) ? all : []));
+      const reached = new Set(
+        importersOf([...users, ...files.filter(isFile).map(({ fileName }) => fileName)]),
+      );
+      // A global declaration or an augmentation reaches files that import nothing.
+      const isAmbient = (file: ts.SourceFile): boolean =>
+        !ts.isExternalModule(file) || /\bdeclare\s+(global|module)\b/.test(file.text);
+      const reachesAll = program
+        .getSourceFiles()
+        .some((file) => reached.has(file.fileName) && isAmbient(file));
+      return (file) => reachesAll || reached.has(file);
+    },
   };
 });

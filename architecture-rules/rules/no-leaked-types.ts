@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { isAdapterType, isMarkedInternal, searches, type Audience } from '../layers/audiences';
+import { audienceOf, isMarkedInternal, searches } from '../layers/audiences';
 import { resultParts, type Exposed } from '../layers/exposed-types';
 import { layerMap } from '../layers/layer-map';
 import {
@@ -21,9 +21,12 @@ import { count, type Rule } from '../rule';
 
 export const noLeakedTypes: Rule = {
   judge(codebase) {
-    const { checker, isOwn } = typedProgram(codebase);
+    const { checker, isOwn, typedFrom } = typedProgram(codebase);
     const isSdk = memoize(namesMatcher(brokerSdks, codebase.config.brokerSdks));
     const searchFor = searches(codebase, isSdk);
+    const untyped = untypedPackages(codebase).filter((name) => isSdk(name));
+    // Inferring a return type checks the function's body, so it is done only where a leak could come from.
+    const mayLeak = typedFrom(isSdk, (file) => isMarkedInternal(codebase, file, file.end));
     const helpers = privateHelpers(codebase);
     const faults: Fault[] = [];
     let ports = 0;
@@ -46,24 +49,13 @@ export const noLeakedTypes: Rule = {
         );
         for (const signature of bases.flatMap(publicSignatures)) {
           results++;
-          const name = propertyName(signature.name) ?? '';
-          const audience = (): Audience => {
-            if (layer === 'core') return 'core result';
-            if (
-              implemented.some(
-                (port) => !isAdapterType(codebase, port) && checker.getTypeAtLocation(port).getProperty(name),
-              )
-            )
-              return 'port result';
-            if (isMarkedInternal(codebase, declaration)) return 'internal result';
-            return implemented.length > 0 ? 'implementation result' : 'other result';
-          };
-          const leak = searchFor(audience()).from(resultParts(codebase, signature));
+          const audience = audienceOf(codebase, declaration, implemented, propertyName(signature.name) ?? '');
+          if (audience === 'other result' && !mayLeak(file)) continue;
+          const leak = searchFor(audience).from(resultParts(codebase, signature));
           if (leak) faults.push(leakFault(codebase, signature, 'the return type of', leak));
         }
       }
     }
-    const untyped = untypedPackages(codebase).filter((name) => isSdk(name));
     return {
       violations: violations(codebase, faults),
       summary: `${count(ports, 'port or core type', 'ports and core types')} and ${count(results, 'public return type')} examined`,
