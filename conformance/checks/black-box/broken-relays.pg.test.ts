@@ -16,6 +16,7 @@ const BROKEN = [
   ['delivers-committed', { ...plainRelay(), append: earlyCommit }, /delivered though rolled back/],
   ['late-commit', plainRelay('id-cursor', soon), /not delivered by the deadline.*no send of it was seen/],
   ['burst', plainRelay('sheds-load', soon), /not delivered by the deadline/],
+  ['failed-send', plainRelay('retries-only-on-status', soon), /not delivered.*its last send had failed/],
   ['crash-mid-send', plainRelay('marks-before-sending', soon), /not delivered.*its last send had failed/],
   ['competing-instances', plainRelay('takes-no-lock'), /duplicated: it arrived [23] times/],
   [
@@ -39,6 +40,7 @@ const BROKEN = [
   ['dropped-connections', plainRelay('unhandled-pool-error'), /it exited with code 1/],
   ['lost-commit-reply', plainRelay('claims-never-expire', soon), /not delivered by the deadline/],
   ['payload-in-logs', plainRelay('logs-error-detail'), /the log holds the payload's marker/],
+  ['payload-in-logs', plainRelay('logs-parameter-bytes'), /marker, \w+, as a list of bytes/],
   ['poison', plainRelay('poison-fills-the-batch', soon), /not delivered by the deadline/],
   [
     'poison',

@@ -8,6 +8,7 @@ import { describeTotals } from '../../history/describe';
 import { loadHistory } from '../../history/history-file';
 import { TemporaryDirectory } from '../../services/local';
 import { packageFile } from '../../support/package-file';
+import { SCENARIOS } from './scenarios';
 
 jest.setTimeout(400_000);
 
@@ -15,31 +16,35 @@ const reference = freeRunningReference('http');
 /** These allow no duplicate, so a claim must not expire merely because the machine is slow. */
 const ONCE_ONLY = 'competing-instances|graceful-shutdown';
 
-test('the reference passes every scenario', async () => {
+test.concurrent('the reference passes every scenario', async () => {
   const patient = { ...reference, relay: { ...reference.relay, env: { LEASE_MS: '8000' } } };
   const reports = [
     await runBlackBox({ ...reference, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run)`]),
     await runBlackBox({ ...patient, concurrency: 2 }, [`@(${ONCE_ONLY})`]),
   ];
   expect(reports.flatMap(objections)).toEqual([]);
-  expect(reports.flatMap(({ checks }) => checks)).toHaveLength(21);
+  // All but the random run, and one check of timestamps that this append does not store.
+  expect(reports.flatMap(({ checks }) => checks)).toHaveLength(SCENARIOS.length - 2);
 });
 
-test('the reference comes through a short soak, whose saved history is judged the same again', async () => {
-  const out = new TemporaryDirectory('soak');
-  const randomRun = { events: 3000, faults: 12, aggregates: 100, longestFaultMs: 600 };
-  const report = await runBlackBox({ ...reference, randomRun }, ['random-run'], { outDirectory: out.path });
-  const { header, entries } = await loadHistory(path.join(out.path, 'histories', 'random-run.jsonl')).finally(
-    () => out.remove(),
-  );
-  const { violations, totals, complete } = checkHistory(entries, header.terms);
-  expect(objections(report)).toEqual([]);
-  expect({ violations, complete }).toEqual({ violations: [], complete: true });
-  expect(totals.committed).toBeGreaterThan(2500);
-  expect(report.checks[0].summary).toContain(describeTotals(totals).replace(/;.*/, ''));
-});
+test.concurrent(
+  'the reference comes through a short soak, whose saved history is judged the same again',
+  async () => {
+    const out = new TemporaryDirectory('soak');
+    const randomRun = { events: 3000, faults: 12, aggregates: 100, longestFaultMs: 600 };
+    const report = await runBlackBox({ ...reference, randomRun }, ['random-run'], { outDirectory: out.path });
+    const { header, entries } = await loadHistory(
+      path.join(out.path, 'histories', 'random-run.jsonl'),
+    ).finally(() => out.remove());
+    const { violations, totals, complete } = checkHistory(entries, header.terms);
+    expect(objections(report)).toEqual([]);
+    expect({ violations, complete }).toEqual({ violations: [], complete: true });
+    expect(totals.committed).toBeGreaterThan(2500);
+    expect(report.checks[0].summary).toContain(describeTotals(totals).replace(/;.*/, ''));
+  },
+);
 
-test('a relay that posts locked batches in a global order raises no alarm', async () => {
+test.concurrent('a relay that posts locked batches in a global order raises no alarm', async () => {
   const promises = {
     ordering: 'global',
     orderWithinTransaction: true,
@@ -48,12 +53,13 @@ test('a relay that posts locked batches in a global order raises no alarm', asyn
   };
   const report = await runBlackBox({ ...plainRelay('locking-batches', promises), concurrency: 5 }, ['*']);
   expect(objections(report)).toEqual([]);
-  expect(report.checks).toHaveLength(20);
+  expect(report.checks).toHaveLength(21);
 });
 
-test('the plain relay passes what its broken variants fail', async () => {
+test.concurrent('the plain relay passes what its broken variants fail', async () => {
   const names = [
     'random-run',
+    'failed-send',
     'poison',
     'order-*',
     'hung-send',

@@ -7,8 +7,8 @@ export interface Send {
   readonly from: number;
 }
 
-/** `lose-ack` stores the message and breaks the connection. `poison` is a refusal that says "never". */
-export type Verdict = 'accept' | 'lose-ack' | 'poison' | 'reject' | { rejectWith: Buffer };
+/** `drop` breaks the connection, and `lose-ack` stores the message first. `poison` is a refusal that says "never". */
+export type Verdict = 'accept' | 'drop' | 'lose-ack' | 'poison' | 'reject' | { rejectWith: Buffer };
 
 /** Returns nothing for a send that it leaves to the other rules. */
 export type Rule = (send: Send) => Verdict | Promise<Verdict> | undefined;

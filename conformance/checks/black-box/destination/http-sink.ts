@@ -52,7 +52,7 @@ export class HttpSink implements Destination {
     const verdict = await gate.decide({ events: messages.flatMap(({ event }) => event ?? []), from });
     const stored = verdict === 'accept' || verdict === 'lose-ack';
     for (const message of messages) recorder.message(stored ? 'delivery' : 'refusal', { ...message, from });
-    if (verdict === 'lose-ack') response.destroy();
+    if (verdict === 'lose-ack' || verdict === 'drop') response.destroy();
     else if (verdict === 'accept') answer(200, '{}');
     else if (verdict === 'poison') answer(422, '{"error":"this message will never be accepted"}');
     else answer(503, verdict === 'reject' ? '{"error":"try again"}' : verdict.rejectWith);

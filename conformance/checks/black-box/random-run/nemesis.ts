@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { resolvesWithin } from '../../../support/waiting';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
 import type { PlannedFault } from './plan';
@@ -81,18 +82,32 @@ export class Nemesis {
   private async failSends(verdict: 'reject' | 'lose-ack', count: number): Promise<boolean> {
     const { gate, recorder } = this.rig.parts;
     let left = count;
+    const followers: Promise<unknown>[] = [];
     const remove = gate.add(({ events }) => {
       if (left === 0 || events.some((id) => this.failedOnce.has(id))) return undefined;
       for (const id of events) this.failedOnce.add(id);
       left -= 1;
-      recorder.fault('destination', verdict === 'reject' ? 'rejects a send' : 'loses an acknowledgement');
-      return verdict;
+      const follower = this.follow(events[0]);
+      followers.push(follower);
+      // The append may be waiting for a lock that the relay holds until it has its answer.
+      return resolvesWithin(this.rig.glanceMs, follower).then(() => {
+        recorder.fault('destination', verdict === 'reject' ? 'rejects a send' : 'loses an acknowledgement');
+        return verdict;
+      });
     });
     await this.rig.until(() => left === 0, this.rig.glanceMs);
     // The round's events may all be through, so this gives the relay something to send.
     if (left === count) await this.rig.until(() => this.rig.commit('bait').then(Boolean, () => false));
     await this.rig.until(() => left < count);
     remove();
+    await Promise.all(followers);
     return left < count;
+  }
+
+  /** Puts an event behind one whose send is about to fail, so that an overtaking is not left to chance. */
+  private async follow(eventId = ''): Promise<void> {
+    const aggregate = this.rig.parts.events.aggregateOf(eventId);
+    // A cut database may fail it, which the history records.
+    if (aggregate !== undefined) await this.rig.commit(aggregate).catch(() => undefined);
   }
 }

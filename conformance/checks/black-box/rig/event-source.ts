@@ -28,7 +28,7 @@ export interface EventOptions {
 /** Makes a run's events from its seed, and recognizes them again in messages. */
 export class EventSource {
   private readonly byMarker = new Map<string, string>();
-  private readonly ids = new Set<string>();
+  private readonly aggregates = new Map<string, string>();
   private readonly lastMicros = new Map<string, number>();
   private readonly counts = new Map<string | undefined, number>();
 
@@ -49,7 +49,7 @@ export class EventSource {
     content ??= JSON.stringify({ serial, note: 'Zoë\'s "café" \\ 注文 🧾', lines: [{ price: 12.5 }, true] });
     const padding = padded ? `,"padding":"${randomBytes(POISON_BYTES).toString('base64url')}"` : '';
     this.byMarker.set(marker, id);
-    this.ids.add(id);
+    this.aggregates.set(id, aggregate);
     const text = `{"marker":"${marker}","content":${content}${padding}}`;
     return { id, aggregate, payload: canonical(marker, parse(content)), role, marker, text, gapMicros };
   }
@@ -73,6 +73,10 @@ export class EventSource {
     };
   }
 
+  aggregateOf(eventId: string): string | undefined {
+    return this.aggregates.get(eventId);
+  }
+
   /** The ids of the events whose markers are in the text. */
   mentionedIn(text: string): string[] {
     return [...new Set(text.match(MARKERS))].flatMap((marker) => this.byMarker.get(marker) ?? []);
@@ -81,7 +85,7 @@ export class EventSource {
   /** `context` is the rest of the message as text: its key, headers or path. */
   recognize(value: string, context: string): Message[] {
     const uuids = `${context}\n${value}`.match(UUIDS) ?? [];
-    const ids = new Set(uuids.map((uuid) => uuid.toLowerCase()).filter((uuid) => this.ids.has(uuid)));
+    const ids = new Set(uuids.map((uuid) => uuid.toLowerCase()).filter((uuid) => this.aggregates.has(uuid)));
     // An envelope may hold one payload twice.
     const payloads = [...new Map(findPayloads(value).map((found) => [found.canonical, found])).values()];
     if (payloads.length === 0) {

@@ -1,5 +1,6 @@
 import type { WriteFaults } from '../../../faults/database-writes';
 import { demand } from '../../../runner/check';
+import { encodingOf } from '../../relay/judges/leaks';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
 import { marks, type Scenario } from './scenario';
@@ -106,10 +107,11 @@ export const payloadInLogs: Scenario = {
       rig.instances.forEach((relay) => (relay.onOutput = listen)),
     );
     await rig.until(() => output.includes(event.marker), 2 * rig.glanceMs);
+    const encoding = encodingOf(event.marker, output);
     demand(
-      !output.includes(event.marker),
+      !encoding,
       'no payload in the log',
-      `the log holds the payload's marker, ${event.marker}`,
+      `the log holds the payload's marker, ${event.marker}, as ${String(encoding)}`,
     );
     await faults.lift();
     return rig.conclude(`${output.length} characters of log searched`);

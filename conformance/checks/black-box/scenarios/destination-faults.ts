@@ -12,6 +12,20 @@ async function failOnce(rig: Rig, aggregate: string, verdict: Verdict): Promise<
   await rig.drain();
 }
 
+export const failedSend: Scenario = {
+  id: 'black-box/failed-send',
+  level: 'required',
+  rule: 'An event arrives although its first send was rejected, cut off, or never acknowledged.',
+  remedy:
+    'Count a send as done only when it is acknowledged. Retry after an error and after a broken connection.',
+  async run(rig) {
+    await rig.start();
+    for (const verdict of ['reject', 'drop', 'lose-ack'] as const) await failOnce(rig, verdict, verdict);
+    await rig.commit('lose-ack');
+    return rig.conclude();
+  },
+};
+
 export const shortOutage: Scenario = {
   id: 'black-box/short-outage',
   level: 'hardening',

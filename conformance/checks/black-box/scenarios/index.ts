@@ -7,7 +7,7 @@ import {
   pollError,
 } from './database-faults';
 import { burst, crashMidSend, deliversCommitted, exactNumbers, lateCommit } from './delivery';
-import { hostileErrorText, poison, shortOutage, timeZones } from './destination-faults';
+import { failedSend, hostileErrorText, poison, shortOutage, timeZones } from './destination-faults';
 import { batchLease, competingInstances, hungSend, staleWrite } from './instances';
 import { orderAfterRetry, orderBehindSlowSend, orderOfCloseTimestamps } from './order';
 import type { Scenario } from './scenario';
@@ -17,6 +17,7 @@ export const SCENARIOS: readonly Scenario[] = [
   deliversCommitted,
   lateCommit,
   burst,
+  failedSend,
   crashMidSend,
   competingInstances,
   orderAfterRetry,

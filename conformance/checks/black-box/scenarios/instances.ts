@@ -62,10 +62,16 @@ export const hungSend: Scenario = {
   remedy: 'Commit the claim before sending, or skip locked rows, so that other instances need not wait.',
   needs: [sharedWork, independentAggregates],
   async run(rig) {
-    const { events, recorder, writers } = rig.parts;
+    const { events, gate, recorder, writers } = rig.parts;
     await rig.start();
     await rig.scaleTo(2);
-    const hung = await rig.commitAndHold('hung');
+    const stuck = events.create('hung');
+    // Only one instance hangs. The other may rightly take the event over, and must stay free.
+    let sender: number | undefined;
+    const hung = gate.hold((send) => carrying(stuck)(send) && send.from === (sender ??= send.from));
+    await writers.write([stuck]);
+    await rig.awaitSend(hung.sends);
+    recorder.fault('destination', `never answers relay ${String(sender)} about ${short(stuck.id)}`);
     // Several, since instances may divide the aggregates between them.
     const others = times(12, (index) => events.create(`other-${index}`));
     await writers.write(others);
