@@ -109,13 +109,11 @@ function outermostType(node: ts.Node): ts.Node {
   return ts.isParenthesizedTypeNode(node.parent) ? outermostType(node.parent) : node;
 }
 
-function meaningOf({ parent }: ts.Identifier): number {
+function meaningOf({ parent }: ts.Identifier): ts.SymbolFlags {
   if (ts.isTypeReferenceNode(parent)) return ts.SymbolFlags.Type;
   const either =
     ts.isQualifiedName(parent) || ts.isExpressionWithTypeArguments(parent) || ts.isExportSpecifier(parent);
-  return either
-    ? ts.SymbolFlags.Type | ts.SymbolFlags.Value | ts.SymbolFlags.Namespace
-    : ts.SymbolFlags.Value;
+  return either ? ts.SymbolFlags.All : ts.SymbolFlags.Value;
 }
 
 /** `typeof x`, `'name' in x`, `y instanceof x` and comparisons hand nothing on. */
