@@ -33,16 +33,39 @@ function padded(bytes: number): string {
   return `{"a":1${' '.repeat(Math.max(0, bytes - 7))}}`;
 }
 
+const holding = (value: string): string => `{"a":${value}}`;
+const arrays = (depth: number): string => holding('['.repeat(depth - 1) + ']'.repeat(depth - 1));
+const depthThatFits = (limits: DeclaredLimits): number =>
+  Math.max(1, Math.min(200_000, Math.floor(limits.payloadBytes / 2) - 10));
+
+/** The deepest document that the limits allow. A depth limit set too high lets it overflow the stack. */
+export const deepestAllowed = (limits: DeclaredLimits): string =>
+  arrays(Math.max(2, Math.min(limits.depth, depthThatFits(limits))));
+
+/** Says which limits no payload can reach, as their probes are refused for their size alone. */
+export function maskedLimits(limits: DeclaredLimits): string | undefined {
+  const bytesEach = {
+    depth: 2,
+    stringCharacters: 1,
+    stringBytes: 1,
+    arrayLength: 2,
+    objectSize: 6,
+    numberCharacters: 1,
+  };
+  const masked = Object.entries(bytesEach)
+    .filter(([name, bytes]) => limits[name as keyof typeof bytesEach] * bytes >= limits.payloadBytes)
+    .map(([name]) => name);
+  return masked.length > 0 ? `only payloadBytes was shown to bound ${masked.join(', ')}` : undefined;
+}
+
 /** Documents just past each limit of the parser, and far past the one that guards its stack. */
 export function oversizeDocuments(limits: DeclaredLimits): Record<string, string> {
-  const holding = (value: string): string => `{"a":${value}}`;
-  const arrays = (depth: number): string => holding('['.repeat(depth - 1) + ']'.repeat(depth - 1));
   const depth = past(limits, 'depth');
   const members = Array.from(
     { length: past(limits, 'objectSize') },
     (_, index) => `"${index.toString(36)}":0`,
   );
-  const deepest = Math.max(depth, Math.min(200_000, Math.floor(limits.payloadBytes / 2) - 10));
+  const deepest = Math.max(depth, depthThatFits(limits));
   return {
     'arrays past the depth limit': arrays(depth),
     'objects past the depth limit': `${'{"a":'.repeat(depth)}0${'}'.repeat(depth)}`,

@@ -1,6 +1,15 @@
 import { twisted } from './encoder-input';
 import type { ContractsCheck } from './fork';
-import { filler, heavyText, longNumber, longText, oversizeDocuments, past } from './limit-probes';
+import {
+  deepestAllowed,
+  filler,
+  heavyText,
+  longNumber,
+  longText,
+  maskedLimits,
+  oversizeDocuments,
+  past,
+} from './limit-probes';
 import { isRefusal } from './protocol';
 import { encoding, METADATA, ORDER, orderSchema, parsing } from './samples';
 
@@ -26,6 +35,8 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
       const spaces = Buffer.alloc(Math.max(0, past(limits, 'envelopeBytes') - own.length), ' ');
       const oversize = Buffer.concat([own.subarray(0, 1), spaces, own.subarray(1)]);
       await fork.refuses('an envelope past the envelopeBytes limit', 'parse', parsing(oversize, 'envelope'));
+      await fork.ask('the deepest arrays that the limits allow', 'parse', parsing(deepestAllowed(limits)));
+      return { summary: maskedLimits(limits) };
     },
   },
   {
@@ -74,6 +85,7 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
           `${size} bytes`,
         );
       }
+      return { summary: maskedLimits(limits) };
     },
   },
   {

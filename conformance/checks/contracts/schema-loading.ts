@@ -34,6 +34,18 @@ const PLACES: Record<string, (schema: object) => object> = {
   'a property named "const"': (schema) => ({ properties: { const: schema } }),
 };
 
+/** A walk that follows only the common keywords misses these. */
+const everywhereElse = (schema: object): Record<string, object> => {
+  const under = (keywords: string, value: unknown): [string, object][] =>
+    keywords.split(' ').map((keyword) => [keyword, { [keyword]: value }]);
+  return Object.fromEntries([
+    ...under('not if then else contains propertyNames contentSchema', schema),
+    ...under('additionalProperties unevaluatedItems unevaluatedProperties', schema),
+    ...under('allOf oneOf prefixItems', [{}, schema]),
+    ...under('patternProperties dependentSchemas', { a: schema }),
+  ]);
+};
+
 const VOCABULARIES = [
   'core',
   'applicator',
@@ -115,6 +127,8 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
           'a $ref to a missing fragment': loading(referring('#/$defs/missing')),
           'a relative $ref': loading(referring('other.json')),
           'an http $ref': loading(referring(url)),
+          // Validators carry this one with them, so having no loader does not keep it out.
+          'a $ref to the meta-schema': loading(referring(DIALECT)),
           'an http $ref in an unused definition': probe({ $defs: { a: { $ref: url } } }),
         });
       } finally {
@@ -137,9 +151,17 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
           await fork.refuses(`${what} in ${place}`, 'loadSchemas', probe(put(keywords)));
         }
       }
+      for (const [keyword, keywords] of Object.entries(everywhereElse({ $anchor: 'here' }))) {
+        await fork.refuses(`$anchor under ${keyword}`, 'loadSchemas', probe(keywords));
+      }
       for (const what of ['$anchor', '$dynamicAnchor', '$recursiveAnchor']) {
         await fork.refuses(`${what} at the root`, 'loadSchemas', probe({ [what]: 'here' }));
       }
+      await fork.refuses(
+        '$anchor in a later schema',
+        'loadSchemas',
+        loading(OTHER, schemaOf({ $anchor: 'here' })),
+      );
     },
   },
   {

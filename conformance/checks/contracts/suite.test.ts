@@ -109,6 +109,13 @@ describe('a driver that is incomplete or unwell', () => {
     expect(check).toMatchObject({ status: 'not-run', reason: expect.stringContaining('arrayLength') });
   });
 
+  test('a pass names the limits that no payload can reach', async () => {
+    const hello =
+      'hello: () => ({ ...sound.hello(), limits: { ...sound.hello().limits, arrayLength: 500_000 } })';
+    const [check] = (await runWith(hello, ['limits/parser'])).checks;
+    expect(check.summary).toMatch(/only payloadBytes was shown to bound arrayLength$/);
+  });
+
   test.each([
     [`hello: () => ({ name: 'x', capabilities: [] })`, "required property 'limits'"],
     [`hello() { throw new Error('no licence'); }`, 'no licence'],

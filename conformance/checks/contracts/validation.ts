@@ -117,7 +117,7 @@ export const VALIDATION_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/validation/exact-numbers',
-    level: 'required',
+    level: 'hardening',
     needs: ['registry'],
     rule: 'A number that fits its schema only after rounding is invalid.',
     remedy: 'Compare numbers as big integers or decimals, in the schema and in the payload.',

@@ -58,6 +58,10 @@ function token(meanings: WeakMap<object, Shape>, shape: Shape): never {
   return made as never;
 }
 
+function scalar<T>(kind: ScalarKind): FieldType<T> {
+  return token(shapes, { kind });
+}
+
 function invalidType(path: string, problem: string): ContractRefusal {
   return new ContractRefusal('INVALID_TYPE', path, problem);
 }
@@ -82,12 +86,12 @@ export function recordShape(type: RecordClass, path: string): RecordShape {
 }
 
 export const field = Object.freeze({
-  string: token(shapes, { kind: 'string' }) as FieldType<string>,
-  boolean: token(shapes, { kind: 'boolean' }) as FieldType<boolean>,
-  int32: token(shapes, { kind: 'int32' }) as FieldType<number>,
-  int64: token(shapes, { kind: 'int64' }) as FieldType<bigint>,
-  double: token(shapes, { kind: 'double' }) as FieldType<number>,
-  decimal: token(shapes, { kind: 'decimal' }) as FieldType<Decimal>,
+  string: scalar<string>('string'),
+  boolean: scalar<boolean>('boolean'),
+  int32: scalar<number>('int32'),
+  int64: scalar<bigint>('int64'),
+  double: scalar<number>('double'),
+  decimal: scalar<Decimal>('decimal'),
   enum<const V extends readonly [string, ...string[]]>(...values: V): FieldType<V[number]> {
     if (values.length === 0 || values.some((value) => typeof value !== 'string')) {
       throw invalidType('field.enum', 'takes one or more strings');

@@ -26,36 +26,48 @@ export class PayloadWriter extends Cursor {
     switch (shape.kind) {
       case 'string':
         if (typeof value !== 'string') throw this.wrongType('a string');
-        return this.string(value);
+        this.string(value);
+        return;
       case 'enum':
         if (!shape.values.has(value)) throw this.wrongType("one of the enum's values");
-        return this.string(String(value));
+        this.string(String(value));
+        return;
       case 'boolean':
         if (typeof value !== 'boolean') throw this.wrongType('a boolean');
-        return this.emit(value ? 'true' : 'false');
+        this.emit(value ? 'true' : 'false');
+        return;
       case 'int32':
         if (typeof value !== 'number' || (value | 0) !== value) throw this.wrongType('a 32-bit integer');
-        return this.number(String(value));
+        this.number(String(value));
+        return;
       case 'int64':
         if (typeof value !== 'bigint' || BigInt.asIntN(64, value) !== value)
           throw this.wrongType('a 64-bit bigint');
-        return this.number(String(value));
+        this.number(String(value));
+        return;
       case 'double':
         if (typeof value !== 'number') throw this.wrongType('a number');
         if (!Number.isFinite(value)) throw this.refusal('NON_FINITE_NUMBER', 'is not a finite number');
-        return this.number(String(value));
+        this.number(String(value));
+        return;
       case 'decimal':
-        return this.decimal(value);
+        this.decimal(value);
+        return;
       case 'list':
-        return this.list(value, shape.item);
+        this.list(value, shape.item);
+        return;
       case 'record':
-        return this.record(value, shape);
+        this.record(value, shape);
+        return;
     }
   }
 
   private string(value: string): void {
     this.checkStringSize(value);
-    if (!NEEDS_CARE.test(value)) return this.emit(`"${value}"`);
+    if (!NEEDS_CARE.test(value)) {
+      this.emit(`"${value}"`);
+      return;
+    }
     this.checkWellFormed(value);
     const quoted = JSON.stringify(value);
     this.emit(quoted, Buffer.byteLength(quoted));

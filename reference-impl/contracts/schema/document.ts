@@ -31,6 +31,13 @@ export function readDocument(source: SchemaSource, name: string, numbers: Number
   const given = closedObject(source, name, ['bytes', 'sha256']);
   const bytes = bytesOf(given.bytes, `${name}.bytes`);
   if (typeof given.sha256 !== 'string') throw invalidArgument(`${name}.sha256`, 'must be a SHA-256 in hex');
+  if (bytes.length > SCHEMA_LIMITS.payloadBytes) {
+    throw new ContractRefusal(
+      'LIMIT_EXCEEDED',
+      name,
+      `exceeds the limit of ${SCHEMA_LIMITS.payloadBytes} bytes`,
+    );
+  }
   const actual = sha256(bytes);
   if (actual !== given.sha256.toLowerCase()) {
     throw new ContractRefusal(

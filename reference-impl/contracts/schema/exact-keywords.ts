@@ -13,7 +13,8 @@ export interface KeywordTools {
 }
 
 /** The meta-schema vouches for the keyword's value, and Ajv for the type of the data. */
-type Build = (expected: never, node: SchemaNode) => (data: never) => Fault | string | false | undefined;
+type Build = (expected: never, node: SchemaNode) => Test;
+type Test = (data: never) => Fault | string | false | undefined;
 
 function keyword(name: string, type: JSONType | undefined, build: Build): CodeKeywordDefinition {
   return {
@@ -60,7 +61,7 @@ export function exactKeywords({ numbers, judge, patternFor }: KeywordTools): Cod
     keyword(name, 'number', (limit: number) => (data: number) => {
       return !holds(numbers.compare(data, limit)) && `breaks the schema's ${name}`;
     });
-  const oneOfValues = (values: unknown[]): ReturnType<Build> => {
+  const oneOfValues = (values: unknown[]): Test => {
     const allowed = new ValueSet(values);
     return (data: unknown) => !allowed.has(data) && 'is not a value that the schema allows';
   };

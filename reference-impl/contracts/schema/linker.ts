@@ -1,6 +1,7 @@
 import { isRecord } from '../arguments';
 import { pointerSegments } from '../json/path';
 import { ContractRefusal } from '../refusal';
+import { refuseTooBroad } from './breadth';
 import { isUrn, type SchemaDocument } from './document';
 import type { Schema, SchemaNode } from './model';
 import { refuseEndlessReferences } from './reference-cycles';
@@ -51,6 +52,7 @@ export function link(documents: readonly SchemaDocument[]): Map<string, Schema> 
     }
     node.resolvedRef = () => target;
   }
+  refuseTooBroad(located);
   refuseEndlessReferences(located);
   return located;
 }

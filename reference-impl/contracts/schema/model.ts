@@ -14,6 +14,7 @@ export interface SchemaNode {
   properties?: Record<string, Schema>;
   patternProperties?: Record<string, Schema>;
   required?: string[];
+  dependentRequired?: Record<string, string[]>;
   prefixItems?: Schema[];
   contains?: Schema;
   minContains?: number;

@@ -1,7 +1,7 @@
 import { ContractRefusal } from '../refusal';
 import type { Schema, SchemaNode } from './model';
 
-/** Subschemas applied to one value, one inside another. With the depth limit, this bounds the call stack. */
+/** Subschemas applied to one value, one inside another. */
 const LONGEST_CHAIN = 32;
 
 /** Refuses a `$ref` that comes back to itself without moving into the value, which would never finish. */

@@ -1,4 +1,5 @@
 import Ajv2020, { type ErrorObject, type ValidateFunction } from 'ajv/dist/2020';
+import { ContractRefusal } from '../refusal';
 import { exactKeywords } from './exact-keywords';
 import { FORMATS } from './formats';
 import type { Fault, Judge, Schema } from './model';
@@ -37,6 +38,14 @@ export class Validator {
   validate(root: Schema, value: unknown): Fault | undefined {
     try {
       return this.run(root, value);
+    } catch (error) {
+      // A recursive schema's frames vary too much in size for any depth limit to rule this out.
+      if (!(error instanceof RangeError)) throw error;
+      throw new ContractRefusal(
+        'LIMIT_EXCEEDED',
+        '$',
+        'nests deeper than the call stack can follow its schema',
+      );
     } finally {
       if (this.verdicts.size > 0) this.verdicts.clear();
     }
