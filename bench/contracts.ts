@@ -74,7 +74,7 @@ interface Contenders {
 }
 
 /** The same event for both: the stock side writes the same envelope, and validates the payload as an object. */
-function contenders(lineCount: number): Contenders {
+function contenders(lineCount: number, customerId = 4_815_162_342n): Contenders {
   const bytes = Buffer.from(JSON.stringify(SCHEMA));
   const contribution = { id: 'bench.order', version: 1, destination: 'orders', payloadType: Order };
   const encoder = createEncoder(
@@ -84,7 +84,7 @@ function contenders(lineCount: number): Contenders {
   );
   const order = new Order({
     orderId: '0b9c6f0e-52a1-4d3b-9f47-6e8d1a2c3b45',
-    customerId: 4_815_162_342n,
+    customerId,
     email: 'buyer@example.com',
     placedAt: '2026-01-02T03:04:05Z',
     currency: 'EUR',
@@ -125,9 +125,11 @@ export const contracts: Benchmark = {
   id: 'contracts',
   run() {
     const [small, large] = [contenders(4), contenders(104)];
+    const wide = contenders(4, 2n ** 62n);
     const rounds = Array.from({ length: ROUNDS }, () => ({
       stock: cost(small.stock, small.bytes),
       small: cost(small.contracts, small.bytes),
+      wide: cost(wide.contracts, wide.bytes),
       large: cost(large.contracts, large.bytes),
     }));
     const typical = (name: keyof (typeof rounds)[number]): number =>
@@ -138,6 +140,12 @@ export const contracts: Benchmark = {
         name: 'encoding and validating a 1 KB event, against JSON.stringify plus stock Ajv',
         figures: `${shown('small')} against ${shown('stock')} of CPU, for ${small.bytes} bytes`,
         ratio: typical('small') / typical('stock'),
+        target: { atMost: 5 },
+      },
+      {
+        name: 'the same with a 19-digit id, which takes the exact parser',
+        figures: `${shown('wide')} against ${shown('stock')} of CPU, for ${wide.bytes} bytes`,
+        ratio: typical('wide') / typical('stock'),
         target: { atMost: 5 },
       },
       {

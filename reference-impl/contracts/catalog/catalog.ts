@@ -4,7 +4,7 @@ import { resolveLimits, type Limits } from '../json/limits';
 import { Mint, type Compiled } from '../mint';
 import { ContractRefusal } from '../refusal';
 import type { SchemaSource } from '../schema/document';
-import { loadSchemas, type SchemaRegistry } from '../schema/registry';
+import { loadSchemas, type Validators } from '../schema/registry';
 import {
   compileContract,
   CONTRIBUTION_KEYS,
@@ -28,7 +28,7 @@ interface CatalogFields {
 
 export type CompiledCatalog = Compiled<CatalogFields>;
 
-export const catalogMint = new Mint<CatalogFields, { registry: SchemaRegistry; entries: CatalogEntry[] }>(
+export const catalogMint = new Mint<CatalogFields, Validators & { entries: CatalogEntry[] }>(
   'compileCatalog',
 );
 
@@ -48,7 +48,7 @@ export function compileCatalog(
       name: `sharedSchemas[${index}]`,
     })),
   ];
-  const { registry, loaded } = loadSchemas(sources, resolveLimits(limits));
+  const { registry, validateWritten, loaded } = loadSchemas(sources, resolveLimits(limits));
   const entries = loaded.flatMap((schema, index) => {
     const contribution = given[index];
     return contribution ? [compileContract(contribution, schema, `contracts[${index}]`)] : [];
@@ -62,7 +62,7 @@ export function compileCatalog(
   refuseSharedTypes(entries);
   const parts = [contracts.length, ...contracts.flatMap(identityParts), { sha256: registry.digest }];
   const fields = { contracts, digest: digest('outbox.catalog.v1', parts), schemaDigest: registry.digest };
-  return catalogMint.issue(fields, { registry, entries });
+  return catalogMint.issue(fields, { registry, validateWritten, entries });
 }
 
 function byIdentity(a: CompiledContract, b: CompiledContract): number {

@@ -139,6 +139,23 @@ test('a schema violation names its place, and no value', () => {
   );
 });
 
+test.each([
+  [{ maximum: 1 }, '1.00000000000000000001', false],
+  [{ exclusiveMinimum: 0 }, '1e-400', true],
+  [{ multipleOf: 0.01 }, '19.99', true],
+  [{ maximum: 2 ** 51 }, '999999999999999', true],
+  [{ const: 1 }, '1.0', true],
+])('under %j, %s is judged by its digits', (value, digits, valid) => {
+  const keywords = { properties: { value } };
+  expect(outcome(() => write(field.decimal, new Decimal(digits), { keywords })) === 'accepted').toBe(valid);
+});
+
+test('a payload has no key that it only inherits', () => {
+  const under = (keywords) => outcome(() => write(field.string, 'a', { keywords }));
+  expect(under({ properties: { constructor: false } })).toBe('accepted');
+  expect(under({ dependentRequired: { value: ['toString'] } })).toMatch(/^SCHEMA_VIOLATION/);
+});
+
 test('each field and item is read once', () => {
   const get = jest.fn(() => `read ${get.mock.calls.length}`);
   expect(write(Line, Object.defineProperty(new Line({}), 'sku', { get }))).toBe('{"value":{"sku":"read 1"}}');
@@ -175,6 +192,12 @@ test.each([
   expect(outcome(() => write(type, atLimit, options))).toBe('accepted');
   expect(outcome(() => write(type, past, options))).toBe(
     `LIMIT_EXCEEDED ${path}: exceeds the ${name} limit of ${limit}`,
+  );
+});
+
+test("a field's name is within the string limits too", () => {
+  expect(outcome(() => write(field.int32, 1, { limits: { stringCharacters: 4 } }))).toMatch(
+    /^LIMIT_EXCEEDED/,
   );
 });
 

@@ -31,7 +31,7 @@ const UTC_TIME = /^.{10}T.{8}(?:\.\d{1,6})?Z$/;
 const CLOSING_BRACE = 0x7d;
 
 export function createEncoder(catalog: CompiledCatalog): Encoder {
-  const { registry, entries } = catalogMint.open(catalog, 'catalog');
+  const { registry, validateWritten, entries } = catalogMint.open(catalog, 'catalog');
   const { limits } = registry;
   const byPrototype = new Map(
     entries.map((entry) => [entry.shape.prototype, { ...entry, start: opening(entry.contract) }]),
@@ -61,7 +61,8 @@ export function createEncoder(catalog: CompiledCatalog): Encoder {
     envelope.write(written.text, payloadStart);
     envelope[size - 1] = CLOSING_BRACE;
     const payload = envelope.subarray(payloadStart, size - 1);
-    const verdict = registry.validate(entry.contract.schemaId, payload);
+    const validate = written.shortNumbers ? validateWritten : registry.validate;
+    const verdict = validate(entry.contract.schemaId, payload);
     if (!verdict.valid) throw new ContractRefusal('SCHEMA_VIOLATION', verdict.path, verdict.problem);
     return { contract: entry.contract, envelope, payload };
   }

@@ -45,6 +45,9 @@ export interface Field {
   readonly name: string;
   readonly shape: Shape;
   readonly optional: boolean;
+  /** The text before the value: `{"name":` for the first member, and `,"name":` for a later one. */
+  readonly first: string;
+  readonly later: string;
 }
 
 // Callers hold empty tokens. What a token means is kept here, where it cannot be made up or edited.
@@ -119,7 +122,8 @@ export function record<const F extends Fields>(declaration: F): new (values: Val
       throw invalidType(`record.${name}`, 'is not a name that a field can have');
     }
     const optional = optionals.get(type);
-    return { name, shape: optional ?? shapeOf(type, `record.${name}`), optional: optional !== undefined };
+    const shape = optional ?? shapeOf(type, `record.${name}`);
+    return { name, shape, optional: optional !== undefined, first: `{"${name}":`, later: `,"${name}":` };
   });
   // eslint-disable-next-line @typescript-eslint/no-extraneous-class -- the class itself is the type's identity
   class PayloadRecord {

@@ -1,6 +1,7 @@
 import { Cursor } from '../json/cursor';
 import { Decimal } from '../json/decimal';
 import type { ContractRefusal } from '../refusal';
+import { isShortNumber } from '../schema/number-table';
 import type { RecordShape, Shape } from './types';
 
 /** Anything but printable ASCII that needs no escape. */
@@ -10,10 +11,11 @@ const NEEDS_CARE = /[^ !#-[\]-~]/;
 export class PayloadWriter extends Cursor {
   private text = '';
   private bytes = 0;
+  private shortNumbers = true;
 
-  write(payload: unknown, shape: RecordShape): { text: string; bytes: number } {
+  write(payload: unknown, shape: RecordShape): { text: string; bytes: number; shortNumbers: boolean } {
     this.record(payload, shape);
-    return { text: this.text, bytes: this.bytes };
+    return { text: this.text, bytes: this.bytes, shortNumbers: this.shortNumbers };
   }
 
   private emit(text: string, bytes = text.length): void {
@@ -81,6 +83,7 @@ export class PayloadWriter extends Cursor {
 
   private number(text: string): void {
     this.checkNumberSize(text);
+    this.shortNumbers &&= isShortNumber(text);
     this.emit(text);
   }
 
@@ -115,11 +118,12 @@ export class PayloadWriter extends Cursor {
     if (hasUndeclaredKey(value, shape))
       throw this.wrongType(`free of fields that ${shape.name} does not declare`);
     let size = 0;
-    for (const { name, shape: fieldShape, optional } of shape.fields) {
+    for (const { name, shape: fieldShape, optional, first, later } of shape.fields) {
       const member = (value as Record<string, unknown>)[name];
       if (member === undefined && optional) continue;
       if (size === this.limits.objectSize) throw this.exceeded('objectSize');
-      this.emit(`${size++ === 0 ? '{' : ','}"${name}":`);
+      this.checkStringSize(name);
+      this.emit(size++ === 0 ? first : later);
       this.path.push(name);
       this.value(member, fieldShape);
       this.path.pop();

@@ -6,6 +6,11 @@ const SMALLEST_EXPONENT = -290;
 /** Above every such number, and low enough for a double to still hold halves. */
 const FIRST_STAND_IN = 2 ** 51;
 
+/** True for most numbers, and only for those that need no stand-in. */
+export function isShortNumber(text: string): boolean {
+  return text.length <= EXACT_DIGITS && !text.includes('e') && !text.includes('E');
+}
+
 /**
  * Ajv knows only doubles. A number that a double would round gets a stand-in with the same sign that
  * is whole only if the number is. Equal numbers share a stand-in, so `type` and equality stay exact,
@@ -17,7 +22,7 @@ export class NumberTable {
   private kept = 0;
 
   readonly read = (text: string): number => {
-    if (text.length <= EXACT_DIGITS && !text.includes('e') && !text.includes('E')) return Number(text);
+    if (isShortNumber(text)) return Number(text);
     const parts = decimalParts(text);
     const { sign, digits, exponent } = parts;
     const fits = digits.length + Math.max(exponent, 0) <= EXACT_DIGITS && exponent >= SMALLEST_EXPONENT;

@@ -22,7 +22,16 @@ export interface SchemaRegistry {
   readonly digest: string;
   readonly limits: Limits;
   /** Throws `ContractRefusal` for bytes that the strict parser refuses, before any keyword runs. */
-  validate(schemaId: string, bytes: Uint8Array): Verdict;
+  readonly validate: (schemaId: string, bytes: Uint8Array) => Verdict;
+}
+
+export interface Validators {
+  readonly registry: SchemaRegistry;
+  /**
+   * For the writer's own bytes, when all their numbers are short. Those are strict JSON within the
+   * limits already, so the built-in parser reads the same value from them, much sooner.
+   */
+  readonly validateWritten: (schemaId: string, bytes: Buffer) => Verdict;
 }
 
 const VALID: Verdict = Object.freeze({ valid: true });
@@ -40,7 +49,7 @@ export function createSchemaRegistry(
 export function loadSchemas(
   sources: readonly { source: SchemaSource; name: string }[],
   limits: Limits,
-): { registry: SchemaRegistry; loaded: { id: string; sha256: string; root: Schema }[] } {
+): Validators & { loaded: { id: string; sha256: string; root: Schema }[] } {
   const checkAgainstMetaSchema = pinnedMetaSchemaCheck();
   const numbers = new NumberTable();
   const given = sources.map(({ source, name }) => readDocument(source, name, numbers));
@@ -56,19 +65,22 @@ export function loadSchemas(
   const roots = new Map(ids.map((id) => [id, rootOf(id)]));
   const validator = new Validator([...roots.values()], located.values(), numbers);
 
-  function validate(schemaId: string, bytes: Uint8Array): Verdict {
+  function judge(schemaId: string, value: unknown): Verdict {
     const root = roots.get(schemaId);
     if (!root) throw new ContractRefusal('UNKNOWN_SCHEMA', schemaId, 'is not in the registry');
+    const fault = validator.validate(root, value);
+    if (!fault) return VALID;
+    return {
+      valid: false,
+      path: pathTo(fault.pointer, value),
+      keyword: fault.keyword,
+      problem: fault.problem,
+    };
+  }
+
+  function validate(schemaId: string, bytes: Uint8Array): Verdict {
     try {
-      const value = new StrictParser(limits, numbers.read).parse(bytes, 'payloadBytes');
-      const fault = validator.validate(root, value);
-      if (!fault) return VALID;
-      return {
-        valid: false,
-        path: pathTo(fault.pointer, value),
-        keyword: fault.keyword,
-        problem: fault.problem,
-      };
+      return judge(schemaId, new StrictParser(limits, numbers.read).parse(bytes, 'payloadBytes'));
     } finally {
       numbers.forget();
     }
@@ -83,8 +95,17 @@ export function loadSchemas(
       limits,
       validate,
     }),
+    validateWritten: documents.some(({ root }) => namesInheritedKey(root))
+      ? validate
+      : (schemaId, bytes) => judge(schemaId, JSON.parse(bytes.toString())),
     loaded: given.map(({ id, sha256 }) => ({ id, sha256, root: rootOf(id) })),
   };
+}
+
+/** Ajv would find a key such as `constructor` on every object that the built-in parser makes. */
+function namesInheritedKey(schema: object): boolean {
+  const text = JSON.stringify(schema);
+  return Object.getOwnPropertyNames(Object.prototype).some((name) => text.includes(`"${name}"`));
 }
 
 /** Only the value can tell an index from a key made of digits, which may be data. */
