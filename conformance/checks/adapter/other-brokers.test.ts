@@ -22,6 +22,7 @@ function describeBroker(broker, body) {
     const services = async () => ({
       [broker]: { url: (await pool.get((await loadBroker(broker)).service)).url },
     });
+    beforeAll(services, CERTIFICATION_TIMEOUT_MS);
     const run = async (module, adapter, options) =>
       certify({ broker, module: fixture(module), ...adapter }, { services: await services(), ...options });
 
