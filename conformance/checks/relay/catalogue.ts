@@ -2,6 +2,7 @@ import { backoffShapeCheck } from './backoff-shape';
 import { claimChecks } from './claims';
 import { deliveryChecks } from './delivery';
 import { failOpenChecks } from './fail-open';
+import { gateEdgeChecks } from './gate-edges';
 import { awkwardDataChecks } from './hardening/awkward-data';
 import { databaseTroubleChecks } from './hardening/database-trouble';
 import { lostClaimChecks } from './hardening/lost-claims';
@@ -30,6 +31,7 @@ export const RELAY_CHECKS: readonly RelayCheck[] = [
   ...reclaimChecks,
   ...raceChecks,
   ...orderingChecks,
+  ...gateEdgeChecks,
   ...reportChecks,
   ...logChecks,
   ...wiringChecks,

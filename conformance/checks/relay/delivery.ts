@@ -94,7 +94,7 @@ export const deliveryChecks: RelayCheck[] = [
   {
     id: 'relay/own-payload',
     level: 'required',
-    rule: "Each send carries its own event's whole payload, on a retry and a reclaim too.",
+    rule: "Each send carries its own event's payload, on a retry and a reclaim too, and one of 5 KB arrives whole.",
     remedy: 'Build each message from its own row. Do not share, cut or clear the payload.',
     async run(scenario) {
       const worker = await scenario.worker({ inFlightTimeoutMs: scenario.clock.durations.leaseMs });

@@ -1,5 +1,6 @@
 import { demandNone, type Observation } from '../../runner/check';
-import { refusal } from './harness/broker';
+import { seenBy } from './harness/history';
+import type { RelayWorker } from './harness/relay-worker';
 import type { RelayCheck, Scenario } from './harness/scenario';
 import { demandFew, unless } from './judges/judge';
 import {
@@ -14,46 +15,41 @@ import {
 } from './judges/logs';
 import { shown } from './judges/reports';
 import { drain } from './scripts/drain';
-import { reclaimTour, tour, tourGaps } from './scripts/tour';
+import { failInEveryWay, reclaimTour, tour, tourGaps } from './scripts/tour';
 
-async function judgeLog(scenario: Scenario, judgeLines: LogJudge): Promise<Observation> {
+/** `then` may take the worker down further paths before its log is read. */
+async function judgeLog(
+  scenario: Scenario,
+  judgeLines: LogJudge,
+  then?: (scenario: Scenario, worker: RelayWorker) => Promise<void>,
+): Promise<Observation> {
   scenario.needs('failure-log');
-  const worker = await scenario.worker({ reporter: 'production' });
+  const worker = await scenario.worker({
+    reporter: 'production',
+    inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+  });
   await tour(scenario, worker);
+  await then?.(scenario, worker);
   const lines = await worker.logLines();
-  demandFew(judgeLines(scenario.history, lines));
+  demandFew(judgeLines(seenBy(scenario.history, worker.lane), lines));
   demandNone(tourGaps(scenario));
   return { summary: `${lines.length} log lines` };
 }
 
-/** On a reclaim, and where the reporter throws, a relay tends to log what it was working on. */
-async function takeRarePaths(scenario: Scenario): Promise<void> {
-  const [stranding] = scenario.workers;
-  if (!stranding) return;
-  const settings = { inFlightTimeoutMs: scenario.clock.durations.leaseMs };
-  // What a store error drags into a log is a hardening matter, so the worker that meets one is not judged.
-  await stranding.restart(settings);
-  const worker = await scenario.worker({ ...settings, reporter: 'production' });
-  await reclaimTour(scenario, stranding, worker);
-  if (scenario.can('reports')) {
-    scenario.onReport = () => Promise.reject(new Error('the reporter is broken'));
-    await worker.restart({ reporter: 'forward', maxAttempts: 2 });
-    const event = scenario.events.next('unreported');
-    scenario.broker.fail(event);
-    await worker.append([event]);
-    await drain(scenario, worker);
-  }
-  demandFew(noLeak(scenario.history, await worker.logLines()));
+/** What a store error drags into a log is a hardening matter, so another worker meets those. */
+async function reclaimFromAnother(scenario: Scenario, worker: RelayWorker): Promise<void> {
+  await reclaimTour(scenario, await scenario.worker(worker.settings), worker);
 }
 
-/** Texts that a relay might sort into categories. */
-const ERROR_TEXTS = [
-  'the broker refused the message',
-  'request timed out after 30000 ms (timeout)',
-  'connection refused: ECONNREFUSED, broker unavailable',
-  'authentication failed: not authorized',
-  'message too large: serialization failed',
-];
+/** Where the reporter throws, a relay tends to log what it was working on. */
+async function breakReporter(scenario: Scenario, worker: RelayWorker): Promise<void> {
+  scenario.onReport = () => Promise.reject(new Error('the reporter is broken'));
+  await worker.restart({ reporter: 'forward', maxAttempts: 2 });
+  const event = scenario.events.next('unreported');
+  scenario.broker.fail(event);
+  await worker.append([event]);
+  await drain(scenario, worker);
+}
 
 export const logChecks: RelayCheck[] = [
   {
@@ -61,7 +57,7 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: 'Each report becomes exactly one ERROR record, and a success becomes none.',
     remedy: 'Bind the logging reporter once, have it log JSON at ERROR, and log the failure nowhere else.',
-    run: (scenario) => judgeLog(scenario, oneErrorForEachFailure),
+    run: (scenario) => judgeLog(scenario, oneErrorForEachFailure, reclaimFromAnother),
   },
   {
     id: 'relay/log-fields',
@@ -69,14 +65,14 @@ export const logChecks: RelayCheck[] = [
     rule: 'A failure record has the agreed top-level fields with their right values, and next_attempt_at on a retry only.',
     remedy:
       'Write each field of the report as a top-level JSON field, with the code, outcome and runbook of its path.',
-    run: (scenario) => judgeLog(scenario, logFieldsAreRight),
+    run: (scenario) => judgeLog(scenario, logFieldsAreRight, reclaimFromAnother),
   },
   {
     id: 'relay/log-has-cause',
     level: 'required',
     rule: 'A failure record has the cause attached.',
     remedy: "Pass the report's cause to the logger as the exception of the record.",
-    run: (scenario) => judgeLog(scenario, causeIsAttached),
+    run: (scenario) => judgeLog(scenario, causeIsAttached, reclaimFromAnother),
   },
   {
     id: 'relay/log-derives-nothing-from-cause',
@@ -86,13 +82,7 @@ export const logChecks: RelayCheck[] = [
     async run(scenario) {
       scenario.needs('failure-log');
       const worker = await scenario.worker({ reporter: 'production', maxAttempts: 2 });
-      const events = ERROR_TEXTS.map((text, index) => {
-        const event = scenario.events.next(`E${index + 1}`, { eventType: 'OrderPlaced' });
-        scenario.broker.answer(event, (send) => Promise.reject(refusal(send, text)));
-        return event;
-      });
-      await worker.append(events);
-      await drain(scenario, worker);
+      await failInEveryWay(scenario, worker);
       const categories = new Map<string, unknown>();
       const oneCategoryForEachPath = eachRecord(({ fields }, { status }) => {
         const category = fields.get('error.category');
@@ -129,10 +119,10 @@ export const logChecks: RelayCheck[] = [
     rule: 'No payload, idempotency key, envelope or recipient appears in any log, plain or encoded.',
     remedy:
       'Log identifiers only. Keep the event and the message out of log calls and error texts, at every level.',
-    async run(scenario) {
-      const observation = await judgeLog(scenario, noLeak);
-      await takeRarePaths(scenario);
-      return observation;
-    },
+    run: (scenario) =>
+      judgeLog(scenario, noLeak, async (_, worker) => {
+        await reclaimFromAnother(scenario, worker);
+        if (scenario.can('reports')) await breakReporter(scenario, worker);
+      }),
   },
 ];

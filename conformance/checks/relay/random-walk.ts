@@ -1,7 +1,7 @@
 import { unsafeUniformIntDistribution, xoroshiro128plus } from 'pure-rand';
 import { demand } from '../../runner/check';
 import { SECOND_MICROS, type TestEvent } from './harness/events';
-import { failures, wasStranded } from './harness/history';
+import { wasStranded } from './harness/history';
 import type { RelayWorker } from './harness/relay-worker';
 import type { RelayCheck, Scenario } from './harness/scenario';
 import { judge, type Judge } from './judges/judge';
@@ -9,7 +9,7 @@ import * as outcomes from './judges/outcomes';
 import * as reports from './judges/reports';
 import * as sends from './judges/sends';
 import { awaitLease, awaitRetries, drain, unfinished } from './scripts/drain';
-import { allowTimeFor } from './scripts/interruptions';
+import { awaitReports } from './scripts/tour';
 
 const STEPS = 45;
 const AGGREGATES = 5;
@@ -102,7 +102,7 @@ export const randomWalkCheck: RelayCheck = {
     const committed = await walk(scenario, workers);
     await drain(scenario, workers);
     const { history } = scenario;
-    if (scenario.can('reports')) await allowTimeFor(() => history.reports.length >= failures(history).length);
+    await awaitReports(scenario);
     const observation = judge(scenario, ...RELAY_JUDGES);
 
     const rows = await scenario.rows();

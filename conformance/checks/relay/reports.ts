@@ -16,10 +16,10 @@ import { awaitRetries } from './scripts/drain';
 import { allowTimeFor, dwell, holdSend, marking } from './scripts/interruptions';
 import { judgeTour, tour, tourGaps } from './scripts/tour';
 
-function forwardedTour(judges: Judge[], reclaims = false): RelayCheck['run'] {
+function forwardedTour(...judges: Judge[]): RelayCheck['run'] {
   return (scenario) => {
     scenario.needs('reports');
-    return judgeTour(scenario, judges, { reclaims });
+    return judgeTour(scenario, judges, { reclaims: true });
   };
 }
 
@@ -29,21 +29,21 @@ export const reportChecks: RelayCheck[] = [
     level: 'required',
     rule: `Each failed send with attempts left gives one ${CODES.FAILED} report.`,
     remedy: 'Call the reporter once after each mark FAILED, not only the first.',
-    run: forwardedTour([oneReportFor('FAILED')], true),
+    run: forwardedTour(oneReportFor('FAILED')),
   },
   {
     id: 'relay/report-on-dead-letter',
     level: 'required',
     rule: `The failed send that kills a row gives one ${CODES.DEAD} report.`,
     remedy: 'Call the reporter once after the mark DEAD, with the dead-letter factory.',
-    run: forwardedTour([oneReportFor('DEAD')]),
+    run: forwardedTour(oneReportFor('DEAD')),
   },
   {
     id: 'relay/no-report-on-success',
     level: 'required',
     rule: 'A send that returns gives no report, on a retry or a reclaim either.',
     remedy: 'Call the reporter only for a failed send.',
-    run: forwardedTour([noUnearnedReport], true),
+    run: forwardedTour(noUnearnedReport),
   },
   {
     id: 'relay/report-after-commit',
@@ -84,14 +84,14 @@ export const reportChecks: RelayCheck[] = [
     level: 'required',
     rule: "A report holds its event's identifiers, the attempt count, the cause, and the row's next-attempt time on a retry only.",
     remedy: 'Build the report from the values that the mark stored.',
-    run: forwardedTour([reportFieldsAreRight]),
+    run: forwardedTour(reportFieldsAreRight),
   },
   {
     id: 'relay/report-has-no-payload',
     level: 'required',
     rule: 'A report has no field beyond the eight allowed, and no payload or idempotency key inside one.',
     remedy: 'Copy the allowed fields one by one. Do not spread the event, or quote it in an error.',
-    run: forwardedTour([reportsCarryNothingElse, bothKindsReported]),
+    run: forwardedTour(reportsCarryNothingElse, bothKindsReported),
   },
   {
     id: 'relay/report-bypasses-outbox',

@@ -9,7 +9,7 @@ import { attemptsAreCounted, diesOnLastAttempt, rejectedIsFailed } from './judge
 import { isFinal, notBeforeDue } from './judges/sends';
 import { awaitLease, awaitRetries } from './scripts/drain';
 import { runDry, send } from './scripts/passes';
-import { judgeTour, tour, tourGaps } from './scripts/tour';
+import { failInEveryWay, judgeTour, tour, tourGaps } from './scripts/tour';
 
 /** Wide, because jitter is the relay's to choose. A constant or a unit mistake lies beyond it. */
 const FIRST_DELAY_FACTOR = 4;
@@ -155,6 +155,17 @@ export const retryChecks: RelayCheck[] = [
           judge(scenario, rejectedIsFailed, diesOnLastAttempt);
         }
       }
+    },
+  },
+  {
+    id: 'relay/any-error-is-a-failure',
+    level: 'required',
+    rule: 'Whatever its error says, a failed send uses one attempt: none counts as delivered, and none kills a row early.',
+    remedy: 'Treat every error of a send alike. After a timeout, the broker may hold nothing.',
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 2 });
+      await failInEveryWay(scenario, worker);
+      return judge(scenario, rejectedIsFailed, diesOnLastAttempt, attemptsAreCounted);
     },
   },
   {

@@ -6,15 +6,16 @@ import type { RelayWorker } from './harness/relay-worker';
 import type { RelayCheck, Scenario } from './harness/scenario';
 import { parseRecords } from './judges/log-records';
 import { CODES, shown } from './judges/reports';
-import { awaitRetries, deliver } from './scripts/drain';
-import { dwell, MARK_MOMENTS, refuseMark, type Mark } from './scripts/interruptions';
+import { awaitLease, awaitRetries, deliver } from './scripts/drain';
+import { dwell, MARK_MOMENTS, refuseMark, strand, type Mark } from './scripts/interruptions';
 import { send } from './scripts/passes';
+import { awaitReports } from './scripts/tour';
 
 const MARKS: Mark[] = ['PUBLISHED', 'FAILED', 'DEAD'];
 
 type Examine = (refused: { event: TestEvent; pass: Pass; worker: RelayWorker; fault: string }) => unknown;
 
-/** Refuses the mark at the statement and at the commit. */
+/** Refuses the mark of a lone row at the statement, and of one in the middle of a batch at the commit. */
 async function refuseEachWay(
   scenario: Scenario,
   worker: RelayWorker,
@@ -22,8 +23,11 @@ async function refuseEachWay(
   examine: Examine,
 ): Promise<void> {
   for (const moment of MARK_MOMENTS) {
+    const neighbours = (name: string): TestEvent[] =>
+      moment === 'commit' ? [scenario.events.next(name)] : [];
+    const before = neighbours('before');
     const event = scenario.events.next(`${mark.toLowerCase()}-${moment}`);
-    await worker.append([event]);
+    await worker.append([...before, event, ...neighbours('after')]);
     const pass = await refuseMark(scenario, worker, event, mark, moment);
     await examine({ event, pass, worker, fault: `marking ${event.label} ${mark} failed at the ${moment}` });
   }
@@ -51,19 +55,6 @@ function markFails(mark: Mark): RelayCheck {
     async run(scenario) {
       const worker = await scenario.worker(settingsFor(mark));
       await refuseEachWay(scenario, worker, mark, staysClaimedAndThrows);
-      if (mark === 'DEAD') return;
-      const retried = scenario.events.next('retried');
-      scenario.broker.fail(retried);
-      await worker.append([retried]);
-      await send(scenario, worker, [retried]);
-      await awaitRetries(scenario);
-      const pass = await refuseMark(scenario, worker, retried, mark, 'statement');
-      staysClaimedAndThrows({
-        event: retried,
-        pass,
-        worker,
-        fault: `marking ${retried.label} ${mark} failed on a retry`,
-      });
     },
   };
 }
@@ -79,8 +70,63 @@ async function refuseEveryMark(
     await refuseEachWay(scenario, mark === 'DEAD' ? impatient : patient, mark, examine);
 }
 
+/** Holds a later attempt at the event to all that the first is held to. */
+async function refuseLaterMark(
+  scenario: Scenario,
+  worker: RelayWorker,
+  event: TestEvent,
+  mark: Mark,
+): Promise<void> {
+  const { reports } = scenario.history;
+  await awaitReports(scenario);
+  const earlier = reports.length;
+  const pass = await refuseMark(scenario, worker, event, mark, 'statement');
+  const fault = `marking ${event.label} ${mark} failed`;
+  staysClaimedAndThrows({ event, pass, worker, fault });
+  await dwell();
+  const report = reports[earlier];
+  demand(!report, `no report after ${fault}`, `a report with code ${shown(report?.fields.code)}`);
+}
+
 export const storeErrorChecks: RelayCheck[] = [
   ...MARKS.map(markFails),
+  {
+    id: 'relay/mark-fails-on-retry',
+    level: 'required',
+    rule: 'When a mark fails on a retry, the row stays IN_FLIGHT, nothing is reported, and the pass throws.',
+    remedy: 'Finish a retried row with the same code as a new one.',
+    async run(scenario) {
+      const worker = await scenario.worker();
+      for (const mark of MARKS) {
+        if (mark === 'DEAD') await worker.restart({ maxAttempts: 2 });
+        const event = scenario.events.next('retried');
+        scenario.broker.fail(event);
+        await worker.append([event]);
+        await send(scenario, worker, [event]);
+        await awaitRetries(scenario);
+        await refuseLaterMark(scenario, worker, event, mark);
+      }
+    },
+  },
+  {
+    id: 'relay/mark-fails-on-reclaim',
+    level: 'required',
+    rule: 'When a mark fails on a reclaim, the row stays IN_FLIGHT, nothing is reported, and the pass throws.',
+    remedy: 'Finish a reclaimed row with the same code as a new one.',
+    async run(scenario) {
+      const worker = await scenario.worker({
+        maxAttempts: 20,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
+      const event = scenario.events.next('reclaimed');
+      await worker.append([event]);
+      await strand(scenario, worker, event);
+      for (const mark of ['PUBLISHED', 'FAILED'] as const) {
+        await awaitLease(scenario, worker);
+        await refuseLaterMark(scenario, worker, event, mark);
+      }
+    },
+  },
   {
     id: 'relay/no-report-without-commit',
     level: 'required',

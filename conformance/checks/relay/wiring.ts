@@ -5,11 +5,17 @@ import { failures, type History, type Settings } from './harness/history';
 import type { RelayWorker } from './harness/relay-worker';
 import { BROKER_ID, type RelayCheck, type Scenario } from './harness/scenario';
 import { demandFew, judge } from './judges/judge';
-import { logFieldsAreRight, noExtraWarning, noLeak, oneErrorForEachFailure } from './judges/logs';
+import {
+  causeIsAttached,
+  logFieldsAreRight,
+  noExtraWarning,
+  noLeak,
+  oneErrorForEachFailure,
+} from './judges/logs';
 import { oneReportFor, reportFieldsAreRight, reportsCarryNothingElse } from './judges/reports';
 import { awaitRetries, deliver } from './scripts/drain';
 import { allowTimeFor } from './scripts/interruptions';
-import { passUntil } from './scripts/passes';
+import { passUntil, send } from './scripts/passes';
 
 const OFF = { selectedBroker: '', providedBroker: null, maxAttempts: 2 };
 
@@ -115,7 +121,7 @@ export const wiringChecks: RelayCheck[] = [
   {
     id: 'relay/disabled-is-logged',
     level: 'required',
-    rule: 'With messaging off, production still logs each failure, with dependency_name "disabled" and no payload.',
+    rule: 'With messaging off, production still logs each failure, with its cause, dependency_name "disabled" and no payload.',
     remedy: 'Bind the logging reporter whether messaging is on or off, never a no-op.',
     async run(scenario) {
       scenario.needs('wiring', 'failure-log');
@@ -127,6 +133,13 @@ export const wiringChecks: RelayCheck[] = [
           each(history, lines),
         ),
       );
+      // A failure with messaging on shows where this logger puts a cause.
+      await worker.restart({ selectedBroker: BROKER_ID, providedBroker: BROKER_ID });
+      const sample = scenario.events.next('sample');
+      scenario.broker.fail(sample);
+      await worker.append([sample]);
+      await send(scenario, worker, [sample]);
+      demandFew(causeIsAttached(history, await worker.logLines()));
     },
   },
   {

@@ -1,12 +1,16 @@
 import { demand } from '../../../runner/check';
 import { excerpt } from '../../../support/excerpt';
 import { refusal } from '../harness/broker';
-import type { RelayCheck } from '../harness/scenario';
+import { uniqueToken, type TestEvent } from '../harness/events';
+import type { Send, Settings } from '../harness/history';
+import type { RelayWorker } from '../harness/relay-worker';
+import type { RelayCheck, Scenario } from '../harness/scenario';
 import { demandFew, judge, unless } from '../judges/judge';
 import { attemptsAreCounted, rejectedIsFailed } from '../judges/outcomes';
 import { deliver } from '../scripts/drain';
 import { deliverInOrder, withEachBatchSize } from '../scripts/in-order';
-import { passThatSends, send } from '../scripts/passes';
+import { strand } from '../scripts/interruptions';
+import { passThatSends } from '../scripts/passes';
 
 const AWKWARD_TEXTS = {
   'a NUL': 'before \u0000 after',
@@ -29,6 +33,18 @@ const KEPT: [string, RegExp][] = [
   ['nulls inside a list', /list:\[null,\{inner:null\}\]/],
   ['text beyond ASCII', /text:(é|u00e9)(€|u20ac)(😀|ud83dude00)/i],
 ];
+
+function reclaiming({ clock }: Scenario): Partial<Settings> {
+  return { maxAttempts: 10, inFlightTimeoutMs: clock.durations.leaseMs };
+}
+
+/** Returns the event's first send, its reclaim and its retry. */
+async function sendEachWay(scenario: Scenario, worker: RelayWorker, event: TestEvent): Promise<Send[]> {
+  scenario.broker.fail(event, 2);
+  await strand(scenario, worker, event);
+  await deliver(scenario, worker, [event]);
+  return scenario.sendsOf(event);
+}
 
 export const awkwardDataChecks: RelayCheck[] = [
   {
@@ -81,22 +97,43 @@ export const awkwardDataChecks: RelayCheck[] = [
   {
     id: 'relay/payload-keeps-digits',
     level: 'hardening',
-    rule: 'A payload reaches the broker with the same digits, keys, nulls and characters.',
+    rule: 'A payload reaches the broker with the same digits, keys, nulls and characters, on a retry and a reclaim too.',
     remedy: 'Store and send the payload as the text that was given. Do not parse it into doubles or maps.',
     async run(scenario) {
-      const worker = await scenario.worker();
       const event = scenario.events.next('E', { members: MEMBERS });
+      const worker = await scenario.worker(reclaiming(scenario));
       await worker.append([event]);
-      await send(scenario, worker, [event]);
-      const value = scenario.sendsOf(event)[0]?.value.toString() ?? '';
-      // An envelope may hold the payload as a string, with its quotes escaped.
-      const bare = value.replace(/\\+[nrt]|\\+u0022|[\s"\\]/g, '');
-      const payloadAt = Math.max(0, value.indexOf(event.marker) - 200);
-      demandFew(
-        KEPT.flatMap(([what, pattern]) =>
-          unless(pattern.test(bare), `${what} at the broker`, excerpt(value.slice(payloadAt), 500)),
-        ),
-      );
+      for (const { value, nth } of await sendEachWay(scenario, worker, event)) {
+        const text = value.toString();
+        // An envelope may hold the payload as a string, with its quotes escaped.
+        const bare = text.replace(/\\+[nrt]|\\+u0022|[\s"\\]/g, '');
+        const payload = excerpt(text.slice(Math.max(0, text.indexOf(event.marker) - 200)), 500);
+        demandFew(
+          KEPT.flatMap(([what, pattern]) => unless(pattern.test(bare), `${what} in send ${nth}`, payload)),
+        );
+      }
+    },
+  },
+  {
+    id: 'relay/large-payload',
+    level: 'hardening',
+    rule: 'A payload of 900 KB reaches the broker whole, or append refuses it.',
+    remedy: 'Store the payload in a column with no length limit, and never cut it.',
+    async run(scenario) {
+      const text = 'word '.repeat(180_000) + uniqueToken('end');
+      const event = scenario.events.next('large', { members: `"description":"${text}"` });
+      const worker = await scenario.worker(reclaiming(scenario));
+      if ((await worker.tryAppend([event])) !== undefined) {
+        await worker.append([scenario.events.next('small')]);
+        return { summary: 'append refused it, and took a small one' };
+      }
+      for (const { value, nth } of await sendEachWay(scenario, worker, event))
+        demand(
+          value.includes(text),
+          `the whole payload in send ${nth}`,
+          `${value.length} bytes without all of it`,
+        );
+      return judge(scenario);
     },
   },
 ];

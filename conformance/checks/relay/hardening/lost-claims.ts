@@ -1,13 +1,13 @@
 import { demand } from '../../../runner/check';
 import { deferred } from '../../../support/waiting';
 import { accept, reject, type Answer } from '../harness/broker';
-import { labels } from '../harness/events';
+import { labels, type TestEvent } from '../harness/events';
 import type { RelayWorker } from '../harness/relay-worker';
 import type { RelayCheck, Scenario } from '../harness/scenario';
 import { shown } from '../judges/reports';
 import { awaitLease, awaitRetries, drain } from '../scripts/drain';
 import { allowTimeFor, dwell, endsUnblocked, holdSend } from '../scripts/interruptions';
-import { passUntil, sendsAgain } from '../scripts/passes';
+import { passUntil, send, sendsAgain } from '../scripts/passes';
 import type { Settings } from '../harness/history';
 
 async function twoWorkers(
@@ -77,6 +77,45 @@ async function takeOver(
   return true;
 }
 
+/** Lets the slow worker's claims run out under its first send. Returns how many rows were taken over. */
+async function loseBatch(
+  scenario: Scenario,
+  slow: RelayWorker,
+  fresh: RelayWorker,
+  events: readonly TestEvent[],
+): Promise<number> {
+  const gate = deferred<Answer>();
+  const held = scenario.broker.holdUntil(gate.promise);
+  scenario.broker.otherwise = (sent) => (sent.lane === slow.lane ? held(sent) : undefined);
+  const { sends } = scenario.history;
+  const start = sends.length;
+  const slowPasses = passUntil(scenario, slow, () => sends.length > start, 'may throw');
+  await Promise.race([slowPasses, allowTimeFor(() => sends.length > start, 30_000)]);
+  demand(sends.length > start, 'a committed event to be sent', 'no send in repeated passes');
+  await awaitLease(scenario, slow);
+  const takeover = passUntil(scenario, fresh, (rows) => events.every((event) => !rows.isOpen(event)));
+  await endsUnblocked(scenario, takeover);
+
+  const taken = sends
+    .slice(start)
+    .filter(({ lane }) => lane === fresh.lane)
+    .map(({ event }) => event);
+  const earlier = sends.length;
+  gate.resolve(accept);
+  await Promise.all([slowPasses, takeover]);
+  const repeated = events.filter(
+    (event) =>
+      taken.includes(event) &&
+      sends.slice(earlier).some((sent) => sent.event === event && sent.lane === slow.lane),
+  );
+  demand(
+    repeated.length === 0,
+    'no send by the first worker of a row that the second had taken over',
+    `it went on to send ${labels(repeated)}`,
+  );
+  return taken.length;
+}
+
 export const lostClaimChecks: RelayCheck[] = [
   {
     id: 'relay/stale-worker-is-fenced',
@@ -104,34 +143,17 @@ export const lostClaimChecks: RelayCheck[] = [
     remedy: 'Renew or test the claim before each send of a batch, or send the whole batch at once.',
     async run(scenario) {
       const [slow, fresh] = await twoWorkers(scenario);
-      const events = scenario.events.several('E', 10);
-      const gate = deferred<Answer>();
-      const held = scenario.broker.holdUntil(gate.promise);
-      scenario.broker.otherwise = (send) => (send.lane === slow.lane ? held(send) : undefined);
-      await slow.append(events);
-      const { sends } = scenario.history;
-      const slowPasses = passUntil(scenario, slow, () => sends.length > 0, 'may throw');
-      await Promise.race([slowPasses, allowTimeFor(() => sends.length > 0, 30_000)]);
-      demand(sends.length > 0, 'a committed event to be sent', 'no send in repeated passes');
-      await awaitLease(scenario, slow);
-      const takeover = passUntil(scenario, fresh, (rows) => events.every((event) => !rows.isOpen(event)));
-      await endsUnblocked(scenario, takeover);
+      const pending = scenario.events.several('E', 10);
+      await slow.append(pending);
+      let taken = await loseBatch(scenario, slow, fresh, pending);
 
-      const taken = sends.filter(({ lane }) => lane === fresh.lane).map(({ event }) => event);
-      const earlier = sends.length;
-      gate.resolve(accept);
-      await Promise.all([slowPasses, takeover]);
-      const repeated = events.filter(
-        (event) =>
-          taken.includes(event) &&
-          sends.slice(earlier).some((send) => send.event === event && send.lane === slow.lane),
-      );
-      demand(
-        repeated.length === 0,
-        'no send by the first worker of a row that the second had taken over',
-        `it went on to send ${labels(repeated)}`,
-      );
-      return { summary: `${taken.length} of ${events.length} rows were taken over` };
+      const retried = scenario.events.several('retried', 10);
+      scenario.broker.otherwise = reject;
+      await slow.append(retried);
+      await send(scenario, slow, retried);
+      await awaitRetries(scenario);
+      taken += await loseBatch(scenario, slow, fresh, retried);
+      return { summary: `${taken} of 20 rows were taken over` };
     },
   },
   {

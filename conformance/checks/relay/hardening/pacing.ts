@@ -5,7 +5,7 @@ import { seconds } from '../harness/instant';
 import type { RelayCheck, Scenario } from '../harness/scenario';
 import { judge } from '../judges/judge';
 import { leaseRespected } from '../judges/sends';
-import { awaitLease, awaitRetries } from '../scripts/drain';
+import { awaitLease, awaitRetries, drain } from '../scripts/drain';
 import { strand } from '../scripts/interruptions';
 import { runDry, send } from '../scripts/passes';
 
@@ -90,6 +90,29 @@ export const pacingChecks: RelayCheck[] = [
         if (delayMs > LONGEST_FOLLOWED_DELAY_MS) break;
         await awaitRetries(scenario);
       }
+    },
+  },
+  {
+    id: 'relay/reclaimed-row-still-dies',
+    level: 'hardening',
+    rule: 'A row that was reclaimed on its last attempt, and keeps failing, dies.',
+    remedy: 'Test the attempt count with >=, since a reclaim can carry it past maxAttempts.',
+    async run(scenario) {
+      const worker = await scenario.worker({
+        maxAttempts: 1,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
+      const event = scenario.events.next('poison');
+      scenario.broker.fail(event);
+      await worker.append([event]);
+      await strand(scenario, worker, event);
+      await drain(scenario, worker);
+      const rows = await scenario.rows();
+      demand(
+        rows.status(event) === 'DEAD',
+        `row ${event.label} to die with maxAttempts 1`,
+        rows.describe(event),
+      );
     },
   },
   {

@@ -10,6 +10,18 @@ export function refusal(send: Send, text = 'the broker refused the message'): Er
   return new Error(`${send.errorToken} ${text}`);
 }
 
+/** Texts by which a relay might sort errors into kinds. */
+export const ERROR_TEXTS = [
+  'request timed out after 30000 ms (TimeoutException)',
+  'connection refused: ECONNREFUSED, broker unavailable',
+  'authentication failed: not authorized',
+  'message too large (RecordTooLargeException)',
+  'serialization failed: invalid record, non-retriable',
+  'duplicate message: already exists',
+  'unknown topic: not found',
+  'interrupted: the producer is closed',
+];
+
 export const accept: Answer = () => undefined;
 
 export const reject: Answer = (send) => {

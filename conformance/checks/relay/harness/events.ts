@@ -16,6 +16,8 @@ export interface TestEvent extends DriverEvent {
 export interface EventOptions {
   /** Puts the event on that event's aggregate. By default it has one of its own. */
   on?: TestEvent;
+  /** In place of a UUID of its own. */
+  aggregateId?: string;
   /** By default, a whole second after the event made before it. */
   micros?: number;
   /** More members for the payload object, as JSON text. */
@@ -39,7 +41,7 @@ export class Events {
 
   next(
     name: string,
-    { on, micros = this.all.length * SECOND_MICROS, members, eventType }: EventOptions = {},
+    { on, aggregateId, micros = this.all.length * SECOND_MICROS, members, eventType }: EventOptions = {},
   ): TestEvent {
     const eventId = randomUUID();
     const marker = uniqueToken('mk');
@@ -48,7 +50,7 @@ export class Events {
       eventId,
       eventType: eventType ?? (this.all.length % 2 ? 'OrderShipped' : 'OrderPlaced'),
       aggregateType: 'Order',
-      aggregateId: on?.aggregateId ?? randomUUID(),
+      aggregateId: on?.aggregateId ?? aggregateId ?? randomUUID(),
       correlationId: randomUUID(),
       idempotencyKey: randomUUID(),
       occurredAt: this.instant(micros),

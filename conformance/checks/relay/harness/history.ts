@@ -66,6 +66,19 @@ export function wasStranded({ passes }: History, event: TestEvent): boolean {
   return passes.some((pass) => pass.before.status(event) === 'IN_FLIGHT');
 }
 
+/** A relay that counts reclaims may kill a row with no failed send, and report that. */
+export function mayHaveDiedUnsent(history: History, event: TestEvent): boolean {
+  const died = history.passes.at(-1)?.after.status(event) === 'DEAD';
+  const bySend = failures(history).some((failure) => failure.event === event && failure.status === 'DEAD');
+  return died && !bySend && wasStranded(history, event);
+}
+
+/** The history without other workers' sends, to compare with one worker's log. */
+export function seenBy(history: History, lane: string): History {
+  const own = (pass: Pass): Pass => ({ ...pass, sends: pass.sends.filter((send) => send.lane === lane) });
+  return { ...history, passes: history.passes.map(own) };
+}
+
 /** A rejected send whose mark committed, and so is owed one report. */
 export interface Failure {
   readonly event: TestEvent;

@@ -1,7 +1,7 @@
 import type { Finding } from '../../../../reports/model';
 import { excerpt } from '../../../support/excerpt';
 import { sameId } from '../harness/events';
-import { describeFailure, failures, type Failure, type History } from '../harness/history';
+import { describeFailure, failures, mayHaveDiedUnsent, type Failure, type History } from '../harness/history';
 import { unless } from './judge';
 import { leaks } from './leaks';
 import { countedRecords, isAbout, messageOf, type LogRecord } from './log-records';
@@ -49,7 +49,7 @@ export const oneErrorForEachFailure: LogJudge = (history, lines) => {
       const levels = counted.filter((record) => isAbout(record, event)).map(({ severity }) => severity);
       const errors = levels.filter((level) => level === 'error').length;
       return unless(
-        errors === owed,
+        errors === owed || (errors === owed + 1 && mayHaveDiedUnsent(history, event)),
         `${owed} ERROR records for ${event.label}, one for each failure`,
         `${errors}; the levels of its JSON records: ${levels.join(', ') || 'it has none'}`,
       );
@@ -109,16 +109,23 @@ function fieldsHolding({ fields }: LogRecord, text: string): string[] {
   return [...fields].filter(([, value]) => JSON.stringify(value).includes(text)).map(([name]) => name);
 }
 
-/** A relay may scrub the cause's message, so a cause field without the broker's words counts too. */
-export const causeIsAttached = eachRecord((record, failure) => {
-  const quoted = fieldsHolding(record, failure.send.errorToken).some((name) => !FIXED_FIELD.test(name));
-  const attached = [...record.fields].some(([name, value]) => CAUSE_FIELD.test(name) && value !== '');
-  return unless(
-    quoted || attached,
-    `the cause attached to the record of ${describeFailure(failure)}`,
-    excerpt(record.text, 500),
-  );
-});
+/**
+ * The cause is wherever any record quotes a broker's error. A relay may scrub the cause's message,
+ * and a sentinel's is unknown, so a field with a usual name counts too.
+ */
+export const causeIsAttached: LogJudge = (history, lines) => {
+  const quoting = errorRecords(history, lines)
+    .flatMap((record) => history.sends.flatMap(({ errorToken }) => fieldsHolding(record, errorToken)))
+    .filter((name) => !FIXED_FIELD.test(name));
+  const isCause = (name: string): boolean => quoting.includes(name) || CAUSE_FIELD.test(name);
+  return eachRecord((record, failure) =>
+    unless(
+      [...record.fields].some(([name, value]) => isCause(name) && value !== ''),
+      `the cause attached to the record of ${describeFailure(failure)}`,
+      excerpt(record.text, 500),
+    ),
+  )(history, lines);
+};
 
 export const nothingDerivedFromCause = eachRecord((record, failure) => {
   const holders = fieldsHolding(record, failure.send.errorToken);

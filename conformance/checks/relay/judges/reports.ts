@@ -4,7 +4,7 @@ import { sameId } from '../harness/events';
 import {
   describeFailure,
   failures,
-  wasStranded,
+  mayHaveDiedUnsent,
   type Failure,
   type History,
   type Report,
@@ -42,11 +42,7 @@ export function oneReportFor(status: Failure['status']): Judge {
       );
       const given = history.reports.filter((report) => report.event === event);
       const matching = given.filter((report) => report.fields.code === CODES[status]);
-      // A relay that counts reclaims may kill a row with no failed send, and report that.
-      const mayDieUnsent =
-        status === 'DEAD' &&
-        wasStranded(history, event) &&
-        history.passes.at(-1)?.after.status(event) === 'DEAD';
+      const mayDieUnsent = status === 'DEAD' && mayHaveDiedUnsent(history, event);
       return unless(
         matching.length === owed.length || (mayDieUnsent && matching.length === 1),
         `${owed.length} ${CODES[status]} reports for ${event.label}, one for each time it became ${status}`,
@@ -62,10 +58,8 @@ export const noUnearnedReport: Judge = (history) => [
   ...history.events.flatMap((event) => {
     const given = history.reports.filter((report) => report.event === event);
     const owed = forwarded(history).filter((failure) => failure.event === event);
-    const diedUnsent =
-      history.passes.at(-1)?.after.status(event) === 'DEAD' && !owed.some(({ status }) => status === 'DEAD');
     return unless(
-      given.length <= owed.length + Number(diedUnsent),
+      given.length <= owed.length + Number(mayHaveDiedUnsent(history, event)),
       `no report for ${event.label} beyond its ${owed.length} recorded failures`,
       `${given.length} reports: ${given.map((report) => shown(report.fields.code)).join(', ')}`,
     );

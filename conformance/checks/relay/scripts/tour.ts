@@ -1,12 +1,13 @@
 import { demandNone, type Observation } from '../../../runner/check';
 import type { Finding } from '../../../../reports/model';
+import { ERROR_TEXTS, refusal } from '../harness/broker';
 import { failures, type Settings } from '../harness/history';
 import type { RelayWorker } from '../harness/relay-worker';
 import type { Scenario } from '../harness/scenario';
 import { judge, type Judge } from '../judges/judge';
 import { drain } from './drain';
 import { allowTimeFor, strand } from './interruptions';
-import { runDry } from './passes';
+import { runDry, send } from './passes';
 
 /**
  * Takes events along every path, since a careless fork is often wrong on only one: delivered at
@@ -21,32 +22,51 @@ export async function tour(scenario: Scenario, worker: RelayWorker): Promise<voi
   const follower = events.next('follower', { on: retried });
   broker.fail(doomed);
   broker.fail(retried, 1);
+  broker.fail(follower, 1);
   broker.fail(lastChance, worker.settings.maxAttempts - 1);
   await worker.append([doomed, smooth, retried, lastChance, follower]);
   await drain(scenario, worker);
   await runDry(scenario, worker);
-  if (worker.settings.reporter === 'forward') {
-    await allowTimeFor(
-      () =>
-        scenario.history.reports.length >=
-        failures(scenario.history).filter(({ send }) => send.lane === worker.lane).length,
-    );
-  }
+  await awaitReports(scenario);
 }
 
-/** Adds a row that is reclaimed and delivered, and one that is reclaimed and then fails. */
+/** Adds rows that `successor` reclaims, and then delivers, retries, and gives up on. */
 export async function reclaimTour(
   scenario: Scenario,
   worker: RelayWorker,
   successor = worker,
 ): Promise<void> {
-  for (const failedSends of [1, 2]) {
-    const event = scenario.events.next(failedSends === 1 ? 'reclaimed' : 'reclaimed-then-failed');
+  const abandon = async (name: string, failedSends: number): Promise<void> => {
+    const event = scenario.events.next(name);
     scenario.broker.fail(event, failedSends);
     await worker.append([event]);
     await strand(scenario, worker, event);
-  }
+  };
+  await abandon('reclaimed', 1);
+  await abandon('reclaimed-then-failed', 2);
   await drain(scenario, successor);
+  for (const each of new Set([worker, successor])) await each.restart({ maxAttempts: 1 });
+  await abandon('reclaimed-then-dead', 2);
+  await drain(scenario, successor);
+  await awaitReports(scenario);
+}
+
+/** Takes one event for each kind of error through all its attempts. */
+export async function failInEveryWay(scenario: Scenario, worker: RelayWorker): Promise<void> {
+  const events = ERROR_TEXTS.map((text) => {
+    const event = scenario.events.next(`"${text}"`, { eventType: 'OrderPlaced' });
+    scenario.broker.answer(event, (sent) => Promise.reject(refusal(sent, text)));
+    return event;
+  });
+  await worker.append(events);
+  await send(scenario, worker, events);
+  await drain(scenario, worker);
+}
+
+/** A relay may forward a report just after its pass has returned. */
+export async function awaitReports({ history }: Scenario): Promise<void> {
+  const owed = failures(history).filter(({ pass }) => pass.settings.reporter === 'forward');
+  await allowTimeFor(() => history.reports.length >= owed.length);
 }
 
 /** A judge that finds nothing proves nothing unless the relay went down every path. */
