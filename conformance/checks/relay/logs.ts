@@ -41,6 +41,16 @@ async function reclaimFromAnother(scenario: Scenario, worker: RelayWorker): Prom
   await reclaimTour(scenario, await scenario.worker(worker.settings), worker);
 }
 
+/** Failures in a row on one event and on one aggregate, which a logger may take for repeats. */
+async function failAlike(scenario: Scenario, worker: RelayWorker): Promise<void> {
+  const first = scenario.events.next('alike');
+  const second = scenario.events.next('alike', { on: first });
+  scenario.broker.fail(first, 2);
+  scenario.broker.fail(second, 1);
+  await worker.append([first, second]);
+  await drain(scenario, worker);
+}
+
 /** Where the reporter throws, a relay tends to log what it was working on. */
 async function breakReporter(scenario: Scenario, worker: RelayWorker): Promise<void> {
   scenario.onReport = () => Promise.reject(new Error('the reporter is broken'));
@@ -57,7 +67,11 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: 'Each report becomes exactly one ERROR record, and a success becomes none.',
     remedy: 'Bind the logging reporter once, have it log JSON at ERROR, and log the failure nowhere else.',
-    run: (scenario) => judgeLog(scenario, oneErrorForEachFailure, reclaimFromAnother),
+    run: (scenario) =>
+      judgeLog(scenario, oneErrorForEachFailure, async (_, worker) => {
+        await failAlike(scenario, worker);
+        await reclaimFromAnother(scenario, worker);
+      }),
   },
   {
     id: 'relay/log-fields',
