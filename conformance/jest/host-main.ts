@@ -2,10 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { JSONRPCServer, type JSONRPCRequest } from 'json-rpc-2.0';
 import { problemText } from '../runner/attempt';
+import { UNFINISHED } from '../runner/verdict';
 import { HostedRun } from './hosted-run';
 import type { Answer, Listing } from './options';
 
 const LISTING_PIPE = 3;
+const NOT_BEGUN = 'Jest has run none of these checks. If it has ended, see whether -t matched any of them.';
 
 async function list(run: Promise<HostedRun>): Promise<void> {
   const listing = await run.then(
@@ -33,6 +35,9 @@ function serve(run: Promise<HostedRun>): void {
   process.on('disconnect', () => process.exit(2));
 }
 
-const hostedRun = json(process.stdin).then((options) => HostedRun.prepare(options));
-if (process.argv[2] === 'list') void list(hostedRun);
+const onlyListing = process.argv[2] === 'list';
+const hostedRun = json(process.stdin).then((options) =>
+  HostedRun.prepare(options, onlyListing ? NOT_BEGUN : UNFINISHED),
+);
+if (onlyListing) void list(hostedRun);
 else serve(hostedRun);

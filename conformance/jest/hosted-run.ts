@@ -10,7 +10,7 @@ import { problemText } from '../runner/attempt';
 import { Run } from '../runner/run';
 import type { SubjectRun } from '../runner/run-subject';
 import { BASELINE_CHECK } from '../runner/stale-entries';
-import { emptyReport, UNFINISHED, withProblem } from '../runner/verdict';
+import { emptyReport, withProblem } from '../runner/verdict';
 import { BorrowedServices } from './borrowed-services';
 import { JEST_OPTIONS_SCHEMA, type Answer, type JestOptions } from './options';
 
@@ -26,7 +26,8 @@ export class HostedRun {
     this.ids = run.selected.map(({ id }) => id);
   }
 
-  static async prepare(given: unknown): Promise<HostedRun> {
+  /** Until the run finishes, its reports give `meanwhile` as the reason for having no verdict. */
+  static async prepare(given: unknown, meanwhile: string): Promise<HostedRun> {
     demandSchema(JEST_OPTIONS_SCHEMA, given, 'registerChecks()');
     const { config = '.', directory = '.', only = [], profile, seed, out } = given as JestOptions;
     const outDirectory = out && path.resolve(directory, out);
@@ -35,7 +36,7 @@ export class HostedRun {
       if (outDirectory) writeReports(report, outDirectory, folders);
     };
     const blank = emptyReport({ profile, seed });
-    publish(withProblem(blank, UNFINISHED));
+    publish(withProblem(blank, meanwhile));
     try {
       const loaded =
         typeof config === 'string'

@@ -27,8 +27,15 @@ export function registerChecks(options: JestOptions = {}): void {
 
   describe('outbox-conformance', () => {
     let host: HostProcess | undefined;
-    for (const id of listing.ids)
-      test(id, async () => settle(await (host ??= new HostProcess(options)).check(id)), timeoutMs);
+    for (const id of listing.ids) {
+      // Asked once, so that `jest.retryTimes` cannot retry a lost race until it is green.
+      let answer: Promise<Answer> | undefined;
+      test(
+        id,
+        async () => settle(await (answer ??= (host ??= new HostProcess(options)).check(id))),
+        timeoutMs,
+      );
+    }
     afterAll(async () => settle((await host?.finish()) ?? {}), Math.max(timeoutMs, 120_000));
   });
 }

@@ -70,7 +70,32 @@ test('a drift and a check that could not run are both red, even under fake timer
     ran: { [TIES]: 'failed', 'relay/report-after-commit': 'failed' },
   });
   expect(stderr).toContain(`DRIFTED ${TIES}`);
+  expect(/Fix +The behaviour changed.*/.exec(stderr)[0].match(/--update-baseline/g)).toHaveLength(1);
   expect(stderr).toContain('NOT RUN relay/report-after-commit');
+});
+
+test('a failure stays red under jest.retryTimes, although a second try would pass', () => {
+  const failFirstAppend = `append(params) {
+    if (require('fs').existsSync('failed once')) return driver.append(params);
+    require('fs').writeFileSync('failed once', '');
+    throw new Error('lost a race');
+  }`;
+  const { status, ran, read } = runJest({
+    'a.test.js': `jest.retryTimes(1); ${testFile({ only: 'r0/void-return', out: 'out' })}`,
+    'driver.js': driverWith(failFirstAppend),
+    'outbox-conformance.config.json': { relay: { module: './driver.js' } },
+  });
+  expect({ status, ran }).toEqual({ status: 1, ran: { 'r0/void-return': 'failed' } });
+  expect(JSON.parse(read('out/report.json')).verdict).toBe('failed');
+});
+
+test('when -t matches no check, the reports say so and give no verdict', () => {
+  const { ran, read } = runJest({ 'a.test.js': testFile({ out: 'out' }) }, ['-t', 'another test']);
+  expect(ran).toEqual({});
+  expect(JSON.parse(read('out/report.json'))).toMatchObject({
+    verdict: 'no-verdict',
+    problems: [expect.stringContaining('-t matched')],
+  });
 });
 
 test('a stale baseline, a bad config and a bad option each fail their file', () => {

@@ -63,10 +63,13 @@ function judgeTrait({ id, check }: PlannedCheck, observed: string, baseline: Bas
   const pinned = own ?? check.r0;
   const trait = { observed, r0: check.r0, pinned };
   if (pinned === undefined || pinned === observed) return { status: 'passed', trait, findings: [] };
+  const accept = check.remedy.includes('--update-baseline')
+    ? ''
+    : 'If that is intended, accept it with --update-baseline. ';
   const finding = {
     expected: `${pinned}, the value that ${own === undefined ? 'R0' : 'the baseline'} pins`,
     observed,
-    fix: `The behaviour changed. If that is intended, accept it with --update-baseline. ${check.remedy}`,
+    fix: `The behaviour changed. ${accept}${check.remedy}`,
   };
   return { status: 'drifted', trait, findings: [finding] };
 }
