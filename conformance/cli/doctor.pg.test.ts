@@ -16,6 +16,20 @@ test('tries only the services that are named', () => {
   expect([status, stdout]).toEqual([0, expect.not.stringContaining('kafka')]);
 });
 
+test.each([
+  ['a relay', { command: ['true'] }, 0, ['postgres']],
+  [
+    'a relay with an end-to-end adapter',
+    { command: ['true'], endToEnd: { command: ['true'] } },
+    2,
+    ['postgres', 'kafka'],
+  ],
+])('tries only the services that %s uses', (_name, relay, code, tried) => {
+  const project = scratchProject({ 'outbox-conformance.config.json': { relay } });
+  const { status, stdout } = cli(['doctor'], project, withoutKafka);
+  expect([status, stdout.match(/(?<=^(ok|PROBLEM) +)\w+/gm)]).toEqual([code, ['config', ...tried]]);
+});
+
 test("tries the config's URL, and keeps its password to itself", () => {
   const url = Object.assign(new URL(process.env.OUTBOX_POSTGRES_URL), {
     username: 'nobody_here',

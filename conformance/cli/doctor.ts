@@ -1,17 +1,13 @@
 import { Argument, type Command } from 'commander';
 import { logText } from '../../reports/plain-text';
+import type { Config } from '../config/define-config';
 import { configsIn, loadConfig } from '../config/load-config';
 import { planRun } from '../runner/plan';
 import { SERVICES } from '../services/definitions';
 import type { ServiceDefinition } from '../services/service';
-import { ServicePool, type ServiceSettings } from '../services/service-pool';
+import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
 import { errorMessage } from '../support/error-message';
-
-interface Wanted {
-  services?: Record<string, ServiceSettings | undefined>;
-  adapters?: { broker: unknown }[];
-}
 
 const SOURCES = { url: 'by URL', testcontainers: 'in a container', local: 'as a local process' };
 
@@ -20,26 +16,40 @@ export function addDoctorCommand(program: Command): void {
     .command('doctor')
     .description('start and stop each service, and show the fix for any that cannot start')
     .addArgument(
-      new Argument('[services...]', 'by default postgres, kafka and those that the config names').choices(
+      new Argument('[services...]', 'by default those that the config uses, or postgres and kafka').choices(
         SERVICES.map(({ name }) => name),
       ),
     )
     .option('--config <file>', 'the config (default: the one here, if there is one)')
     .action(async (named: string[], flags: { config?: string }) => {
-      const { services = {}, adapters = [] } = await validConfig(flags.config);
-      const usual = ['postgres', 'kafka', ...Object.keys(services), ...adapters.map(({ broker }) => broker)];
+      const config = await validConfig(flags.config);
+      const usual = config ? servicesUsedBy(config) : ['postgres', 'kafka'];
       const chosen = SERVICES.filter(({ name }) => (named.length > 0 ? named : usual).includes(name));
       for (const definition of chosen) {
-        if (!(await examine(definition, new ServicePool(services)))) process.exitCode = 2;
+        if (!(await examine(definition, new ServicePool(config?.services)))) process.exitCode = 2;
       }
     });
 }
 
-async function validConfig(file: string | undefined): Promise<Wanted> {
-  if (file === undefined && configsIn('.').length === 0) return {};
+function servicesUsedBy({ relay, blackBox, adapters = [], services = {} }: Config): unknown[] {
+  return [
+    (relay ?? blackBox) && 'postgres',
+    relay?.endToEnd && 'kafka',
+    blackBox?.destination.kind,
+    ...adapters.map(({ broker }) => broker),
+    ...Object.keys(services),
+  ];
+}
+
+async function validConfig(file: string | undefined): Promise<Config | undefined> {
+  if (file === undefined && configsIn('.').length === 0) return undefined;
   const { config, project } = await loadConfig(file);
   const plan = planRun(config, project, SUITES);
-  print('ok', 'config', `${project.configFile} selects ${plan.checks.length} checks`);
+  print(
+    'ok',
+    'config',
+    `${project.configFile} selects ${plan.checks.length} checks. Only "run" starts their subjects.`,
+  );
   return plan.config;
 }
 

@@ -24,7 +24,12 @@ describe('reading', () => {
       `${NAME}.json:3:3: not valid JSON (comma expected)`,
     ],
     [{ [`${NAME}.json`]: '{"a": [], "b": {"a": 1}, "a": []}' }, ':1:26: the key "a" appears twice'],
-    [{ [`${NAME}.json`]: Buffer.from('\ufeff{}', 'utf16le') }, 'could not be read as UTF-8'],
+    [
+      { [`${NAME}.json`]: Buffer.from('\ufeff{}', 'utf16le') },
+      /could not be read as UTF-8.*Save it as UTF-8/,
+    ],
+    [{ [`${NAME}.json`]: '{“relay”: {}}' }, 'need straight double quotes'],
+    [{ [`${NAME}.json`]: '{"module": ".\\driver.ts"}' }, 'write / in place of \\.'],
     [{ [`${NAME}.json`]: ' '.repeat(2 ** 24 + 1) }, 'larger than 16 MiB'],
   ])('bad folder %#', async (files, message) => {
     await expect(loadConfig(scratchProject(files))).rejects.toThrow(message);
@@ -62,6 +67,10 @@ describe('validating', () => {
       'adapters[0].command must be a list, not a string. Write each word',
     ],
     [{ adapters: [{ broker: 'nats', command: [] }] }, 'adapters[0].command must not be empty.'],
+    [
+      { adapters: [{ broker: 'nats', env: { PORT: 80 } }] },
+      'env.PORT must be a string, not a number. Put quotes around it.',
+    ],
     [{ services: { postgresql: {} } }, 'unknown key "services.postgresql". Did you mean "postgres"?'],
     [
       { services: { postgres: 'postgres://u:secret@h' } },

@@ -5,12 +5,19 @@ import { errorMessage } from '../support/error-message';
 
 const MAX_JSON_FILE_BYTES = 16 * 1024 * 1024;
 
+const FIXES: Record<string, string> = {
+  InvalidEscapeCharacter: ' In a path, write / in place of \\.',
+  InvalidSymbol: ' Keys and text need straight double quotes.',
+};
+
 function readText(file: string): string {
   try {
     if (statSync(file).size > MAX_JSON_FILE_BYTES) throw new Error('it is larger than 16 MiB');
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
   } catch (error) {
-    throw new SetupError(`${file} could not be read as UTF-8 text: ${errorMessage(error)}`);
+    const undecodable = (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    const fix = undecodable ? '. Save it as UTF-8.' : '';
+    throw new SetupError(`${file} could not be read as UTF-8 text: ${errorMessage(error)}${fix}`);
   }
 }
 
@@ -33,8 +40,9 @@ export function readJsonFile(file: string, { comments = true } = {}): unknown {
       if (!comments) refuse(line, column, 'this file cannot hold comments. Move the text into a "reason".');
     },
     onError(code, _offset, _length, line, column) {
-      const fault = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
-      refuse(line, column, `not valid JSON (${fault.toLowerCase()}).`);
+      const name = printParseErrorCode(code);
+      const fault = name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+      refuse(line, column, `not valid JSON (${fault}).${FIXES[name] ?? ''}`);
     },
   };
   visit(text, visitor, { allowTrailingComma: true });

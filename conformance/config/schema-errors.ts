@@ -67,7 +67,7 @@ function describe(error: ErrorObject): string {
       return `${key} is ${shown(error.data)}, and must be ${shown(params.allowedValue)}.`;
     case 'type': {
       const type = String(params.type);
-      return `${key} must be ${TYPE_NAMES[type] ?? type}, not ${kindOf(error.data)}.${asList(key, type, error.data)}`;
+      return `${key} must be ${TYPE_NAMES[type] ?? type}, not ${kindOf(error.data)}.${typeFix(key, type, error.data)}`;
     }
     case 'minItems':
     case 'minLength':
@@ -90,7 +90,8 @@ function kindOf(value: unknown): string {
   return TYPE_NAMES[Array.isArray(value) ? 'array' : typeof value] ?? `a ${typeof value}`;
 }
 
-function asList(key: string, type: string, value: unknown): string {
+function typeFix(key: string, type: string, value: unknown): string {
+  if (type === 'string' && ['number', 'boolean'].includes(typeof value)) return ' Put quotes around it.';
   if (type !== 'array') return '';
   if (key.endsWith('command')) return ' Write each word on its own, as in ["java", "-jar", "driver.jar"].';
   return value ? ' Put [ ] around it.' : '';

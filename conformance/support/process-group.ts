@@ -33,7 +33,8 @@ export class ProcessGroup {
     this.stdout = this.child.stdout;
     this.stderr = this.child.stderr;
     this.ended = new Promise<string>((resolve) => {
-      this.child.once('error', (error) => resolve(`could not be started (${error.message})`));
+      const fix = program.includes(' ') ? '. If that holds arguments, give each its own string' : '';
+      this.child.once('error', (error) => resolve(`could not be started (${error.message}${fix})`));
       this.child.once('exit', (code, signal) => {
         resolve(signal ? `was ended by ${signal}` : `exited with code ${String(code)}`);
       });
