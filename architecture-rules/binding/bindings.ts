@@ -10,6 +10,7 @@ import { hasModifier } from '../project/compiler';
 import { memoizeWeakly } from '../project/memo';
 import { isNullish, unionMembers } from '../project/symbols';
 import { portMethods, reportPort } from '../report/declarations';
+import { lookAlikes } from './look-alikes';
 import { PortUses } from './port-uses';
 
 export interface Bindings {
@@ -21,6 +22,8 @@ export interface Bindings {
   readonly omitted: readonly Value[];
   /** The handlers of classes that implement the port, bound or not. */
   readonly declared: readonly Value[];
+  /** Further handlers that fit the port, though nothing says so or binds them. */
+  readonly undeclared: () => Value[];
 }
 
 export const bindings = memoizeWeakly((codebase: Codebase): Bindings => {
@@ -72,9 +75,19 @@ export const bindings = memoizeWeakly((codebase: Codebase): Bindings => {
       ? through([...value.via, value.node], delegates).flatMap((one) => settle(one, depth + 1))
       : [value];
   };
+  const bound = found.flatMap((value) => settle(value));
+  // What guards the relay's own call of the port is a user of the port.
+  const callsPort = ({ node }: Value): boolean =>
+    receivers.some((receiver) => ts.findAncestor(receiver.node, (at) => at === node));
+  const isKnown = (value: Value): boolean => [...bound, ...declared].some(({ node }) => node === value.node);
   return {
     places: supplies.length,
-    bound: found.flatMap((value) => settle(value)),
+    bound,
+    undeclared: () =>
+      lookAlikes(codebase)
+        .filter((value) => !callsPort(value))
+        .flatMap((value) => settle(value))
+        .filter((value) => !isKnown(value)),
     omitted: receivers.flatMap(({ node }) =>
       through(
         [node],

@@ -32,6 +32,8 @@ export function usesReport(
 ): boolean {
   const { node } = callee;
   if (inquiry.callers.filter((caller) => caller === node).length > 1) return false;
+  // The relay never iterates what the port returns, so a generator's body does not run.
+  if (node.asteriskToken && inquiry.callers.length === 0) return false;
   const seeds = valueParameters(node).filter((parameter, at) =>
     inquiry.positions.some((position) => (parameter.dotDotDotToken ? position >= at : position === at)),
   );

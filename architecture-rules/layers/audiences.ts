@@ -1,9 +1,10 @@
 import { ts } from 'ts-morph';
 import type { Codebase } from '../project/codebase';
 import { memoize } from '../project/memo';
+import { exportedDeclarations } from '../project/symbols';
 import { typedProgram } from '../project/typed-program';
 import { LeakSearch } from './exposed-types';
-import { exportedDeclarations, portsOf } from './public-surface';
+import { portsOf } from './public-surface';
 import { TypeParts } from './type-parts';
 
 /** Where a type is exposed. That decides which of the project's own types count as internal. */
@@ -76,9 +77,9 @@ export function isMarkedInternal(
 ): boolean {
   const { fileName, text } = declaration.getSourceFile();
   if (codebase.selected.internalTypes.has(fileName)) return true;
+  const { pos } = ts.isVariableDeclaration(declaration) ? declaration.parent : declaration;
   return (
     !codebase.inCore(fileName) &&
-    (/@internal\b/.test(text.slice(declaration.pos, end)) ||
-      codebase.relative(fileName).includes('/internal/'))
+    (/@internal\b/.test(text.slice(pos, end)) || codebase.relative(fileName).includes('/internal/'))
   );
 }

@@ -3,6 +3,7 @@ import type { Codebase } from '../project/codebase';
 import { packageOfName, symbolOf } from '../project/symbols';
 import { isAccess, isImplemented, returnedExpressions, unwrap } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
+import type { Holder } from './public-surface';
 import type { NamedType, Part, TypeParts } from './type-parts';
 
 /** A named type that a signature exposes, with the places that lead to it. */
@@ -65,6 +66,18 @@ export function resultParts(
     { inner: signature.type },
     ...returned.flatMap((value) => sourceParts(codebase, value, seen)),
     { inner: checker.getSignatureFromDeclaration(signature)?.getReturnType() },
+  ];
+}
+
+/** The type of a field or variable, as written and as resolved. */
+export function heldParts(codebase: Codebase, holder: Holder): Part[] {
+  const { checker } = typedProgram(codebase);
+  const written = 'type' in holder ? holder.type : undefined;
+  const value = ts.isExportAssignment(holder) ? holder.expression : holder.initializer;
+  return [
+    { inner: written },
+    ...(value && !written ? sourceParts(codebase, value, new Set()) : []),
+    { inner: checker.getTypeAtLocation(ts.isExportAssignment(holder) ? holder.expression : holder.name) },
   ];
 }
 

@@ -7,18 +7,6 @@ import { isConstant, isImplemented, unwrap } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
 import { isPublic } from './type-parts';
 
-export function exportedDeclarations(checker: ts.TypeChecker, file: ts.SourceFile): ts.Declaration[] {
-  const inside = (module: ts.Symbol | undefined): ts.Declaration[] =>
-    (module ? checker.getExportsOfModule(module) : [])
-      .map((symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol))
-      .flatMap((symbol) =>
-        (symbol.declarations ?? [])
-          .filter((declaration) => declaration.getSourceFile() === file && declaration !== file)
-          .flatMap((declaration) => (ts.isModuleDeclaration(declaration) ? inside(symbol) : declaration)),
-      );
-  return inside(checker.getSymbolAtLocation(file));
-}
-
 /** Every abstract type that the core exports, and those of other layers that the config or their name calls ports. */
 export function isPort(codebase: Codebase, node: ts.Declaration): boolean {
   const isAbstract =
@@ -40,26 +28,74 @@ export function portsOf(codebase: Codebase, node: ts.Declaration): ts.Declaratio
   );
 }
 
-/** The functions, methods and getters that an exported declaration offers. */
-export function publicSignatures(node: ts.Node): ts.SignatureDeclaration[] {
+/** A field or an exported variable, which hands out its value as a getter would. */
+export type Holder =
+  | ts.VariableDeclaration
+  | ts.BindingElement
+  | ts.PropertyDeclaration
+  | ts.ParameterDeclaration
+  | ts.PropertyAssignment
+  | ts.ExportAssignment;
+
+export type Outlet = ts.SignatureDeclaration | Holder;
+
+/** The functions, methods, getters, fields and variables that an exported declaration offers. */
+export function publicOutlets(node: ts.Node): Outlet[] {
   if (ts.isFunctionLike(node))
     return ts.isConstructorDeclaration(node) || ts.isSetAccessor(node) ? [] : [node];
   if (ts.isClassLike(node) || ts.isInterfaceDeclaration(node) || ts.isTypeLiteralNode(node)) {
-    return [...node.members].filter(isPublic).flatMap(publicSignatures);
+    const members: ts.NamedDeclaration[] = [...node.members];
+    const fields = members
+      .filter(ts.isConstructorDeclaration)
+      .flatMap(({ parameters }) =>
+        parameters.filter((one) => ts.isParameterPropertyDeclaration(one, one.parent)),
+      );
+    return [...members.filter(isPublic).flatMap(publicOutlets), ...fields.filter(isPublic)];
   }
-  if (ts.isObjectLiteralExpression(node)) return node.properties.flatMap(publicSignatures);
+  if (ts.isObjectLiteralExpression(node)) return node.properties.flatMap(publicOutlets);
   if (ts.isIdentifier(node) || ts.isShorthandPropertyAssignment(node)) {
     const declaration = localDeclaration(ts.isIdentifier(node) ? node : node.name);
-    const value = declaration && isConstant(declaration) ? unwrap(declaration.initializer) : declaration;
-    return value && isImplemented(value) ? [value] : [];
+    if (declaration && isImplemented(declaration)) return [declaration];
+    if (!declaration || !ts.isVariableDeclaration(declaration)) return [];
+    const value = isConstant(declaration) ? unfrozen(declaration.initializer) : declaration;
+    if (isImplemented(value)) return [value];
+    return isWrittenOut(value) ? [] : [declaration];
   }
-  if (ts.isExportAssignment(node)) return publicSignatures(unwrap(node.expression));
   if (ts.isTypeAliasDeclaration(node) || ts.isPropertySignature(node))
-    return node.type ? publicSignatures(node.type) : [];
-  if (ts.isPropertyAssignment(node)) return publicSignatures(unwrap(node.initializer));
+    return node.type ? publicOutlets(node.type) : [];
+  if (ts.isBindingElement(node)) return [node];
+  if (ts.isExportAssignment(node)) return outletsOfValue(node, node.expression);
+  if (ts.isPropertyAssignment(node)) return outletsOfValue(node, node.initializer);
   if (!ts.isVariableDeclaration(node) && !ts.isPropertyDeclaration(node)) return [];
   if (node.type && ts.isFunctionTypeNode(node.type)) return [node.type];
-  return node.initializer ? publicSignatures(unwrap(node.initializer)) : [];
+  if (!node.initializer) return [node];
+  const isVariable = ts.isPropertyDeclaration(node) || !(node.parent.flags & ts.NodeFlags.Const);
+  const value = unwrap(node.initializer);
+  return isVariable && !isImplemented(value) && !ts.isClassLike(value) ? [node] : outletsOfValue(node, value);
+}
+
+function outletsOfValue(holder: Holder, expression: ts.Expression): Outlet[] {
+  const value = unfrozen(expression);
+  return isWrittenOut(value) || ts.isIdentifier(value) ? publicOutlets(value) : [holder];
+}
+
+function unfrozen(expression: ts.Expression): ts.Expression {
+  const node = unwrap(expression);
+  const [frozen] =
+    ts.isCallExpression(node) && node.expression.getText() === 'Object.freeze' ? node.arguments : [];
+  return frozen ? unfrozen(frozen) : node;
+}
+
+/** Code, or settings for an SDK such as `{ compression: CompressionTypes.GZIP }`, as against what an SDK made. */
+function isWrittenOut(value: ts.Node): boolean {
+  return (
+    isImplemented(value) ||
+    ts.isClassLike(value) ||
+    ts.isLiteralExpression(value) ||
+    ts.isObjectLiteralExpression(value) ||
+    ts.isArrayLiteralExpression(value) ||
+    (ts.isPropertyAccessExpression(value) && /^[A-Z]/.test(value.name.text))
+  );
 }
 
 /** A helper file that only its own folder imports, and that no file re-exports, is private to one adapter. */

@@ -4,6 +4,7 @@ import { hasModifier } from '../project/compiler';
 import { memoize } from '../project/memo';
 import {
   declarationsOf,
+  exportedDeclarations,
   importedPackage,
   packageOfDeclaration,
   packageOfName,
@@ -91,9 +92,12 @@ export class TypeParts {
     const declarations = declarationsOf(type);
     if (type.isClassOrInterface() && declarations.some(isOwn))
       for (const base of type.getBaseTypes() ?? []) if (!declarationsOf(base).some(isOwn)) add(base);
-    if (!declarations.some((one) => (isOwn(one) && !ts.isClassLike(one)) || ts.isMappedTypeNode(one)))
+    // An exported class is examined where it is declared. Any other is seen only through what hands it out.
+    const isExportedClass = (one: ts.Declaration): boolean =>
+      ts.isClassLike(one) && exportedDeclarations(checker, one.getSourceFile()).includes(one);
+    if (!declarations.some((one) => (isOwn(one) && !isExportedClass(one)) || ts.isMappedTypeNode(one)))
       return parts;
-    for (const property of type.getProperties())
+    for (const property of type.getProperties().filter((one) => (one.declarations ?? []).every(isPublic)))
       add(checker.getTypeOfSymbol(property), property.declarations?.find(isOwn));
     for (const { type: inner } of checker.getIndexInfosOfType(type)) add(inner);
     for (const signature of type.getCallSignatures()) {

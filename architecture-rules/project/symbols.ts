@@ -46,6 +46,18 @@ export function lineage(checker: ts.TypeChecker, declaration: ts.Declaration): S
   );
 }
 
+export function exportedDeclarations(checker: ts.TypeChecker, file: ts.SourceFile): ts.Declaration[] {
+  const inside = (module: ts.Symbol | undefined): ts.Declaration[] =>
+    (module ? checker.getExportsOfModule(module) : [])
+      .map((symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol))
+      .flatMap((symbol) =>
+        (symbol.declarations ?? [])
+          .filter((declaration) => declaration.getSourceFile() === file && declaration !== file)
+          .flatMap((declaration) => (ts.isModuleDeclaration(declaration) ? inside(symbol) : declaration)),
+      );
+  return inside(checker.getSymbolAtLocation(file));
+}
+
 /** The package that a name comes from. It need not be installed: then the import says where it would come from. */
 export function packageOfName(codebase: Codebase, name: ts.Node): string | undefined {
   const { checker } = typedProgram(codebase);

@@ -24,6 +24,7 @@ export interface GlobalUse {
 const globalObjects = new Set(['globalThis', 'global', 'window', 'self']);
 const forbidden = new Map([
   ['console', 'the global console'],
+  ['Console', 'the type of the global console'],
   ['process', 'the global process'],
   ['eval', 'eval, which can reach any global'],
   ['Function', 'the Function constructor, which can reach any global'],

@@ -115,6 +115,8 @@ function loggerFinder(codebase: Codebase): (node: ts.Node) => string | undefined
   const configured = configuredLogger(codebase);
   const isFailOpen = (node: ts.Declaration): boolean =>
     node === configured || (isOwn(node) && !ts.isParameter(node) && isFailOpenName(node));
+  const isBorrowed = (node: ts.Declaration): boolean => !isOwn(node) || ts.isBindingElement(node);
+  const isWriteTo = ({ parent }: ts.Node): boolean => isAccess(parent) && lastName(parent) === 'write';
   return (node) => {
     if (ts.isIdentifier(node) && (isReference(node) || isAccess(node.parent))) {
       const declarations = [
@@ -124,12 +126,18 @@ function loggerFinder(codebase: Codebase): (node: ts.Node) => string | undefined
       const failOpen = declarations.flatMap((one) => [...lineage(checker, one)]).findLast(isFailOpen);
       if (failOpen) return `the fail-open ${nameOf(failOpen)}`;
       if (node.text === 'console' && isReference(node) && !declarations.some(isOwn)) return 'the console';
+      if (/^(emitWarning|debuglog)$/.test(node.text) && declarations.every(isBorrowed))
+        return `Node's ${node.text}`;
+      const isWritten = isWriteTo(
+        isAccess(node.parent) && node.parent.expression !== node ? node.parent : node,
+      );
+      if (/^std(out|err)$/.test(node.text) && isWritten && declarations.every(isBorrowed))
+        return 'the standard streams';
       const library = packageOfName(codebase, node);
       if (library && (isLoggerPackage(library) || /Logger/.test(node.text)))
         return `the logger of ${library}`;
     }
     if (!ts.isCallExpression(node) || !isAccess(node.expression)) return undefined;
-    if (/^process\.std(out|err)\.write$/.test(node.expression.getText())) return 'the standard streams';
     const type = checker.getTypeAtLocation(node.expression.expression).getNonNullableType();
     const isLevel = /^(trace|debug|info|log|warn|error|fatal)$/.test(lastName(node.expression) ?? '');
     const name = (type.aliasSymbol ?? type.getSymbol())?.name ?? '';

@@ -1,20 +1,14 @@
 import { ts } from 'ts-morph';
 import { audienceOf, isMarkedInternal, searches } from '../layers/audiences';
-import { resultParts, type Exposed } from '../layers/exposed-types';
+import { heldParts, resultParts, type Exposed } from '../layers/exposed-types';
 import { layerMap } from '../layers/layer-map';
-import {
-  exportedDeclarations,
-  isPort,
-  portsOf,
-  privateHelpers,
-  publicSignatures,
-} from '../layers/public-surface';
+import { isPort, portsOf, privateHelpers, publicOutlets, type Outlet } from '../layers/public-surface';
 import { brokerSdks } from '../libraries';
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
 import { memoize } from '../project/memo';
 import { violations, type Fault } from '../project/places';
-import { lineage } from '../project/symbols';
+import { exportedDeclarations, lineage, packageOfDeclaration } from '../project/symbols';
 import { enclosingName, propertyName } from '../project/syntax';
 import { typedProgram } from '../project/typed-program';
 import { count, type Rule } from '../rule';
@@ -45,20 +39,33 @@ export const noLeakedTypes: Rule = {
         const isType = ts.isClassLike(declaration) || ts.isInterfaceDeclaration(declaration);
         if (helpers.has(file) && !isType) continue;
         const bases = [...lineage(checker, declaration)].filter(
-          (base) => base === declaration || (ts.isClassLike(base) && isOwn(base)),
+          (base) => base === declaration || ts.isClassLike(base),
         );
-        for (const signature of bases.flatMap(publicSignatures)) {
+        const partsOf = (outlet: Outlet) =>
+          ts.isFunctionLike(outlet) ? resultParts(codebase, outlet) : heldParts(codebase, outlet);
+        for (const outlet of bases.filter(isOwn).flatMap(publicOutlets)) {
           results++;
-          const audience = audienceOf(codebase, declaration, implemented, propertyName(signature.name) ?? '');
+          const isResult = ts.isFunctionLike(outlet);
+          const name = ts.isExportAssignment(outlet) ? '' : (propertyName(outlet.name) ?? '');
+          const wider = audienceOf(codebase, declaration, implemented, name);
+          // A field may keep the adapter's own settings, which a result may not hand out.
+          const audience = isResult || wider === 'internal result' ? wider : 'other result';
           if (audience === 'other result' && !mayLeak(file)) continue;
-          const leak = searchFor(audience).from(resultParts(codebase, signature));
-          if (leak) faults.push(leakFault(codebase, signature, 'the return type of', leak));
+          const leak = searchFor(audience).from(partsOf(outlet));
+          if (leak)
+            faults.push(leakFault(codebase, outlet, isResult ? 'the return type of' : 'the value of', leak));
         }
+        const inherited = bases
+          .filter((base) => !isOwn(base) && isSdk(packageOfDeclaration(base) ?? ''))
+          .flatMap(publicOutlets);
+        const leak = searchFor('internal result').from(inherited.flatMap(partsOf));
+        if (leak)
+          faults.push(leakFault(codebase, declaration, 'a member inherited by', { ...leak, via: [] }));
       }
     }
     return {
       violations: violations(codebase, faults),
-      summary: `${count(ports, 'port or core type', 'ports and core types')} and ${count(results, 'public return type')} examined`,
+      summary: `${count(ports, 'port or core type', 'ports and core types')} and ${count(results, 'public return type or field', 'public return types and fields')} examined`,
       unseen:
         untyped.length > 0
           ? `types inferred from ${untyped.join(', ')}, whose declarations are not installed`
@@ -88,8 +95,8 @@ function leakFault(
     at,
     via: [at, ...via, ...(declaration ? [declaration] : [])],
     identity,
-    expected: 'no broker SDK or adapter-internal type in a port or a public return type',
+    expected: 'no broker SDK or adapter-internal type in a port, a public return type or a public field',
     observed: `${identity}, ${origin}`,
-    fix: `Keep ${name} inside the adapter: return nothing, or a type that the core owns.`,
+    fix: `Keep ${name} inside the adapter: make it private, or hand out a type that the core owns.`,
   };
 }

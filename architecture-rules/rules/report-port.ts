@@ -75,7 +75,10 @@ export const reportPortRule: Rule = {
 function misuse(codebase: Codebase, signature: ts.Signature): string | undefined {
   const { checker } = typedProgram(codebase);
   const [first, ...more] = signature.parameters;
-  if (signature.getReturnType().getCallSignatures().length > 0)
+  const result = signature.getReturnType();
+  if (
+    unionMembers(checker.getAwaitedType(result) ?? result).some((one) => one.getCallSignatures().length > 0)
+  )
     return 'its method returns a function, which can take more';
   if (!first) return 'its method takes no report';
   if (more.length > 0) return `its method also takes ${more.map(({ name }) => name).join(', ')}`;

@@ -12,9 +12,9 @@ export const singleReporter: Rule = {
 
   judge(codebase) {
     const port = reportPort(codebase);
-    const { bound, declared } = bindings(codebase);
+    const { bound, declared, undeclared } = bindings(codebase);
     const found = new Map<ts.Node, Value>();
-    for (const value of [...bound, ...declared]) {
+    for (const value of [...bound, ...declared, ...undeclared()]) {
       if (value.kind === 'function' && !found.has(implementationOf(value)))
         found.set(implementationOf(value), value);
     }
