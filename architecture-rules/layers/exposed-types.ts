@@ -69,16 +69,14 @@ export function resultParts(
   ];
 }
 
-/** The type of a field or variable, as written and as resolved. */
+/** What a call of a field or variable returns. The value itself is neither a port nor a return type. */
 export function heldParts(codebase: Codebase, holder: Holder): Part[] {
   const { checker } = typedProgram(codebase);
-  const written = 'type' in holder ? holder.type : undefined;
-  const value = ts.isExportAssignment(holder) ? holder.expression : holder.initializer;
-  return [
-    { inner: written },
-    ...(value && !written ? sourceParts(codebase, value, new Set()) : []),
-    { inner: checker.getTypeAtLocation(ts.isExportAssignment(holder) ? holder.expression : holder.name) },
-  ];
+  const type = checker.getTypeAtLocation(ts.isExportAssignment(holder) ? holder.expression : holder.name);
+  return checker
+    .getNonNullableType(type)
+    .getCallSignatures()
+    .map((signature) => ({ inner: signature.getReturnType() }));
 }
 
 /** Where an inferred type is lost with its package, the returned value's own declaration may still name it. */

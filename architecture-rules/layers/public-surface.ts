@@ -28,7 +28,7 @@ export function portsOf(codebase: Codebase, node: ts.Declaration): ts.Declaratio
   );
 }
 
-/** A field or an exported variable, which hands out its value as a getter would. */
+/** A field or an exported variable, which may hold a function that was made elsewhere. */
 export type Holder =
   | ts.VariableDeclaration
   | ts.BindingElement
@@ -86,15 +86,13 @@ function unfrozen(expression: ts.Expression): ts.Expression {
   return frozen ? unfrozen(frozen) : node;
 }
 
-/** Code, or settings for an SDK such as `{ compression: CompressionTypes.GZIP }`, as against what an SDK made. */
+/** Whether the syntax alone shows the value's functions. */
 function isWrittenOut(value: ts.Node): boolean {
   return (
     isImplemented(value) ||
     ts.isClassLike(value) ||
     ts.isLiteralExpression(value) ||
-    ts.isObjectLiteralExpression(value) ||
-    ts.isArrayLiteralExpression(value) ||
-    (ts.isPropertyAccessExpression(value) && /^[A-Z]/.test(value.name.text))
+    ts.isObjectLiteralExpression(value)
   );
 }
 

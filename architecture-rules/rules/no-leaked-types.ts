@@ -45,15 +45,11 @@ export const noLeakedTypes: Rule = {
           ts.isFunctionLike(outlet) ? resultParts(codebase, outlet) : heldParts(codebase, outlet);
         for (const outlet of bases.filter(isOwn).flatMap(publicOutlets)) {
           results++;
-          const isResult = ts.isFunctionLike(outlet);
           const name = ts.isExportAssignment(outlet) ? '' : (propertyName(outlet.name) ?? '');
-          const wider = audienceOf(codebase, declaration, implemented, name);
-          // A field may keep the adapter's own settings, which a result may not hand out.
-          const audience = isResult || wider === 'internal result' ? wider : 'other result';
+          const audience = audienceOf(codebase, declaration, implemented, name);
           if (audience === 'other result' && !mayLeak(file)) continue;
           const leak = searchFor(audience).from(partsOf(outlet));
-          if (leak)
-            faults.push(leakFault(codebase, outlet, isResult ? 'the return type of' : 'the value of', leak));
+          if (leak) faults.push(leakFault(codebase, outlet, 'the return type of', leak));
         }
         const inherited = bases
           .filter((base) => !isOwn(base) && isSdk(packageOfDeclaration(base) ?? ''))
@@ -65,7 +61,7 @@ export const noLeakedTypes: Rule = {
     }
     return {
       violations: violations(codebase, faults),
-      summary: `${count(ports, 'port or core type', 'ports and core types')} and ${count(results, 'public return type or field', 'public return types and fields')} examined`,
+      summary: `${count(ports, 'port or core type', 'ports and core types')} and ${count(results, 'public return type')} examined`,
       unseen:
         untyped.length > 0
           ? `types inferred from ${untyped.join(', ')}, whose declarations are not installed`
@@ -95,7 +91,7 @@ function leakFault(
     at,
     via: [at, ...via, ...(declaration ? [declaration] : [])],
     identity,
-    expected: 'no broker SDK or adapter-internal type in a port, a public return type or a public field',
+    expected: 'no broker SDK or adapter-internal type in a port or a public return type',
     observed: `${identity}, ${origin}`,
     fix: `Keep ${name} inside the adapter: make it private, or hand out a type that the core owns.`,
   };
