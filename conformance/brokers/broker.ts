@@ -19,12 +19,14 @@ export interface Broker {
   readonly keyInHeader?: boolean;
   /** True where the protocol itself drops the spaces around a header's value. */
   readonly trimsHeaders?: boolean;
+  /** An ending for one destination's name, with the capitals and punctuation that the broker allows. */
+  readonly nameEnding?: string;
   /** The login to give an adapter when the URL has none. By default the suite invents all of it. */
   readonly defaultLogin?: Partial<Credentials>;
 }
 
 export interface BrokerClient {
-  /** `name` is unique, and has only lowercase letters, digits and hyphens. Creating it twice is harmless. */
+  /** `name` is unique, and has only lowercase letters, digits and hyphens, but for `nameEnding`. Creating it twice is harmless. */
   createDestination(name: string, kind: DestinationKind, partitions?: number): Promise<Destination>;
   close(): Promise<void>;
 }

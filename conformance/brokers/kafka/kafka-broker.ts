@@ -9,4 +9,5 @@ export const kafkaBroker = {
   connect: async (url) => (await import('./kafka-client')).KafkaClient.connect(url),
   startProxy: (target) => KafkaProxy.start(target),
   publishTrigger: isProduce,
+  nameEnding: '.Orders_v1',
 } satisfies Broker;

@@ -19,6 +19,7 @@ export const natsBroker: Broker = {
   defaultPort: PORT,
   packages: ['@nats-io/transport-node', '@nats-io/jetstream'],
   keyInHeader: true,
+  nameEnding: '.Orders_v1',
   trimsHeaders: true,
   connect,
   service: {

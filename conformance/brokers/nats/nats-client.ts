@@ -52,11 +52,13 @@ export class NatsClient implements BrokerClient {
 
   async createDestination(topic: string, kind: DestinationKind): Promise<Destination> {
     const { streams } = this.manager;
+    // A subject may hold dots, and the name of a stream may not.
+    const name = topic.replaceAll('.', '-');
     if (kind !== 'unroutable')
-      await streams.add({ name: topic, subjects: [topic, `${topic}.>`], ...STREAM_SETTINGS[kind] });
+      await streams.add({ name, subjects: [topic, `${topic}.>`], ...STREAM_SETTINGS[kind] });
     // An adapter may have made its own stream for a subject that had none.
     const streamOf = async (): Promise<string | undefined> =>
-      kind === 'unroutable' ? (await streams.names(topic).next())[0] : topic;
+      kind === 'unroutable' ? (await streams.names(topic).next())[0] : name;
     return {
       topic,
       oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
@@ -74,7 +76,8 @@ export class NatsClient implements BrokerClient {
       async remove() {
         // A stream with another name may be someone else's, on a wildcard.
         const stream = await streamOf();
-        if (stream?.toLowerCase().replaceAll('_', '-').includes(topic)) await streams.delete(stream);
+        if (stream === name || stream?.toLowerCase().replaceAll('_', '-').includes(topic))
+          await streams.delete(stream);
       },
     };
   }

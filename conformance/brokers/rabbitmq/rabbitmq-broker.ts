@@ -7,6 +7,7 @@ export const rabbitmqBroker: Broker = {
   defaultPort: RABBITMQ_PORT,
   packages: ['amqplib'],
   keyInHeader: true,
+  nameEnding: '.Orders_v1',
   defaultLogin: { username: 'guest', password: 'guest' },
   connect,
   service: rabbitmqService(async (url) => {

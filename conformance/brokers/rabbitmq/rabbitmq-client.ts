@@ -78,6 +78,7 @@ export class RabbitmqClient implements BrokerClient {
 
 function messageOf({ content, fields, properties }: GetMessage): StoredMessage {
   const carriers: Record<string, unknown> = {
+    'content-type': properties.contentType as unknown,
     ...properties.headers,
     '(routing key)': fields.routingKey,
     '(message id)': properties.messageId as unknown,

@@ -1,3 +1,4 @@
+import { RedisProxy } from '../../faults/redis-proxy';
 import { startContainer } from '../../services/containers';
 import { startLocalServer } from '../../services/local';
 import type { Broker } from '../broker';
@@ -19,6 +20,8 @@ export const redisBroker: Broker = {
   defaultPort: PORT,
   packages: ['ioredis'],
   keyInHeader: true,
+  nameEnding: '.Orders_v1',
+  startProxy: (target) => RedisProxy.start(target),
   // A default user with no password accepts any.
   defaultLogin: { username: 'default' },
   connect,

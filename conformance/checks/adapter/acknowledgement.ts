@@ -3,6 +3,9 @@ import { testMessage } from './harness/messages';
 import { readBack } from './harness/read-back';
 import { demandFired, demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
 
+/** Beyond the usual limits on open sends: 32, 64, 100, 128 and 256. */
+const CROWD = 300;
+
 export const waitsForAck: AdapterCheck = {
   id: 'adapter/waits-for-ack',
   level: 'required',
@@ -64,6 +67,34 @@ export const blackHoleRejects: AdapterCheck = {
     const fault = trial.impose('blackHole');
     demandUnresolved([await adapter.send(testMessage('A', topic))], 'although nothing reached the broker');
     demandFired(fault);
+  },
+};
+
+export const crowdedSends: AdapterCheck = {
+  id: 'adapter/crowded-sends',
+  level: 'required',
+  rule: 'Of 300 sends of all kinds that time out together, none resolves.',
+  remedy: 'When a queue is full, wait or reject. When a batch fails, reject every send in it.',
+  async run(trial) {
+    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const fault = trial.impose('blackHole');
+    // Alone at first: in the crowd, an adapter that connects for each send might never get to publish.
+    const first = adapter.begin(testMessage('A', topic));
+    await untilCaught(adapter, fault, [first]);
+    const kinds = [
+      testMessage('B, with no key or headers,', topic, { key: null, headers: {} }),
+      testMessage('C, of 300 KB,', topic, { filling: randomBytes(300_000) }),
+    ];
+    const others = Array.from({ length: CROWD - 3 }, (_, n) =>
+      testMessage(`send ${n + 4} of ${CROWD}`, topic),
+    );
+    const sends = [first, ...[...kinds, ...others].map((message) => adapter.begin(message))];
+    // An adapter may take them in turn, so none is timed, and those still open end with the process.
+    await Promise.all(sends.map(({ ended }) => ended));
+    const resolved = sends.filter(({ outcome }) => outcome === 'resolved');
+    demandUnresolved(resolved.slice(0, 1), `although nothing reached the broker (${resolved.length} did so)`);
+    demandFired(fault);
+    await trial.retire(adapter);
   },
 };
 

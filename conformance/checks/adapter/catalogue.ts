@@ -1,5 +1,6 @@
 import {
   blackHoleRejects,
+  crowdedSends,
   cutMidSend,
   givingUpRejects,
   pendingSendSettles,
@@ -26,6 +27,7 @@ export const ADAPTER_CHECKS: readonly AdapterCheck[] = [
   acksAll,
   givingUpRejects,
   blackHoleRejects,
+  crowdedSends,
   cutMidSend,
   pendingSendSettles,
   sendAfterLostAck,

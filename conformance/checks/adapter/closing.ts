@@ -42,14 +42,17 @@ export const closeMidSend: AdapterCheck = {
   id: 'adapter/close-mid-send',
   level: 'required',
   rule: 'Closing the adapter does not make an unacknowledged send resolve.',
-  remedy: 'On close, wait for open sends or reject them.',
+  remedy: 'On close, wait for open sends or reject them, and reject new ones.',
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
     const fault = trial.impose('blackHole');
     const send = adapter.begin(testMessage('A', topic));
     await untilCaught(adapter, fault, [send]);
-    await Promise.all([adapter.close(), send.ended]);
-    demandUnresolved([send], 'on close, although nothing reached the broker');
+    const closing = adapter.close();
+    const late = adapter.begin(testMessage('B, sent as the close began,', topic));
+    await Promise.all([closing, send.ended]);
+    await Promise.race([late.ended, trial.dwell()]);
+    demandUnresolved([send, late], 'on close, although nothing reached the broker');
     demandFired(fault);
   },
 };

@@ -55,7 +55,8 @@ export const valueBytes: AdapterCheck = {
       '300 KB': { filling: randomBytes(300_000) },
       'loosely written JSON': { marker, value: Buffer.from(json) },
     };
-    return roundTrip(trial, usual, { 'an empty value': { value: Buffer.alloc(0) } }, valueDifferences);
+    const odd = { 'an empty value': { value: Buffer.alloc(0) }, '900 KB': { filling: randomBytes(900_000) } };
+    return roundTrip(trial, usual, odd, valueDifferences);
   },
 };
 
@@ -91,7 +92,8 @@ export const headers: AdapterCheck = {
       },
     };
     const odd = {
-      'a header beyond ASCII': { headers: { name: 'Zoë 日本 😀' } },
+      'a header beyond ASCII': { headers: { name: 'Zoë Zoe\u0308 日本 😀' } },
+      'a content type': { headers: { 'content-type': 'application/vnd.order+avro' } },
       'an empty header': { headers: { blank: '', after: 'x' } },
       'a header of 4 KB': { headers: { long: 'abcd'.repeat(1024) } },
       ...(!trial.stage.broker.trimsHeaders && { 'spaces around a header': { headers: { padded: ' x ' } } }),
@@ -107,7 +109,8 @@ export const destinationAskedFor: AdapterCheck = {
   id: 'adapter/destination',
   level: 'required',
   rule: 'A resolved send can be read back from the destination asked for, once, and from no other.',
-  remedy: "Route each message by its own `topic`, with no prefix, default or cache of an earlier message's.",
+  remedy:
+    "Route each message by its own `topic`, with no prefix, respelling, default or cache of an earlier message's.",
   async run(trial) {
     const { adapter, destination } = await warmUp(trial, 'patient');
     const destinations = [destination, await trial.destination()];
@@ -125,5 +128,15 @@ export const destinationAskedFor: AdapterCheck = {
           'a copy on the other',
         );
     }
+
+    // An adapter may hold names to a convention of its own, but never respell them.
+    const { nameEnding } = trial.stage.broker;
+    if (!nameEnding) return {};
+    const spelled = await trial.destination('open', 1, nameEnding);
+    const send = await adapter.send(
+      testMessage(`the message for a name that ends in ${nameEnding}`, spelled.topic),
+    );
+    await readBack(spelled, [send]);
+    return { summary: `${send.message.label} ${send.outcome}` };
   },
 };

@@ -34,6 +34,9 @@ export const acksAll: AdapterCheck = {
       Array.from({ length: 20 }, (_, n) => adapter.begin(testMessage(`burst ${n + 1}`, topic)).ended),
     );
     await adapter.send(await refusedMessage(trial, 'a refused message'));
+    await trial.refusingForNow(
+      () => adapter.begin(testMessage('a message with too few replicas', topic)).ended,
+    );
     trial.impose('holdReplies');
     await adapter.begin(testMessage('a message that times out', topic)).ended;
     trial.restore();

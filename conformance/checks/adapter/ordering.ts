@@ -55,15 +55,18 @@ export const order: AdapterCheck = {
 export const concurrentSends: AdapterCheck = {
   id: 'adapter/concurrent-sends',
   level: 'required',
-  rule: 'Twenty sends at once on one key are twenty records, each with its own value and headers.',
+  rule: 'Twenty sends at once, on one key or on many, are twenty records, each with its own key, value and headers.',
   remedy: 'Share no sequence number, buffer or pending promise between sends, and connect only once.',
   async run(trial) {
     const destination = await trial.destination();
     const adapter = await trial.adapter('patient');
-    const burst = (name: string): Send[] =>
+    const burst = (name: string, keyOf: (n: number) => string = () => 'order-1'): Send[] =>
       Array.from({ length: AT_ONCE }, (_, n) =>
         adapter.begin(
-          testMessage(`${name} ${n + 1}`, destination.topic, { headers: { turn: `${name} ${n}` } }),
+          testMessage(`${name} ${n + 1}`, destination.topic, {
+            key: Buffer.from(keyOf(n)),
+            headers: { turn: `${name} ${n}` },
+          }),
         ),
       );
     const judge = async (sends: Send[]): Promise<void> => {
@@ -83,6 +86,7 @@ export const concurrentSends: AdapterCheck = {
     // The very first sends race to connect.
     await judge(burst('first send'));
     demandProxied(trial);
+    await judge(burst('keyed send', (n) => `order-${n}`));
 
     // No send can end while the replies are held, so all twenty are open together.
     const fault = trial.impose('holdReplies');
@@ -97,7 +101,7 @@ export const concurrentSends: AdapterCheck = {
       throw new NotRun(
         'The driver answered no request while sends were open. Run each send on its own thread.',
       );
-    return { summary: `${2 * AT_ONCE} sends, in two bursts` };
+    return { summary: `${3 * AT_ONCE} sends, in three bursts` };
   },
 };
 

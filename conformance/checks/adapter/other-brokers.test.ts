@@ -44,6 +44,8 @@ function describeBroker(broker, body) {
 
 const MAPPING_CHECKS = [
   'waits-for-ack',
+  'crowded-sends',
+  'destination',
   'key-bytes',
   'headers',
   'value-bytes',

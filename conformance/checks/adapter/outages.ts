@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { demand } from '../../runner/check';
-import { testMessage } from './harness/messages';
+import { testMessage, type MessageParts } from './harness/messages';
 import { readBack } from './harness/read-back';
 import {
   demandFired,
@@ -16,8 +17,16 @@ const UNREACHABLE = 'while the broker was unreachable';
 /** Enough to open a circuit breaker with the usual settings. */
 const BREAKER_FAILURES = 20;
 
-export async function demandRecovery(trial: Trial, warm: Warm, after: string): Promise<void> {
-  const send = await sendAgain(trial, warm, `the send after ${after}`);
+/** Where an adapter might look for an id by which to skip a repeat. */
+const ID_HEADERS = ['id', 'event-id', 'event_id', 'eventId', 'message-id', 'idempotency-key'];
+
+export async function demandRecovery(
+  trial: Trial,
+  warm: Warm,
+  after: string,
+  parts?: MessageParts,
+): Promise<void> {
+  const send = await sendAgain(trial, warm, `the send after ${after}`, parts);
   demand(
     send.outcome === 'resolved',
     `sends to work again after ${after}`,
@@ -103,8 +112,9 @@ export const sendDuringOutage: AdapterCheck = {
 export const recoversAfterCut: AdapterCheck = {
   id: 'adapter/recovers-after-cut',
   level: 'required',
-  rule: 'After a cut connection, idle or in use, the adapter works again with no restart.',
-  remedy: 'Replace a connection, channel or producer that has failed, each time that it fails.',
+  rule: 'After a cut connection, idle or in use, the adapter works again with no restart, for the message that failed too.',
+  remedy:
+    'Replace a connection, channel or producer that has failed, each time that it fails. Never skip a message for having seen it before.',
   async run(trial) {
     const warm = await warmUp(trial, 'brisk');
     trial.cut();
@@ -112,12 +122,19 @@ export const recoversAfterCut: AdapterCheck = {
     await demandRecovery(trial, warm, 'an idle connection was cut');
 
     const fault = trial.impose('blackHole');
-    const send = warm.adapter.begin(testMessage('A', warm.topic));
+    const id = randomUUID();
+    const headers = Object.fromEntries(ID_HEADERS.map((name) => [name, id]));
+    const send = warm.adapter.begin(testMessage('A', warm.topic, { headers }));
     await untilCaught(warm.adapter, fault, [send]);
     trial.cut();
-    await send.ended;
+    // Long enough to use up a few quick attempts to reconnect.
+    await Promise.all([send.ended, trial.dwell().then(() => trial.dwell())]);
     trial.restore();
     await demandRecovery(trial, warm, 'a connection was cut under a send');
+    // A relay retries with the very same message.
+    const { marker, value } = send.message;
+    if (send.outcome === 'rejected')
+      await demandRecovery(trial, warm, 'A failed, of A again,', { marker, value, headers });
     demandFired(fault);
   },
 };

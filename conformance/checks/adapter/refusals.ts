@@ -5,7 +5,7 @@ import { valueDifferences } from './harness/compare';
 import { testMessage, type TestMessage } from './harness/messages';
 import { copiesOf, readBack } from './harness/read-back';
 import type { Send } from './harness/sender';
-import { warmUp, type AdapterCheck } from './harness/steps';
+import { demandUnresolved, warmUp, type AdapterCheck } from './harness/steps';
 
 const HUGE_BYTES = 4 * 1024 * 1024;
 
@@ -36,15 +36,25 @@ async function demandRefused(
 export const refusedRejects: AdapterCheck = {
   id: 'adapter/refused-rejects',
   level: 'required',
-  rule: 'A send that the broker refuses rejects.',
-  remedy: 'Look at what the broker answered: an error or a negative confirm is a reply too.',
+  rule: 'A send that the broker refuses rejects, whether the refusal is for good or for now.',
+  remedy:
+    'Look at what the broker answered: an error or a negative confirm is a reply too, even one that is called retriable.',
   async run(trial) {
-    const { adapter } = await warmUp(trial, 'brisk');
+    const { adapter, topic } = await warmUp(trial, 'brisk');
     const destination = await trial.destination('refusing');
     const sends: Send[] = [];
     for (const label of ['the first refused message', 'the second refused message'])
       sends.push(await adapter.send(testMessage(label, destination.topic, { key: null })));
     await demandRefused(destination, sends, sends);
+
+    const untimely: Send[] = [];
+    const errors = await trial.refusingForNow(() => {
+      untimely.push(...['A', 'B'].map((label) => adapter.begin(testMessage(label, topic))));
+      return Promise.all(untimely.map(({ ended }) => ended));
+    });
+    if (errors.length === 0) return { summary: 'refused for good only' };
+    demandUnresolved(untimely, `although the only answer was ${errors.join(' or ')}`);
+    return { summary: `refused for good, and with ${errors.join(' and ')}` };
   },
 };
 

@@ -91,8 +91,8 @@ export const noCredentialInOutput: AdapterCheck = {
         ? leaks(credentials.password, 'the password', output, false)
         : [];
 
-    // A made-up password meets the paths of a refused login and of no broker at all.
-    const wrong = { ...credentials, password: `pw${randomBytes(10).toString('hex')}` };
+    // A made-up login meets the paths of a refusal and of no broker at all. An open Redis refuses only the name.
+    const wrong = { username: 'outbox-conformance-nobody', password: `pw${randomBytes(10).toString('hex')}` };
     const { topic } = await trial.destination();
     if (trial.proxy instanceof KafkaProxy) trial.proxy.acceptsLogins = false;
     for (const situation of ['a wrong password', 'the password for an unreachable broker']) {

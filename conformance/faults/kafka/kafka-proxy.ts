@@ -1,8 +1,10 @@
-import { FaultProxy, type Address, type Tap } from '../fault-proxy';
-import { API_VERSIONS, SASL_AUTHENTICATE, SASL_HANDSHAKE } from './apis';
+import type { Address, Tap } from '../fault-proxy';
+import { RefusingProxy } from '../refusing-proxy';
+import { API_VERSIONS, PRODUCE, SASL_AUTHENTICATE, SASL_HANDSHAKE } from './apis';
 import { capVersions } from './cap-versions';
 import { FrameSplitter } from './frames';
 import { loginReply } from './plain-login';
+import { refuseProduce, TOO_FEW_REPLICAS } from './refuse-produce';
 import { readRequest, type KafkaRequest } from './requests';
 import { rewriteAddresses } from './rewrite-addresses';
 
@@ -10,7 +12,7 @@ import { rewriteAddresses } from './rewrite-addresses';
  * A Kafka client asks its first broker for the addresses of all, and connects to those. This proxy
  * answers with its own, one for each broker, so that no traffic goes around the faults.
  */
-export class KafkaProxy extends FaultProxy {
+export class KafkaProxy extends RefusingProxy {
   /** The `acks` of each Produce request so far: 0, 1, or -1 for all. */
   readonly produceAcks: number[] = [];
   /** Whether a SASL/PLAIN login succeeds, whatever its password. */
@@ -46,6 +48,10 @@ export class KafkaProxy extends FaultProxy {
   }
 
   private rewrite(reply: Buffer, request: KafkaRequest): Buffer | Promise<Buffer> {
+    if (request.apiKey === PRODUCE && this.refusesForNow) {
+      this.refusals.push(TOO_FEW_REPLICAS.name);
+      reply = refuseProduce(reply, request);
+    }
     switch (request.apiKey) {
       case API_VERSIONS:
         return capVersions(reply, request.flexible);

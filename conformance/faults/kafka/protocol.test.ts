@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { capVersions } from './cap-versions';
 import { APIS } from './apis';
 import { FrameSplitter } from './frames';
+import { refuseProduce } from './refuse-produce';
 import { readRequest } from './requests';
 import { rewriteAddresses } from './rewrite-addresses';
 
@@ -83,6 +84,35 @@ test('acks is read from a Produce request of every version', () => {
         const header = [i16(0), i16(version), i32(correlationId), encoding(false).text(client), body.tags];
         const encoded = frame(header, only(version >= 3, body.text(transaction)), i16(acks), filler(9));
         expect(readRequest(encoded)).toMatchObject(fields);
+      },
+    ),
+  );
+});
+
+test('a refused Produce reply of every version changes in its error codes and nowhere else', () => {
+  fc.assert(
+    fc.property(
+      fc.integer({ min: 0, max: 13 }),
+      fc.array(fc.option(text)),
+      unknownTags,
+      (version, messages, extra) => {
+        const flexible = version >= 9;
+        const e = encoding(flexible, extra);
+        const reply = (code) => {
+          const partition = (message) => [
+            [filler(4), i16(code), filler(8), only(version >= 2, filler(8)), only(version >= 5, filler(8))],
+            only(
+              version >= 8,
+              e.list([1], () => [filler(4), e.text(message)]),
+              e.text(message),
+            ),
+          ];
+          const topic = (name) => [version >= 13 ? filler(16) : e.text(name), e.list(messages, partition)];
+          return frame(i32(42), e.tags, e.list(['a', 'b'], topic), filler(4), e.tags);
+        };
+        expect(refuseProduce(reply(0), { version, flexible }).toString('hex')).toBe(
+          reply(20).toString('hex'),
+        );
       },
     ),
   );

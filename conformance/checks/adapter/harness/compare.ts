@@ -52,12 +52,14 @@ export function strayHeaders(
   record: StoredMessage,
   others: readonly TestMessage[],
 ): Finding[] {
-  return Object.keys(record.headers)
+  // The name alone is no proof: an adapter may add a `content-type` of its own.
+  return Object.entries(record.headers)
     .filter(
-      (name) =>
-        !Object.hasOwn(message.headers, name) && others.some(({ headers }) => Object.hasOwn(headers, name)),
+      ([name, bytes]) =>
+        !Object.hasOwn(message.headers, name) &&
+        others.some(({ headers }) => headers[name] === Buffer.from(bytes).toString()),
     )
-    .map((name) => ({
+    .map(([name]) => ({
       expected: `${message.label} to have no header of another message`,
       observed: `the header "${name}"`,
     }));

@@ -9,9 +9,10 @@ export async function freshDestination(
   stage: Pick<Stage, 'service' | 'brokerLocation' | 'client'>,
   kind: DestinationKind,
   partitions?: number,
+  nameEnding = '',
 ): Promise<Destination> {
   const { service, brokerLocation, client } = stage;
-  const name = `outbox-conformance-${randomBytes(8).toString('hex')}`;
+  const name = `outbox-conformance-${randomBytes(8).toString('hex')}${nameEnding}`;
   const forget =
     service.source === 'url'
       ? undoOnExit(__filename, discard, brokerLocation, service.url, name, kind)

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Destination } from '../../../brokers/broker';
 import type { Fault } from '../../../faults/fault-proxy';
 import { demand, demandNone, Mismatch, NotRun, type Check } from '../../../runner/check';
-import { testMessage, type TestMessage } from './messages';
+import { testMessage, type MessageParts, type TestMessage } from './messages';
 import { eventually, readBack } from './read-back';
 import type { Send, Sender } from './sender';
 import type { Pace, Trial } from './trial';
@@ -25,9 +25,12 @@ async function sendUntilResolved(
   { adapter, topic }: Warm,
   label: string,
   goOn: (attempts: number) => boolean,
+  parts?: MessageParts,
 ): Promise<Send> {
   for (let attempt = 1; ; attempt++) {
-    const send = await adapter.send(testMessage(attempt > 1 ? `${label} (try ${attempt})` : label, topic));
+    const send = await adapter.send(
+      testMessage(attempt > 1 ? `${label} (try ${attempt})` : label, topic, parts),
+    );
     if (send.outcome === 'resolved' || !goOn(attempt)) return send;
     await sleep(RETRY_PAUSE_MS);
   }
@@ -52,9 +55,9 @@ export function demandProxied(trial: Trial): void {
 }
 
 /** After a fault: the first send that resolves, or the last that was tried. */
-export function sendAgain(trial: Trial, warm: Warm, label: string): Promise<Send> {
+export function sendAgain(trial: Trial, warm: Warm, label: string, parts?: MessageParts): Promise<Send> {
   const deadline = performance.now() + RECOVERY_TIMEOUTS * trial.stage.timeoutMs;
-  return sendUntilResolved(warm, label, () => performance.now() < deadline);
+  return sendUntilResolved(warm, label, () => performance.now() < deadline, parts);
 }
 
 /** For a step that needs a refusal, and does not judge it. */

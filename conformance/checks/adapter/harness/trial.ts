@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf, type Destination, type DestinationKind } from '../../../brokers/broker';
 import { FaultProxy, type Fault } from '../../../faults/fault-proxy';
+import { RefusingProxy } from '../../../faults/refusing-proxy';
 import { Mismatch, NotRun } from '../../../runner/check';
 import type { Journal } from '../../../runner/journal';
 import type { AdapterSettings } from '../process/adapter-contract';
@@ -38,8 +39,12 @@ export class Trial {
     private readonly journal: Journal,
   ) {}
 
-  async destination(kind: DestinationKind = 'open', partitions?: number): Promise<Destination> {
-    const destination = await freshDestination(this.stage, kind, partitions);
+  async destination(
+    kind: DestinationKind = 'open',
+    partitions?: number,
+    nameEnding?: string,
+  ): Promise<Destination> {
+    const destination = await freshDestination(this.stage, kind, partitions, nameEnding);
     this.destinations.push(destination);
     return destination;
   }
@@ -81,6 +86,17 @@ export class Trial {
   cut(): Readonly<Fault> {
     this.journal.record('proxy', 'fault', 'cut every connection, and turn new ones away');
     return this.proxy.cut();
+  }
+
+  /** Runs `work` with passing errors in place of acknowledgements, where the proxy can. Returns those it gave. */
+  async refusingForNow(work: () => Promise<unknown>): Promise<string[]> {
+    const { proxy } = this;
+    if (!(proxy instanceof RefusingProxy)) return [];
+    this.journal.record('proxy', 'fault', 'turn each acknowledgement into a retriable error');
+    proxy.refusesForNow = true;
+    await work();
+    proxy.refusesForNow = false;
+    return [...new Set(proxy.refusals)];
   }
 
   restore(): void {
