@@ -31,7 +31,11 @@ async function judge(file: string, overrides: Partial<Terms>): Promise<void> {
   let verdict = { exitCode: 0, text: 'no anomaly' };
   if (violations.length > 0)
     verdict = { exitCode: 1, text: `FAILED\n${labelled('Rerun', header.rerun).join('\n')}` };
-  else if (!complete) verdict = { exitCode: 2, text: 'none, since the history ends before its deadline' };
+  else if (!complete)
+    verdict = {
+      exitCode: 2,
+      text: 'none, since the history ends before its deadline, or a transaction has no end by then',
+    };
   else if (totals.committed === 0) verdict = { exitCode: 2, text: 'none, since no event was committed' };
   const lines = [
     `${header.subject}, ${header.check}, seed ${header.seed}`,

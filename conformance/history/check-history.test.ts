@@ -94,6 +94,13 @@ test('calls nothing missing in a history that was cut short', () => {
   expect(judge([deadline, committed(1, 'a1')])).toMatchObject({ violations: [], complete: false });
 });
 
+test('takes a history for incomplete when a transaction has no end before the deadline', () => {
+  const [began, [asked, ended]] = committed(1, 'a1');
+  expect(judge([began, asked, deadline]).complete).toBe(false);
+  expect(judge([began, asked, deadline, ended]).complete).toBe(false);
+  expect(judge([began, asked, ended, deadline]).complete).toBe(true);
+});
+
 test('counts duplicates that are allowed', () => {
   expect(judge([...two, got('a1'), got('a1'), got('a2'), deadline]).totals).toEqual({
     committed: 2,

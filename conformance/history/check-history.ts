@@ -27,7 +27,7 @@ export interface Judgement {
   /** One for each kind of anomaly that occurred. */
   violations: Violation[];
   totals: Totals;
-  /** False when the history ends before its deadline, so that nothing can be called missing. */
+  /** False without a deadline after the end of every transaction, since a missing event could then go unseen. */
   complete: boolean;
 }
 
@@ -48,8 +48,10 @@ export function judgeLedger(ledger: Ledger, terms: Terms): Judgement {
       if (anomaly.witness.length < violation.example.witness.length) violation.example = anomaly;
     }
   }
-  const lastBegin = ledger.entries.findLastIndex((entry) => entry.type === 'begin');
-  const complete = (ledger.deadline?.position ?? -1) > lastBegin;
+  const deadlineAt = ledger.deadline?.position ?? -1;
+  const complete =
+    deadlineAt >= 0 &&
+    [...ledger.transactions.values()].every(({ endedAt = Infinity }) => endedAt < deadlineAt);
   return { violations: [...violations.values()], totals: totalsOf(ledger), complete };
 }
 

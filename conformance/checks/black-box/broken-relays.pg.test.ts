@@ -14,9 +14,13 @@ const earlyCommit = { module: packageFile('dist/fixtures/free-running/plain/earl
 
 const BROKEN = [
   ['delivers-committed', { ...plainRelay(), append: earlyCommit }, /delivered though rolled back/],
+  ['delivers-committed', plainRelay('fills-a-template'), /a changed payload/],
   ['late-commit', plainRelay('id-cursor', soon), /not delivered by the deadline.*no send of it was seen/],
   ['burst', plainRelay('sheds-load', soon), /not delivered by the deadline/],
   ['failed-send', plainRelay('retries-only-on-status', soon), /not delivered.*its last send had failed/],
+  ['failed-send', plainRelay('accepts-below-500', soon), /not delivered.*its last send had failed/],
+  ['timed-out-send', plainRelay('time-out-counts-as-sent', soon), /not delivered.*its last send had failed/],
+  ['crash-mid-send', plainRelay('settles-on-stop', soon), /not delivered.*its last send had failed/],
   ['crash-mid-send', plainRelay('marks-before-sending', soon), /not delivered.*its last send had failed/],
   ['competing-instances', plainRelay('takes-no-lock'), /duplicated: it arrived [23] times/],
   [
@@ -50,6 +54,7 @@ const BROKEN = [
   ['hostile-error-text', plainRelay('stores-raw-error-text'), /it exited with code 1/],
   ['time-zones', plainRelay('local-time-backoff', soon), /not delivered.*its last send had failed/],
   ['exact-json', plainRelay('parses-into-doubles'), /a changed payload: .*9007199254740992/],
+  ['exact-json', plainRelay('cuts-long-payloads'), /a changed payload/],
   ['order-of-close-timestamps', plainRelay('rounds-timestamps'), /out of order/],
   ['hung-send', plainRelay('locking-batches', soon), /none of 12 arrived/],
   ['batch-lease', plainRelay('one-lease-a-batch'), /relay 1 went on to send/],

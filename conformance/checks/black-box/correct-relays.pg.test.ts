@@ -53,7 +53,7 @@ test.concurrent('a relay that posts locked batches in a global order raises no a
   };
   const report = await runBlackBox({ ...plainRelay('locking-batches', promises), concurrency: 5 }, ['*']);
   expect(objections(report)).toEqual([]);
-  expect(report.checks).toHaveLength(21);
+  expect(report.checks).toHaveLength(22);
 });
 
 test.concurrent('the plain relay passes what its broken variants fail', async () => {

@@ -7,8 +7,14 @@ export interface Send {
   readonly from: number;
 }
 
+/** An HTTP answer other than the sink's usual one. */
+export interface Rejection {
+  readonly status: number;
+  readonly body?: Buffer;
+}
+
 /** `drop` breaks the connection, and `lose-ack` stores the message first. `poison` is a refusal that says "never". */
-export type Verdict = 'accept' | 'drop' | 'lose-ack' | 'poison' | 'reject' | { rejectWith: Buffer };
+export type Verdict = 'accept' | 'drop' | 'lose-ack' | 'poison' | 'reject' | Rejection;
 
 /** Returns nothing for a send that it leaves to the other rules. */
 export type Rule = (send: Send) => Verdict | Promise<Verdict> | undefined;

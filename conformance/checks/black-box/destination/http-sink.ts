@@ -8,6 +8,7 @@ import type { Destination, Entrance, Observers } from './destination';
 
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const STORING_METHODS = ['POST', 'PUT', 'PATCH'];
+const TRY_AGAIN = '{"error":"try again"}';
 
 /** An HTTP server that stores what is posted to any path. */
 export class HttpSink implements Destination {
@@ -55,6 +56,7 @@ export class HttpSink implements Destination {
     if (verdict === 'lose-ack' || verdict === 'drop') response.destroy();
     else if (verdict === 'accept') answer(200, '{}');
     else if (verdict === 'poison') answer(422, '{"error":"this message will never be accepted"}');
-    else answer(503, verdict === 'reject' ? '{"error":"try again"}' : verdict.rejectWith);
+    else if (verdict === 'reject') answer(503, TRY_AGAIN);
+    else answer(verdict.status, verdict.body ?? TRY_AGAIN);
   }
 }

@@ -1,5 +1,21 @@
 import { times, type Scenario } from './scenario';
 
+/** Ordinary data that templating, tidying and reviving code tends to alter. */
+const EASILY_ALTERED = JSON.stringify({
+  replacement: "$& $' $$ $1 %s %20 a+b",
+  markup: '<b>&amp;</b>',
+  spacing: '  two  spaces\tand\r\nlines\n',
+  decomposed: 'e\u0301 \ufb01',
+  lookalikes: ['2024-02-29T12:00:00.123456+02:00', '007', 'true', 'null', '[1]'],
+  falsy: { zero: 0, no: false, text: '' },
+  snake_case: 1,
+  camelCase: 2,
+  repeated: [2, 1, 2],
+});
+
+/** Past a 64 KiB column or buffer, with characters of several bytes across any boundary. */
+const LONG_TEXT = JSON.stringify('注文 and 🧾 and more '.repeat(4_000));
+
 export const deliversCommitted: Scenario = {
   id: 'black-box/delivers-committed',
   level: 'required',
@@ -13,7 +29,7 @@ export const deliversCommitted: Scenario = {
     await doomed.end('rollback');
     await writers.write([events.create('a')], 'rollback');
     await writers.write(times(6, (index) => events.create(index < 3 ? 'a' : `b-${index}`)));
-    await rig.commit('a');
+    await rig.commit('a', { content: EASILY_ALTERED });
     return rig.concludeAlive('ordinary work');
   },
 };
@@ -69,7 +85,7 @@ export const burst: Scenario = {
 export const crashMidSend: Scenario = {
   id: 'black-box/crash-mid-send',
   level: 'required',
-  rule: 'An event arrives although the relay was killed while sending it.',
+  rule: 'An event arrives although the relay was killed or stopped while sending it.',
   remedy: 'Mark an event, or confirm a log position, only after the send is acknowledged. Let claims expire.',
   async run(rig) {
     const relay = await rig.start();
@@ -79,19 +95,29 @@ export const crashMidSend: Scenario = {
     hold.release('reject');
     await rig.commit('while-down');
     relay.start();
+    await rig.drain();
+    // Shutdown has code of its own, which may settle a send that did not succeed.
+    const last = await rig.commitAndHold('b');
+    const stopping = relay.stop(rig.recoveryMs);
+    await rig.watchFor();
+    last.release('reject');
+    await stopping;
+    relay.start();
     return rig.conclude();
   },
 };
 
-export const exactNumbers: Scenario = {
+export const exactJson: Scenario = {
   id: 'black-box/exact-json',
   level: 'hardening',
-  rule: 'Long numbers keep their digits, and nulls keep their keys.',
-  remedy: 'Carry the payload as text, and never parse it into doubles.',
+  rule: 'Long numbers keep their digits, nulls and empty values keep their keys, and a long text stays whole.',
+  remedy: 'Carry the payload as text of any length, and never parse it into doubles.',
   async run(rig) {
     await rig.start();
     await rig.commit('a', { content: '{"integer":9007199254740993,"decimal":1234567890.123456789012345}' });
     await rig.commit('b', { content: '{"none":null,"nested":{"none":null,"list":[null]}}' });
+    await rig.commit('c', { content: '{"list":[],"object":{}}' });
+    await rig.commit('d', { content: LONG_TEXT });
     return rig.conclude();
   },
 };

@@ -1,10 +1,12 @@
 import { demand } from '../../../runner/check';
 import { carrying, type Verdict } from '../destination/gate';
 import type { Rig } from '../rig/rig';
-import { httpSink, poisonPolicy, times, type Scenario } from './scenario';
+import { httpSink, poisonPolicy, separateRequests, times, type Scenario } from './scenario';
 
 const OUTAGE_MS = 3_000;
 const MAX_PADDED_POISON = 100;
+/** Beside the usual 503, one of each class. Neither says that the message itself is at fault. */
+const PASSING_STATUSES = [429, 500];
 
 async function failOnce(rig: Rig, aggregate: string, verdict: Verdict): Promise<void> {
   const hold = await rig.commitAndHold(aggregate);
@@ -17,12 +19,38 @@ export const failedSend: Scenario = {
   level: 'required',
   rule: 'An event arrives although its first send was rejected, cut off, or never acknowledged.',
   remedy:
-    'Count a send as done only when it is acknowledged. Retry after an error and after a broken connection.',
+    'Count a send as done only when it is acknowledged. Retry after an error, a 429 or 500 included, and after a broken connection.',
   async run(rig) {
     await rig.start();
     for (const verdict of ['reject', 'drop', 'lose-ack'] as const) await failOnce(rig, verdict, verdict);
     await rig.commit('lose-ack');
+    if (rig.parts.settings.destination.kind === 'http')
+      for (const status of PASSING_STATUSES) await failOnce(rig, `status-${status}`, { status });
     return rig.conclude();
+  },
+};
+
+export const timedOutSend: Scenario = {
+  id: 'black-box/timed-out-send',
+  level: 'required',
+  rule: 'An event arrives although the relay gave up waiting for the answer to its first send.',
+  remedy: 'Treat a send that timed out as failed, and retry it.',
+  needs: [separateRequests],
+  async run(rig) {
+    const { events, gate, recorder, writers } = rig.parts;
+    await rig.start();
+    const event = events.create('a');
+    const sends = gate.watch(carrying(event));
+    const first = gate.hold((send) => send === sends[0]);
+    await writers.write([event]);
+    await rig.awaitSend(first.sends);
+    recorder.fault('destination', 'leaves a send unanswered');
+    const patienceMs = Math.round(rig.recoveryMs / 2);
+    const resent = await rig.until(() => sends.length > 1, patienceMs);
+    first.release('drop');
+    return rig.conclude(
+      resent ? 'the relay sent it again unasked' : `no time-out showed in ${patienceMs} ms`,
+    );
   },
 };
 
@@ -55,7 +83,7 @@ export const hostileErrorText: Scenario = {
   async run(rig) {
     await rig.start();
     const bodies = ['before\0after', '{"error":"nul \\u0000, surrogate \\ud800"}', 'x'.repeat(1024 * 1024)];
-    for (const body of bodies) await failOnce(rig, 'a', { rejectWith: Buffer.from(body) });
+    for (const body of bodies) await failOnce(rig, 'a', { status: 503, body: Buffer.from(body) });
     return rig.concludeAlive('the error text');
   },
 };

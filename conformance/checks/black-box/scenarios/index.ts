@@ -6,8 +6,15 @@ import {
   payloadInLogs,
   pollError,
 } from './database-faults';
-import { burst, crashMidSend, deliversCommitted, exactNumbers, lateCommit } from './delivery';
-import { failedSend, hostileErrorText, poison, shortOutage, timeZones } from './destination-faults';
+import { burst, crashMidSend, deliversCommitted, exactJson, lateCommit } from './delivery';
+import {
+  failedSend,
+  hostileErrorText,
+  poison,
+  shortOutage,
+  timedOutSend,
+  timeZones,
+} from './destination-faults';
 import { batchLease, competingInstances, hungSend, staleWrite } from './instances';
 import { orderAfterRetry, orderBehindSlowSend, orderOfCloseTimestamps } from './order';
 import type { Scenario } from './scenario';
@@ -18,6 +25,7 @@ export const SCENARIOS: readonly Scenario[] = [
   lateCommit,
   burst,
   failedSend,
+  timedOutSend,
   crashMidSend,
   competingInstances,
   orderAfterRetry,
@@ -33,7 +41,7 @@ export const SCENARIOS: readonly Scenario[] = [
   poison,
   hostileErrorText,
   timeZones,
-  exactNumbers,
+  exactJson,
   orderOfCloseTimestamps,
   hungSend,
   batchLease,

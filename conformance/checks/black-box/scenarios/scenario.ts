@@ -29,6 +29,9 @@ export const marks: Condition = ({ relay }) => !relay.marksRows && 'the relay wr
 export const httpSink: Condition = ({ destination }) =>
   destination.kind !== 'http' && "the suite does not write a Kafka broker's errors";
 
+export const separateRequests: Condition = ({ destination }) =>
+  destination.kind !== 'http' && 'on Kafka, an unanswered send also holds up the retries behind it';
+
 export const timestamps: Condition = ({ append }) =>
   'sql' in append &&
   !append.sql.some((sql) => sql.includes('occurredAt')) &&
