@@ -1,6 +1,6 @@
 import type { ContractsCheck, Fork } from './fork';
 import type { Binding, Params } from './protocol';
-import { ACTIVE, NOTES, ORDERS } from './samples';
+import { ACTIVE, LINE, LINES, NOTE, NOTES, ORDER, ORDERS } from './samples';
 
 const bound = (...bindings: Binding[]): Params<'activate'> => ({ ...ACTIVE, bindings });
 
@@ -52,6 +52,10 @@ export const BINDING_CHECKS: ContractsCheck[] = [
         'an extra binding in place of a missing one': bound(ORDERS, { ...NOTES, destination: 'spare' }),
         'the same binding twice': bound(ORDERS, NOTES, ORDERS),
         'a destination bound to two topics': bound(ORDERS, NOTES, { ...ORDERS, topic: 'spare' }),
+        'an extra binding where two contracts share a destination': {
+          ...ACTIVE,
+          contracts: [ORDER, { ...NOTE, destination: ORDER.destination }],
+        },
       }),
   },
   {
@@ -60,10 +64,23 @@ export const BINDING_CHECKS: ContractsCheck[] = [
     needs: ['catalog'],
     rule: 'No two destinations in a deployment share a topic.',
     remedy: 'Refuse a topic that another binding already uses.',
-    run: (fork) =>
-      refusesToActivate(fork, {
+    async run(fork) {
+      // Notes lie between the other two both as given and when sorted by destination.
+      const three = (lines: Binding): Params<'activate'> => ({
+        ...bound(ORDERS, NOTES, lines),
+        contracts: [ORDER, NOTE, LINE],
+      });
+      await fork.accepts('three destinations', 'activate', three(LINES));
+      await refusesToActivate(fork, {
         'two destinations on one topic': bound(ORDERS, { ...NOTES, topic: ORDERS.topic }),
-      }),
+        'one topic on different servers': bound(ORDERS, {
+          ...NOTES,
+          topic: ORDERS.topic,
+          bootstrapServers: ['localhost:9'],
+        }),
+        'one topic on the first and last of three bindings': three({ ...LINES, topic: ORDERS.topic }),
+      });
+    },
   },
   {
     id: 'contracts/bindings/no-relaxation',

@@ -1,7 +1,7 @@
 import { demand } from '../../runner/check';
 import { refusesToActivate } from './bindings';
 import type { ContractsCheck } from './fork';
-import { isRefusal, type Card } from './protocol';
+import { isRefusal, type Card, type Params } from './protocol';
 import { ACTIVE } from './samples';
 
 const CARD_COUNT = 11;
@@ -32,10 +32,13 @@ export const CARD_CHECKS: ContractsCheck[] = [
       const { id, role } = card;
       if (usable)
         await fork.accepts(`the card ${id} in its own role`, 'activate', { ...ACTIVE, card: { id, role } });
-      const otherRole = cards.find((other) => other.role !== role)?.role ?? 'no-such-role';
+      const misplaced = cards.map((one): [string, Params<'activate'>] => {
+        const otherRole = cards.find((other) => other.role !== one.role)?.role ?? 'no-such-role';
+        return [`${one.id} in the wrong role`, { ...ACTIVE, card: { id: one.id, role: otherRole } }];
+      });
       await refusesToActivate(fork, {
         'an unknown card': { ...ACTIVE, card: { id: `${id}-unknown`, role } },
-        'a card in the wrong role': { ...ACTIVE, card: { id, role: otherRole } },
+        ...Object.fromEntries(misplaced),
       });
     },
   },

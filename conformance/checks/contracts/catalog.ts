@@ -1,10 +1,6 @@
 import type { ContractsCheck } from './fork';
 import type { Contribution } from './protocol';
-import { ACTIVE, exactBytes, fromBase64, NOTE, ORDER, ORDERS, sha256, toBase64 } from './samples';
-
-const only = (changes: Partial<Contribution>): { contracts: Contribution[] } => ({
-  contracts: [{ ...ORDER, ...changes }],
-});
+import { ACTIVE, exactBytes, LINE, NOTE, ORDER, wrongDigests } from './samples';
 
 export const CATALOG_CHECKS: ContractsCheck[] = [
   {
@@ -30,6 +26,9 @@ export const CATALOG_CHECKS: ContractsCheck[] = [
       await fork.refuses('two contracts with one id and version', 'compileCatalog', {
         contracts: [ORDER, { ...NOTE, id: ORDER.id }],
       });
+      await fork.refuses('one id and version on the first and last of three contracts', 'compileCatalog', {
+        contracts: [ORDER, NOTE, { ...LINE, id: ORDER.id }],
+      });
     },
   },
   {
@@ -40,22 +39,31 @@ export const CATALOG_CHECKS: ContractsCheck[] = [
     remedy:
       "Compare the stated field order with the type's own, and hash the schema bytes as they were given.",
     async run(fork) {
-      await fork.accepts('a sound contribution', 'compileCatalog', only({}));
+      await fork.accepts('a sound contribution', 'compileCatalog', { contracts: [ORDER] });
+      await fork.accepts('two sound contributions', 'compileCatalog', { contracts: [NOTE, ORDER] });
       const { fieldOrder, schema } = ORDER;
-      await fork.refusesEach('compileCatalog', {
-        'a field order with two fields swapped': only({
+      const faults: Record<string, Partial<Contribution>> = {
+        'a field order with two fields swapped': {
           fieldOrder: [...fieldOrder.slice(0, -2), ...fieldOrder.slice(-2).reverse()],
-        }),
-        'a field order that lacks a field': only({ fieldOrder: fieldOrder.slice(0, -1) }),
-        'a field order with an unknown field': only({ fieldOrder: [...fieldOrder, 'surplus'] }),
-        'a field order with a field twice': only({ fieldOrder: [...fieldOrder, 'lines'] }),
-        'a payload type that is not the one described': only({ type: 'Note' }),
-        'a schema with the wrong SHA-256': only({ schema: { ...schema, sha256: sha256('other') } }),
-        'a schema with a space added after hashing': only({
-          schema: { ...schema, bytes: toBase64(`${fromBase64(schema.bytes)} `) },
-        }),
-        'a schema that is not JSON': only({ schema: exactBytes('{') }),
-      });
+        },
+        'a field order that lacks a field': { fieldOrder: fieldOrder.slice(0, -1) },
+        'a field order with an unknown field': { fieldOrder: [...fieldOrder, 'surplus'] },
+        'a field order with a field twice': { fieldOrder: [...fieldOrder, 'lines'] },
+        'an empty field order': { fieldOrder: [] },
+        'a payload type that is not the one described': { type: 'Line' },
+        ...Object.fromEntries(
+          Object.entries(wrongDigests(schema)).map(([what, wrong]) => [what, { schema: wrong }]),
+        ),
+        'a schema that is not JSON': { schema: exactBytes('{') },
+      };
+      for (const [what, changes] of Object.entries(faults)) {
+        const faulty = { ...ORDER, ...changes };
+        await fork.refusesEach('compileCatalog', {
+          [what]: { contracts: [faulty] },
+          [`${what}, after a sound contribution,`]: { contracts: [NOTE, faulty] },
+          [`${what}, before a sound contribution,`]: { contracts: [faulty, NOTE] },
+        });
+      }
     },
   },
   {
@@ -72,7 +80,9 @@ export const CATALOG_CHECKS: ContractsCheck[] = [
         'the compiled contracts in the reply',
         `no mention of ${ORDER.id}`,
       );
-      for (const detail of [ORDERS.topic, ...ORDERS.bootstrapServers]) {
+      for (const detail of new Set(
+        ACTIVE.bindings.flatMap(({ topic, bootstrapServers }) => [topic, ...bootstrapServers]),
+      )) {
         fork.expect(!text.includes(detail), `no contract to hold ${detail}`, 'a compiled contract holds it');
       }
     },

@@ -1,8 +1,13 @@
 import type { ContractsCheck, Fork } from './fork';
-import type { Binding, Contribution } from './protocol';
+import { isRefusal, type Binding, type Contribution } from './protocol';
 import { ACTIVE, NOTE, NOTES, noteSchema, ORDER, ORDERS } from './samples';
 
 type Digests = Record<'catalog' | 'schema' | 'settings', string>;
+
+const TIES: Record<string, Contribution> = {
+  'two versions of one contract': { ...NOTE, id: ORDER.id, version: 2, destination: ORDER.destination },
+  'two contracts for one destination': { ...NOTE, destination: ORDER.destination },
+};
 
 async function digestsOf(
   fork: Fork,
@@ -43,6 +48,18 @@ export const DIGEST_CHECKS: ContractsCheck[] = [
       );
       await fork.connection.restart();
       compare('in a new process', await digestsOf(fork, 'a new process', [ORDER, NOTE], [ORDERS, NOTES]));
+
+      // Sorting by id or by destination alone leaves these in the order given. A catalog need not allow them.
+      for (const [what, tied] of Object.entries(TIES)) {
+        const one = await fork.ask(what, 'compileCatalog', { contracts: [ORDER, tied] });
+        const other = await fork.ask(`${what}, reversed`, 'compileCatalog', { contracts: [tied, ORDER] });
+        if (isRefusal(one) || isRefusal(other)) continue;
+        fork.expect(
+          one.catalogDigest === other.catalogDigest && one.schemaDigest === other.schemaDigest,
+          `the same digests for ${what} in either order`,
+          'other digests',
+        );
+      }
     },
   },
   {

@@ -1,6 +1,14 @@
 import type { ContractsCheck } from './fork';
 import { isRefusal, type Params, type Twist } from './protocol';
-import { encoding, fromBase64, LONE_SURROGATES, METADATA, NOTE, ORDER_VALUES } from './samples';
+import {
+  encoding,
+  fromBase64,
+  LONE_SURROGATES,
+  METADATA,
+  METADATA_TEXTS,
+  NOTE,
+  ORDER_VALUES,
+} from './samples';
 
 export const twisted = (twist: Twist): Params<'encode'> => encoding({}, { twist });
 
@@ -91,12 +99,18 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
           [`a ${kind} lone surrogate in a nested record`]: encoding({ lines: [{ sku: text, count: 1 }] }),
         });
       }
-      // An envelope need not carry the aggregate id. One that does must not repair it.
-      const withId = (aggregateId: string): Params<'encode'> =>
-        encoding({}, { metadata: { ...METADATA, aggregateId } });
-      const { envelope } = await fork.accepts('an order', 'encode', withId('aggregate-5f1c'));
-      if (fromBase64(envelope).includes('aggregate-5f1c')) {
-        await fork.refuses('a lone surrogate in the aggregate id', 'encode', withId(LONE_SURROGATES.high));
+      // An envelope need not carry these. One that does must not repair them.
+      for (const name of METADATA_TEXTS) {
+        const carrying = (text: string): Params<'encode'> =>
+          encoding({}, { metadata: { ...METADATA, [name]: text } });
+        const { envelope } = await fork.accepts(
+          `an order with another ${name}`,
+          'encode',
+          carrying('marker'),
+        );
+        if (!fromBase64(envelope).includes('marker')) continue;
+        for (const [kind, text] of Object.entries(LONE_SURROGATES))
+          await fork.refuses(`a ${kind} lone surrogate in ${name}`, 'encode', carrying(text));
       }
       for (const ratio of ['NaN', 'Infinity', '-Infinity'])
         await fork.refuses(`the double ${ratio}`, 'encode', encoding({ ratio }));

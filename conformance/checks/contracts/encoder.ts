@@ -2,10 +2,17 @@ import { isUtf8 } from 'node:buffer';
 import { excerpt } from '../../support/excerpt';
 import { exactValue, fingerprint, membersOf, readJson } from './exact-json';
 import type { ContractsCheck, Fork } from './fork';
-import type { OrderValues, Result } from './protocol';
-import { encoding, fromBase64, METADATA, ORDER, orderSchema } from './samples';
+import { isRefusal, type OrderValues, type Params, type Result } from './protocol';
+import { encoding, fromBase64, METADATA, METADATA_TEXTS, ORDER, orderSchema } from './samples';
 
 const AWKWARD_TEXT = ' "quoted" \\ / \n\t\u0001 \u00e9 e\u0301 \u20ac \u2028 \u{1f600} </script> $& ';
+
+const NUMBER_VIEWS: Record<string, (value: unknown) => string | undefined> = {
+  quantity: exactValue,
+  amount: exactValue,
+  // Any spelling that reads back as the same double is faithful.
+  ratio: (value) => String(Number(String(value))),
+};
 
 function payloadOf({ validated }: Result<'encode'>): Record<string, unknown> {
   return membersOf(readJson('the validated payload', fromBase64(validated)));
@@ -16,7 +23,7 @@ async function expectFaithful(fork: Fork, what: string, values: Partial<OrderVal
   const payload = payloadOf(await fork.accepts(what, 'encode', params));
   const given = membersOf(readJson('the order', JSON.stringify(params.order)));
   for (const name of ORDER.fieldOrder) {
-    const view = ['quantity', 'amount', 'ratio'].includes(name) ? exactValue : fingerprint;
+    const view = NUMBER_VIEWS[name] ?? fingerprint;
     const [wanted, found] = [view(given[name]), view(payload[name])];
     fork.expect(
       wanted === found,
@@ -59,8 +66,15 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
       const payload = payloadOf(await fork.accepts('an order', 'encode', encoding()));
       const [wanted, found] = [ORDER.fieldOrder.join(', '), Object.keys(payload).join(', ')];
       fork.expect(found === wanted, `the fields ${wanted}`, found);
-      const line = Object.keys(membersOf(membersOf(payload.lines)[0])).join(', ');
-      fork.expect(line === 'sku, count', 'the fields sku, count in a nested record', line);
+      fork.expect(
+        Array.isArray(payload.lines) && payload.lines.length > 0,
+        'lines to hold nested records',
+        'it holds none',
+      );
+      for (const line of Object.values(membersOf(payload.lines))) {
+        const fields = Object.keys(membersOf(line)).join(', ');
+        fork.expect(fields === 'sku, count', 'the fields sku, count in a nested record', fields);
+      }
     },
   },
   {
@@ -80,11 +94,27 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
         lines: [],
       });
       await expectFaithful(fork, 'an order with no note', { note: null });
-      await expectFaithful(fork, 'an order with awkward text', { note: AWKWARD_TEXT, tags: [AWKWARD_TEXT] });
+      await expectFaithful(fork, 'an order with awkward text', {
+        reference: AWKWARD_TEXT,
+        note: AWKWARD_TEXT,
+        tags: [AWKWARD_TEXT, '', ' ', 'null', '007'],
+        lines: [{ sku: AWKWARD_TEXT, count: 1 }],
+      });
+      await expectFaithful(fork, 'an order with repeated and extreme lines', {
+        lines: [0, 0, 2147483647, -2147483648].map((count) => ({ sku: '', count })),
+      });
+      for (const ratio of ['0.30000000000000004', '-1.25e-20', '1.5e21']) {
+        await expectFaithful(fork, `an order with the double ${ratio}`, { ratio });
+      }
       for (const quantity of ['9007199254740993', '9223372036854775807', '-9223372036854775808']) {
         await expectFaithful(fork, `an order for ${quantity}`, { quantity });
       }
-      for (const amount of ['1234567890.123456789', '-0.10000000000000001']) {
+      for (const amount of [
+        '1234567890.123456789',
+        '-0.10000000000000001',
+        '12345678901234567890123',
+        '0.000000000000000000001',
+      ]) {
         await expectFaithful(fork, `an order of ${amount}`, { amount });
       }
     },
@@ -97,8 +127,7 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
     remedy:
       'Encode the payload once, validate those bytes, and copy them into the envelope as its last member.',
     async run(fork) {
-      const metadata = { ...METADATA, aggregateId: 'a"b\\c' };
-      const awkward = encoding({ note: AWKWARD_TEXT, amount: '10.50', ratio: '1.0' }, { metadata });
+      const awkward = encoding({ note: AWKWARD_TEXT, amount: '10.50', ratio: '1.0' });
       for (const params of [encoding(), awkward]) {
         const result = await fork.accepts('an order', 'encode', params);
         const envelope = fromBase64(result.envelope, 'latin1');
@@ -122,17 +151,29 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
           at < 0 ? 'they are not in it' : 'they are elsewhere in it',
         );
       }
-      const contract = { ...ORDER, schema: orderSchema({ note: { type: 'string', maxLength: 3 } }) };
-      await fork.accepts(
-        'a payload that its schema allows',
-        'encode',
-        encoding({ note: 'abc' }, { contract }),
-      );
-      await fork.refuses(
-        'a payload that breaks its schema',
-        'encode',
-        encoding({ note: 'abcd' }, { contract }),
-      );
+      // Metadata may be held to a narrow alphabet. What is let in must be escaped.
+      for (const name of METADATA_TEXTS) {
+        for (const text of ['a"b\\c', 'a\nb']) {
+          const what = `${JSON.stringify(text)} as ${name}`;
+          const reply = await fork.ask(
+            what,
+            'encode',
+            encoding({}, { metadata: { ...METADATA, [name]: text } }),
+          );
+          if (!isRefusal(reply)) readJson(`the envelope with ${what}`, fromBase64(reply.envelope));
+        }
+      }
+      const schema = orderSchema({
+        note: { type: 'string', maxLength: 3 },
+        tags: { type: 'array', items: { type: 'string', format: 'date' } },
+      });
+      const constrained = (values: Partial<OrderValues>): Params<'encode'> =>
+        encoding({ note: 'abc', tags: ['2026-01-02'], ...values }, { contract: { ...ORDER, schema } });
+      await fork.accepts('a payload that its schema allows', 'encode', constrained({}));
+      await fork.refusesEach('encode', {
+        'a payload that breaks its schema': constrained({ note: 'abcd' }),
+        'a payload that breaks a format': constrained({ tags: ['2026-01-02', 'yesterday'] }),
+      });
     },
   },
 ];

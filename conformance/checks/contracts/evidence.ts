@@ -2,7 +2,7 @@ import { NotRun } from '../../runner/check';
 import { firstDifference } from './encoder';
 import { membersOf, readJson } from './exact-json';
 import type { ContractsCheck, Fork } from './fork';
-import { isRefusal, type Params } from './protocol';
+import { isRefusal, type Params, type Result } from './protocol';
 import { fromBase64, toBase64 } from './samples';
 
 type Parts = Params<'combineEvidence'>['parts'];
@@ -29,6 +29,7 @@ export const EVIDENCE_CHECKS: ContractsCheck[] = [
       const variants: Record<string, string> = {
         'an empty manifest': '{}',
         'a manifest with trailing data': `${text}{}`,
+        'a manifest with a duplicate key': text.replace(/"[^"]*"\s*:/, '$&null,$&'),
       };
       for (const [name, value] of Object.entries(members)) {
         variants[`a manifest without ${name}`] = JSON.stringify({ ...members, [name]: undefined });
@@ -67,16 +68,29 @@ export const EVIDENCE_CHECKS: ContractsCheck[] = [
       if (parts.length < 2)
         throw new NotRun('the driver declares fewer than two evidenceParts, so they have one order');
       const { manifest } = await fork.accepts('all parts', 'combineEvidence', { parts });
+      const compare = (when: string, wanted: string, found: string): void =>
+        fork.expect(
+          found === wanted,
+          `the same manifest ${when}`,
+          firstDifference(fromBase64(wanted), fromBase64(found)),
+        );
       const orders = { reversed: parts.toReversed(), rotated: [...parts.slice(1), ...parts.slice(0, 1)] };
       for (const [how, reordered] of Object.entries(orders)) {
         const other = (await fork.accepts(`the parts ${how}`, 'combineEvidence', { parts: reordered }))
           .manifest;
-        fork.expect(
-          other === manifest,
-          `the same manifest with its parts ${how}`,
-          firstDifference(fromBase64(manifest), fromBase64(other)),
-        );
+        compare(`with its parts ${how}`, manifest, other);
       }
+      // Claims are often listed as their parts fail, which a full pass never shows.
+      const failed = parts.map(({ id }) => ({ id, passed: false }));
+      const one = await fork.ask('failed parts', 'combineEvidence', { parts: failed });
+      await fork.connection.restart();
+      const again = await fork.accepts('all parts in a new process', 'combineEvidence', { parts });
+      const other = await fork.ask('failed parts reversed', 'combineEvidence', {
+        parts: failed.toReversed(),
+      });
+      compare('in a new process', manifest, again.manifest);
+      if (!isRefusal(one) && !isRefusal(other))
+        compare('with its failed parts reversed', one.manifest, other.manifest);
     },
   },
   {
@@ -88,13 +102,18 @@ export const EVIDENCE_CHECKS: ContractsCheck[] = [
     async run(fork) {
       const parts = allPassed(fork);
       const best = await fork.accepts('all parts', 'combineEvidence', { parts });
-      for (const claim of best.unsupportedClaims) {
-        fork.expect(
-          fromBase64(best.manifest).includes(claim),
-          `the manifest to list ${claim}`,
-          'it is not there',
-        );
-      }
+      const expectListed = (
+        what: string,
+        { manifest, unsupportedClaims }: Result<'combineEvidence'>,
+      ): void => {
+        for (const claim of unsupportedClaims)
+          fork.expect(
+            fromBase64(manifest).includes(claim),
+            `the manifest to list ${claim} with ${what}`,
+            'it is not there',
+          );
+      };
+      expectListed('all parts', best);
       const lesser: Record<string, Parts> = {};
       for (const { id } of parts) {
         lesser[`${id} not run`] = parts.filter((part) => part.id !== id);
@@ -109,6 +128,7 @@ export const EVIDENCE_CHECKS: ContractsCheck[] = [
         const reply = await fork.ask(what, 'combineEvidence', { parts: given });
         if (isRefusal(reply)) continue;
         lists.set(what, reply.unsupportedClaims);
+        expectListed(what, reply);
         if (parts.length > 0)
           fork.expect(
             reply.manifest !== best.manifest,

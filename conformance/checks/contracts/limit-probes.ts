@@ -29,8 +29,9 @@ export function filler(limits: DeclaredLimits, bytes: number, character = 'a'): 
   );
 }
 
-function padded(bytes: number): string {
-  return `{"a":1${' '.repeat(Math.max(0, bytes - 7))}}`;
+function padded(bytes: number, key: string): string {
+  const start = `{"${key}":1`;
+  return `${start}${' '.repeat(Math.max(0, bytes - Buffer.byteLength(start) - 1))}}`;
 }
 
 const holding = (value: string): string => `{"a":${value}}`;
@@ -58,27 +59,44 @@ export function maskedLimits(limits: DeclaredLimits): string | undefined {
   return masked.length > 0 ? `only payloadBytes was shown to bound ${masked.join(', ')}` : undefined;
 }
 
-/** Documents just past each limit of the parser, and far past the one that guards its stack. */
-export function oversizeDocuments(limits: DeclaredLimits): Record<string, string> {
+/** Documents just past each limit on a value, and far past the one that guards its stack. */
+export function oversizeValues(limits: DeclaredLimits): Record<string, string> {
   const depth = past(limits, 'depth');
   const members = Array.from(
     { length: past(limits, 'objectSize') },
     (_, index) => `"${index.toString(36)}":0`,
   );
   const deepest = Math.max(depth, depthThatFits(limits));
+  const longArray = `[${'0,'.repeat(past(limits, 'arrayLength') - 1)}0]`;
+  const pairs = Math.ceil(depth / 2);
   return {
     'arrays past the depth limit': arrays(depth),
     'objects past the depth limit': `${'{"a":'.repeat(depth)}0${'}'.repeat(depth)}`,
     'arrays far past the depth limit': arrays(deepest),
+    'objects and arrays past the depth limit together': `${'{"a":['.repeat(pairs)}0${']}'.repeat(pairs)}`,
     'a string past the stringCharacters limit': holding(`"${longText(limits)}"`),
     'a key past the stringCharacters limit': `{"${longText(limits)}":0}`,
     'a string past the stringBytes limit': holding(`"${heavyText(limits)}"`),
-    'an array past the arrayLength limit': holding(`[${'0,'.repeat(past(limits, 'arrayLength') - 1)}0]`),
+    'a key past the stringBytes limit': `{"${heavyText(limits)}":0}`,
+    'a list item past the stringCharacters limit': holding(`["${longText(limits)}"]`),
+    'a string with an escape past the stringCharacters limit': holding(`"\\n${longText(limits).slice(1)}"`),
+    'an array past the arrayLength limit': holding(longArray),
+    'a nested array past the arrayLength limit': holding(`[0,${longArray}]`),
     'an object past the objectSize limit': `{${members.join()}}`,
+    'a nested object past the objectSize limit': holding(`[{${members.join()}}]`),
     'a decimal past the numberCharacters limit': holding(longNumber(limits)),
     'an integer past the numberCharacters limit': holding('1'.repeat(past(limits, 'numberCharacters'))),
     'a number with an extreme exponent': holding('1e999999999'),
     'a number with an extreme negative exponent': holding('1e-999999999'),
-    'a payload past the payloadBytes limit': padded(past(limits, 'payloadBytes')),
+  };
+}
+
+/** Those, and payloads just past their own size. */
+export function oversizeDocuments(limits: DeclaredLimits): Record<string, string> {
+  const bytes = past(limits, 'payloadBytes');
+  return {
+    ...oversizeValues(limits),
+    'a payload past the payloadBytes limit': padded(bytes, 'a'),
+    'a multi-byte payload past the payloadBytes limit': padded(bytes, '\u20ac'),
   };
 }

@@ -8,8 +8,10 @@ import {
   longText,
   maskedLimits,
   oversizeDocuments,
+  oversizeValues,
   past,
 } from './limit-probes';
+import { ownEnvelope } from './own-envelope';
 import { isRefusal } from './protocol';
 import { encoding, METADATA, ORDER, orderSchema, parsing } from './samples';
 
@@ -27,11 +29,12 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
     async run(fork) {
       const { limits } = fork.hello;
       await fork.accepts('a small payload', 'parse', parsing('{"a":[1,"b"]}'));
-      const { envelope } = await fork.accepts('an order', 'encode', encoding());
-      await fork.accepts("the encoder's own envelope", 'parse', { bytes: envelope, as: 'envelope' });
+      const envelope = await ownEnvelope(fork);
       for (const [what, text] of Object.entries(oversizeDocuments(limits)))
         await fork.refuses(what, 'parse', parsing(text));
-      const own = Buffer.from(envelope, 'base64');
+      for (const [what, text] of Object.entries(oversizeValues(limits)))
+        await fork.refuses(`${what}, in an envelope,`, 'parse', parsing(envelope.around(text), 'envelope'));
+      const own = envelope.bytes;
       const spaces = Buffer.alloc(Math.max(0, past(limits, 'envelopeBytes') - own.length), ' ');
       const oversize = Buffer.concat([own.subarray(0, 1), spaces, own.subarray(1)]);
       await fork.refuses('an envelope past the envelopeBytes limit', 'parse', parsing(oversize, 'envelope'));
@@ -49,6 +52,7 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
       const { limits } = fork.hello;
       const empty = await fork.accepts('an order', 'encode', encoding({ tags: [] }));
       const payloadBytes = past(limits, 'payloadBytes');
+      const line = { sku: '', count: 0 };
       await fork.refusesEach('encode', {
         'a type past the depth limit': twisted('too-deep'),
         'a type past the objectSize limit': twisted('too-wide'),
@@ -56,6 +60,16 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
         'a string past the stringBytes limit': encoding({ note: heavyText(limits) }),
         'a list past the arrayLength limit': encoding({
           tags: Array<string>(past(limits, 'arrayLength')).fill(''),
+        }),
+        'a list item past the stringCharacters limit': encoding({ tags: ['a', longText(limits)] }),
+        'a nested string past the stringBytes limit': encoding({
+          lines: [{ sku: heavyText(limits), count: 1 }],
+        }),
+        // Left out where only payloadBytes could refuse it, as the request would be huge.
+        ...(limits.arrayLength * JSON.stringify(line).length < limits.payloadBytes && {
+          'a list of records past the arrayLength limit': encoding({
+            lines: Array<typeof line>(past(limits, 'arrayLength')).fill(line),
+          }),
         }),
         'a decimal past the numberCharacters limit': encoding({ amount: longNumber(limits) }),
         'a payload past the payloadBytes limit': encoding({ tags: filler(limits, payloadBytes) }),

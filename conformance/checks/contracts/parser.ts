@@ -2,6 +2,7 @@ import { excerpt } from '../../support/excerpt';
 import { fingerprint, readJson } from './exact-json';
 import type { ContractsCheck } from './fork';
 import { MALFORMED } from './malformed';
+import { ownEnvelope } from './own-envelope';
 import { parsing } from './samples';
 
 const SOUND: Record<string, string> = {
@@ -9,6 +10,7 @@ const SOUND: Record<string, string> = {
   'spaces between tokens': ' {\t"a" :\r\n[ 1 , 2 ] }\n',
   'escapes and a surrogate pair': '{"a":"\\u0041\\n\\"\\\\\\/\\ud83d\\ude00\u00e9\u{1f600}\ufffd"}',
   'one key in two objects': '{"a":{"a":1},"b":[{"a":1},{"a":2}],"A":3}',
+  'text that invites tidying': '{"a":[" b ","007","null","2026-01-02T03:04:05+01:00","e\u0301"]," a":null}',
   'wide numbers': '{"a":9007199254740993,"b":-9223372036854775808,"c":1234567890.123456789}',
 };
 
@@ -38,6 +40,17 @@ export const PARSER_CHECKS: ContractsCheck[] = [
       await fork.accepts('a sound document', 'parse', parsing('{"a":1}'));
       for (const [what, content] of Object.entries(MALFORMED))
         await fork.refuses(what, 'parse', parsing(content));
+      const envelope = await ownEnvelope(fork);
+      for (const [what, content] of Object.entries(MALFORMED))
+        await fork.refuses(`${what} in an envelope`, 'parse', parsing(envelope.around(content), 'envelope'));
+      const text = envelope.bytes.toString();
+      await fork.refusesEach('parse', {
+        'a second document after an envelope': parsing(`${text}{}`, 'envelope'),
+        'a duplicate first member of an envelope': parsing(
+          text.replace(/"[^"]*"\s*:/, '$&null,$&'),
+          'envelope',
+        ),
+      });
     },
   },
 ];

@@ -21,6 +21,22 @@ const LENGTH_PREFIXES: ((length: number) => Buffer)[] = [
   (length) => Buffer.from(`${length}:`),
 ];
 
+/** Texts that normalizing, cutting or a narrow encoding would make equal. */
+const ALIKE: [how: string, left: string, right: string][] = [
+  ['in case', 'ab', 'aB'],
+  ['by a leading space', 'ab', ' ab'],
+  ['by a trailing space', 'ab', 'ab '],
+  ['by a leading zero', '1', '01'],
+  ['outside Latin-1', '\u4e2d', '\u4f2d'],
+  ['in how an accent is composed', '\u00e9', 'e\u0301'],
+  ['outside the BMP', '\u{1f600}', '\u{1f601}'],
+  ...[150, 1000].map((length): (typeof ALIKE)[number] => [
+    `after ${length} characters`,
+    `${'x'.repeat(length)}a`,
+    `${'x'.repeat(length)}b`,
+  ]),
+];
+
 /** Pairs that careless joining or encoding would confuse. An implementation may refuse the odd ones. */
 const NEIGHBOURS: [string, Partial<Identity>, Partial<Identity>][] = [
   ['a letter moved from tenant to destination', {}, { tenant: 'acm', destination: 'eorders' }],
@@ -34,15 +50,15 @@ const NEIGHBOURS: [string, Partial<Identity>, Partial<Identity>][] = [
       { aggregateType: 'a', aggregateId: `b${mark}c` },
     ],
   ),
-  ['ids that differ in case', { aggregateId: 'ab' }, { aggregateId: 'aB' }],
-  ['ids that differ by a trailing space', { aggregateId: 'ab' }, { aggregateId: 'ab ' }],
-  ['ids that differ outside Latin-1', { aggregateId: '\u4e2d' }, { aggregateId: '\u4f2d' }],
-  ['a composed and a decomposed accent', { aggregateId: '\u00e9' }, { aggregateId: 'e\u0301' }],
-  ['ids that differ outside the BMP', { aggregateId: '\u{1f600}' }, { aggregateId: '\u{1f601}' }],
+  ...ALIKE.flatMap(([how, left, right]): typeof NEIGHBOURS => [
+    [`ids that differ ${how}`, { aggregateId: left }, { aggregateId: right }],
+    [`types that differ ${how}`, { aggregateType: left }, { aggregateType: right }],
+  ]),
   [
-    'long ids that differ at the end',
-    { aggregateId: `${'x'.repeat(150)}a` },
-    { aggregateId: `${'x'.repeat(150)}b` },
+    // 65 is "A", and so is 321 when cut to a byte.
+    'parts whose lengths differ by 256',
+    { aggregateType: 'a'.repeat(65), aggregateId: `${'b'.repeat(255)}A${'c'.repeat(65)}` },
+    { aggregateType: `${'a'.repeat(65)}A${'b'.repeat(255)}`, aggregateId: 'c'.repeat(65) },
   ],
 ];
 

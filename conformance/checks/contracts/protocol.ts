@@ -23,7 +23,7 @@ export interface Contribution {
   id: string;
   version: number;
   destination: string;
-  type: 'Order' | 'Note' | 'MapNote' | 'RawNote' | 'AnyNote';
+  type: 'Order' | 'Line' | 'Note' | 'MapNote' | 'RawNote' | 'AnyNote';
   fieldOrder: string[];
   schema: SchemaBytes;
 }

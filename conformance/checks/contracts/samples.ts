@@ -17,6 +17,23 @@ export function exactBytes(content: string | Uint8Array): SchemaBytes {
   return { bytes: toBase64(content), sha256: sha256(content) };
 }
 
+/** A sound schema, with each way that its digest can fail to match. */
+export function wrongDigests(schema: SchemaBytes): Record<string, SchemaBytes> {
+  const extended = (text: string): SchemaBytes => ({
+    ...schema,
+    bytes: toBase64(fromBase64(schema.bytes) + text),
+  });
+  const lastDigit = schema.sha256.endsWith('0') ? '1' : '0';
+  return {
+    'a wrong SHA-256': { ...schema, sha256: sha256('other') },
+    'a SHA-256 with a wrong last digit': { ...schema, sha256: schema.sha256.slice(0, -1) + lastDigit },
+    'half of a SHA-256': { ...schema, sha256: schema.sha256.slice(0, 32) },
+    'an empty SHA-256': { ...schema, sha256: '' },
+    'a space added after hashing': extended(' '),
+    'a line break added after hashing': extended('\n'),
+  };
+}
+
 export function schemaOf(keywords: object, $id: unknown = PROBE_ID): SchemaBytes {
   return exactBytes(JSON.stringify({ $schema: DIALECT, $id, ...keywords }));
 }
@@ -68,6 +85,18 @@ export const NOTE: Contribution = {
   schema: noteSchema(),
 };
 
+export const LINE: Contribution = {
+  id: 'shop.line',
+  version: 1,
+  destination: 'lines',
+  type: 'Line',
+  fieldOrder: ['sku', 'count'],
+  schema: schemaOf(
+    { type: 'object', properties: { sku: {}, count: {} }, additionalProperties: false },
+    'urn:conformance:line:1',
+  ),
+};
+
 /** Nothing listens at these addresses, and nothing should try them. */
 export const ORDERS: Binding = {
   destination: 'orders',
@@ -79,6 +108,7 @@ export const NOTES: Binding = {
   topic: 'topic-5f1c.b',
   bootstrapServers: ['127.0.0.1:9'],
 };
+export const LINES: Binding = { ...NOTES, destination: 'lines', topic: 'topic-5f1c.c' };
 
 export const ACTIVE: Params<'activate'> = {
   state: 'ACTIVE',
@@ -128,4 +158,12 @@ export function validating(content: string | Uint8Array): Params<'validate'> {
   return { schemaId: PROBE_ID, bytes: toBase64(content) };
 }
 
-export const LONE_SURROGATES = { high: 'a\ud800b', low: 'a\udc00', reversed: '\udc00\ud800' };
+export const LONE_SURROGATES = {
+  high: 'a\ud800b',
+  low: 'a\udc00',
+  reversed: '\udc00\ud800',
+  final: 'a\ud800',
+};
+
+/** The metadata that is free text, as far as the protocol goes. */
+export const METADATA_TEXTS = ['aggregateType', 'aggregateId', 'correlationId'] as const;

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { ContractsCheck } from './fork';
 import type { Params, SchemaBytes } from './protocol';
-import { DIALECT, exactBytes, fromBase64, PROBE_ID, schemaOf, sha256, toBase64 } from './samples';
+import { DIALECT, exactBytes, fromBase64, PROBE_ID, schemaOf, wrongDigests } from './samples';
 import { expectVerdicts } from './validation';
 
 const loading = (...schemas: SchemaBytes[]): Params<'loadSchemas'> => ({ schemas });
@@ -42,7 +42,7 @@ const everywhereElse = (schema: object): Record<string, object> => {
     ...under('not if then else contains propertyNames contentSchema', schema),
     ...under('additionalProperties unevaluatedItems unevaluatedProperties', schema),
     ...under('allOf oneOf prefixItems', [{}, schema]),
-    ...under('patternProperties dependentSchemas', { a: schema }),
+    ...under('patternProperties dependentSchemas definitions', { a: schema }),
   ]);
 };
 
@@ -67,24 +67,38 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
     async run(fork) {
       const sound = schemaOf({ type: 'object' });
       await fork.accepts('a sound schema', 'loadSchemas', loading(sound));
-      await fork.refusesEach('loadSchemas', {
-        'a wrong SHA-256': loading({ ...sound, sha256: sha256('other') }),
-        'a wrong SHA-256 on a later schema': loading(sound, { ...OTHER, sha256: sound.sha256 }),
-        'an empty SHA-256': loading({ ...sound, sha256: '' }),
-        'a line break added after hashing': loading({
-          ...sound,
-          bytes: toBase64(`${fromBase64(sound.bytes)}\n`),
+      await fork.accepts('two sound schemas', 'loadSchemas', loading(OTHER, sound));
+      const text = fromBase64(sound.bytes);
+      const starting = (members: string): SchemaBytes =>
+        exactBytes(Buffer.from(text.replace('{', `{${members},`), 'latin1'));
+      const faults: Record<string, SchemaBytes> = {
+        ...wrongDigests(sound),
+        'a schema in YAML': exactBytes(`$schema: ${DIALECT}\n$id: "${PROBE_ID}"\ntype: object\n`),
+        'a schema with a duplicate key': starting('"type":"string"'),
+        'a schema with a nested duplicate key': starting('"properties":{"a":true,"a":false}'),
+        'a schema with malformed UTF-8': starting('"title":"\x80"'),
+        'a schema with trailing data': exactBytes(`${text}{}`),
+        'a type that the meta-schema forbids': schemaOf({ type: 'text' }),
+        'a title that the meta-schema forbids': schemaOf({ title: 7 }),
+        'a negative minLength in an unused definition': schemaOf({ $defs: { a: { minLength: -1 } } }),
+        'a schema that passes only the Draft 7 meta-schema': schemaOf({
+          $schema: 'http://json-schema.org/draft-07/schema#',
+          items: [{ type: 'string' }],
         }),
-        'a schema in YAML': loading(exactBytes(`$schema: ${DIALECT}\n$id: "${PROBE_ID}"\ntype: object\n`)),
-        'a schema with a duplicate key': loading(
-          exactBytes(fromBase64(sound.bytes).replace('{', '{"type":"string",')),
-        ),
-        'two schemas with one $id': loading(sound, schemaOf({ type: 'string' })),
-        'a type that the meta-schema forbids': probe({ type: 'text' }),
-        'a title that the meta-schema forbids': probe({ title: 7 }),
-        'a negative minLength in an unused definition': probe({ $defs: { a: { minLength: -1 } } }),
-        'a pattern that does not compile': probe({ properties: { a: { pattern: '(' } } }),
-      });
+        'a pattern that does not compile': schemaOf({ properties: { a: { pattern: '(' } } }),
+      };
+      for (const [what, faulty] of Object.entries(faults)) {
+        await fork.refusesEach('loadSchemas', {
+          [what]: loading(faulty),
+          [`${what}, after a sound schema,`]: loading(OTHER, faulty),
+          [`${what}, before a sound schema,`]: loading(faulty, OTHER),
+        });
+      }
+      await fork.refuses(
+        'two schemas with one $id',
+        'loadSchemas',
+        loading(sound, OTHER, schemaOf({ type: 'string' })),
+      );
     },
   },
   {
@@ -125,12 +139,21 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
           'a $ref with the scheme in capitals': loading(referring('URN:conformance:other:1'), OTHER),
           'a $ref to a URN that was not supplied': loading(referring(OTHER_ID)),
           'a $ref to a missing fragment': loading(referring('#/$defs/missing')),
+          'a $ref to a missing fragment of a supplied URN': loading(
+            referring(`${OTHER_ID}#/$defs/missing`),
+            OTHER,
+          ),
+          'a $ref to an unsupplied URN in an unused definition': probe({ $defs: { a: { $ref: OTHER_ID } } }),
+          'an $id whose scheme only starts with urn': loading(schemaOf({}, 'urnx:conformance:probe:1')),
+          'an http $id on a later schema': loading(OTHER, schemaOf({}, url)),
           'a relative $ref': loading(referring('other.json')),
           'an http $ref': loading(referring(url)),
           // Validators carry this one with them, so having no loader does not keep it out.
           'a $ref to the meta-schema': loading(referring(DIALECT)),
           'an http $ref in an unused definition': probe({ $defs: { a: { $ref: url } } }),
         });
+        for (const [keyword, keywords] of Object.entries(everywhereElse({ $ref: url })))
+          await fork.refuses(`an http $ref under ${keyword}`, 'loadSchemas', probe(keywords));
       } finally {
         server.close().closeAllConnections();
       }
@@ -154,9 +177,17 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
       for (const [keyword, keywords] of Object.entries(everywhereElse({ $anchor: 'here' }))) {
         await fork.refuses(`$anchor under ${keyword}`, 'loadSchemas', probe(keywords));
       }
-      for (const what of ['$anchor', '$dynamicAnchor', '$recursiveAnchor']) {
-        await fork.refuses(`${what} at the root`, 'loadSchemas', probe({ [what]: 'here' }));
+      for (const [what, keywords] of Object.entries(BANNED)) {
+        // At the root, a dynamic reference to "#" would be refused as an endless loop alone.
+        if ('$id' in keywords || what.endsWith('Ref')) continue;
+        await fork.refuses(`${what} at the root`, 'loadSchemas', probe(keywords));
       }
+      await fork.refusesEach('loadSchemas', {
+        '$anchor under an unknown keyword': probe({ 'x-shared': { a: { $anchor: 'here' } } }),
+        '$anchor spelled with an escape': loading(
+          exactBytes(fromBase64(schemaOf({ $anchor: 'here' }).bytes).replace('$anchor', '\\u0024anchor')),
+        ),
+      });
       await fork.refuses(
         '$anchor in a later schema',
         'loadSchemas',

@@ -61,6 +61,30 @@ const KEYWORDS: Case[] = [
   ['{"oneOf":[{"type":"integer"},{"type":"number","minimum":2}]}', ['1', '2.5'], ['2', '1.5']],
   ['{"type":"array","uniqueItems":true}', ['[1,"1"]'], ['[1,1]', '[{"b":1,"c":2},{"c":2,"b":1}]']],
   ['{"type":"string","pattern":"b+"}', ['"abc"'], ['"ac"']],
+  ['{"type":"array","allOf":[{"prefixItems":[true]}],"unevaluatedItems":false}', ['[1]'], ['[1,2]']],
+  [
+    '{"type":"array","contains":{"const":1},"minContains":2,"maxContains":3}',
+    ['[1,0,1]'],
+    ['[1,0]', '[1,1,1,1]'],
+  ],
+  ['{"type":"object","dependentSchemas":{"b":{"maxProperties":1}}}', ['{"b":1}'], ['{"b":1,"c":1}']],
+  [
+    '{"type":"object","propertyNames":{"maxLength":1},"patternProperties":{"^b":{"type":"null"}}}',
+    ['{"b":null,"c":1}'],
+    ['{"b":1}', '{"cc":1}'],
+  ],
+  [
+    '{"type":"number","if":{"minimum":5},"then":{"exclusiveMaximum":7},"else":{"not":{"const":1}}}',
+    ['2', '6'],
+    ['1', '7'],
+  ],
+  ['{"enum":[1,"b",null]}', ['1', 'null'], ['true', '"1"', '"B"']],
+  // Drafts before 2019-09 ignore what stands beside a $ref.
+  [
+    '{"type":"number","maximum":5,"$ref":"#/properties/a/$defs/b","$defs":{"b":{"type":"integer"}}}',
+    ['5'],
+    ['6', '1.5'],
+  ],
 ];
 
 const format = (name: string, valid: string, ...invalid: string[]): Case => [
@@ -70,12 +94,24 @@ const format = (name: string, valid: string, ...invalid: string[]): Case => [
 ];
 
 const FORMATS: Case[] = [
-  format('date-time', '2026-01-02T03:04:05.678Z', 'yesterday', '2026-02-30T03:04:05Z', '2026-01-02'),
+  format(
+    'date-time',
+    '2026-01-02T03:04:05.678Z',
+    'yesterday',
+    '2026-02-30T03:04:05Z',
+    '2026-01-02',
+    '2026-01-02T03:04:05',
+  ),
   format('date', '2024-02-29', '2026-13-01', '2026-02-29'),
   format('time', '03:04:05Z', '25:04:05Z'),
   format('uuid', '7f3a1c52-9d0e-4b6f-8a21-3c5d7e9f0b14', '7f3a1c52', '7f3a1c52-9d0e-4b6f-8a21-3c5d7e9f0b1g'),
   format('email', 'someone@example.com', 'someone'),
   format('uri', 'https://example.com/a?b#c', 'not a uri', '/relative'),
+  [
+    '{"type":"array","items":{"anyOf":[{"type":"null"},{"type":"string","format":"date"}]}}',
+    ['[null,"2026-01-02"]'],
+    ['[null,"yesterday"]'],
+  ],
 ];
 
 const NUMBERS: Case[] = [
@@ -103,6 +139,14 @@ export const VALIDATION_CHECKS: ContractsCheck[] = [
       fork.expect(
         isRefusal(reply) || !reply.valid,
         'nothing to be valid under a schema that was not loaded',
+        'valid',
+      );
+      await fork.accepts('a registry of another schema', 'loadSchemas', {
+        schemas: [schemaOf({}, 'urn:conformance:other:1')],
+      });
+      fork.expect(
+        !(await isValid(fork, 'a schema of the previous registry', '{}')),
+        'nothing to be valid under a schema of the previous registry',
         'valid',
       );
     },

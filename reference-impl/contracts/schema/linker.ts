@@ -38,7 +38,7 @@ export function link(documents: readonly SchemaDocument[]): Map<string, Schema> 
       } else if (SCHEMA_MAPS.has(keyword) && isRecord(value)) {
         const entries = Object.entries(value).map(([key, item]) => [key, copy(item, `${at}/${escape(key)}`)]);
         node[keyword] = Object.fromEntries(entries);
-      }
+      } else refuseOpenReferences(value, at);
     }
     return node;
   }
@@ -55,6 +55,16 @@ export function link(documents: readonly SchemaDocument[]): Map<string, Schema> 
   refuseTooBroad(located);
   refuseEndlessReferences(located);
   return located;
+}
+
+/** Nothing here follows a `$ref` in an annotation, but another tool that reads the schema might. */
+function refuseOpenReferences(annotation: unknown, location: string): void {
+  if (typeof annotation !== 'object' || annotation === null) return;
+  for (const [key, value] of Object.entries(annotation)) {
+    const at = `${location}/${escape(key)}`;
+    if (key === '$ref' && typeof value === 'string') absolute(value, at);
+    else refuseOpenReferences(value, at);
+  }
 }
 
 function absolute(reference: string, location: string): string {

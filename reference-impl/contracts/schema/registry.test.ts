@@ -18,6 +18,10 @@ describe('start-up', () => {
       { $schema: 'http://json-schema.org/draft-07/schema#' },
       'must be https://json-schema.org/draft/2020-12/schema',
     ],
+    [
+      { 'x-shared': [{ $ref: 'other.json' }] },
+      'UNSUPPORTED_SCHEMA urn:test:a#/x-shared/0/$ref: "other.json" must be',
+    ],
     [{ items: { $id: null } }, 'UNSUPPORTED_SCHEMA urn:test:a#/items: a nested $id is refused'],
     ...['$anchor', '$dynamicRef', '$dynamicAnchor', '$recursiveRef', '$recursiveAnchor'].map((keyword) => [
       { examples: [{ [keyword]: 'a' }] },
