@@ -1,6 +1,6 @@
-import { judgeLedger } from '../conformance/history/check-history';
+import { judgeIndex } from '../conformance/history/check-history';
 import type { Entry, Terms } from '../conformance/history/history';
-import { Ledger } from '../conformance/history/ledger';
+import { HistoryIndex } from '../conformance/history/history-index';
 import type { Benchmark } from './benchmark';
 
 const SIZES = [100_000, 1_000_000] as const;
@@ -43,11 +43,11 @@ function measure(deliveries: number): { ms: number; megabytes: number } {
   const round = (): { ms: number; megabytes: number } => {
     const heapBefore = liveHeap();
     const before = process.cpuUsage();
-    const ledger = new Ledger(entries);
-    const { violations } = judgeLedger(ledger, TERMS);
+    const index = new HistoryIndex(entries);
+    const { violations } = judgeIndex(index, TERMS);
     const { user, system } = process.cpuUsage(before);
     const megabytes = (liveHeap() - heapBefore) / 1e6;
-    if (violations.length !== 2 || ledger.events.size === 0)
+    if (violations.length !== 2 || index.events.size === 0)
       throw new Error('the planted anomalies were not found');
     return { ms: (user + system) / 1000, megabytes };
   };

@@ -1,7 +1,7 @@
 export type * from '../reports/model';
 export type { RunListener } from '../reports/run-listener';
 export { writeReports } from '../reports/write-reports';
-export type * from './checks/adapter/process/adapter-contract';
+export type * from './driver/adapter/adapter-contract';
 export type { ContractsDriver } from './checks/contracts/protocol';
 export { defineConfig, type Config } from './config/define-config';
 export { loadConfig } from './config/load-config';

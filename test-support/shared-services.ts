@@ -1,4 +1,4 @@
-import { NotRun } from '../conformance/runner/check';
+import { NotRun } from '../conformance/harness/check';
 import type { ServiceDefinition } from '../conformance/services/service';
 import { ServicePool, serviceVariable } from '../conformance/services/service-pool';
 

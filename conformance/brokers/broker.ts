@@ -1,3 +1,4 @@
+import type { Credentials } from '../driver/adapter/adapter-contract';
 import type { Address, FaultProxy, Trigger } from '../faults/fault-proxy';
 import type { ServiceDefinition } from '../services/service';
 
@@ -58,10 +59,7 @@ export interface StoredMessage {
   readonly persistent?: boolean;
 }
 
-export interface Credentials {
-  readonly username: string;
-  readonly password: string;
-}
+export type { Credentials };
 
 export function addressOf(url: string, defaultPort: number): Address {
   const { hostname, port } = new URL(url);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { didYouMean } from '../config/did-you-mean';
-import { SetupError } from '../runner/check';
-import type { Project } from '../runner/suite';
+import { didYouMean } from '../support/did-you-mean';
+import { SetupError } from '../support/errors';
+import type { Project } from '../support/project';
 import { errorMessage } from '../support/error-message';
 import type { Broker } from './broker';
 import { demandPackages } from './optional-client';
@@ -34,7 +34,7 @@ export async function loadBroker(location: string): Promise<Broker> {
 }
 
 async function loadBrokerModule(file: string): Promise<Broker> {
-  const { loadModule } = await import('../driver/load-module');
+  const { loadModule } = await import('../support/load-module');
   const exported = (await loadModule(file).catch((error: unknown) => {
     throw new SetupError(`The broker module ${file} did not load: ${errorMessage(error)}`);
   })) as Partial<Broker> | undefined;

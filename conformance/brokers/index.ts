@@ -4,9 +4,9 @@ export type {
   AdapterFactory,
   AdapterMessage,
   AdapterSettings,
-} from '../checks/adapter/process/adapter-contract';
+} from '../driver/adapter/adapter-contract';
 export { FaultProxy, type Address, type Tap, type Trigger } from '../faults/fault-proxy';
-export { NotRun } from '../runner/check';
+export { NotRun } from '../support/errors';
 export { startContainer } from '../services/containers';
 export { startLocalServer, unprivilegedUser } from '../services/local';
 export type { RunningService, ServiceDefinition } from '../services/service';

@@ -1,4 +1,4 @@
-import { NotRun } from '../runner/check';
+import { NotRun } from '../support/errors';
 
 /** Throws `NotRun`, with the command to run, unless these optional peer dependencies are installed. */
 export function demandPackages(...names: string[]): void {

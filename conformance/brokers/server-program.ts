@@ -1,4 +1,4 @@
-import { NotRun } from '../runner/check';
+import { NotRun } from '../support/errors';
 import { findProgram } from '../services/local';
 
 /** Debian puts servers where only root's PATH looks. */

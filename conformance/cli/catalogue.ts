@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { labelled } from '../../reports/failure-text';
-import { didYouMean } from '../config/did-you-mean';
+import { didYouMean } from '../support/did-you-mean';
 import { loadConfig } from '../config/load-config';
-import { SetupError, type CheckDescription } from '../runner/check';
+import { SetupError, type CheckDescription } from '../harness/check';
 import { planRun } from '../runner/plan';
 import { idMatcher } from '../runner/selection';
 import { BASELINE_CHECK } from '../runner/stale-entries';
-import type { Suite } from '../runner/suite';
+import type { Suite } from '../harness/suite';
 import { SUITES } from '../suites';
 
 interface Entry extends CheckDescription {

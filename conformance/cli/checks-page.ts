@@ -1,8 +1,8 @@
 import { markdownTable } from '../../reports/markdown-text';
 import type { Level } from '../../reports/model';
-import type { CheckDescription } from '../runner/check';
+import type { CheckDescription } from '../harness/check';
 import { BASELINE_CHECK } from '../runner/stale-entries';
-import type { Suite } from '../runner/suite';
+import type { Suite } from '../harness/suite';
 
 const LEVELS: Level[] = ['required', 'trait', 'hardening'];
 

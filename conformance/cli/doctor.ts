@@ -3,7 +3,7 @@ import { logText } from '../../reports/plain-text';
 import type { Config } from '../config/define-config';
 import { configsIn, loadConfig } from '../config/load-config';
 import { planRun } from '../runner/plan';
-import { SERVICES } from '../services/definitions';
+import { SERVICES } from '../config/service-definitions';
 import type { ServiceDefinition } from '../services/service';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';

@@ -2,7 +2,7 @@ import { cpSync, existsSync, lstatSync, mkdirSync, statSync, writeFileSync } fro
 import path from 'node:path';
 import { Option, type Command } from 'commander';
 import { configsIn } from '../config/load-config';
-import { SetupError } from '../runner/check';
+import { SetupError } from '../harness/check';
 import { packageFile } from '../support/package-file';
 import { FOLDERS, LANGUAGES, SKELETONS, SUBJECTS, type Skeleton } from './init-skeletons';
 

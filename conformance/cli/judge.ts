@@ -4,7 +4,7 @@ import { logText } from '../../reports/plain-text';
 import { checkHistory, type Violation } from '../history/check-history';
 import { describeEntry, describeTotals, excerptOf, findingOf } from '../history/describe';
 import { InvalidHistory, ORDERINGS, POISON_POLICIES, type Entry, type Terms } from '../history/history';
-import { SetupError } from '../runner/check';
+import { SetupError } from '../harness/check';
 import { wholeNumber } from './run';
 
 const SHOWN_STEPS = 40;

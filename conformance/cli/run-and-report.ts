@@ -9,7 +9,7 @@ import { paletteFor } from '../../reports/terminal/screen';
 import { writeReports } from '../../reports/write-reports';
 import type { LoadedConfig } from '../config/load-config';
 import { problemText } from '../runner/attempt';
-import { SetupError } from '../runner/check';
+import { SetupError } from '../harness/check';
 import { runConformance, type RunOptions } from '../runner/run-conformance';
 import { emptyReport, UNFINISHED, withProblem } from '../runner/verdict';
 import { errorMessage } from '../support/error-message';

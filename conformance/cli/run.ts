@@ -3,7 +3,7 @@ import path from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { loadConfig } from '../config/load-config';
 import { DEFAULT_OUT } from '../runner/run-conformance';
-import type { Suite } from '../runner/suite';
+import type { Suite } from '../harness/suite';
 import { emptyReport, MAX_SEED, withProblem } from '../runner/verdict';
 import { replaceReports, runAndReport, type ReportedRun } from './run-and-report';
 

@@ -1,6 +1,6 @@
 import type { SchemaObject } from 'ajv';
-import type { Suite } from '../runner/suite';
-import { SERVICES } from '../services/definitions';
+import type { Suite } from '../harness/suite';
+import { SERVICES } from './service-definitions';
 
 /** The keys that belong to the run, not to one suite. */
 export interface CommonConfig {

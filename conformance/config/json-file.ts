@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parse, printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
-import { SetupError } from '../runner/check';
+import { SetupError } from '../support/errors';
 import { errorMessage } from '../support/error-message';
 
 const MAX_JSON_FILE_BYTES = 16 * 1024 * 1024;

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { loadModule } from '../driver/load-module';
-import { SetupError } from '../runner/check';
-import type { Project } from '../runner/suite';
+import { loadModule } from '../support/load-module';
+import { SetupError } from '../support/errors';
+import type { Project } from '../support/project';
 import { errorMessage } from '../support/error-message';
 import { readJsonFile } from './json-file';
 

@@ -1,8 +1,8 @@
 import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
 import addFormats from 'ajv-formats';
-import { SetupError } from '../runner/check';
+import { SetupError } from '../support/errors';
 import { excerpt } from '../support/excerpt';
-import { didYouMean } from './did-you-mean';
+import { didYouMean } from '../support/did-you-mean';
 
 const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false });
 addFormats(ajv);

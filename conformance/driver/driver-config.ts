@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { SetupError } from '../runner/check';
-import type { Project } from '../runner/suite';
+import { SetupError } from '../support/errors';
+import type { Project } from '../support/project';
 import { packageFile } from '../support/package-file';
 import type { WorkerOptions } from './worker';
 

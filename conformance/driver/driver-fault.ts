@@ -1,4 +1,4 @@
-import { Mismatch } from '../runner/check';
+import { Mismatch } from '../support/errors';
 
 /** The driver crashed, hung, passed a limit or broke the protocol. It fails the running check. */
 export class DriverFault extends Mismatch {

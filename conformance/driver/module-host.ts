@@ -1,5 +1,5 @@
 // The process that runs a module driver, so that it has its own logs and can crash or hang alone.
-import { loadModule } from './load-module';
+import { loadModule } from '../support/load-module';
 import { serveDriver } from './serve-driver';
 
 async function host(file: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { Client, escapeIdentifier } from 'pg';
-import { NotRun } from '../runner/check';
+import { NotRun } from '../support/errors';
 import { errorMessage } from '../support/error-message';
 
 /** Before a write statement takes any row lock, after it has changed a row, or as it commits. */

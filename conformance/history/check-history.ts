@@ -5,7 +5,7 @@ import { findMissing } from './find-missing';
 import { findOutOfOrder } from './find-out-of-order';
 import { findUnexpected } from './find-unexpected';
 import type { Entry, Terms } from './history';
-import { Ledger } from './ledger';
+import { HistoryIndex } from './history-index';
 
 export interface Violation {
   kind: AnomalyKind;
@@ -35,29 +35,29 @@ const FINDERS = [findMissing, findUnexpected, findChanged, findOutOfOrder, findD
 
 /** Judges a history. Pure, and linear in time and memory. Throws `InvalidHistory` for a contradictory one. */
 export function checkHistory(entries: readonly Entry[], terms: Terms): Judgement {
-  return judgeLedger(new Ledger(entries), terms);
+  return judgeIndex(new HistoryIndex(entries), terms);
 }
 
-export function judgeLedger(ledger: Ledger, terms: Terms): Judgement {
+export function judgeIndex(index: HistoryIndex, terms: Terms): Judgement {
   const violations = new Map<AnomalyKind, Violation>();
   for (const find of FINDERS) {
-    for (const anomaly of find(ledger, terms)) {
+    for (const anomaly of find(index, terms)) {
       const violation = violations.get(anomaly.kind) ?? { kind: anomaly.kind, count: 0, example: anomaly };
       violations.set(anomaly.kind, violation);
       violation.count += 1;
       if (anomaly.witness.length < violation.example.witness.length) violation.example = anomaly;
     }
   }
-  const deadlineAt = ledger.deadline?.position ?? -1;
+  const deadlineAt = index.deadline?.position ?? -1;
   const complete =
     deadlineAt >= 0 &&
-    [...ledger.transactions.values()].every(({ endedAt = Infinity }) => endedAt < deadlineAt);
-  return { violations: [...violations.values()], totals: totalsOf(ledger), complete };
+    [...index.transactions.values()].every(({ endedAt = Infinity }) => endedAt < deadlineAt);
+  return { violations: [...violations.values()], totals: totalsOf(index), complete };
 }
 
-function totalsOf(ledger: Ledger): Totals {
+function totalsOf(index: HistoryIndex): Totals {
   const totals = { committed: 0, rolledBack: 0, unknown: 0, deliveries: 0, duplicates: 0 };
-  for (const { event, transaction, deliveries } of ledger.events.values()) {
+  for (const { event, transaction, deliveries } of index.events.values()) {
     if (event.role === 'probe') continue;
     if (transaction.result === 'committed') totals.committed += 1;
     else if (transaction.result === 'rolled-back') totals.rolledBack += 1;

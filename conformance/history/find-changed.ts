@@ -1,8 +1,8 @@
 import { excerpt } from '../support/excerpt';
 import { short, witness, type Anomaly } from './anomaly';
-import type { Ledger } from './ledger';
+import type { HistoryIndex } from './history-index';
 
-export function* findChanged({ entries, events }: Ledger): Generator<Anomaly> {
+export function* findChanged({ entries, events }: HistoryIndex): Generator<Anomaly> {
   // A relay need not pass event ids on. One that does must do so every time, for consumers rely on it.
   const withIdAt = entries.findIndex((entry) => entry.type === 'delivery' && entry.carriesId);
   const reported = new Set<string>();

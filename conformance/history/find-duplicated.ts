@@ -1,8 +1,11 @@
 import { short, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
-import type { Ledger } from './ledger';
+import type { HistoryIndex } from './history-index';
 
-export function* findDuplicated({ entries, events }: Ledger, { maxDeliveries }: Terms): Generator<Anomaly> {
+export function* findDuplicated(
+  { entries, events }: HistoryIndex,
+  { maxDeliveries }: Terms,
+): Generator<Anomaly> {
   if (maxDeliveries === undefined) return;
   const seen = new Map<string, number[]>();
   for (const [position, entry] of entries.entries()) {

@@ -1,16 +1,16 @@
 import { short, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
-import { lifeOf, type Ledger } from './ledger';
+import { lifeOf, type HistoryIndex } from './history-index';
 import { obligation } from './owed';
 
 /** A history cannot tell a lost event from a slow one, so this never says "lost". */
-export function* findMissing(ledger: Ledger, terms: Terms): Generator<Anomaly> {
-  const { deadline } = ledger;
+export function* findMissing(index: HistoryIndex, terms: Terms): Generator<Anomaly> {
+  const { deadline } = index;
   if (!deadline) return;
   const isOwed = obligation(terms);
-  for (const entry of ledger.entries.slice(0, deadline.position)) {
+  for (const entry of index.entries.slice(0, deadline.position)) {
     if (entry.type !== 'end' || entry.result !== 'committed') continue;
-    for (const record of ledger.transactions.get(entry.tx)?.events ?? []) {
+    for (const record of index.transactions.get(entry.tx)?.events ?? []) {
       const { event, firstDeliveryAt, lastRefusalAt } = record;
       if (!isOwed(event) || (firstDeliveryAt ?? Infinity) < deadline.position) continue;
       let detail = 'no send of it was seen';

@@ -1,6 +1,6 @@
 import { short, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
-import { lifeOf, type EventRecord, type Ledger } from './ledger';
+import { lifeOf, type EventRecord, type HistoryIndex } from './history-index';
 
 /** The two of a scope's predecessors that an event must be compared with, which keeps the search linear. */
 interface Predecessors {
@@ -15,7 +15,7 @@ interface Predecessors {
  * sequences, timestamps and the log all agree. Only first deliveries count, since a replay repeats
  * old events.
  */
-export function* findOutOfOrder(ledger: Ledger, terms: Terms): Generator<Anomaly> {
+export function* findOutOfOrder(index: HistoryIndex, terms: Terms): Generator<Anomaly> {
   if (terms.ordering === 'none') return;
   const scopeOf = ({ event }: EventRecord): string => (terms.ordering === 'global' ? '' : event.aggregate);
   const remember = (scopes: Map<string, Predecessors>, record: EventRecord): void => {
@@ -32,9 +32,9 @@ export function* findOutOfOrder(ledger: Ledger, terms: Terms): Generator<Anomaly
     return compare(known?.latest, record) ?? compare(known?.elsewhere, record);
   };
   const committed = new Map<string, Predecessors>();
-  for (const entry of ledger.entries) {
+  for (const entry of index.entries) {
     if (entry.type !== 'begin' && entry.type !== 'end') continue;
-    const records = ledger.transactions.get(entry.tx)?.events ?? [];
+    const records = index.transactions.get(entry.tx)?.events ?? [];
     if (entry.type === 'end') {
       if (entry.result === 'committed') for (const record of records) remember(committed, record);
       continue;

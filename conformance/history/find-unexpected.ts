@@ -1,10 +1,10 @@
 import { excerpt } from '../support/excerpt';
 import { short, witness, type Anomaly } from './anomaly';
-import { lifeOf, type Ledger } from './ledger';
+import { lifeOf, type HistoryIndex } from './history-index';
 
 /** Sends that should never have been made. One that the destination refused counts too. */
-export function* findUnexpected(ledger: Ledger): Generator<Anomaly> {
-  for (const record of ledger.events.values()) {
+export function* findUnexpected(index: HistoryIndex): Generator<Anomaly> {
+  for (const record of index.events.values()) {
     const { event, transaction, firstSendAt, firstDeliveryAt } = record;
     if (firstSendAt === undefined) continue;
     if (transaction.result === 'rolled-back') {
@@ -23,9 +23,9 @@ export function* findUnexpected(ledger: Ledger): Generator<Anomaly> {
       };
     }
   }
-  for (const [position, entry] of ledger.entries.entries()) {
+  for (const [position, entry] of index.entries.entries()) {
     if (entry.type !== 'delivery' && entry.type !== 'refusal') continue;
-    if (entry.event !== undefined && ledger.events.has(entry.event)) continue;
+    if (entry.event !== undefined && index.events.has(entry.event)) continue;
     yield {
       kind: 'invented',
       expected: 'only events that were appended',

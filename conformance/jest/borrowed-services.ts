@@ -1,7 +1,7 @@
 import type { ServiceInfo } from '../../reports/model';
 import type { CommonConfig } from '../config/config-schema';
 import type { RunServices } from '../runner/run';
-import { SERVICES } from '../services/definitions';
+import { SERVICES } from '../config/service-definitions';
 import type { Service, ServiceDefinition } from '../services/service';
 import { ServicePool, serviceVariable, type ServiceSettings } from '../services/service-pool';
 import { withoutCredentials } from '../services/without-credentials';

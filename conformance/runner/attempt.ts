@@ -1,9 +1,9 @@
 import { types } from 'node:util';
 import type { Finding } from '../../reports/model';
 import { errorMessage } from '../support/error-message';
-import { Mismatch, NotRun, SetupError, type Check, type Observation } from './check';
-import { Journal } from './journal';
-import type { Session } from './suite';
+import { Mismatch, NotRun, SetupError, type Check, type Observation } from '../harness/check';
+import { Journal } from '../harness/journal';
+import type { Session } from '../harness/suite';
 
 export type Outcome =
   ({ kind: 'returned' } & Observation) | { kind: 'mismatch'; findings: readonly Finding[] } | NotRunOutcome;

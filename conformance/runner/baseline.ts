@@ -7,8 +7,8 @@ import { readJsonFile } from '../config/json-file';
 import { demandSchema } from '../config/schema-errors';
 import schema from '../../schemas/baseline.schema.json';
 import { errorMessage } from '../support/error-message';
-import { SetupError } from './check';
-import type { Project } from './suite';
+import { SetupError } from '../harness/check';
+import type { Project } from '../harness/suite';
 
 export interface Pin {
   value: string;

@@ -1,7 +1,7 @@
 import { configSchema, type CommonConfig } from '../config/config-schema';
 import { demandSchema } from '../config/schema-errors';
-import { SetupError, type Check } from './check';
-import type { Project, Subject, Suite } from './suite';
+import { SetupError, type Check } from '../harness/check';
+import type { Project, Subject, Suite } from '../harness/suite';
 
 export interface PlannedCheck {
   /** The id in reports and baselines. */

@@ -1,7 +1,7 @@
 import type { Profile } from '../../reports/model';
 import type { Baseline } from './baseline';
 import type { ScheduleOptions } from './schedule';
-import type { Suite } from './suite';
+import type { Suite } from '../harness/suite';
 
 export const DEFAULT_OUT = 'reports/outbox-conformance';
 

@@ -1,8 +1,8 @@
 import type { CheckResult, SubjectInfo } from '../../reports/model';
 import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
-import { Mismatch } from './check';
+import { Mismatch } from '../harness/check';
 import type { PlannedCheck } from './plan';
-import type { Conclusion, RunContext, Session, Subject } from './suite';
+import type { Conclusion, RunContext, Session, Subject } from '../harness/suite';
 
 /** One subject, from before it opens until it has closed. A fault in opening or in a check becomes an attempt. */
 export class SubjectRun {

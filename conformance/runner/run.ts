@@ -5,7 +5,7 @@ import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
 import { problemText, type Attempt } from './attempt';
 import { baselineFile, demandBaseline, readBaseline, writeBaseline, type Baseline } from './baseline';
-import { SetupError } from './check';
+import { SetupError } from '../harness/check';
 import { gapsOf } from './gaps';
 import { judge } from './judge';
 import { planRun, type Plan, type PlannedCheck } from './plan';

@@ -1,6 +1,6 @@
 import { statusesOf } from '../../test-support/scripted-run';
 import { deferred } from '../support/waiting';
-import { demand, NotRun, SetupError } from './check';
+import { demand, NotRun, SetupError } from '../harness/check';
 import { runConformance } from './run-conformance';
 
 const wrong = () => demand(false, 'right', 'wrong');

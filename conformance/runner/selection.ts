@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import type { Claim } from '../../reports/model';
-import { didYouMean } from '../config/did-you-mean';
-import { SetupError } from './check';
+import { didYouMean } from '../support/did-you-mean';
+import { SetupError } from '../harness/check';
 import type { PlannedCheck } from './plan';
 
 /** A glob over ids, in which `*` crosses slashes. An id also selects everything beneath it. */

@@ -1,7 +1,7 @@
 import type { CheckResult, Finding } from '../../reports/model';
-import { didYouMean } from '../config/did-you-mean';
+import { didYouMean } from '../support/did-you-mean';
 import type { Baseline, Waiver } from './baseline';
-import type { CheckDescription } from './check';
+import type { CheckDescription } from '../harness/check';
 import type { Plan } from './plan';
 
 /** Appears in a report only when it fails. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { NotRun } from '../runner/check';
+import { NotRun } from '../support/errors';
 import { errorMessage } from '../support/error-message';
 import { excerpt } from '../support/excerpt';
 import { cached, findProgram, runProgram } from './local';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { SetupError } from '../runner/check';
+import { SetupError } from '../support/errors';
 import { errorMessage } from '../support/error-message';
 import { waitUntil } from '../support/waiting';
 import { startContainer } from './containers';

@@ -1,4 +1,4 @@
-import { NotRun, SetupError } from '../runner/check';
+import { NotRun, SetupError } from '../support/errors';
 import { containerRuntimeAnswers } from './containers';
 import { ServicePool } from './service-pool';
 

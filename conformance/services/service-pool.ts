@@ -1,5 +1,5 @@
 import type { ServiceInfo } from '../../reports/model';
-import { NotRun, SetupError } from '../runner/check';
+import { NotRun, SetupError } from '../support/errors';
 import { errorMessage } from '../support/error-message';
 import { containerRuntimeAnswers } from './containers';
 import type { RunningService, Service, ServiceDefinition, Services } from './service';

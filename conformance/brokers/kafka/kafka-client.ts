@@ -7,7 +7,7 @@ import {
   type Destination,
   type DestinationKind,
 } from '../broker';
-import { oneAtATime } from '../one-at-a-time';
+import { oneAtATime } from '../../support/one-at-a-time';
 import { readTopic } from './read-topic';
 
 const TIMEOUT_MS = 30_000;

@@ -6,7 +6,7 @@ import {
   type DestinationKind,
   type StoredMessage,
 } from '../broker';
-import { oneAtATime } from '../one-at-a-time';
+import { oneAtATime } from '../../support/one-at-a-time';
 
 const NOT_FOUND = 404;
 const PERSISTENT = 2;

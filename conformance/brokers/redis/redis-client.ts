@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { NotRun } from '../../runner/check';
+import { NotRun } from '../../support/errors';
 import type { BrokerClient, Destination, DestinationKind } from '../broker';
 import { messageOfEntry } from './stream-entry';
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { testMessage } from './harness/messages';
-import { readBack } from './harness/read-back';
-import { demandFired, demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './harness/steps';
+import { testMessage } from './trial/messages';
+import { readBack } from './trial/read-back';
+import { demandFired, demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './trial/steps';
 
 /** Beyond the usual limits on open sends: 32, 64, 100, 128 and 256. */
 const CROWD = 300;

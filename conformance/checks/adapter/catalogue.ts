@@ -8,7 +8,7 @@ import {
 } from './acknowledgement';
 import { closeDuringOutage, closeLeavesNothingOpen, closeMidSend, sendAfterClose } from './closing';
 import { destinationAskedFor, headers, keyBytes, valueBytes } from './fidelity';
-import type { AdapterCheck } from './harness/steps';
+import type { AdapterCheck } from './trial/steps';
 import { lateAck, lostAck, sendAfterLostAck } from './lost-replies';
 import { acksAll, deliveryMode, keyHashing } from './one-broker';
 import { concurrentSends, identicalMessages, order } from './ordering';

@@ -1,5 +1,5 @@
 import type { Certificate, CheckResult, Claim, Status } from '../../../reports/model';
-import type { CheckDescription } from '../../runner/check';
+import type { CheckDescription } from '../../harness/check';
 
 const OUT_OF_REACH: Claim[] = [
   {

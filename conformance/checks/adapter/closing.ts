@@ -1,7 +1,7 @@
-import { demand } from '../../runner/check';
-import { testMessage } from './harness/messages';
-import { eventually } from './harness/read-back';
-import type { Sender } from './harness/sender';
+import { demand } from '../../harness/check';
+import { testMessage } from './trial/messages';
+import { eventually } from './trial/read-back';
+import type { Sender } from './trial/sender';
 import {
   closeCleanly,
   demandFired,
@@ -11,8 +11,8 @@ import {
   untilCaught,
   warmUp,
   type AdapterCheck,
-} from './harness/steps';
-import type { Trial } from './harness/trial';
+} from './trial/steps';
+import type { Trial } from './trial/trial';
 import { demandRecovery } from './outages';
 
 export const sendAfterClose: AdapterCheck = {

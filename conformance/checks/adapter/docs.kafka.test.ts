@@ -9,7 +9,7 @@ import { ErrorReply } from '../../driver/driver-fault';
 import { Worker } from '../../driver/worker';
 import { packageFile } from '../../support/package-file';
 import { ADAPTER_CHECKS } from './catalogue';
-import { adapterOptions } from './process/adapter-process';
+import { adapterOptions } from '../../driver/adapter/adapter-process';
 
 const PAGE = 'certify-an-adapter.md';
 

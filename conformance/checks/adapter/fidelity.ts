@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { Finding } from '../../../reports/model';
 import type { StoredMessage } from '../../brokers/broker';
-import { demand, demandNone } from '../../runner/check';
-import { headerDifferences, keyDifferences, strayHeaders, valueDifferences } from './harness/compare';
-import { newMarker, testMessage, type MessageParts, type TestMessage } from './harness/messages';
-import { copiesOf, demandSingleCopies, readBack } from './harness/read-back';
-import type { Send } from './harness/sender';
-import { demandResolved, warmUp, type AdapterCheck } from './harness/steps';
-import type { Trial } from './harness/trial';
+import { demand, demandNone } from '../../harness/check';
+import { headerDifferences, keyDifferences, strayHeaders, valueDifferences } from './trial/compare';
+import { newMarker, testMessage, type MessageParts, type TestMessage } from './trial/messages';
+import { copiesOf, demandSingleCopies, readBack } from './trial/read-back';
+import type { AdapterSend } from './trial/sender';
+import { demandResolved, warmUp, type AdapterCheck } from './trial/steps';
+import type { Trial } from './trial/trial';
 
 type Cases = Record<string, MessageParts>;
 type Compare = (message: TestMessage, record: StoredMessage, all: readonly TestMessage[]) => Finding[];
@@ -23,7 +23,7 @@ async function roundTrip(
   compare: Compare,
 ): Promise<{ summary: string }> {
   const { adapter, destination, topic } = await warmUp(trial, 'patient');
-  const sends: Send[] = [];
+  const sends: AdapterSend[] = [];
   for (const [label, parts] of Object.entries({ ...usual, ...odd }))
     sends.push(await adapter.send(testMessage(`the message with ${label}`, topic, parts)));
   demandResolved(sends.slice(0, Object.keys(usual).length));
@@ -114,7 +114,7 @@ export const destinationAskedFor: AdapterCheck = {
   async run(trial) {
     const { adapter, destination } = await warmUp(trial, 'patient');
     const destinations = [destination, await trial.destination()];
-    const sends: Send[] = [];
+    const sends: AdapterSend[] = [];
     for (const [index, { topic }] of [...destinations, ...destinations].entries())
       sends.push(await adapter.send(testMessage(`message ${index + 1}`, topic)));
     demandResolved(sends);

@@ -1,5 +1,5 @@
-import { testMessage } from './harness/messages';
-import { copiesOf, readBack } from './harness/read-back';
+import { testMessage } from './trial/messages';
+import { copiesOf, readBack } from './trial/read-back';
 import {
   demandFired,
   demandUnresolved,
@@ -7,7 +7,7 @@ import {
   untilCaught,
   warmUp,
   type AdapterCheck,
-} from './harness/steps';
+} from './trial/steps';
 
 export const sendAfterLostAck: AdapterCheck = {
   id: 'adapter/send-after-lost-ack',

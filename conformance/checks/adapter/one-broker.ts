@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
-import { demand, NotRun } from '../../runner/check';
-import { describeBytes, testMessage } from './harness/messages';
-import { copiesOf, readBack } from './harness/read-back';
-import type { Send } from './harness/sender';
+import { demand, NotRun } from '../../harness/check';
+import { describeBytes, testMessage } from './trial/messages';
+import { copiesOf, readBack } from './trial/read-back';
+import type { AdapterSend } from './trial/sender';
 import {
   demandResolved,
   refusedMessage,
@@ -11,7 +11,7 @@ import {
   untilCaught,
   warmUp,
   type AdapterCheck,
-} from './harness/steps';
+} from './trial/steps';
 import { javaPartition } from './java-partition';
 
 const ALL_REPLICAS = -1;
@@ -71,7 +71,7 @@ export const keyHashing: AdapterCheck = {
     const keys = Array.from({ length: HASHED_KEYS }, (_, n) =>
       Buffer.from(`${'é-ký'.slice(n % 5)}${n * 7919}`),
     );
-    const sends: Send[] = [];
+    const sends: AdapterSend[] = [];
     for (const key of keys)
       sends.push(await adapter.send(testMessage(`key ${describeBytes(key)}`, destination.topic, { key })));
     demandResolved(sends);

@@ -1,9 +1,9 @@
-import { demand, demandNone, NotRun } from '../../runner/check';
+import { demand, demandNone, NotRun } from '../../harness/check';
 import { resolvesWithin } from '../../support/waiting';
-import { headerDifferences, isCopy, keyDifferences, valueDifferences } from './harness/compare';
-import { testMessage, type TestMessage } from './harness/messages';
-import { copiesOf, demandSingleCopies, eventually, readBack } from './harness/read-back';
-import type { Send } from './harness/sender';
+import { headerDifferences, isCopy, keyDifferences, valueDifferences } from './trial/compare';
+import { testMessage, type TestMessage } from './trial/messages';
+import { copiesOf, demandSingleCopies, eventually, readBack } from './trial/read-back';
+import type { AdapterSend } from './trial/sender';
 import {
   demandFired,
   demandProxied,
@@ -12,7 +12,7 @@ import {
   untilCaught,
   warmUp,
   type AdapterCheck,
-} from './harness/steps';
+} from './trial/steps';
 
 const KEYS = ['order-1', 'order-2', 'order-3', 'order-4'];
 const SENDS_PER_KEY = 8;
@@ -25,7 +25,7 @@ export const order: AdapterCheck = {
   remedy: 'Choose the partition from the key alone, and resolve a send only once it is stored.',
   async run(trial) {
     const { adapter, destination, topic } = await warmUp(trial, 'patient');
-    const sends: Send[] = [];
+    const sends: AdapterSend[] = [];
     for (let turn = 1; turn <= SENDS_PER_KEY; turn++) {
       // An uneven rotation, so that a round-robin cannot fall into step with the keys.
       for (const key of turn % 3 ? KEYS : KEYS.toReversed())
@@ -60,7 +60,7 @@ export const concurrentSends: AdapterCheck = {
   async run(trial) {
     const destination = await trial.destination();
     const adapter = await trial.adapter('patient');
-    const burst = (name: string, keyOf: (n: number) => string = () => 'order-1'): Send[] =>
+    const burst = (name: string, keyOf: (n: number) => string = () => 'order-1'): AdapterSend[] =>
       Array.from({ length: AT_ONCE }, (_, n) =>
         adapter.begin(
           testMessage(`${name} ${n + 1}`, destination.topic, {
@@ -69,7 +69,7 @@ export const concurrentSends: AdapterCheck = {
           }),
         ),
       );
-    const judge = async (sends: Send[]): Promise<void> => {
+    const judge = async (sends: AdapterSend[]): Promise<void> => {
       demandResolved(await Promise.all(sends.map((send) => adapter.settled(send))));
       const records = await readBack(destination, sends);
       demandSingleCopies(sends, records);

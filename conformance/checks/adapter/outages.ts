@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { demand } from '../../runner/check';
-import { testMessage, type MessageParts } from './harness/messages';
-import { readBack } from './harness/read-back';
+import { demand } from '../../harness/check';
+import { testMessage, type MessageParts } from './trial/messages';
+import { readBack } from './trial/read-back';
 import {
   demandFired,
   demandUnresolved,
@@ -10,8 +10,8 @@ import {
   warmUp,
   type AdapterCheck,
   type Warm,
-} from './harness/steps';
-import type { Trial } from './harness/trial';
+} from './trial/steps';
+import type { Trial } from './trial/trial';
 
 const UNREACHABLE = 'while the broker was unreachable';
 /** Enough to open a circuit breaker with the usual settings. */

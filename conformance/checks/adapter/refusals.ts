@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { Destination } from '../../brokers/broker';
-import { demandNone, NotRun } from '../../runner/check';
-import { valueDifferences } from './harness/compare';
-import { testMessage, type TestMessage } from './harness/messages';
-import { copiesOf, readBack } from './harness/read-back';
-import type { Send } from './harness/sender';
-import { demandUnresolved, warmUp, type AdapterCheck } from './harness/steps';
+import { demandNone, NotRun } from '../../harness/check';
+import { valueDifferences } from './trial/compare';
+import { testMessage, type TestMessage } from './trial/messages';
+import { copiesOf, readBack } from './trial/read-back';
+import type { AdapterSend } from './trial/sender';
+import { demandUnresolved, warmUp, type AdapterCheck } from './trial/steps';
 
 const HUGE_BYTES = 4 * 1024 * 1024;
 
@@ -23,8 +23,8 @@ export function hugeMessage(topic: string): TestMessage {
 /** `bad` are the sends that the broker should have turned down. One that it stored whole proves nothing. */
 async function demandRefused(
   destination: Destination,
-  sends: readonly Send[],
-  bad: readonly Send[],
+  sends: readonly AdapterSend[],
+  bad: readonly AdapterSend[],
 ): Promise<void> {
   const records = await readBack(destination, sends);
   for (const { message } of bad.filter(({ outcome }) => outcome === 'resolved')) {
@@ -42,12 +42,12 @@ export const refusedRejects: AdapterCheck = {
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
     const destination = await trial.destination('refusing');
-    const sends: Send[] = [];
+    const sends: AdapterSend[] = [];
     for (const label of ['the first refused message', 'the second refused message'])
       sends.push(await adapter.send(testMessage(label, destination.topic, { key: null })));
     await demandRefused(destination, sends, sends);
 
-    const untimely: Send[] = [];
+    const untimely: AdapterSend[] = [];
     const errors = await trial.refusingForNow(() => {
       untimely.push(...['A', 'B'].map((label) => adapter.begin(testMessage(label, topic))));
       return Promise.all(untimely.map(({ ended }) => ended));
@@ -96,7 +96,7 @@ export const oversizeRejects: AdapterCheck = {
       oversizeMessage(`the oversize message (${when})`, destination),
       testMessage(`the small message after it (${when})`, destination.topic),
     ];
-    const sends: Send[] = [];
+    const sends: AdapterSend[] = [];
     for (const message of trio('in turn')) sends.push(await adapter.send(message));
     sends.push(...(await Promise.all(trio('at once').map((message) => adapter.send(message)))));
     await demandRefused(

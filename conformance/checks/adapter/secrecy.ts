@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { Finding } from '../../../reports/model';
 import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
-import { demandNone, NotRun } from '../../runner/check';
+import { demandNone, NotRun } from '../../harness/check';
 import { excerpt } from '../../support/excerpt';
-import { encodingOf } from '../relay/judges/leaks';
-import { testMessage, type TestMessage } from './harness/messages';
-import type { Sender } from './harness/sender';
-import { demandFired, refusedMessage, warmUp, type AdapterCheck } from './harness/steps';
-import type { Trial } from './harness/trial';
+import { encodingOf } from '../../harness/encoding-of';
+import { testMessage, type TestMessage } from './trial/messages';
+import type { Sender } from './trial/sender';
+import { demandFired, refusedMessage, warmUp, type AdapterCheck } from './trial/steps';
+import type { Trial } from './trial/trial';
 import { hugeMessage, oversizeMessage } from './refusals';
 
 /** A shorter password, such as `guest`, could be in a log by chance. */

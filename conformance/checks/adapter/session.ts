@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { credentialsOf, type Broker, type Credentials } from '../../brokers/broker';
-import { Mismatch, SetupError } from '../../runner/check';
-import { Journal } from '../../runner/journal';
-import type { Session } from '../../runner/suite';
+import { Mismatch, SetupError } from '../../harness/check';
+import { Journal } from '../../harness/journal';
+import type { Session } from '../../harness/suite';
 import { errorMessage } from '../../support/error-message';
-import type { Stage } from './harness/stage';
-import { FaultMissed, type AdapterCheck } from './harness/steps';
-import { Trial } from './harness/trial';
+import type { Stage } from './trial/stage';
+import { FaultMissed, type AdapterCheck } from './trial/steps';
+import { Trial } from './trial/trial';
 
 const FAULT_ATTEMPTS = 3;
 

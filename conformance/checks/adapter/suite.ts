@@ -2,12 +2,12 @@ import path from 'node:path';
 import type { Credentials } from '../../brokers/broker';
 import { loadBroker, locateBroker } from '../../brokers/find-broker';
 import { DRIVER_CONFIG_PROPERTIES, type DriverConfig } from '../../driver/driver-config';
-import type { Project, Subject, Suite } from '../../runner/suite';
+import type { Project, Subject, Suite } from '../../harness/suite';
 import type { Service } from '../../services/service';
 import { ADAPTER_CHECKS, checksOwed } from './catalogue';
 import { certificateOf } from './certificate';
-import type { Trial } from './harness/trial';
-import { adapterOptions } from './process/adapter-process';
+import type { Trial } from './trial/trial';
+import { adapterOptions } from '../../driver/adapter/adapter-process';
 import { loginFor, openSession } from './session';
 
 export interface AdapterConfig extends DriverConfig {

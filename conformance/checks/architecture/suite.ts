@@ -3,8 +3,8 @@ import { ruleCatalogue, type RuleId } from '../../../architecture-rules/catalogu
 import { ArchitectureConfigError, type ArchitectureConfig } from '../../../architecture-rules/config';
 import type { Inspection } from '../../../architecture-rules/inspection';
 import type { Claim } from '../../../reports/model';
-import { demandNone, SetupError, type Check } from '../../runner/check';
-import type { Project, Subject, Suite } from '../../runner/suite';
+import { demandNone, SetupError, type Check } from '../../harness/check';
+import type { Project, Subject, Suite } from '../../harness/suite';
 import { ARCHITECTURE_SCHEMA } from './config-schema';
 
 interface Context {

@@ -1,5 +1,5 @@
 import type { Claim } from '../../../reports/model';
-import type { Subject, Suite } from '../../runner/suite';
+import type { Subject, Suite } from '../../harness/suite';
 import { BLACK_BOX_SCHEMA, type BlackBoxConfig } from './config/black-box-config';
 import { settingsOf, type Settings } from './config/settings';
 import type { Rig } from './rig/rig';

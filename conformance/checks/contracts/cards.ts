@@ -1,4 +1,4 @@
-import { demand } from '../../runner/check';
+import { demand } from '../../harness/check';
 import { refusesToActivate } from './bindings';
 import type { ContractsCheck } from './fork';
 import { isRefusal, type Card, type Params } from './protocol';

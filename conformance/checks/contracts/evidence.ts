@@ -1,4 +1,4 @@
-import { NotRun } from '../../runner/check';
+import { NotRun } from '../../harness/check';
 import { firstDifference } from './encoder';
 import { membersOf, readJson } from './exact-json';
 import type { ContractsCheck, Fork } from './fork';

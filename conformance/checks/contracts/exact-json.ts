@@ -1,5 +1,5 @@
 import { isNumber, isLosslessNumber, parse, splitNumber } from 'lossless-json';
-import { Mismatch } from '../../runner/check';
+import { Mismatch } from '../../harness/check';
 import { excerpt } from '../../support/excerpt';
 
 /** Parses what an implementation wrote, keeping each number's digits. */

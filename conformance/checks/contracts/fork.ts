@@ -1,7 +1,7 @@
 import type { Finding } from '../../../reports/model';
 import { ErrorReply } from '../../driver/driver-fault';
-import { Mismatch, type Check } from '../../runner/check';
-import type { Journal } from '../../runner/journal';
+import { Mismatch, type Check } from '../../harness/check';
+import type { Journal } from '../../harness/journal';
 import { excerpt } from '../../support/excerpt';
 import {
   isRefusal,

@@ -1,4 +1,4 @@
-import { NotRun } from '../../runner/check';
+import { NotRun } from '../../harness/check';
 import type { DeclaredLimits } from './protocol';
 
 const LARGEST_PROBE = 32 * 1024 * 1024;

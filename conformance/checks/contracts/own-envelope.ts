@@ -1,4 +1,4 @@
-import { demand } from '../../runner/check';
+import { demand } from '../../harness/check';
 import type { Fork } from './fork';
 import { encoding } from './samples';
 

@@ -1,8 +1,8 @@
 import { ErrorReply } from '../../driver/driver-fault';
 import { Worker, type WorkerOptions } from '../../driver/worker';
-import { demandNone, Mismatch, NotRun, SetupError, type Observation } from '../../runner/check';
-import type { Journal } from '../../runner/journal';
-import type { Session } from '../../runner/suite';
+import { demandNone, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
+import type { Journal } from '../../harness/journal';
+import type { Session } from '../../harness/suite';
 import { Fork, type Connection, type ContractsCheck } from './fork';
 import { CAPABILITIES, type Result } from './protocol';
 import { READ_RESULT } from './replies';

@@ -1,5 +1,5 @@
 import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
-import type { Subject, Suite } from '../../runner/suite';
+import type { Subject, Suite } from '../../harness/suite';
 import { BINDING_CHECKS } from './bindings';
 import { CARD_CHECKS } from './cards';
 import { CATALOG_CHECKS } from './catalog';

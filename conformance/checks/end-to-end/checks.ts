@@ -1,7 +1,7 @@
-import { demand, NotRun, type Check } from '../../runner/check';
-import { reject } from '../relay/harness/broker';
-import { labels, type TestEvent } from '../relay/harness/events';
-import type { Scenario } from '../relay/harness/scenario';
+import { demand, NotRun, type Check } from '../../harness/check';
+import { reject } from '../relay/scenario/scripted-broker';
+import { labels, type TestEvent } from '../relay/scenario/events';
+import type { Scenario } from '../relay/scenario/scenario';
 import { TRAIT_REMEDY } from '../relay/r0-traits';
 import { awaitLease, deliver, drain } from '../relay/scripts/drain';
 import { refuseMark } from '../relay/scripts/interruptions';
@@ -111,7 +111,7 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
       const first = scenario.events.next('first');
       const pair = [first, scenario.events.next('second', { on: first, micros: first.micros })];
       // The relay may start with either. That one fails for as long as the other could pass it.
-      const leader = (): TestEvent | undefined => scenario.history.sends[0]?.event;
+      const leader = (): TestEvent | undefined => scenario.transcript.sends[0]?.event;
       scenario.broker.otherwise = (sent) => (sent.event === leader() ? reject(sent) : kafka.forward(sent));
       await worker.append(pair);
       await runDry(scenario, worker);

@@ -6,11 +6,11 @@ import type { FaultProxy } from '../../faults/fault-proxy';
 import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
 import type { Service } from '../../services/service';
 import { excerpt } from '../../support/excerpt';
-import { freshDestination } from '../adapter/harness/destinations';
-import { AdapterProcess } from '../adapter/process/adapter-process';
-import type { TestEvent } from '../relay/harness/events';
-import type { Send } from '../relay/harness/history';
-import type { Scenario } from '../relay/harness/scenario';
+import { freshDestination } from '../../harness/destinations';
+import { AdapterProcess } from '../../driver/adapter/adapter-process';
+import type { TestEvent } from '../relay/scenario/events';
+import type { Send } from '../relay/scenario/transcript';
+import type { Scenario } from '../relay/scenario/scenario';
 
 const ADAPTER_TIMEOUT_MS = 2_000;
 
@@ -58,7 +58,7 @@ export class KafkaLine {
 
   /** The events that an independent client finds on the topic, in its order. A changed value is undefined. */
   async stored(): Promise<(TestEvent | undefined)[]> {
-    const { sends } = this.scenario.history;
+    const { sends } = this.scenario.transcript;
     const stored = (await this.topic.read()).map(
       ({ value }) => sends.find((send) => value && send.value.equals(value))?.event,
     );

@@ -1,7 +1,7 @@
 import type { WorkerOptions } from '../../driver/worker';
-import type { RunContext, Session, Subject } from '../../runner/suite';
+import type { RunContext, Session, Subject } from '../../harness/suite';
 import { kafka } from '../../services/kafka';
-import { RelaySession } from '../relay/harness/relay-session';
+import { RelaySession } from '../relay/scenario/relay-session';
 import { END_TO_END_CHECKS, type EndToEnd } from './checks';
 
 /** The relay and a Kafka adapter together. */

@@ -1,7 +1,7 @@
-import { demand } from '../../runner/check';
-import { Overran } from './harness/clock';
-import { failures, type Failure } from './harness/history';
-import type { RelayCheck } from './harness/scenario';
+import { demand } from '../../harness/check';
+import { Overran } from './scenario/clock';
+import { failures, type Failure } from './scenario/transcript';
+import type { RelayCheck } from './scenario/scenario';
 import { TRAIT_REMEDY } from './r0-traits';
 import { awaitRetries } from './scripts/drain';
 import { send } from './scripts/passes';
@@ -38,7 +38,7 @@ export const backoffShapeCheck: RelayCheck = {
       await worker.append(events);
       await send(scenario, worker, all);
     }
-    const measured = failures(scenario.history).filter(
+    const measured = failures(scenario.transcript).filter(
       ({ pass }) => pass.settings.retryDelayMs === MEASURED_DELAY_MS,
     );
     const delayOf = ({ nextAttemptAt = 0, pass }: Failure): number => nextAttemptAt - pass.startedAt;

@@ -7,7 +7,7 @@ import { awkwardDataChecks } from './hardening/awkward-data';
 import { databaseTroubleChecks } from './hardening/database-trouble';
 import { lostClaimChecks } from './hardening/lost-claims';
 import { pacingChecks } from './hardening/pacing';
-import type { RelayCheck } from './harness/scenario';
+import type { RelayCheck } from './scenario/scenario';
 import { logChecks } from './logs';
 import { openTraitChecks } from './open-traits';
 import { orderingChecks } from './ordering';

@@ -1,7 +1,7 @@
-import { demand } from '../../runner/check';
-import { labels, type TestEvent } from './harness/events';
-import type { RelayWorker } from './harness/relay-worker';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { demand } from '../../harness/check';
+import { labels, type TestEvent } from './scenario/events';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { claimedBeforeSend, withinBatch } from './judges/sends';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';

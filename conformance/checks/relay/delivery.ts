@@ -1,7 +1,7 @@
-import { demand } from '../../runner/check';
-import { labels, uniqueToken, type TestEvent } from './harness/events';
+import { demand } from '../../harness/check';
+import { labels, uniqueToken, type TestEvent } from './scenario/events';
 import type { TransactionEnd } from '../../driver/relay-protocol';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { ownPayload } from './judges/sends';
 import { runDry, send } from './scripts/passes';

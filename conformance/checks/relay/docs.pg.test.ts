@@ -4,7 +4,7 @@ import { findingsOf, fixtureDriver, runRelay } from '../../../test-support/relay
 import { objections, runProject } from '../../../test-support/run-project';
 import { installedProject } from '../../../test-support/scratch-project';
 import { DEFAULT_REQUEST_TIMEOUT_MS, DEFAULT_START_TIMEOUT_MS, DRIVER_LIMITS } from '../../driver/limits';
-import { demand } from '../../runner/check';
+import { demand } from '../../harness/check';
 import { packageFile } from '../../support/package-file';
 import { relaySuite } from './relay-suite';
 import { send } from './scripts/passes';

@@ -1,9 +1,9 @@
-import { demand } from '../../runner/check';
+import { demand } from '../../harness/check';
 import { excerpt } from '../../support/excerpt';
-import { reject } from './harness/broker';
-import type { TestEvent } from './harness/events';
-import { failedWith, type RelayWorker } from './harness/relay-worker';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { reject } from './scenario/scripted-broker';
+import type { TestEvent } from './scenario/events';
+import { failedWith, type RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { demandFew } from './judges/judge';
 import { countedRecords, isAbout, type LogRecord } from './judges/log-records';
 import { noLeak } from './judges/logs';
@@ -18,7 +18,9 @@ async function publish(
   const error = await worker.publishFailOpen(message.correlationId, message.payload);
   demand(error === undefined, `the fail-open publisher to return ${when}`, failedWith(error));
   const sent = await allowTimeFor(() =>
-    scenario.history.sends.some(({ value, result }) => value.includes(message.marker) && result !== 'open'),
+    scenario.transcript.sends.some(
+      ({ value, result }) => value.includes(message.marker) && result !== 'open',
+    ),
   );
   demand(sent, 'the fail-open publisher to send its payload to the active broker', 'no send held it');
 }
@@ -40,10 +42,10 @@ export const failOpenChecks: RelayCheck[] = [
       const worker = await scenario.worker({ reporter: 'production' });
       await publish(scenario, worker, scenario.events.next('message'), 'after a send that works');
       const [loud] = await loudRecords(scenario, worker);
-      const { length } = scenario.history.sends;
+      const { length } = scenario.transcript.sends;
       demand(length === 1, 'one send', `${length} sends`);
       demand(!loud, 'no warning after a send that works', excerpt(loud?.text ?? '', 300));
-      demandFew(noLeak(scenario.history, await worker.logLines()));
+      demandFew(noLeak(scenario.transcript, await worker.logLines()));
     },
   },
   {
@@ -68,7 +70,7 @@ export const failOpenChecks: RelayCheck[] = [
             'no record above INFO holds it',
         );
       }
-      demandFew(noLeak(scenario.history, await worker.logLines()));
+      demandFew(noLeak(scenario.transcript, await worker.logLines()));
     },
   },
   {
@@ -86,7 +88,7 @@ export const failOpenChecks: RelayCheck[] = [
       const { correlationId, payload } = scenario.events.next('message');
       const error = await worker.publishFailOpen(correlationId, payload);
       demand(error !== undefined, 'the general publisher to throw with messaging off', 'it returned');
-      demandFew(noLeak(scenario.history, await worker.logLines()));
+      demandFew(noLeak(scenario.transcript, await worker.logLines()));
     },
   },
 ];

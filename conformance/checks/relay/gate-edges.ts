@@ -1,6 +1,6 @@
-import { reject } from './harness/broker';
-import { SECOND_MICROS, type TestEvent } from './harness/events';
-import type { RelayCheck } from './harness/scenario';
+import { reject } from './scenario/scripted-broker';
+import { SECOND_MICROS, type TestEvent } from './scenario/events';
+import type { RelayCheck } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { gateHolds } from './judges/sends';
 import { drain } from './scripts/drain';

@@ -1,7 +1,7 @@
-import { demandNone, type Observation } from '../../runner/check';
-import { seenBy } from './harness/history';
-import type { RelayWorker } from './harness/relay-worker';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { demandNone, type Observation } from '../../harness/check';
+import { seenBy } from './scenario/transcript';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { demandFew, unless } from './judges/judge';
 import {
   causeIsAttached,
@@ -31,7 +31,7 @@ async function judgeLog(
   await tour(scenario, worker);
   await then?.(scenario, worker);
   const lines = await worker.logLines();
-  demandFew(judgeLines(seenBy(scenario.history, worker.lane), lines));
+  demandFew(judgeLines(seenBy(scenario.transcript, worker.lane), lines));
   demandNone(tourGaps(scenario));
   return { summary: `${lines.length} log lines` };
 }
@@ -109,7 +109,7 @@ export const logChecks: RelayCheck[] = [
       });
       const lines = await worker.logLines();
       demandFew(
-        [nothingDerivedFromCause, oneCategoryForEachPath].flatMap((each) => each(scenario.history, lines)),
+        [nothingDerivedFromCause, oneCategoryForEachPath].flatMap((each) => each(scenario.transcript, lines)),
       );
       demandNone(
         unless(

@@ -1,7 +1,7 @@
-import { demand } from '../../runner/check';
-import { refusal } from './harness/broker';
-import type { RelayCheck } from './harness/scenario';
-import { encodingOf } from './judges/leaks';
+import { demand } from '../../harness/check';
+import { refusal } from './scenario/scripted-broker';
+import type { RelayCheck } from './scenario/scenario';
+import { encodingOf } from '../../harness/encoding-of';
 import { statusWord, TRAIT_REMEDY } from './r0-traits';
 import { awaitLease } from './scripts/drain';
 import { marking, strand } from './scripts/interruptions';
@@ -62,9 +62,13 @@ export const openTraitChecks: RelayCheck[] = [
       await worker.append(events);
       await faults.refuse(marking(scenario, 'PUBLISHED', events, 'statement'));
       scenario.fault('marking rows PUBLISHED fails');
-      for (let passes = 0; passes < 4 && scenario.history.sends.length === 0; passes += 1)
+      for (let passes = 0; passes < 4 && scenario.transcript.sends.length === 0; passes += 1)
         await worker.tryPass();
-      demand(scenario.history.sends.length > 0, 'a committed event to be sent', 'no send in repeated passes');
+      demand(
+        scenario.transcript.sends.length > 0,
+        'a committed event to be sent',
+        'no send in repeated passes',
+      );
       await faults.confirmFired('no write marked a row PUBLISHED');
       const rows = await scenario.rows();
       const unsent = events.filter((event) => scenario.sendsOf(event).length === 0);

@@ -1,6 +1,6 @@
-import { demand } from '../../runner/check';
-import { SECOND_MICROS, type TestEvent } from './harness/events';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { demand } from '../../harness/check';
+import { SECOND_MICROS, type TestEvent } from './scenario/events';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { gateHolds } from './judges/sends';
 import { awaitLease, awaitRetries } from './scripts/drain';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { demand } from '../../runner/check';
-import { reject } from './harness/broker';
-import type { Failure } from './harness/history';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { demand } from '../../harness/check';
+import { reject } from './scenario/scripted-broker';
+import type { Failure } from './scenario/transcript';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import {
   claimsAreSettled,
@@ -61,7 +61,7 @@ function throwingReporter(name: string, status: Failure['status']): RelayCheck {
         throw new Error('the reporter is broken');
       };
       await failInMixedBatch(scenario, status);
-      await allowTimeFor(() => scenario.history.reports.length >= 3);
+      await allowTimeFor(() => scenario.transcript.reports.length >= 3);
       // A rejection that nobody handles ends the process a moment later.
       for (const worker of scenario.workers) await worker.pass();
       return judge(scenario, oneReportFor(status));

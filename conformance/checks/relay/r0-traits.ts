@@ -1,5 +1,5 @@
-import { accept } from './harness/broker';
-import type { RelayCheck } from './harness/scenario';
+import { accept } from './scenario/scripted-broker';
+import type { RelayCheck } from './scenario/scenario';
 import { hasOutboxCode, parseRecords } from './judges/log-records';
 import { withEachBatchSize } from './scripts/in-order';
 import { awaitLease } from './scripts/drain';
@@ -33,7 +33,7 @@ export const r0TraitChecks: RelayCheck[] = [
       const logged = parseRecords(await worker.logLines()).some(
         (record) => hasOutboxCode(record) && record.fields.has('runbook_link'),
       );
-      return { trait: logged || scenario.history.reports.length > 0 ? 'reported' : 'stays-in-flight' };
+      return { trait: logged || scenario.transcript.reports.length > 0 ? 'reported' : 'stays-in-flight' };
     },
   },
   {

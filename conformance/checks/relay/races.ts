@@ -1,10 +1,10 @@
 import type { WriteFaults } from '../../faults/database-writes';
-import { demand } from '../../runner/check';
+import { demand } from '../../harness/check';
 import { deferred } from '../../support/waiting';
-import { accept, type Answer } from './harness/broker';
-import type { TestEvent } from './harness/events';
-import type { RelayWorker } from './harness/relay-worker';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { accept, type Answer } from './scenario/scripted-broker';
+import type { TestEvent } from './scenario/events';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
 import { allowTimeFor, strand } from './scripts/interruptions';
 import { send } from './scripts/passes';
@@ -37,7 +37,7 @@ async function passInLockStep(
     workers.filter(
       ({ lane }) =>
         finished.has(lane) ||
-        scenario.history.sends.some((sent) => sent.lane === lane && sent.result === 'open'),
+        scenario.transcript.sends.some((sent) => sent.lane === lane && sent.result === 'open'),
     ).length;
   for (let step = 0; step < MOST_STEPS && resting() < workers.length; step += 1) {
     await allowTimeFor(async () => resting() + (await faults.waitingConnections()) >= workers.length);
@@ -65,10 +65,10 @@ function race(kind: string, prepare: Preparation): RelayCheck {
       const events = scenario.events.several('E', 3);
       await prepare(scenario, first, events);
 
-      const earlier = scenario.history.sends.length;
+      const earlier = scenario.transcript.sends.length;
       const before = await scenario.rows();
       await passInLockStep(scenario, workers, faults);
-      const racing = scenario.history.sends.slice(earlier);
+      const racing = scenario.transcript.sends.slice(earlier);
       for (const event of events) {
         const lanes = racing.filter((sent) => sent.event === event).map(({ lane }) => lane);
         demand(

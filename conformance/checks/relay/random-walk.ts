@@ -1,9 +1,9 @@
 import { unsafeUniformIntDistribution, xoroshiro128plus } from 'pure-rand';
-import { demand } from '../../runner/check';
-import { SECOND_MICROS, type TestEvent } from './harness/events';
-import { wasStranded } from './harness/history';
-import type { RelayWorker } from './harness/relay-worker';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { demand } from '../../harness/check';
+import { SECOND_MICROS, type TestEvent } from './scenario/events';
+import { wasStranded } from './scenario/transcript';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge, type Judge } from './judges/judge';
 import * as outcomes from './judges/outcomes';
 import * as reports from './judges/reports';
@@ -101,7 +101,7 @@ export const randomWalkCheck: RelayCheck = {
     await scenario.database.faults();
     const committed = await walk(scenario, workers);
     await drain(scenario, workers);
-    const { history } = scenario;
+    const { transcript } = scenario;
     await awaitReports(scenario);
     const observation = judge(scenario, ...RELAY_JUDGES);
 
@@ -113,7 +113,7 @@ export const randomWalkCheck: RelayCheck = {
         demand(!offered, `no send of ${event.label}, which was never committed`, 'it reached the broker');
         continue;
       }
-      const excused = rows.isOpen(event) || wasStranded(history, event);
+      const excused = rows.isOpen(event) || wasStranded(transcript, event);
       demand(
         !stuck.includes(event) && (offered || excused),
         `${event.label} to be sent, and end PUBLISHED or DEAD`,

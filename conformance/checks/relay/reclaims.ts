@@ -1,8 +1,8 @@
-import { demand } from '../../runner/check';
-import { Overran } from './harness/clock';
-import type { TestEvent } from './harness/events';
-import type { Pass } from './harness/history';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { demand } from '../../harness/check';
+import { Overran } from './scenario/clock';
+import type { TestEvent } from './scenario/events';
+import type { Pass } from './scenario/transcript';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { leaseRespected } from './judges/sends';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';

@@ -1,11 +1,11 @@
 import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
-import type { Subject, Suite } from '../../runner/suite';
-import { adapterOptions } from '../adapter/process/adapter-process';
+import type { Subject, Suite } from '../../harness/suite';
+import { adapterOptions } from '../../driver/adapter/adapter-process';
 import { END_TO_END_CHECKS } from '../end-to-end/checks';
 import { endToEndSubject } from '../end-to-end/subject';
 import { RELAY_CHECKS } from './catalogue';
-import { RelaySession } from './harness/relay-session';
-import type { Scenario } from './harness/scenario';
+import { RelaySession } from './scenario/relay-session';
+import type { Scenario } from './scenario/scenario';
 
 export interface RelayConfig extends DriverConfig {
   /** How many checks run at once. Each takes up to three driver processes. Two by default. */

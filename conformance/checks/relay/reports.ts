@@ -1,6 +1,6 @@
-import { demand, demandNone } from '../../runner/check';
-import { describeFailure, failures } from './harness/history';
-import type { RelayCheck } from './harness/scenario';
+import { demand, demandNone } from '../../harness/check';
+import { describeFailure, failures } from './scenario/transcript';
+import type { RelayCheck } from './scenario/scenario';
 import { demandFew, judge, unless, type Judge } from './judges/judge';
 import {
   bothKindsReported,
@@ -11,7 +11,7 @@ import {
   reportsCarryNothingElse,
 } from './judges/reports';
 import { onlyEventsTravel } from './judges/sends';
-import { reject } from './harness/broker';
+import { reject } from './scenario/scripted-broker';
 import { awaitRetries } from './scripts/drain';
 import { allowTimeFor, dwell, holdSend, marking } from './scripts/interruptions';
 import { judgeTour, tour, tourGaps } from './scripts/tour';
@@ -52,7 +52,7 @@ export const reportChecks: RelayCheck[] = [
     remedy: 'Call the reporter after the write transaction returns.',
     async run(scenario) {
       scenario.needs('reports');
-      const { reports } = scenario.history;
+      const { reports } = scenario.transcript;
       const worker = await scenario.worker();
       const faults = await scenario.database.faults();
       const event = scenario.events.next('E');
@@ -124,8 +124,8 @@ export const reportChecks: RelayCheck[] = [
         await tour(scenario, worker);
         seen.push(...(await worker.logLines()));
       }
-      seen.push(...scenario.history.reports.map(({ fields }) => JSON.stringify(fields.cause ?? '')));
-      const all = failures(scenario.history);
+      seen.push(...scenario.transcript.reports.map(({ fields }) => JSON.stringify(fields.cause ?? '')));
+      const all = failures(scenario.transcript);
       const kept = all.filter(({ send }) => seen.some((text) => text.includes(send.errorToken)));
       demandFew(
         all.flatMap((failure) =>

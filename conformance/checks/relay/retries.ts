@@ -1,9 +1,9 @@
-import { demand, demandNone } from '../../runner/check';
-import { Overran } from './harness/clock';
-import { describeFailure, failures, type Settings } from './harness/history';
-import { seconds } from './harness/instant';
-import type { RowStatus } from './harness/rows';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import { demand, demandNone } from '../../harness/check';
+import { Overran } from './scenario/clock';
+import { describeFailure, failures, type Settings } from './scenario/transcript';
+import { seconds } from './scenario/instant';
+import type { RowStatus } from './scenario/rows';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge, unless, type Judge } from './judges/judge';
 import { attemptsAreCounted, diesOnLastAttempt, rejectedIsFailed } from './judges/outcomes';
 import { isFinal, notBeforeDue } from './judges/sends';
@@ -14,11 +14,11 @@ import { failInEveryWay, judgeTour, tour, tourGaps } from './scripts/tour';
 /** Wide, because jitter is the relay's to choose. A constant or a unit mistake lies beyond it. */
 const FIRST_DELAY_FACTOR = 4;
 
-const notDueInThePast: Judge = (history) =>
-  failures(history).flatMap((failure) => {
+const notDueInThePast: Judge = (transcript) =>
+  failures(transcript).flatMap((failure) => {
     const delayMs = (failure.nextAttemptAt ?? Infinity) - failure.pass.startedAt;
     return unless(
-      delayMs + history.toleranceMs > -1_000,
+      delayMs + transcript.toleranceMs > -1_000,
       `a next_attempt_at that follows ${describeFailure(failure)}`,
       `it lies ${seconds(-delayMs)} before it`,
     );
@@ -107,7 +107,7 @@ export const retryChecks: RelayCheck[] = [
       await worker.append(events);
       await send(scenario, worker, events);
       judge(scenario, rejectedIsFailed, notDueInThePast);
-      const first = failures(scenario.history).filter(({ attempt }) => attempt === 1);
+      const first = failures(scenario.transcript).filter(({ attempt }) => attempt === 1);
       const { toleranceMs } = scenario.clock;
       const longest = Math.max(...first.map(({ nextAttemptAt = 0, pass }) => nextAttemptAt - pass.startedAt));
       const shortest = Math.min(...first.map(({ nextAttemptAt = 0, pass }) => nextAttemptAt - pass.endedAt));

@@ -1,9 +1,9 @@
-import { demand } from '../../runner/check';
+import { demand } from '../../harness/check';
 import { excerpt } from '../../support/excerpt';
-import type { TestEvent } from './harness/events';
-import type { Pass, Settings } from './harness/history';
-import type { RelayWorker } from './harness/relay-worker';
-import type { RelayCheck, Scenario } from './harness/scenario';
+import type { TestEvent } from './scenario/events';
+import type { Pass, Settings } from './scenario/transcript';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
 import { parseRecords } from './judges/log-records';
 import { CODES, shown } from './judges/reports';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
@@ -77,7 +77,7 @@ async function refuseLaterMark(
   event: TestEvent,
   mark: Mark,
 ): Promise<void> {
-  const { reports } = scenario.history;
+  const { reports } = scenario.transcript;
   await awaitReports(scenario);
   const earlier = reports.length;
   const pass = await refuseMark(scenario, worker, event, mark, 'statement');
@@ -137,7 +137,7 @@ export const storeErrorChecks: RelayCheck[] = [
       scenario.needs('reports');
       await refuseEveryMark(scenario, 'forward', async ({ fault }) => {
         await dwell();
-        const [report] = scenario.history.reports;
+        const [report] = scenario.transcript.reports;
         demand(!report, `no report after ${fault}`, `a report with code ${shown(report?.fields.code)}`);
       });
     },

@@ -1,9 +1,9 @@
-import { demand } from '../../runner/check';
+import { demand } from '../../harness/check';
 import { excerpt } from '../../support/excerpt';
-import type { TestEvent } from './harness/events';
-import { failures, type History, type Settings } from './harness/history';
-import type { RelayWorker } from './harness/relay-worker';
-import { BROKER_ID, type RelayCheck, type Scenario } from './harness/scenario';
+import type { TestEvent } from './scenario/events';
+import { failures, type Transcript, type Settings } from './scenario/transcript';
+import type { RelayWorker } from './scenario/relay-worker';
+import { BROKER_ID, type RelayCheck, type Scenario } from './scenario/scenario';
 import { demandFew, judge } from './judges/judge';
 import {
   causeIsAttached,
@@ -23,8 +23,8 @@ const OFF = { selectedBroker: '', providedBroker: null, maxAttempts: 2 };
 const NULL_REFERENCE =
   /cannot read propert|is not a function|NullPointerException|Cannot invoke|NoneType|nil pointer/i;
 
-/** Follows an event to DEAD with messaging off. Returns the history as if the sentinel's throws were sends. */
-async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<History> {
+/** Follows an event to DEAD with messaging off. Returns the transcript as if the sentinel's throws were sends. */
+async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<Transcript> {
   const event = scenario.events.next('E');
   await worker.append([event]);
   for (const [index, expected] of ['FAILED', 'DEAD'].entries()) {
@@ -33,7 +33,7 @@ async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<Hi
     await passUntil(scenario, worker, (rows) => rows.describe(event) !== before);
     const status = (await scenario.rows()).status(event);
     demand(
-      scenario.history.sends.length === 0,
+      scenario.transcript.sends.length === 0,
       'no send with messaging off',
       'a message reached the supplied broker',
     );
@@ -43,18 +43,18 @@ async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<Hi
       status,
     );
   }
-  return withSentinelSends(scenario.history, event);
+  return withSentinelSends(scenario.transcript, event);
 }
 
-function withSentinelSends(history: History, event: TestEvent): History {
+function withSentinelSends(transcript: Transcript, event: TestEvent): Transcript {
   let nth = 0;
-  const passes = history.passes.map((pass) => {
+  const passes = transcript.passes.map((pass) => {
     if (pass.before.describe(event) === pass.after.describe(event)) return pass;
     const message = { topic: '', key: null, value: Buffer.alloc(0), headers: {} };
     const attempt = { event, nth: ++nth, lane: '', at: pass.startedAt, rows: pass.before, errorToken: '' };
     return { ...pass, sends: [{ ...message, ...attempt, result: 'rejected' as const }] };
   });
-  return { ...history, passes };
+  return { ...transcript, passes };
 }
 
 async function demandRefusedStart(scenario: Scenario, wirings: readonly Partial<Settings>[]): Promise<void> {
@@ -107,10 +107,10 @@ export const wiringChecks: RelayCheck[] = [
     remedy: 'Bind the same reporter whether messaging is on or off.',
     async run(scenario) {
       scenario.needs('wiring', 'reports');
-      const history = await failWhileOff(scenario, await scenario.worker(OFF));
-      await allowTimeFor(() => history.reports.length >= failures(history).length);
+      const transcript = await failWhileOff(scenario, await scenario.worker(OFF));
+      await allowTimeFor(() => transcript.reports.length >= failures(transcript).length);
       judge(
-        { history },
+        { transcript },
         oneReportFor('FAILED'),
         oneReportFor('DEAD'),
         reportFieldsAreRight,
@@ -126,11 +126,11 @@ export const wiringChecks: RelayCheck[] = [
     async run(scenario) {
       scenario.needs('wiring', 'failure-log');
       const worker = await scenario.worker({ ...OFF, reporter: 'production' });
-      const history = await failWhileOff(scenario, worker);
+      const transcript = await failWhileOff(scenario, worker);
       const lines = await worker.logLines();
       demandFew(
         [oneErrorForEachFailure, logFieldsAreRight, noExtraWarning, noLeak].flatMap((each) =>
-          each(history, lines),
+          each(transcript, lines),
         ),
       );
       // A failure with messaging on shows where this logger puts a cause.
@@ -139,7 +139,7 @@ export const wiringChecks: RelayCheck[] = [
       scenario.broker.fail(sample);
       await worker.append([sample]);
       await send(scenario, worker, [sample]);
-      demandFew(causeIsAttached(history, await worker.logLines()));
+      demandFew(causeIsAttached(transcript, await worker.logLines()));
     },
   },
   {
@@ -182,7 +182,7 @@ export const wiringChecks: RelayCheck[] = [
         await deliver(scenario, worker, [event]);
       }
       if (scenario.can('failure-log'))
-        demandFew(logFieldsAreRight(scenario.history, await worker.logLines()));
+        demandFew(logFieldsAreRight(scenario.transcript, await worker.logLines()));
     },
   },
 ];

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { NotRun } from '../../runner/check';
+import { NotRun } from '../../support/errors';
 import { cached } from './cache';
 import { TemporaryDirectory } from './temporary-directory';
 

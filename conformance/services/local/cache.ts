@@ -3,7 +3,7 @@ import { access, constants, mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { lock } from 'proper-lockfile';
 import { onExit } from 'signal-exit';
-import { NotRun } from '../../runner/check';
+import { NotRun } from '../../support/errors';
 import { cacheRoot } from '../../support/cache-root';
 import { errorMessage } from '../../support/error-message';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { NotRun } from '../../runner/check';
+import { NotRun } from '../../support/errors';
 import { errorMessage } from '../../support/error-message';
 import { cached } from './cache';
 import { findProgram } from './find-program';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { didYouMean } from '../../../config/did-you-mean';
+import { didYouMean } from '../../../support/did-you-mean';
 import { workerOptions } from '../../../driver/driver-config';
 import type { WorkerOptions } from '../../../driver/worker';
-import { SetupError } from '../../../runner/check';
-import type { Project } from '../../../runner/suite';
+import { SetupError } from '../../../harness/check';
+import type { Project } from '../../../harness/suite';
 import { errorMessage } from '../../../support/error-message';
 import type { BlackBoxConfig, Promises, RandomRunSize, RelayConfig } from './black-box-config';
 import { DATABASE_NAMES, DESTINATION_NAMES, EVENT_NAMES, INSTANCE_NAMES, RUN_NAMES } from './placeholders';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigResourceTypes, Kafka, logLevel, type Admin, type Consumer, type KafkaMessage } from 'kafkajs';
-import { NotRun, SetupError } from '../../../runner/check';
+import { NotRun, SetupError } from '../../../harness/check';
 import { kafka, kafkaAddress } from '../../../services/kafka';
 import type { Services } from '../../../services/service';
 import { undoOnExit } from '../../../services/undo-on-exit';

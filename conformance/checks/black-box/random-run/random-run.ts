@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NotRun } from '../../../runner/check';
+import { NotRun } from '../../../harness/check';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
 import { times, type Scenario } from '../scenarios/scenario';

@@ -3,7 +3,7 @@ import type { FaultProxy } from '../../../faults/fault-proxy';
 import { checkHistory, type Violation } from '../../../history/check-history';
 import { describeTotals, findingOf } from '../../../history/describe';
 import type { Terms } from '../../../history/history';
-import { demand, demandNone, NotRun, type Observation } from '../../../runner/check';
+import { demand, demandNone, NotRun, type Observation } from '../../../harness/check';
 import { TimedOut, waitUntil } from '../../../support/waiting';
 import type { Settings } from '../config/settings';
 import type { Destination, Observers } from '../destination/destination';

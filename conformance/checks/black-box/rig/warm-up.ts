@@ -1,4 +1,4 @@
-import { demand, SetupError } from '../../../runner/check';
+import { demand, SetupError } from '../../../harness/check';
 import { AppendFailed } from '../writers/writers';
 import type { TestEvent } from './event-source';
 import type { RelayInstance } from './relay-instance';

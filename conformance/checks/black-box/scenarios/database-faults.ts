@@ -1,6 +1,6 @@
 import type { WriteFaults } from '../../../faults/database-writes';
-import { demand } from '../../../runner/check';
-import { encodingOf } from '../../relay/judges/leaks';
+import { demand } from '../../../harness/check';
+import { encodingOf } from '../../../harness/encoding-of';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
 import { marks, type Scenario } from './scenario';

@@ -1,4 +1,4 @@
-import { demand } from '../../../runner/check';
+import { demand } from '../../../harness/check';
 import { carrying, type Verdict } from '../destination/gate';
 import type { Rig } from '../rig/rig';
 import { httpSink, poisonPolicy, separateRequests, times, type Scenario } from './scenario';

@@ -1,5 +1,5 @@
 import { short } from '../../../history/anomaly';
-import { demand } from '../../../runner/check';
+import { demand } from '../../../harness/check';
 import { carrying, type Hold, type Send } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';

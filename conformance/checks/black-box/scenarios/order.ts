@@ -1,4 +1,4 @@
-import type { Observation } from '../../../runner/check';
+import type { Observation } from '../../../harness/check';
 import { carrying } from '../destination/gate';
 import type { Rig } from '../rig/rig';
 import { ordering, timestamps, type Scenario } from './scenario';

@@ -1,4 +1,4 @@
-import type { Check } from '../../../runner/check';
+import type { Check } from '../../../harness/check';
 import type { Settings } from '../config/settings';
 import type { Rig } from '../rig/rig';
 

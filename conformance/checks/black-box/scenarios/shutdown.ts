@@ -1,4 +1,4 @@
-import { demand } from '../../../runner/check';
+import { demand } from '../../../harness/check';
 import type { Scenario } from './scenario';
 
 /** 130 and 143 are how a JVM or a shell reports an orderly end by SIGINT or SIGTERM. */

@@ -1,10 +1,10 @@
-import { demand } from '../../../runner/check';
+import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
-import { refusal } from '../harness/broker';
-import { uniqueToken, type TestEvent } from '../harness/events';
-import type { Send, Settings } from '../harness/history';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { RelayCheck, Scenario } from '../harness/scenario';
+import { refusal } from '../scenario/scripted-broker';
+import { uniqueToken, type TestEvent } from '../scenario/events';
+import type { Send, Settings } from '../scenario/transcript';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { demandFew, judge, unless } from '../judges/judge';
 import { attemptsAreCounted, rejectedIsFailed } from '../judges/outcomes';
 import { deliver } from '../scripts/drain';

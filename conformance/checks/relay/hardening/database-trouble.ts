@@ -1,8 +1,8 @@
 import { FaultProxy } from '../../../faults/fault-proxy';
-import { demand, Mismatch, NotRun } from '../../../runner/check';
-import { accept, reject } from '../harness/broker';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { RelayCheck, Scenario } from '../harness/scenario';
+import { demand, Mismatch, NotRun } from '../../../harness/check';
+import { accept, reject } from '../scenario/scripted-broker';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { demandFew } from '../judges/judge';
 import { leaks } from '../judges/leaks';
 import { CODES, shown } from '../judges/reports';
@@ -73,7 +73,7 @@ async function loseReply(
     `row ${event.label} to stay ${mark}, with one attempt, ${what}`,
     after.describe(event),
   );
-  const codes = scenario.history.reports
+  const codes = scenario.transcript.reports
     .filter((report) => report.event === event)
     .map(({ fields }) => fields.code);
   const truthful = mark === 'PUBLISHED' ? [] : [CODES[mark]];

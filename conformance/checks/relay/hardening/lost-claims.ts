@@ -1,14 +1,14 @@
-import { demand } from '../../../runner/check';
+import { demand } from '../../../harness/check';
 import { deferred } from '../../../support/waiting';
-import { accept, reject, type Answer } from '../harness/broker';
-import { labels, type TestEvent } from '../harness/events';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { RelayCheck, Scenario } from '../harness/scenario';
+import { accept, reject, type Answer } from '../scenario/scripted-broker';
+import { labels, type TestEvent } from '../scenario/events';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { shown } from '../judges/reports';
 import { awaitLease, awaitRetries, drain } from '../scripts/drain';
 import { allowTimeFor, dwell, endsUnblocked, holdSend } from '../scripts/interruptions';
 import { passUntil, send, sendsAgain } from '../scripts/passes';
-import type { Settings } from '../harness/history';
+import type { Settings } from '../scenario/transcript';
 
 async function twoWorkers(
   scenario: Scenario,
@@ -42,7 +42,8 @@ async function takeOver(
   { successor, late }: Takeover,
 ): Promise<boolean> {
   const event = scenario.events.next('contested');
-  const reported = (): number => scenario.history.reports.filter((report) => report.event === event).length;
+  const reported = (): number =>
+    scenario.transcript.reports.filter((report) => report.event === event).length;
   await stale.append([event]);
   const first = await holdSend(scenario, stale, event);
   await awaitLease(scenario, stale);
@@ -61,7 +62,7 @@ async function takeOver(
   await first.finish(late);
   await dwell();
   const afterwards = (await scenario.rows()).describe(event);
-  const falseReport = scenario.history.reports.filter((report) => report.event === event)[reportsBefore];
+  const falseReport = scenario.transcript.reports.filter((report) => report.event === event)[reportsBefore];
   second.release(accept);
   await successorPasses;
   if (!taken) return false;
@@ -87,7 +88,7 @@ async function loseBatch(
   const gate = deferred<Answer>();
   const held = scenario.broker.holdUntil(gate.promise);
   scenario.broker.otherwise = (sent) => (sent.lane === slow.lane ? held(sent) : undefined);
-  const { sends } = scenario.history;
+  const { sends } = scenario.transcript;
   const start = sends.length;
   const slowPasses = passUntil(scenario, slow, () => sends.length > start, 'may throw');
   await Promise.race([slowPasses, allowTimeFor(() => sends.length > start, 30_000)]);

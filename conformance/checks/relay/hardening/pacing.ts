@@ -1,8 +1,8 @@
-import { demand } from '../../../runner/check';
-import { Overran } from '../harness/clock';
-import { labels } from '../harness/events';
-import { seconds } from '../harness/instant';
-import type { RelayCheck, Scenario } from '../harness/scenario';
+import { demand } from '../../../harness/check';
+import { Overran } from '../scenario/clock';
+import { labels } from '../scenario/events';
+import { seconds } from '../scenario/instant';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { judge } from '../judges/judge';
 import { leaseRespected } from '../judges/sends';
 import { awaitLease, awaitRetries, drain } from '../scripts/drain';

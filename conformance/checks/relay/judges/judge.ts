@@ -1,8 +1,8 @@
 import type { Finding } from '../../../../reports/model';
-import { demandNone, type Observation } from '../../../runner/check';
-import type { History } from '../harness/history';
+import { demandNone, type Observation } from '../../../harness/check';
+import type { Transcript } from '../scenario/transcript';
 
-export type Judge = (history: History) => Finding[];
+export type Judge = (transcript: Transcript) => Finding[];
 
 /** One bug repeats on every row, and the first few say it all. */
 const MOST_FINDINGS = 5;
@@ -11,9 +11,9 @@ export function demandFew(findings: readonly Finding[]): void {
   demandNone(findings.slice(0, MOST_FINDINGS));
 }
 
-export function judge({ history }: { history: History }, ...judges: Judge[]): Observation {
-  demandFew(judges.flatMap((each) => each(history)));
-  const { events, sends, passes } = history;
+export function judge({ transcript }: { transcript: Transcript }, ...judges: Judge[]): Observation {
+  demandFew(judges.flatMap((each) => each(transcript)));
+  const { events, sends, passes } = transcript;
   return { summary: `${events.length} events, ${sends.length} sends, ${passes.length} passes` };
 }
 

@@ -1,4 +1,4 @@
-import { Events } from '../harness/events';
+import { Events } from '../scenario/events';
 import { countedRecords, parseRecords } from './log-records';
 
 test.each([

@@ -1,4 +1,4 @@
-import type { TestEvent } from '../harness/events';
+import type { TestEvent } from '../scenario/events';
 
 export type Severity = 'quiet' | 'warn' | 'error' | 'fatal' | 'unknown';
 

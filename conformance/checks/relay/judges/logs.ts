@@ -1,13 +1,19 @@
 import type { Finding } from '../../../../reports/model';
 import { excerpt } from '../../../support/excerpt';
-import { sameId } from '../harness/events';
-import { describeFailure, failures, mayHaveDiedUnsent, type Failure, type History } from '../harness/history';
+import { sameId } from '../scenario/events';
+import {
+  describeFailure,
+  failures,
+  mayHaveDiedUnsent,
+  type Failure,
+  type Transcript,
+} from '../scenario/transcript';
 import { unless } from './judge';
 import { leaks } from './leaks';
 import { countedRecords, isAbout, messageOf, type LogRecord } from './log-records';
 import { CODES, expectedNextAttempt, isAttemptCount, isNextAttempt, shown } from './reports';
 
-export type LogJudge = (history: History, lines: readonly string[]) => Finding[];
+export type LogJudge = (transcript: Transcript, lines: readonly string[]) => Finding[];
 
 const RUNBOOKS = { FAILED: 'runbook://outbox/publish-failed', DEAD: 'runbook://outbox/dead-letter' };
 const LONGEST_MESSAGE = 500;
@@ -16,19 +22,19 @@ const CAUSE_FIELD =
 const FIXED_FIELD =
   /^(msg|message|error\.(code|category)|dependency_(name|type)|outcome|event_(id|type)|aggregate_id|correlation_id|runbook_link)$/;
 
-function logged(history: History): Failure[] {
-  return failures(history).filter(({ pass }) => pass.settings.reporter === 'production');
+function logged(transcript: Transcript): Failure[] {
+  return failures(transcript).filter(({ pass }) => pass.settings.reporter === 'production');
 }
 
-function errorRecords(history: History, lines: readonly string[]): LogRecord[] {
-  return countedRecords(lines, history.events).filter(({ severity }) => severity === 'error');
+function errorRecords(transcript: Transcript, lines: readonly string[]): LogRecord[] {
+  return countedRecords(lines, transcript.events).filter(({ severity }) => severity === 'error');
 }
 
 /** Gives `examine` each failure with its record: an event's records come in the order of its failures. */
 export function eachRecord(examine: (record: LogRecord, failure: Failure) => Finding[]): LogJudge {
-  return (history, lines) => {
-    const unpaired = errorRecords(history, lines);
-    return logged(history).flatMap((failure) => {
+  return (transcript, lines) => {
+    const unpaired = errorRecords(transcript, lines);
+    return logged(transcript).flatMap((failure) => {
       const index = unpaired.findIndex((record) => isAbout(record, failure.event));
       const [record] = index < 0 ? [] : unpaired.splice(index, 1);
       return record
@@ -38,18 +44,18 @@ export function eachRecord(examine: (record: LogRecord, failure: Failure) => Fin
   };
 }
 
-export const oneErrorForEachFailure: LogJudge = (history, lines) => {
-  const counted = countedRecords(lines, history.events);
-  const strays = errorRecords(history, lines).filter(
-    (record) => !history.events.some((event) => isAbout(record, event)),
+export const oneErrorForEachFailure: LogJudge = (transcript, lines) => {
+  const counted = countedRecords(lines, transcript.events);
+  const strays = errorRecords(transcript, lines).filter(
+    (record) => !transcript.events.some((event) => isAbout(record, event)),
   );
   return [
-    ...history.events.flatMap((event) => {
-      const owed = logged(history).filter((failure) => failure.event === event).length;
+    ...transcript.events.flatMap((event) => {
+      const owed = logged(transcript).filter((failure) => failure.event === event).length;
       const levels = counted.filter((record) => isAbout(record, event)).map(({ severity }) => severity);
       const errors = levels.filter((level) => level === 'error').length;
       return unless(
-        errors === owed || (errors === owed + 1 && mayHaveDiedUnsent(history, event)),
+        errors === owed || (errors === owed + 1 && mayHaveDiedUnsent(transcript, event)),
         `${owed} ERROR records for ${event.label}, one for each failure`,
         `${errors}; the levels of its JSON records: ${levels.join(', ') || 'it has none'}`,
       );
@@ -61,8 +67,8 @@ export const oneErrorForEachFailure: LogJudge = (history, lines) => {
   ];
 };
 
-export const noExtraWarning: LogJudge = (history, lines) =>
-  countedRecords(lines, history.events)
+export const noExtraWarning: LogJudge = (transcript, lines) =>
+  countedRecords(lines, transcript.events)
     .filter(({ severity }) => severity === 'warn' || severity === 'fatal')
     .map(({ text, severity }) => ({
       expected: 'no record above INFO but the one ERROR for each failure',
@@ -113,9 +119,9 @@ function fieldsHolding({ fields }: LogRecord, text: string): string[] {
  * The cause is wherever any record quotes a broker's error. A relay may scrub the cause's message,
  * and a sentinel's is unknown, so a field with a usual name counts too.
  */
-export const causeIsAttached: LogJudge = (history, lines) => {
-  const quoting = errorRecords(history, lines)
-    .flatMap((record) => history.sends.flatMap(({ errorToken }) => fieldsHolding(record, errorToken)))
+export const causeIsAttached: LogJudge = (transcript, lines) => {
+  const quoting = errorRecords(transcript, lines)
+    .flatMap((record) => transcript.sends.flatMap(({ errorToken }) => fieldsHolding(record, errorToken)))
     .filter((name) => !FIXED_FIELD.test(name));
   const isCause = (name: string): boolean => quoting.includes(name) || CAUSE_FIELD.test(name);
   return eachRecord((record, failure) =>
@@ -124,7 +130,7 @@ export const causeIsAttached: LogJudge = (history, lines) => {
       `the cause attached to the record of ${describeFailure(failure)}`,
       excerpt(record.text, 500),
     ),
-  )(history, lines);
+  )(transcript, lines);
 };
 
 export const nothingDerivedFromCause = eachRecord((record, failure) => {

@@ -1,14 +1,14 @@
 import { excerpt } from '../../../support/excerpt';
-import { sameId } from '../harness/events';
-import { describeFailure, failures, ofEvents, type History, type Pass } from '../harness/history';
+import { sameId } from '../scenario/events';
+import { describeFailure, failures, ofEvents, type Transcript, type Pass } from '../scenario/transcript';
 import { unless, type Judge } from './judge';
 
-function returnedPasses({ passes }: History): Pass[] {
+function returnedPasses({ passes }: Transcript): Pass[] {
   return passes.filter((pass) => pass.error === undefined);
 }
 
-export const returnedIsPublished: Judge = (history) =>
-  returnedPasses(history).flatMap(({ sends, after }) =>
+export const returnedIsPublished: Judge = (transcript) =>
+  returnedPasses(transcript).flatMap(({ sends, after }) =>
     ofEvents(sends).flatMap(({ event, result, nth }) =>
       unless(
         result !== 'returned' || after.status(event) === 'PUBLISHED',
@@ -18,8 +18,8 @@ export const returnedIsPublished: Judge = (history) =>
     ),
   );
 
-export const rejectedIsFailed: Judge = (history) =>
-  returnedPasses(history).flatMap(({ sends, after }) =>
+export const rejectedIsFailed: Judge = (transcript) =>
+  returnedPasses(transcript).flatMap(({ sends, after }) =>
     ofEvents(sends).flatMap(({ event, result, nth }) =>
       unless(
         result !== 'rejected' || ['FAILED', 'DEAD'].includes(after.status(event)),
@@ -46,9 +46,9 @@ export const publishedWasSent: Judge = ({ passes, events }) =>
     ),
   );
 
-export const claimsAreSettled: Judge = (history) =>
-  returnedPasses(history).flatMap(({ before, after }) =>
-    history.events.flatMap((event) =>
+export const claimsAreSettled: Judge = (transcript) =>
+  returnedPasses(transcript).flatMap(({ before, after }) =>
+    transcript.events.flatMap((event) =>
       unless(
         after.status(event) !== 'IN_FLIGHT' || before.status(event) === 'IN_FLIGHT',
         `the pass to publish ${event.label}, which it claimed`,
@@ -57,9 +57,9 @@ export const claimsAreSettled: Judge = (history) =>
     ),
   );
 
-export const outcomesMatchRows: Judge = (history) =>
-  returnedPasses(history).flatMap(({ sends, outcomes, before, after }) =>
-    history.events.flatMap((event) => {
+export const outcomesMatchRows: Judge = (transcript) =>
+  returnedPasses(transcript).flatMap(({ sends, outcomes, before, after }) =>
+    transcript.events.flatMap((event) => {
       const given = outcomes
         .filter(({ eventId }) => sameId(eventId, event.eventId))
         .map(({ outcome }) => outcome);
@@ -77,8 +77,8 @@ export const outcomesMatchRows: Judge = (history) =>
     }),
   );
 
-export const diesOnLastAttempt: Judge = (history) =>
-  failures(history).flatMap(({ event, attempt, status, pass }) => {
+export const diesOnLastAttempt: Judge = (transcript) =>
+  failures(transcript).flatMap(({ event, attempt, status, pass }) => {
     const { maxAttempts } = pass.settings;
     const expected = (attempt ?? 0) < maxAttempts ? 'FAILED' : 'DEAD';
     return unless(
@@ -88,8 +88,8 @@ export const diesOnLastAttempt: Judge = (history) =>
     );
   });
 
-export const attemptsAreCounted: Judge = (history) =>
-  failures(history).flatMap((failure) => {
+export const attemptsAreCounted: Judge = (transcript) =>
+  failures(transcript).flatMap((failure) => {
     const count = failure.pass.after.of(failure.event)?.attemptCount;
     return unless(
       failure.attempt === undefined || count === failure.attempt,

@@ -1,15 +1,15 @@
 import type { Finding } from '../../../../reports/model';
 import { excerpt } from '../../../support/excerpt';
-import { sameId } from '../harness/events';
+import { sameId } from '../scenario/events';
 import {
   describeFailure,
   failures,
   mayHaveDiedUnsent,
   type Failure,
-  type History,
+  type Transcript,
   type Report,
-} from '../harness/history';
-import { parseInstant } from '../harness/instant';
+} from '../scenario/transcript';
+import { parseInstant } from '../scenario/instant';
 import { unless, type Judge } from './judge';
 import { leaks } from './leaks';
 
@@ -30,19 +30,19 @@ export function shown(value: unknown): string {
   return value === undefined ? 'absent' : excerpt(JSON.stringify(value));
 }
 
-function forwarded(history: History): Failure[] {
-  return failures(history).filter(({ pass }) => pass.settings.reporter === 'forward');
+function forwarded(transcript: Transcript): Failure[] {
+  return failures(transcript).filter(({ pass }) => pass.settings.reporter === 'forward');
 }
 
 export function oneReportFor(status: Failure['status']): Judge {
-  return (history) =>
-    history.events.flatMap((event) => {
-      const owed = forwarded(history).filter(
+  return (transcript) =>
+    transcript.events.flatMap((event) => {
+      const owed = forwarded(transcript).filter(
         (failure) => failure.event === event && failure.status === status,
       );
-      const given = history.reports.filter((report) => report.event === event);
+      const given = transcript.reports.filter((report) => report.event === event);
       const matching = given.filter((report) => report.fields.code === CODES[status]);
-      const mayDieUnsent = status === 'DEAD' && mayHaveDiedUnsent(history, event);
+      const mayDieUnsent = status === 'DEAD' && mayHaveDiedUnsent(transcript, event);
       return unless(
         matching.length === owed.length || (mayDieUnsent && matching.length === 1),
         `${owed.length} ${CODES[status]} reports for ${event.label}, one for each time it became ${status}`,
@@ -51,15 +51,15 @@ export function oneReportFor(status: Failure['status']): Judge {
     });
 }
 
-export const noUnearnedReport: Judge = (history) => [
-  ...history.reports.flatMap(({ event, fields }) =>
+export const noUnearnedReport: Judge = (transcript) => [
+  ...transcript.reports.flatMap(({ event, fields }) =>
     unless(event, 'each report to name an appended event', `eventId ${shown(fields.eventId)}`),
   ),
-  ...history.events.flatMap((event) => {
-    const given = history.reports.filter((report) => report.event === event);
-    const owed = forwarded(history).filter((failure) => failure.event === event);
+  ...transcript.events.flatMap((event) => {
+    const given = transcript.reports.filter((report) => report.event === event);
+    const owed = forwarded(transcript).filter((failure) => failure.event === event);
     return unless(
-      given.length <= owed.length + Number(mayHaveDiedUnsent(history, event)),
+      given.length <= owed.length + Number(mayHaveDiedUnsent(transcript, event)),
       `no report for ${event.label} beyond its ${owed.length} recorded failures`,
       `${given.length} reports: ${given.map((report) => shown(report.fields.code)).join(', ')}`,
     );
@@ -67,9 +67,9 @@ export const noUnearnedReport: Judge = (history) => [
 ];
 
 /** Each failure with the report that it led to: an event's reports come in the order of its failures. */
-export function reported(history: History): { failure: Failure; report?: Report }[] {
-  const unpaired = [...history.reports];
-  return forwarded(history).map((failure) => {
+export function reported(transcript: Transcript): { failure: Failure; report?: Report }[] {
+  const unpaired = [...transcript.reports];
+  return forwarded(transcript).map((failure) => {
     const index = unpaired.findIndex((report) => report.event === failure.event);
     return { failure, report: index < 0 ? undefined : unpaired.splice(index, 1)[0] };
   });
@@ -92,8 +92,8 @@ export function expectedNextAttempt({ nextAttemptAt }: Failure): string {
   return nextAttemptAt === undefined ? 'absent' : `the row's, ${new Date(nextAttemptAt).toISOString()}`;
 }
 
-export const reportFieldsAreRight: Judge = (history) =>
-  reported(history).flatMap(({ failure, report }): Finding[] => {
+export const reportFieldsAreRight: Judge = (transcript) =>
+  reported(transcript).flatMap(({ failure, report }): Finding[] => {
     const { event, status } = failure;
     if (!report) return unless(false, `a report with the eventId of ${describeFailure(failure)}`, 'none');
     const field = (name: string, holds: boolean, expected: string): Finding[] =>

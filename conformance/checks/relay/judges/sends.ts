@@ -1,8 +1,8 @@
 import { excerpt } from '../../../support/excerpt';
-import { labels } from '../harness/events';
-import { ofEvents } from '../harness/history';
-import { seconds } from '../harness/instant';
-import type { RowStatus } from '../harness/rows';
+import { labels } from '../scenario/events';
+import { ofEvents } from '../scenario/transcript';
+import { seconds } from '../scenario/instant';
+import type { RowStatus } from '../scenario/rows';
 import { unless, type Judge } from './judge';
 
 export const ownPayload: Judge = ({ sends, events }) =>
@@ -68,7 +68,7 @@ export const notBeforeDue: Judge = ({ passes, toleranceMs }) =>
     }),
   );
 
-/** For histories in which a claim's time is its pass's. Claims of rows that were not sent are not seen. */
+/** For transcripts in which a claim's time is its pass's. Claims of rows that were not sent are not seen. */
 export const leaseRespected: Judge = ({ passes, toleranceMs }) =>
   passes.flatMap(({ before, sends, settings }, index) =>
     ofEvents(sends).flatMap(({ event, at }) => {

@@ -1,8 +1,8 @@
-import { demand } from '../../../runner/check';
-import type { TestEvent } from '../harness/events';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { Rows } from '../harness/rows';
-import type { Scenario } from '../harness/scenario';
+import { demand } from '../../../harness/check';
+import type { TestEvent } from '../scenario/events';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { Rows } from '../scenario/rows';
+import type { Scenario } from '../scenario/scenario';
 import { nextOf, passUntil, type Crew } from './passes';
 
 const MOST_STRAY_SENDS = 20;
@@ -36,7 +36,7 @@ export function unfinished(scenario: Scenario, rows: Rows): TestEvent[] {
 /** Runs passes and moves the clock until every row is PUBLISHED or DEAD, or plainly never will be. */
 export async function drain(scenario: Scenario, crew: Crew): Promise<void> {
   const worker = nextOf(scenario, crew);
-  const { sends } = scenario.history;
+  const { sends } = scenario.transcript;
   const overdue = (event: TestEvent): boolean =>
     scenario.sendsOf(event).length > Math.min(worker.settings.maxAttempts, 6) + scenario.strandings + 1;
   for (

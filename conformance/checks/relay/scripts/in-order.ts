@@ -1,6 +1,6 @@
-import type { Settings } from '../harness/history';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { Scenario } from '../harness/scenario';
+import type { Settings } from '../scenario/transcript';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { Scenario } from '../scenario/scenario';
 import { judge } from '../judges/judge';
 import { gateHolds } from '../judges/sends';
 import { deliver, drain } from './drain';

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WriteMoment, WriteRule } from '../../../faults/database-writes';
-import { demand } from '../../../runner/check';
+import { demand } from '../../../harness/check';
 import { resolvesWithin } from '../../../support/waiting';
-import { accept, reject, type Answer } from '../harness/broker';
-import type { TestEvent } from '../harness/events';
-import type { Pass, Send } from '../harness/history';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { RowStatus } from '../harness/rows';
-import type { Scenario } from '../harness/scenario';
+import { accept, reject, type Answer } from '../scenario/scripted-broker';
+import type { TestEvent } from '../scenario/events';
+import type { Pass, Send } from '../scenario/transcript';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { RowStatus } from '../scenario/rows';
+import type { Scenario } from '../scenario/scenario';
 import { passThatSends } from './passes';
 
 /** Long enough for a request that a relay has already made to reach the suite. Used only to see more. */

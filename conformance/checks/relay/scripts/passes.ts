@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { demand } from '../../../runner/check';
-import { labels, type TestEvent } from '../harness/events';
-import type { Pass } from '../harness/history';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { Rows } from '../harness/rows';
-import type { Scenario } from '../harness/scenario';
+import { demand } from '../../../harness/check';
+import { labels, type TestEvent } from '../scenario/events';
+import type { Pass } from '../scenario/transcript';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { Rows } from '../scenario/rows';
+import type { Scenario } from '../scenario/scenario';
 
 /** A worker, or several that take turns. */
 export type Crew = RelayWorker | readonly RelayWorker[];
@@ -14,7 +14,7 @@ const GRACE_MS = 1_200;
 
 export function nextOf(scenario: Scenario, crew: Crew): RelayWorker {
   const workers = [crew].flat();
-  const worker = workers[scenario.history.passes.length % workers.length];
+  const worker = workers[scenario.transcript.passes.length % workers.length];
   if (!worker) throw new Error('A crew needs a worker.');
   return worker;
 }
@@ -62,7 +62,7 @@ export async function send(
   events: readonly TestEvent[],
   when = 'once due',
 ): Promise<void> {
-  const { sends } = scenario.history;
+  const { sends } = scenario.transcript;
   const earlier = sends.length;
   if (await sendsAgain(scenario, crew, events)) return;
   const since = sends.slice(earlier);

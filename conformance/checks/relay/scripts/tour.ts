@@ -1,9 +1,9 @@
-import { demandNone, type Observation } from '../../../runner/check';
+import { demandNone, type Observation } from '../../../harness/check';
 import type { Finding } from '../../../../reports/model';
-import { ERROR_TEXTS, refusal } from '../harness/broker';
-import { failures, type Settings } from '../harness/history';
-import type { RelayWorker } from '../harness/relay-worker';
-import type { Scenario } from '../harness/scenario';
+import { ERROR_TEXTS, refusal } from '../scenario/scripted-broker';
+import { failures, type Settings } from '../scenario/transcript';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { Scenario } from '../scenario/scenario';
 import { judge, type Judge } from '../judges/judge';
 import { drain } from './drain';
 import { allowTimeFor, strand } from './interruptions';
@@ -64,23 +64,25 @@ export async function failInEveryWay(scenario: Scenario, worker: RelayWorker): P
 }
 
 /** A relay may forward a report just after its pass has returned. */
-export async function awaitReports({ history }: Scenario): Promise<void> {
-  const owed = failures(history).filter(({ pass }) => pass.settings.reporter === 'forward');
-  await allowTimeFor(() => history.reports.length >= owed.length);
+export async function awaitReports({ transcript }: Scenario): Promise<void> {
+  const owed = failures(transcript).filter(({ pass }) => pass.settings.reporter === 'forward');
+  await allowTimeFor(() => transcript.reports.length >= owed.length);
 }
 
 /** A judge that finds nothing proves nothing unless the relay went down every path. */
-export function tourGaps({ history }: Scenario): Finding[] {
-  const reached = new Set<string>(history.passes.flatMap((pass) => pass.after.all.map((row) => row.status)));
+export function tourGaps({ transcript }: Scenario): Finding[] {
+  const reached = new Set<string>(
+    transcript.passes.flatMap((pass) => pass.after.all.map((row) => row.status)),
+  );
   return ['PUBLISHED', 'FAILED', 'DEAD']
     .filter((status) => !reached.has(status))
     .map((status) => ({
       expected: `a row to become ${status}, so that this rule can be judged on that path`,
-      observed: `none did in ${history.passes.length} passes`,
+      observed: `none did in ${transcript.passes.length} passes`,
     }));
 }
 
-/** A check that takes the tour and gives its history to the judges. */
+/** A check that takes the tour and gives its transcript to the judges. */
 export async function judgeTour(
   scenario: Scenario,
   judges: Judge[],

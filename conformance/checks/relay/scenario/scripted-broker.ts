@@ -1,7 +1,7 @@
-import type { Journal } from '../../../runner/journal';
+import type { Journal } from '../../../harness/journal';
 import { deferred, type Deferred } from '../../../support/waiting';
 import type { TestEvent } from './events';
-import type { Send } from './history';
+import type { Send } from './transcript';
 
 /** Decides a send: returning accepts it, and throwing rejects it with that message. */
 export type Answer = (send: Send) => unknown;
@@ -35,7 +35,7 @@ export interface Hold {
 }
 
 /** The broker's side of every send. It accepts, unless a check says otherwise. */
-export class Broker {
+export class ScriptedBroker {
   /** The answer for an event with none of its own. */
   otherwise: Answer = accept;
   /** Awaited before any send is answered. */

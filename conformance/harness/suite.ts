@@ -1,8 +1,11 @@
 import type { SchemaObject } from 'ajv';
 import type { Certificate, CheckResult, Claim, SubjectInfo } from '../../reports/model';
 import type { Services } from '../services/service';
+import type { Project } from '../support/project';
 import type { Check, CheckDescription } from './check';
 import type { Journal } from './journal';
+
+export type { Project };
 
 /** One top-level key of the config, and the checks that it brings. */
 export interface Suite<Config = unknown> {
@@ -13,12 +16,6 @@ export interface Suite<Config = unknown> {
   readonly catalogue: readonly CheckDescription[];
   /** Starts nothing. Throws `SetupError` for a config that the schema cannot refuse. */
   subjects(config: Config, project: Project): Subject[];
-}
-
-export interface Project {
-  /** The config's folder: paths are relative to it, and commands run in it. */
-  readonly directory: string;
-  readonly configFile: string;
 }
 
 export interface RunContext {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Destination } from '../../../brokers/broker';
 import type { Fault } from '../../../faults/fault-proxy';
-import { demand, demandNone, Mismatch, NotRun, type Check } from '../../../runner/check';
+import { demand, demandNone, Mismatch, NotRun, type Check } from '../../../harness/check';
 import { testMessage, type MessageParts, type TestMessage } from './messages';
 import { eventually, readBack } from './read-back';
-import type { Send, Sender } from './sender';
+import type { AdapterSend, Sender } from './sender';
 import type { Pace, Trial } from './trial';
 
 export type AdapterCheck = Check<Trial>;
@@ -26,7 +26,7 @@ async function sendUntilResolved(
   label: string,
   goOn: (attempts: number) => boolean,
   parts?: MessageParts,
-): Promise<Send> {
+): Promise<AdapterSend> {
   for (let attempt = 1; ; attempt++) {
     const send = await adapter.send(
       testMessage(attempt > 1 ? `${label} (try ${attempt})` : label, topic, parts),
@@ -55,7 +55,12 @@ export function demandProxied(trial: Trial): void {
 }
 
 /** After a fault: the first send that resolves, or the last that was tried. */
-export function sendAgain(trial: Trial, warm: Warm, label: string, parts?: MessageParts): Promise<Send> {
+export function sendAgain(
+  trial: Trial,
+  warm: Warm,
+  label: string,
+  parts?: MessageParts,
+): Promise<AdapterSend> {
   const deadline = performance.now() + RECOVERY_TIMEOUTS * trial.stage.timeoutMs;
   return sendUntilResolved(warm, label, () => performance.now() < deadline, parts);
 }
@@ -65,7 +70,7 @@ export async function refusedMessage(trial: Trial, label: string): Promise<TestM
   return testMessage(label, (await trial.destination('refusing')).topic, { key: null });
 }
 
-export function demandResolved(sends: readonly Send[]): void {
+export function demandResolved(sends: readonly AdapterSend[]): void {
   const failed = sends.filter(({ outcome }) => outcome !== 'resolved');
   const [first] = failed;
   if (!first) return;
@@ -77,7 +82,7 @@ export function demandResolved(sends: readonly Send[]): void {
 }
 
 /** `when` completes "it resolved …". */
-export function demandUnresolved(sends: readonly Send[], when: string): void {
+export function demandUnresolved(sends: readonly AdapterSend[], when: string): void {
   demandNone(
     sends
       .filter(({ outcome }) => outcome === 'resolved')
@@ -92,7 +97,7 @@ export function demandUnresolved(sends: readonly Send[], when: string): void {
 export async function untilCaught(
   adapter: Sender,
   fault: Readonly<Fault>,
-  sends: readonly Send[],
+  sends: readonly AdapterSend[],
 ): Promise<void> {
   await eventually(adapter.limitMs, () => {
     if (adapter.process.worker.fault) throw adapter.process.worker.fault;

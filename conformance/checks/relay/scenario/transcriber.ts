@@ -1,18 +1,18 @@
-import type { Journal } from '../../../runner/journal';
+import type { Journal } from '../../../harness/journal';
 import { excerpt } from '../../../support/excerpt';
 import { deferred } from '../../../support/waiting';
-import { Broker } from './broker';
+import { ScriptedBroker } from './scripted-broker';
 import type { Clock } from './clock';
 import { uniqueToken, type Events, type TestEvent } from './events';
-import type { History, Message, Report, Send } from './history';
+import type { Transcript, Message, Report, Send } from './transcript';
 import type { OutboxDatabase } from './outbox-database';
 import type { Rows } from './rows';
 import { readReport, readSend, withoutNulls } from './wire';
 
-/** Takes the drivers' requests and writes the history, with the outbox as it stood at each step. */
-export class Recorder {
-  readonly history: History;
-  readonly broker: Broker;
+/** Takes the drivers' requests and writes the transcript, with the outbox as it stood at each step. */
+export class Transcriber {
+  readonly transcript: Transcript;
+  readonly broker: ScriptedBroker;
   /** Decides a forwarded report: a throw makes the reporter throw. */
   onReport: (report: Report) => unknown = () => undefined;
   private readonly failure = deferred<never>();
@@ -24,8 +24,14 @@ export class Recorder {
     readonly events: Events,
     readonly journal: Journal,
   ) {
-    this.history = { events: events.all, sends: [], reports: [], passes: [], toleranceMs: clock.toleranceMs };
-    this.broker = new Broker(journal);
+    this.transcript = {
+      events: events.all,
+      sends: [],
+      reports: [],
+      passes: [],
+      toleranceMs: clock.toleranceMs,
+    };
+    this.broker = new ScriptedBroker(journal);
   }
 
   /** Rejects with the first error that happened outside the check's own flow. */
@@ -63,7 +69,7 @@ export class Recorder {
     const at = this.clock.now();
     const event = this.recognize(message);
     const rows = await this.rows();
-    const nth = this.history.sends.filter((earlier) => earlier.event === event).length + 1;
+    const nth = this.transcript.sends.filter((earlier) => earlier.event === event).length + 1;
     const send: Send = {
       ...message,
       event,
@@ -74,7 +80,7 @@ export class Recorder {
       errorToken: uniqueToken('er'),
       result: 'open',
     };
-    this.history.sends.push(send);
+    this.transcript.sends.push(send);
     passSends.push(send);
     await this.broker.receive(send);
   }
@@ -83,7 +89,7 @@ export class Recorder {
     const fields = withoutNulls(readReport(params).report);
     const event = this.events.byId(fields.eventId);
     const report = { fields, event, rows: await this.rows() };
-    this.history.reports.push(report);
+    this.transcript.reports.push(report);
     this.journal.record(
       lane,
       'report',

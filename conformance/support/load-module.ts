@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { createJiti } from 'jiti';
-import { cacheRoot } from '../support/cache-root';
+import { cacheRoot } from './cache-root';
 
 /** The default export of a user's module, or the module itself where it has none. */
 export async function loadModule(file: string): Promise<unknown> {

@@ -46,7 +46,7 @@ export interface Pass {
 }
 
 /** What one check saw. The judges are pure functions of it. */
-export interface History {
+export interface Transcript {
   readonly events: readonly TestEvent[];
   readonly sends: Send[];
   readonly reports: Report[];
@@ -62,21 +62,21 @@ export function ofEvents(sends: readonly Send[]): EventSend[] {
 }
 
 /** Whether a pass ever found the row still claimed, which leaves its attempt count open. */
-export function wasStranded({ passes }: History, event: TestEvent): boolean {
+export function wasStranded({ passes }: Transcript, event: TestEvent): boolean {
   return passes.some((pass) => pass.before.status(event) === 'IN_FLIGHT');
 }
 
 /** A relay that counts reclaims may kill a row with no failed send, and report that. */
-export function mayHaveDiedUnsent(history: History, event: TestEvent): boolean {
-  const died = history.passes.at(-1)?.after.status(event) === 'DEAD';
-  const bySend = failures(history).some((failure) => failure.event === event && failure.status === 'DEAD');
-  return died && !bySend && wasStranded(history, event);
+export function mayHaveDiedUnsent(transcript: Transcript, event: TestEvent): boolean {
+  const died = transcript.passes.at(-1)?.after.status(event) === 'DEAD';
+  const bySend = failures(transcript).some((failure) => failure.event === event && failure.status === 'DEAD');
+  return died && !bySend && wasStranded(transcript, event);
 }
 
-/** The history without other workers' sends, to compare with one worker's log. */
-export function seenBy(history: History, lane: string): History {
+/** The transcript without other workers' sends, to compare with one worker's log. */
+export function seenBy(transcript: Transcript, lane: string): Transcript {
   const own = (pass: Pass): Pass => ({ ...pass, sends: pass.sends.filter((send) => send.lane === lane) });
-  return { ...history, passes: history.passes.map(own) };
+  return { ...transcript, passes: transcript.passes.map(own) };
 }
 
 /** A rejected send whose mark committed, and so is owed one report. */
@@ -90,13 +90,13 @@ export interface Failure {
   readonly attempt?: number;
 }
 
-export function failures(history: History): Failure[] {
-  return history.passes.flatMap((pass) =>
+export function failures(transcript: Transcript): Failure[] {
+  return transcript.passes.flatMap((pass) =>
     ofEvents(pass.sends).flatMap((send) => {
       const { event } = send;
       const row = pass.after.of(event);
       if (send.result !== 'rejected' || (row?.status !== 'FAILED' && row?.status !== 'DEAD')) return [];
-      const attempt = wasStranded(history, event) ? undefined : send.nth;
+      const attempt = wasStranded(transcript, event) ? undefined : send.nth;
       const nextAttemptAt = row.status === 'FAILED' ? row.nextAttemptAt : undefined;
       return [{ event, send, pass, status: row.status, nextAttemptAt, attempt }];
     }),

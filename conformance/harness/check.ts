@@ -1,4 +1,7 @@
 import type { Finding, Level } from '../../reports/model';
+import { Mismatch } from '../support/errors';
+
+export { LeftOut, Mismatch, NotRun, SetupError } from '../support/errors';
 
 /** What the catalogue, `list` and `explain` show of a check. */
 export interface CheckDescription {
@@ -24,22 +27,6 @@ export interface Check<Context> extends CheckDescription {
   // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most checks have nothing to add to a pass
   run(context: Context): Promise<Observation | void> | Observation | void;
 }
-
-/** The subject broke the rule, crashed, hung or breached the protocol. */
-export class Mismatch extends Error {
-  readonly findings: readonly Finding[];
-
-  constructor(...findings: [Finding, ...Finding[]]) {
-    super(`Expected ${findings[0].expected}; observed ${findings[0].observed}`);
-    this.findings = findings;
-  }
-}
-
-/** The check could not judge: a capability or a service is missing, or its fault never fired. */
-export class NotRun extends Error {}
-
-/** The run cannot give a verdict (exit 2): bad config, or a service or subject that did not start. */
-export class SetupError extends Error {}
 
 export function demand(condition: unknown, expected: string, observed: string): asserts condition {
   if (!condition) throw new Mismatch({ expected, observed });

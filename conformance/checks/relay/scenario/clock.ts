@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NotRun } from '../../../runner/check';
+import { NotRun } from '../../../harness/check';
 
 /** The machine was too slow for the check's window. The check is repeated with longer timeouts. */
 export class Overran extends Error {}

@@ -1,12 +1,12 @@
-import { workerOptions, type DriverConfig } from '../../../driver/driver-config';
-import { shape } from '../../../driver/shape';
-import { Worker, type WorkerOptions } from '../../../driver/worker';
-import type { Project } from '../../../runner/suite';
-import { DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
-import { packageFile } from '../../../support/package-file';
+import { workerOptions, type DriverConfig } from '../driver-config';
+import { shape } from '../shape';
+import { Worker, type WorkerOptions } from '../worker';
+import type { Project } from '../../support/project';
+import { DEFAULT_START_TIMEOUT_MS } from '../limits';
+import { packageFile } from '../../support/package-file';
 import { ADAPTER_PROTOCOL_VERSION, type AdapterMessage, type AdapterSettings } from './adapter-contract';
 
-const ADAPTER_HOST = packageFile('dist', 'conformance', 'checks', 'adapter', 'process', 'adapter-host.js');
+const ADAPTER_HOST = packageFile('dist', 'conformance', 'driver', 'adapter', 'adapter-host.js');
 /** For the way to the adapter and back, on a busy machine. */
 const TRANSIT_MS = 2_000;
 

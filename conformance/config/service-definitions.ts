@@ -1,9 +1,9 @@
 import { natsBroker } from '../brokers/nats/nats-broker';
 import { rabbitmqBroker } from '../brokers/rabbitmq/rabbitmq-broker';
 import { redisBroker } from '../brokers/redis/redis-broker';
-import { kafka } from './kafka';
-import { postgres } from './postgres';
-import type { ServiceDefinition } from './service';
+import { kafka } from '../services/kafka';
+import { postgres } from '../services/postgres';
+import type { ServiceDefinition } from '../services/service';
 
 /** Every service: the names that a config's `services` may hold, and what Jest workers can share. */
 export const SERVICES: readonly ServiceDefinition[] = [

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { encodingOf } from './leaks';
+import { encodingOf } from './encoding-of';
 
 const secret = 'mk0123456789abcd';
 const bytesAt = (offset) => Buffer.from(`${'?'.repeat(offset)}${secret}"}`);

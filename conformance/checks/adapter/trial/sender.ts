@@ -1,16 +1,16 @@
 import { ErrorReply } from '../../../driver/driver-fault';
-import { demand } from '../../../runner/check';
-import type { Journal } from '../../../runner/journal';
+import { demand } from '../../../harness/check';
+import type { Journal } from '../../../harness/journal';
 import { excerpt } from '../../../support/excerpt';
 import { resolvesWithin } from '../../../support/waiting';
-import type { AdapterSettings } from '../process/adapter-contract';
-import { settleLimitMs, type AdapterProcess } from '../process/adapter-process';
+import type { AdapterSettings } from '../../../driver/adapter/adapter-contract';
+import { settleLimitMs, type AdapterProcess } from '../../../driver/adapter/adapter-process';
 import type { TestMessage } from './messages';
 
 export type Outcome = 'resolved' | 'rejected' | 'pending';
 
 /** One send, which a check may look at while it is open. */
-export interface Send {
+export interface AdapterSend {
   readonly message: TestMessage;
   outcome: Outcome;
   error?: string;
@@ -43,7 +43,7 @@ export class Sender {
     return this.rejectionOf(this.process.start(this.settings));
   }
 
-  begin(message: TestMessage): Send {
+  begin(message: TestMessage): AdapterSend {
     this.journal.record('adapter', 'send', `send ${message.label}`);
     const settled = this.rejectionOf(this.process.send(message, this.limitMs + WATCHDOG_MARGIN_MS)).then(
       (error) => {
@@ -52,18 +52,22 @@ export class Sender {
         this.journal.record('adapter', 'state', `${message.label} ${send.outcome}`);
       },
     );
-    const send: Send = { message, outcome: 'pending', ended: this.inTime(settled).then(() => send.outcome) };
+    const send: AdapterSend = {
+      message,
+      outcome: 'pending',
+      ended: this.inTime(settled).then(() => send.outcome),
+    };
     // A crash is reported by whichever step meets it first.
     send.ended.catch(() => undefined);
     return send;
   }
 
-  async send(message: TestMessage): Promise<Send> {
+  async send(message: TestMessage): Promise<AdapterSend> {
     return this.settled(this.begin(message));
   }
 
   /** Fails the check for a send that is still open when its time is up. */
-  async settled(send: Send): Promise<Send> {
+  async settled(send: AdapterSend): Promise<AdapterSend> {
     const expected = `${send.message.label} to settle within ten times timeoutMs (${this.settings.timeoutMs} ms)`;
     demand((await send.ended) !== 'pending', expected, `it was still pending after ${this.limitMs} ms`);
     return send;

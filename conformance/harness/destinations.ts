@@ -1,12 +1,20 @@
 import { randomBytes } from 'node:crypto';
-import type { Destination, DestinationKind } from '../../../brokers/broker';
-import { loadBroker } from '../../../brokers/find-broker';
-import { undoOnExit } from '../../../services/undo-on-exit';
-import type { Stage } from './stage';
+import type { BrokerClient, Destination, DestinationKind } from '../brokers/broker';
+import { loadBroker } from '../brokers/find-broker';
+import type { Service } from '../services/service';
+import { undoOnExit } from '../services/undo-on-exit';
+
+/** A running broker, and the suite's own client of it. */
+export interface BrokerAccess {
+  /** As `loadBroker` takes it. */
+  readonly brokerLocation: string;
+  readonly service: Service;
+  readonly client: BrokerClient;
+}
 
 /** A destination that nobody else uses. On a user's own broker it is removed even after Ctrl-C. */
 export async function freshDestination(
-  stage: Pick<Stage, 'service' | 'brokerLocation' | 'client'>,
+  stage: BrokerAccess,
   kind: DestinationKind,
   partitions?: number,
   nameEnding = '',

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { scratchProject } from '../../test-support/scratch-project';
-import { packageFile } from '../support/package-file';
+import { packageFile } from './package-file';
 
 const PRINT = 'require(process.argv[1]).loadModule(process.argv[2]).then(JSON.stringify).then(console.log)';
 const COMPILED = 'Object.defineProperty(exports, "__esModule", { value: true });';
@@ -14,6 +14,6 @@ test.each([
   ['source.ts', 'export default { a: 1 as number };'],
 ])('loads what %s exports', (name, source) => {
   const file = `${scratchProject({ [name]: source })}/${name}`;
-  const loader = packageFile('dist/conformance/driver/load-module.js');
+  const loader = packageFile('dist/conformance/support/load-module.js');
   expect(execFileSync(process.execPath, ['-e', PRINT, loader, file], { encoding: 'utf8' })).toBe('{"a":1}\n');
 });

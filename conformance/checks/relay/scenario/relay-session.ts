@@ -1,12 +1,12 @@
 import { DriverFault } from '../../../driver/driver-fault';
 import type { WorkerOptions } from '../../../driver/worker';
-import { Mismatch, NotRun, SetupError, type Observation } from '../../../runner/check';
-import type { Journal } from '../../../runner/journal';
-import type { RunContext, Session } from '../../../runner/suite';
+import { Mismatch, NotRun, SetupError, type Observation } from '../../../harness/check';
+import type { Journal } from '../../../harness/journal';
+import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
 import { InjectedClock, Overran, RealClock } from './clock';
 import { Events } from './events';
-import type { Pass } from './history';
+import type { Pass } from './transcript';
 import { OutboxDatabase } from './outbox-database';
 import { Scenario, type RelayCheck, type Stage } from './scenario';
 import { proveStart } from './start-up';
@@ -92,7 +92,7 @@ export class RelaySession implements Session<Scenario> {
 }
 
 /** A real pass that outlasts its lease or a retry delay may rightly lose or repeat a send. */
-function tooSlow({ clock, history, outlastsLease }: Scenario): boolean {
+function tooSlow({ clock, transcript, outlastsLease }: Scenario): boolean {
   const overran = ({ startedAt, endedAt, settings, sends }: Pass): boolean => {
     const repeated = new Set(sends.map((send) => send.event)).size < sends.length;
     const lengthMs = endedAt - startedAt;
@@ -101,5 +101,5 @@ function tooSlow({ clock, history, outlastsLease }: Scenario): boolean {
       (repeated && lengthMs >= settings.retryDelayMs / 2)
     );
   };
-  return clock.kind === 'real' && history.passes.some(overran);
+  return clock.kind === 'real' && transcript.passes.some(overran);
 }

@@ -2,11 +2,11 @@ import { DriverFault, ErrorReply } from '../../../driver/driver-fault';
 import { DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
 import type { AppendParams, TransactionEnd } from '../../../driver/relay-protocol';
 import type { Worker } from '../../../driver/worker';
-import { demand } from '../../../runner/check';
+import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
 import { labels, onTheWire, type TestEvent } from './events';
-import type { Pass, Send, Settings } from './history';
-import type { Recorder } from './recorder';
+import type { Pass, Send, Settings } from './transcript';
+import type { Transcriber } from './transcriber';
 import { readPassResult } from './wire';
 
 /** One driver process, for the length of one check. */
@@ -20,18 +20,18 @@ export class RelayWorker {
     readonly driver: Worker,
     readonly lane: string,
     public settings: Settings,
-    private readonly recorder: Recorder,
+    private readonly transcriber: Transcriber,
     private readonly startTimeoutMs = DEFAULT_START_TIMEOUT_MS,
   ) {
     driver.log.clear();
     driver.serve({
-      send: (params) => recorder.send(lane, params, this.passSends),
-      report: (params) => recorder.report(lane, params),
+      send: (params) => transcriber.send(lane, params, this.passSends),
+      report: (params) => transcriber.report(lane, params),
     });
   }
 
   /** Returns the message of a start-up failure. */
-  tryStart(databaseUrl = this.recorder.database.url): Promise<string | undefined> {
+  tryStart(databaseUrl = this.transcriber.database.url): Promise<string | undefined> {
     return this.refusalOf('start', { ...this.settings, databaseUrl }, this.startTimeoutMs);
   }
 
@@ -51,7 +51,7 @@ export class RelayWorker {
 
   /** An injected clock may still show the last check's time, and would stamp appends with it. */
   async resetClock(): Promise<void> {
-    await this.refusalOf('runOnce', { now: new Date(this.recorder.clock.tick()).toISOString() });
+    await this.refusalOf('runOnce', { now: new Date(this.transcriber.clock.tick()).toISOString() });
   }
 
   /** Returns the message of a failed append. */
@@ -63,7 +63,7 @@ export class RelayWorker {
       `append ${events.length > 4 ? `${events.length} events` : labels(events)}${end === 'commit' ? '' : ` (${end})`}`,
     );
     const error = await this.refusalOf('append', { events: events.map(onTheWire), end });
-    this.recorder.clock.noteAppend();
+    this.transcriber.clock.noteAppend();
     return error;
   }
 
@@ -75,7 +75,7 @@ export class RelayWorker {
   async finish(end: TransactionEnd): Promise<void> {
     this.note(end);
     await this.mustSucceed('finish', { end });
-    this.recorder.clock.noteAppend();
+    this.transcriber.clock.noteAppend();
   }
 
   /** One pass, which may throw. */
@@ -83,7 +83,7 @@ export class RelayWorker {
     const pass = this.runPass();
     // A check may leave a pass running and never look at it again.
     this.idle = pass.catch((error: unknown) => {
-      if (!this.killed) this.recorder.fail(error);
+      if (!this.killed) this.transcriber.fail(error);
     });
     return pass;
   }
@@ -117,13 +117,13 @@ export class RelayWorker {
 
   async kill(): Promise<void> {
     this.killed = true;
-    this.recorder.journal.record(this.lane, 'fault', 'killed');
+    this.transcriber.journal.record(this.lane, 'fault', 'killed');
     await this.driver.kill();
   }
 
   private async runPass(): Promise<Pass> {
-    const { clock, history } = this.recorder;
-    const before = await this.recorder.rows();
+    const { clock, transcript } = this.transcriber;
+    const before = await this.transcriber.rows();
     const sends: Send[] = (this.passSends = []);
     const now = clock.tick();
     const startedAt = clock.now();
@@ -144,9 +144,9 @@ export class RelayWorker {
       endedAt,
       before,
       sends,
-      after: await this.recorder.rows(),
+      after: await this.transcriber.rows(),
     };
-    history.passes.push(pass);
+    transcript.passes.push(pass);
     return pass;
   }
 
@@ -166,7 +166,7 @@ export class RelayWorker {
   }
 
   private note(text: string): void {
-    this.recorder.journal.record(this.lane, 'action', text);
+    this.transcriber.journal.record(this.lane, 'action', text);
   }
 }
 

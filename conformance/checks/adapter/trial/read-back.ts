@@ -1,9 +1,9 @@
 import type { Destination, StoredMessage } from '../../../brokers/broker';
-import { demandNone, Mismatch } from '../../../runner/check';
+import { demandNone, Mismatch } from '../../../harness/check';
 import { TimedOut, waitUntil } from '../../../support/waiting';
 import { isCopy, isUnmarked } from './compare';
 import { describeBytes, type TestMessage } from './messages';
-import type { Send } from './sender';
+import type { AdapterSend } from './sender';
 
 /** An acknowledged message is readable at once, but for the moment that a commit marker takes. */
 const VISIBLE_WITHIN_MS = 2_000;
@@ -23,7 +23,10 @@ export const copiesOf = (message: TestMessage, records: readonly StoredMessage[]
   records.filter((record) => isCopy(record, message));
 
 /** Reads the destination with the suite's own client, and fails the check if a resolved send is not there. */
-export async function readBack(destination: Destination, sends: readonly Send[]): Promise<StoredMessage[]> {
+export async function readBack(
+  destination: Destination,
+  sends: readonly AdapterSend[],
+): Promise<StoredMessage[]> {
   const owed = sends
     .filter(({ outcome, message }) => outcome === 'resolved' && message.topic === destination.topic)
     .map(({ message }) => message);
@@ -44,7 +47,7 @@ export async function readBack(destination: Destination, sends: readonly Send[])
 }
 
 /** With no fault in the way, nothing calls for a second copy. */
-export function demandSingleCopies(sends: readonly Send[], records: readonly StoredMessage[]): void {
+export function demandSingleCopies(sends: readonly AdapterSend[], records: readonly StoredMessage[]): void {
   demandNone(
     sends
       .map(({ message }) => ({ message, copies: copiesOf(message, records).length }))

@@ -1,6 +1,9 @@
-import type { Credentials } from '../../../brokers/broker';
-
 export const ADAPTER_PROTOCOL_VERSION = 1;
+
+export interface Credentials {
+  readonly username: string;
+  readonly password: string;
+}
 
 export interface AdapterSettings {
   host: string;

@@ -1,9 +1,9 @@
 import type { Capability } from '../../../driver/relay-protocol';
-import { NotRun, type Check } from '../../../runner/check';
+import { NotRun, type Check } from '../../../harness/check';
 import { resolvesWithin } from '../../../support/waiting';
 import type { TestEvent } from './events';
-import type { Send, Settings } from './history';
-import { Recorder } from './recorder';
+import type { Send, Settings } from './transcript';
+import { Transcriber } from './transcriber';
 import { RelayWorker } from './relay-worker';
 import type { DriverHello } from './wire';
 import type { WorkerPool } from './worker-pool';
@@ -33,7 +33,7 @@ export interface Stage {
 }
 
 /** Everything that one relay check works with: a fresh database, a clock, a broker and workers. */
-export class Scenario extends Recorder {
+export class Scenario extends Transcriber {
   readonly workers: RelayWorker[] = [];
   /** Set by a check that lets a claim run out under a pass on purpose. */
   outlastsLease = false;
@@ -44,7 +44,7 @@ export class Scenario extends Recorder {
 
   constructor(
     readonly stage: Stage,
-    ...recording: ConstructorParameters<typeof Recorder>
+    ...recording: ConstructorParameters<typeof Transcriber>
   ) {
     super(...recording);
   }
@@ -90,7 +90,7 @@ export class Scenario extends Recorder {
   }
 
   sendsOf(event: TestEvent): Send[] {
-    return this.history.sends.filter((send) => send.event === event);
+    return this.transcript.sends.filter((send) => send.event === event);
   }
 
   fault(text: string): void {

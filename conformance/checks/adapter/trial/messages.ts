@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { AdapterMessage } from '../process/adapter-contract';
+import type { AdapterMessage } from '../../../driver/adapter/adapter-contract';
 
 export interface TestMessage extends AdapterMessage {
   /** Its name in findings. */

@@ -20,7 +20,7 @@ export interface EventRecord {
 }
 
 /** A history, indexed by transaction and by event. */
-export class Ledger {
+export class HistoryIndex {
   readonly transactions = new Map<number, TransactionRecord>();
   readonly events = new Map<string, EventRecord>();
   /** The last one counts. */

@@ -1,8 +1,8 @@
 // The process that runs an adapter module. It ends only when nothing keeps it alive, so a leak shows.
 import { inspect } from 'node:util';
-import { loadModule } from '../../../driver/load-module';
-import type { SendParams } from '../../../driver/relay-protocol';
-import { serveDriver } from '../../../driver/serve-driver';
+import { loadModule } from '../../support/load-module';
+import type { SendParams } from '../relay-protocol';
+import { serveDriver } from '../serve-driver';
 import type { Adapter, AdapterSettings } from './adapter-contract';
 
 const REPORT_LEAKS_AFTER_MS = 500;
