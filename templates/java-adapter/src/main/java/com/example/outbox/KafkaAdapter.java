@@ -17,7 +17,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** A sample Kafka adapter. Point `start`, `send` and `close` at the sender that your service uses. */
+/**
+ * A sample Kafka adapter. Point `start`, `send` and `close` at the sender that your service uses.
+ */
 public final class KafkaAdapter {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -26,7 +28,8 @@ public final class KafkaAdapter {
   private Object start(JsonNode params) {
     int timeout = params.get("timeoutMs").asInt();
     Map<String, Object> settings = new HashMap<>();
-    settings.put("bootstrap.servers", params.get("host").asText() + ":" + params.get("port").asInt());
+    settings.put(
+        "bootstrap.servers", params.get("host").asText() + ":" + params.get("port").asInt());
     settings.put("acks", "all");
     settings.put("request.timeout.ms", timeout);
     settings.put("max.block.ms", 3 * timeout);
@@ -48,7 +51,9 @@ public final class KafkaAdapter {
   private void send(JsonNode params) throws Exception {
     var record =
         new ProducerRecord<>(
-            params.get("topic").asText(), params.path("key").binaryValue(), params.get("value").binaryValue());
+            params.get("topic").asText(),
+            params.path("key").binaryValue(),
+            params.get("value").binaryValue());
     for (var header : params.get("headers").properties()) {
       record.headers().add(header.getKey(), header.getValue().asText().getBytes(UTF_8));
     }
@@ -64,7 +69,8 @@ public final class KafkaAdapter {
   public static void main(String[] args) throws IOException {
     var adapter = new KafkaAdapter();
     var threads = Executors.newCachedThreadPool();
-    try (var socket = new Socket("127.0.0.1", Integer.parseInt(System.getenv("OUTBOX_DRIVER_PORT")))) {
+    try (var socket =
+        new Socket("127.0.0.1", Integer.parseInt(System.getenv("OUTBOX_DRIVER_PORT")))) {
       socket.setTcpNoDelay(true);
       var input = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
       var output = new PrintStream(socket.getOutputStream(), true, UTF_8);
@@ -73,7 +79,8 @@ public final class KafkaAdapter {
         threads.execute(() -> output.print(adapter.answer(request) + "\n"));
       }
     } finally {
-      // No System.exit: a thread that the client leaves running keeps the process alive, and the suite sees it.
+      // No System.exit: a thread that the client leaves running keeps the process alive, and the
+      // suite sees it.
       threads.shutdownNow();
     }
   }
