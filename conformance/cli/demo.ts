@@ -7,9 +7,8 @@ import { DEFAULT_OUT } from '../runner/run-options';
 import { packageFile } from '../support/package-file';
 import { runAndReport } from './run-and-report';
 
-const driver = (folder: string): string => packageFile('dist', 'fixtures', 'relays', folder, 'driver.js');
-const REFERENCE: DriverConfig = { module: driver('reference') };
-const BROKEN: DriverConfig = { module: driver('broken'), env: { BROKEN_RELAY: 'reports-before-commit' } };
+const REFERENCE: DriverConfig = { module: packageFile('templates/demo/reference.ts') };
+const BROKEN: DriverConfig = { module: packageFile('templates/demo/reports-before-commit.ts') };
 const BROKEN_RULE = 'relay/report-after-commit';
 
 /** The config is saved beside its reports, so that the rerun command of a failure works. */

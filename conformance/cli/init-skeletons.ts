@@ -49,8 +49,8 @@ export const FOLDERS = { relay: 'outbox-driver', adapter: 'outbox-adapter' };
 export const SKELETONS = {
   relay: {
     typescript: typescript(FOLDERS.relay, ['templates/typescript-relay'], 'driver.ts'),
-    java: java(FOLDERS.relay, ['fixtures/forks/java'], 'com.example.outbox.conformance.ConformanceDriver'),
-    python: python(FOLDERS.relay, ['fixtures/forks/python'], 'driver.py'),
+    java: java(FOLDERS.relay, ['templates/java-relay'], 'com.example.outbox.conformance.ConformanceDriver'),
+    python: python(FOLDERS.relay, ['templates/python-relay'], 'driver.py'),
   },
   adapter: {
     typescript: typescript(FOLDERS.adapter, ['templates/typescript-adapter'], 'adapter.ts', [
@@ -59,7 +59,7 @@ export const SKELETONS = {
     java: java(FOLDERS.adapter, ['templates/java-adapter'], 'com.example.outbox.KafkaAdapter'),
     python: python(
       FOLDERS.adapter,
-      ['templates/python-adapter', 'fixtures/forks/python/suite.py'],
+      ['templates/python-adapter', 'templates/python-relay/suite.py'],
       'adapter.py',
     ),
   },

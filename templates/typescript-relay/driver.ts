@@ -4,7 +4,7 @@ import * as outbox from 'outbox-conformance/reference';
 import type { RelayDriver, SuitePort, TransactionEnd } from 'outbox-conformance';
 import type { Pool, PoolClient } from 'pg';
 
-export default function createDriver(suite: SuitePort): RelayDriver {
+export default function createDriver(suite: SuitePort, createRelay = outbox.createRelay): RelayDriver {
   let pool: Pool | undefined;
   let transaction: PoolClient | undefined;
   let relay: outbox.OutboxRelay;
@@ -50,7 +50,7 @@ export default function createDriver(suite: SuitePort): RelayDriver {
       });
       await outbox.migrate(pool);
       const reporter = params.reporter === 'forward' ? forwardingReporter : relayParts.reporter;
-      relay = outbox.createRelay({ ...relayParts, reporter });
+      relay = createRelay({ ...relayParts, reporter });
       failOpenPublisher = messagePublisher;
     },
 

@@ -7,7 +7,7 @@ import { exactBytes, fromBase64 } from './samples';
 
 type Contract = Omit<Contribution, 'schema'> & { schema: string };
 
-/** `fixtures/vectors/contracts-v1.json`. Schemas and envelopes are text, to be encoded as UTF-8. */
+/** `conformance/checks/contracts/vectors/contracts-v1.json`. Schemas and envelopes are text, to be encoded as UTF-8. */
 export interface Vectors {
   formatVersion: 1;
   contracts: Record<string, Contract>;
@@ -32,7 +32,7 @@ export const referenceBytes: ContractsCheck = {
     'Follow docs/contracts-wire-format.md, or turn `referenceBytes` off to be judged by properties alone.',
   async run(fork) {
     const vectors = JSON.parse(
-      readFileSync(packageFile('fixtures', 'vectors', 'contracts-v1.json'), 'utf8'),
+      readFileSync(packageFile('conformance/checks/contracts/vectors', 'contracts-v1.json'), 'utf8'),
     ) as Vectors;
     const contribution = (name: string): Contribution => {
       const contract = vectors.contracts[name];

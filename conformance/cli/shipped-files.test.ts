@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs';
+import picomatch from 'picomatch';
+import { globSync } from 'tinyglobby';
+import manifest from '../../package.json';
+import { packageFile } from '../support/package-file';
+import { SKELETONS } from './init-skeletons';
+
+const listed = manifest.files.filter((entry) => !entry.startsWith('!'));
+const isShipped = picomatch(listed.flatMap((entry) => [entry, `${entry}/**`]));
+const filesIn = (...patterns) => globSync(patterns, { cwd: packageFile(), ignore: ['**/node_modules'] });
+
+test('nothing in fixtures/ is shipped', () => {
+  const fixtures = filesIn('fixtures/**', 'dist/fixtures/**');
+  expect(fixtures).not.toEqual([]);
+  expect(fixtures.filter((file) => isShipped(file))).toEqual([]);
+});
+
+test('no shipped code reaches into fixtures/', () => {
+  const code = filesIn('dist/**/*.js', 'templates/*/*.ts').filter((file) => isShipped(file));
+  const reaching = /(packageFile\)?\(|require\(|from )[^)\n]*\bfixtures\b/;
+  expect(code).toContain('dist/conformance/cli/demo.js');
+  expect(code.filter((file) => reaching.test(readFileSync(packageFile(file), 'utf8')))).toEqual([]);
+});
+
+test('all that `init` copies is shipped', () => {
+  const skeletons = Object.values(SKELETONS).flatMap((byLanguage) => Object.values(byLanguage));
+  expect(skeletons.flatMap(({ sources }) => sources).filter((source) => !isShipped(source))).toEqual([]);
+});
