@@ -30,17 +30,20 @@ export const findingsText = ({ findings }) =>
 
 /** One test for each broken adapter of a broker. `services` is asked when a test runs. */
 export function testCatches(broker, services = () => undefined) {
-  test.concurrent.each(CATCHES[broker])('%s: caught by %s', async (flaw, check, words) => {
-    const adapter = {
-      broker,
-      module: fixture(`broken/${broker}`),
-      env: { FLAW: flaw },
-      credentials: check === 'no-credential-in-output',
-    };
-    const options = { only: [`adapter/${check}`], profile: 'strict', services: await services() };
-    const { checks, certificates, exitCode } = await certify(adapter, options);
-    expect(checks.map(({ status, reason }) => reason ?? status)).toEqual(['failed']);
-    expect(findingsText(checks[0])).toMatch(words);
-    expect([exitCode, certificates[0].certified]).toEqual([1, false]);
-  });
+  test.concurrent.each(Object.entries(CATCHES[broker]))(
+    'caught: %s',
+    async (_, { check, words, subject }) => {
+      const adapter = {
+        broker,
+        module: fixture(`broken/${broker}`),
+        env: { FLAW: subject },
+        credentials: check === 'adapter/no-credential-in-output',
+      };
+      const options = { only: [check], profile: 'strict', services: await services() };
+      const { checks, certificates, exitCode } = await certify(adapter, options);
+      expect(checks.map(({ status, reason }) => reason ?? status)).toEqual(['failed']);
+      expect(findingsText(checks[0])).toMatch(words);
+      expect([exitCode, certificates[0].certified]).toEqual([1, false]);
+    },
+  );
 }

@@ -1,26 +1,26 @@
 import { checkArchitecture, ruleCatalogue } from '..';
-import { casesByRule } from '../../fixtures/codebases/cases';
+import { BROKEN_CODEBASES, casesByRule } from '../../fixtures/codebases/cases';
 import { baseConfig, withCodebase } from '../../fixtures/codebases/codebase';
+import { testEveryCheckHasABrokenSubject } from '../../test-support/broken-subjects';
+
+testEveryCheckHasABrokenSubject(ruleCatalogue, BROKEN_CODEBASES);
 
 describe.each(ruleCatalogue.map(({ id }) => id))('%s', (id) => {
   const cases = Object.entries(casesByRule[id]);
-  const violating = cases.filter(([, { finds }]) => finds);
+  const violating = Object.entries(BROKEN_CODEBASES).filter(([, { check }]) => check === id);
   const innocent = cases.filter(([, { finds }]) => !finds);
   const judge = ({ files, config }) =>
     withCodebase(files, (directory) =>
       checkArchitecture({ ...baseConfig, ...config }, { directory, only: [id] }),
     );
 
-  test('has violating cases and innocent ones', () => {
-    expect(violating).not.toEqual([]);
+  test('has innocent cases', () => {
     expect(innocent).not.toEqual([]);
   });
 
-  test.each(violating)('catches %s', async (_name, subject) => {
+  test.each(violating)('catches %s', async (_name, { words, subject }) => {
     const { violations } = await judge(subject);
-    expect(violations.flatMap(({ observed, chain }) => [observed, ...chain]).join('\n')).toMatch(
-      subject.finds,
-    );
+    expect(violations.flatMap(({ observed, chain }) => [observed, ...chain]).join('\n')).toMatch(words);
     for (const { location, chain, fix } of violations) {
       expect(location.file).not.toMatch(/^[./]/);
       expect(chain[0]).toMatch(/^.+:\d+:\d+ /);

@@ -7,9 +7,9 @@ testCatches('kafka');
 test.concurrent(
   'the kafkajs adapter behind several of these passes the same checks when left alone',
   async () => {
-    const only = CATCHES.kafka
-      .filter(([flaw]) => flaw in KAFKAJS_FLAWS)
-      .map(([, check]) => `adapter/${check}`);
+    const only = Object.values(CATCHES.kafka)
+      .filter(({ subject }) => subject in KAFKAJS_FLAWS)
+      .map(({ check }) => check);
     const report = await certify(
       { broker: 'kafka', module: fixture('correct/plain-kafkajs') },
       { only, profile: 'strict' },

@@ -1,16 +1,9 @@
 import { CATCHES, DRIFTS } from '../../../fixtures/adapters/catches';
+import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { ADAPTER_CHECKS, checksOwed } from './catalogue';
 import { certificateOf } from './certificate';
 
-test('every check has a broken adapter that it catches, or a value that it sees drift', () => {
-  const shown = [
-    ...Object.values(CATCHES).flatMap((rows) => rows.map(([, check]) => check)),
-    ...Object.keys(DRIFTS),
-  ];
-  expect(new Set(shown.map((check) => `adapter/${check}`))).toEqual(
-    new Set(ADAPTER_CHECKS.map(({ id }) => id)),
-  );
-});
+testEveryCheckHasABrokenSubject(ADAPTER_CHECKS, ...Object.values(CATCHES), DRIFTS);
 
 describe('a certificate', () => {
   const owed = checksOwed('kafka', false);

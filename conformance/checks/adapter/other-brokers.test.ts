@@ -60,9 +60,9 @@ describeBroker('rabbitmq', (run) => {
   });
 
   test.concurrent.each(Object.entries(DRIFTS))(
-    '%s drifts from its pinned value',
-    async (check, [pinned, observed]) => {
-      const id = `adapter/rabbitmq/${check}`;
+    'an adapter that %s drifts from its pinned value',
+    async (_, { check, words: observed, subject: { pinned } }) => {
+      const id = check.replace('/', '/rabbitmq/');
       const baseline = { formatVersion: 1, traits: { [id]: { value: pinned, reason: 'As the reference.' } } };
       const { checks, certificates } = await run('correct/rabbitmq-exchange', {}, { only: [id], baseline });
       expect(checks).toMatchObject([{ status: 'drifted', trait: { observed, pinned } }]);

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DEFECTS } from '../../../fixtures/contracts/broken/defects';
 import { createDriver } from '../../../fixtures/contracts/reference/create-driver';
+import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { docBlocks, docPage } from '../../../test-support/doc-blocks';
 import { runConformance } from '../../runner/run-conformance';
 import { packageFile } from '../../support/package-file';
@@ -16,8 +17,7 @@ const notPassed = (report) => [
   ...report.problems,
   ...report.checks.filter(({ status }) => status !== 'passed'),
 ];
-const words = (check) =>
-  check.findings.map(({ expected, observed }) => `${expected}; ${observed}`).join('\n');
+const said = (check) => check.findings.map(({ expected, observed }) => `${expected}; ${observed}`).join('\n');
 
 describe('correct subjects', () => {
   test('the reference passes every check, its own bytes included', async () => {
@@ -39,26 +39,23 @@ describe('correct subjects', () => {
     const [check] = (await run({ ...otherLayout, referenceBytes: true }, ['contracts/reference-bytes']))
       .checks;
     for (const kind of ['key', 'schema digest', 'catalog digest', 'settings digest', 'envelope']) {
-      expect(words(check)).toContain(`the reference's ${kind} for`);
+      expect(said(check)).toContain(`the reference's ${kind} for`);
     }
   });
 });
 
 describe('broken subjects', () => {
-  test('every check has one', () => {
-    expect(new Set(Object.values(DEFECTS).map(({ check }) => check))).toEqual(
-      new Set(contractsSuite.catalogue.map(({ id }) => id)),
-    );
-  });
+  testEveryCheckHasABrokenSubject(contractsSuite.catalogue, DEFECTS);
 
-  test.each(Object.entries(DEFECTS))('%s is caught', async (name, { check, says, requestTimeoutMs }) => {
+  test.each(Object.entries(DEFECTS))('%s is caught', async (name, { check, words, subject }) => {
+    const { requestTimeoutMs } = subject;
     const report = await run(
       { module: 'broken/driver.js', env: { DEFECT: name }, referenceBytes: true, requestTimeoutMs },
       [check],
     );
     expect(report.problems).toEqual([]);
     expect(report.checks.map(({ status }) => status)).toEqual(['failed']);
-    expect(words(report.checks[0])).toContain(says);
+    expect(said(report.checks[0])).toMatch(words);
   });
 });
 
@@ -94,12 +91,12 @@ describe('a driver that is incomplete or unwell', () => {
       'parser/no-repair',
     ]);
     expect(report.checks.map(({ status }) => status)).toEqual(['failed', 'passed']);
-    expect(words(report.checks[0])).toContain('for a genuine contract; the driver exited with code 3');
+    expect(said(report.checks[0])).toContain('for a genuine contract; the driver exited with code 3');
   });
 
   test('a missing method is not taken for a refusal', async () => {
     const report = await runWith('parse: undefined', ['parser/no-repair']);
-    expect(words(report.checks[0])).toContain('no method "parse"');
+    expect(said(report.checks[0])).toContain('no method "parse"');
   });
 
   test('a limit too large to probe is not-run', async () => {

@@ -1,4 +1,5 @@
 import { BROKEN_RELAYS } from '../../../fixtures/relays/broken/catalogue';
+import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { findingsOf, fixtureDriver, runRelay } from '../../../test-support/relay-fixtures';
 import { RELAY_CHECKS } from './catalogue';
 
@@ -13,14 +14,11 @@ const OPEN_TRAITS = {
 
 const STATUS = { required: 'failed', hardening: 'warned', trait: 'drifted' };
 
-test('every check has a relay that it catches', () => {
-  const covered = new Set(Object.values(BROKEN_RELAYS).map(({ check }) => check));
-  expect([...covered].sort()).toEqual(RELAY_CHECKS.map(({ id }) => id).sort());
-});
+testEveryCheckHasABrokenSubject(RELAY_CHECKS, BROKEN_RELAYS);
 
 test.concurrent.each(Object.entries(BROKEN_RELAYS))(
   'catches the relay that %s',
-  async (name, { check, reason }) => {
+  async (name, { check, words }) => {
     const traits =
       check in OPEN_TRAITS ? { [check]: { value: OPEN_TRAITS[check], reason: 'as the reference' } } : {};
     const report = await runRelay(fixtureDriver('broken', { BROKEN_RELAY: name }), {
@@ -28,7 +26,7 @@ test.concurrent.each(Object.entries(BROKEN_RELAYS))(
       baseline: { formatVersion: 1, traits },
     });
     const [result] = report.checks;
-    expect(result.trait?.observed ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(reason);
+    expect(result.trait?.observed ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(words);
     expect(result.status).toBe(STATUS[result.level]);
   },
 );

@@ -38,7 +38,7 @@ test('the example check passes the reference, and catches the example bug', asyn
       const { caughtBy } = require(${JSON.stringify(packageFile('dist/fixtures/relays/broken/broken-relay'))});
       const reference = require(${JSON.stringify(packageFile('dist/fixtures/relays/reference/create-driver'))});
       ${bugSource}
-      module.exports = reference.createReferenceDriver(Object.values(bugs)[0].decorate);`,
+      module.exports = reference.createReferenceDriver(Object.values(bugs)[0].subject);`,
   });
 
   expect((await runRelay(fixtureDriver('reference'), options)).checks[0].status).toBe('passed');
