@@ -12,16 +12,23 @@ const starting = (service) => ({
   globalTeardown: '<rootDir>/test-support/stop-services.ts',
 });
 
+// Too slow for every change. Each starts the servers that it needs.
+const long = project('long', '.long.test.ts');
+
 module.exports = {
   testTimeout: 120_000,
   maxWorkers: 2,
   reporters: ['default', '<rootDir>/test-support/not-run-reporter.js'],
-  projects: [
-    project('unit', '.test.ts', { testPathIgnorePatterns: ['/node_modules/', '\\.(pg|kafka)\\.test\\.ts$'] }),
-    project('postgres', '.pg.test.ts', starting('postgres')),
-    project('kafka', '.kafka.test.ts', {
-      ...starting('kafka'),
-      testRunner: '<rootDir>/test-support/kafka-test-runner.js',
-    }),
-  ],
+  projects: process.env.OUTBOX_LONG_TESTS
+    ? [long]
+    : [
+        project('unit', '.test.ts', {
+          testPathIgnorePatterns: ['/node_modules/', '\\.(pg|kafka|long)\\.test\\.ts$'],
+        }),
+        project('postgres', '.pg.test.ts', starting('postgres')),
+        project('kafka', '.kafka.test.ts', {
+          ...starting('kafka'),
+          testRunner: '<rootDir>/test-support/kafka-test-runner.js',
+        }),
+      ],
 };

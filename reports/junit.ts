@@ -1,8 +1,8 @@
 import { create } from 'xmlbuilder';
-import { failureText } from './failure-text';
+import { failureText, labelled } from './failure-text';
 import type { CheckResult, RunReport } from './model';
 import { oneLine, plainCopy } from './plain-text';
-import { evidence, gates, gist, groupBy, headline, statusWord } from './wording';
+import { evidence, gates, gist, grounds, groupBy, headline, statusWord } from './wording';
 
 interface TestCase {
   suite: string;
@@ -19,6 +19,11 @@ function markOf(check: CheckResult, report: RunReport): TestCase['mark'] {
   if (gates(check)) return 'failure';
   if (check.status === 'not-run' && report.verdict === 'no-verdict') return 'error';
   return check.status === 'passed' ? undefined : 'skipped';
+}
+
+function passText(check: CheckResult): string {
+  const lines = grounds(check).flatMap(([label, text]) => labelled(label, text));
+  return [check.rule, gist(check), ...lines].filter(Boolean).join('\n');
 }
 
 function testCases(report: RunReport): TestCase[] {
@@ -38,7 +43,7 @@ function testCases(report: RunReport): TestCase[] {
     mark: markOf(check, report),
     type: check.status,
     message: `${statusWord(check.status)}: ${gist(check)}`,
-    body: check.status === 'passed' ? `${check.rule}\n${gist(check)}`.trim() : failureText(check),
+    body: check.status === 'passed' ? passText(check) : failureText(check),
   }));
   return [...problems, ...checks];
 }

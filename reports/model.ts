@@ -39,13 +39,42 @@ export interface CheckResult {
   summary?: string;
   /** Why the check did not run, or why its failure is waived. */
   reason?: string;
+  /** True for a check that did not run and, under this profile, costs the run no verdict. */
+  excused?: boolean;
   trait?: { observed: string; r0?: string; pinned?: string };
+  /** The faults that the check armed. */
+  faults?: FaultRecord[];
+  windows?: QuietWindow[];
+  sweep?: Sweep;
   findings: Finding[];
   timeline: TimelineEntry[];
   /** The end of the subject's output, for a check that did not pass. */
   logTail?: string;
   rerun: string;
 }
+
+export interface FaultRecord {
+  kind: string;
+  text: string;
+  /** What it caught, in its own unit: sends, writes, bytes or connections. Zero for a fault that did not strike. */
+  strikes: number;
+}
+
+/** How long, in all, the suite watched for something that must not happen. */
+export interface QuietWindow {
+  what: string;
+  ms: number;
+}
+
+/** Each point of a recorded journey, against each fault. */
+export interface Sweep {
+  faults: string[];
+  /** `cells` are in the order of `faults`. */
+  points: { id: string; text: string; cells: SweepCell[] }[];
+}
+
+/** `missed` should have struck and did not. `none` was not selected, or makes no sense at that point. */
+export type SweepCell = 'passed' | 'failed' | 'missed' | 'none';
 
 /** One mismatch between the rule and the subject. */
 export interface Finding {
@@ -56,6 +85,8 @@ export interface Finding {
   location?: { file: string; line: number; column: number };
   /** The steps that lead from the subject's code to the violation. */
   chain?: string[];
+  /** Set on a breach of a hardening demand, whatever the level of its check. */
+  level?: 'hardening';
   /** A remedy more specific than the check's. */
   fix?: string;
   /** The baseline's reason, when this finding is waived. */

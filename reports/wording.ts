@@ -48,6 +48,17 @@ export function gist(check: CheckResult): string {
   return check.reason ?? check.trait?.observed ?? check.summary ?? '';
 }
 
+/** What stands behind a result, as labelled lines: the faults that struck, and how long the suite watched. */
+export function grounds({ faults = [], windows = [] }: CheckResult): [string, string][] {
+  const struck = faults.map(({ text, strikes }) => `${text} (${strikes > 0 ? 'struck' : 'did not strike'})`);
+  const watched = windows.map(({ what, ms }) => `${duration(ms)} for ${what}`);
+  const lines: [string, string][] = [
+    ['Faults', struck.join('\n')],
+    ['Watched', watched.join('\n')],
+  ];
+  return lines.filter(([, text]) => text);
+}
+
 /** What the run was made of, as labelled lines. */
 export function evidence(report: RunReport): [string, string][] {
   const sources = { url: 'by URL', testcontainers: 'in a container', local: 'as a local process' };

@@ -42,6 +42,7 @@ export function addRunCommand(program: Command, suites?: readonly Suite[]): void
     .option('--update-baseline', 'accept the traits and failures that this run sees')
     .option('--allow-incomplete', 'let the run pass although some checks could not run')
     .option('--seed <number>', 'repeat the random choices of an earlier run', wholeNumber(0, MAX_SEED))
+    .option('--point <cell>', 'try one point of a sweep, as a Rerun line names it')
     .option('--concurrency <number>', 'run at most this many checks at once', wholeNumber(1, 1000))
     .addHelpText('after', '\nExit codes: 0 passed; 1 something failed or drifted; 2 no verdict.')
     .exitOverride((error) => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type AddressInfo, type Server, type Socket } from 'node:net';
+import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net';
 import { errorMessage } from '../support/error-message';
 import { ProxyLink, type Address, type LinkEvents, type Tap } from './proxy-link';
 
@@ -32,7 +32,9 @@ export class FaultProxy implements Address {
   readonly problems: string[] = [];
   private fault?: Fault;
   private trigger?: Trigger;
-  private readonly links = new Set<ProxyLink>();
+  protected readonly links = new Set<ProxyLink>();
+  /** Both ends of every connection, whatever its state. */
+  private readonly sockets = new Set<Socket>();
   private readonly listeners = new Map<string, Promise<Server>>();
   private closed = false;
 
@@ -65,7 +67,19 @@ export class FaultProxy implements Address {
     const fault = this.impose('cut');
     fault.connections = this.links.size;
     for (const link of this.links) link.destroy();
+    for (const socket of this.sockets) socket.destroy();
+    this.links.clear();
     return fault;
+  }
+
+  /** The connections open now carry nothing more and never close, as when their server vanishes. New ones work. */
+  silence(): number {
+    const links = [...this.links].filter(({ silent }) => !silent);
+    for (const link of links) {
+      link.silent = true;
+      link.server.destroy();
+    }
+    return links.length;
   }
 
   /** Ends the fault: held replies are released, and connections that lost bytes are closed. */
@@ -98,12 +112,16 @@ export class FaultProxy implements Address {
     return { host: LOOPBACK, port: ((await listener).address() as AddressInfo).port };
   }
 
-  protected createTap(): Tap {
+  protected dial(_client: Socket, { host, port }: Address): Socket | Promise<Socket> {
+    return connect({ host, port, noDelay: true });
+  }
+
+  protected createTap(_link?: ProxyLink): Tap {
     return UNCHANGED;
   }
 
   private async openListener(target: Address): Promise<Server> {
-    const server = createServer({ noDelay: true }, (client) => this.accept(client, target));
+    const server = createServer({ noDelay: true }, (client) => void this.accept(client, target));
     await once(server.listen(0, LOOPBACK), 'listening');
     return server;
   }
@@ -113,14 +131,26 @@ export class FaultProxy implements Address {
     return (this.fault = { kind, active: trigger === undefined, bytes: 0, connections: 0 });
   }
 
-  private accept(client: Socket, target: Address): void {
+  private async accept(client: Socket, target: Address): Promise<void> {
+    this.track(client);
     if (this.fault?.kind === 'cut') {
       this.fault.connections += 1;
-      client.on('error', () => undefined).resetAndDestroy();
+      client.resetAndDestroy();
       return;
     }
     this.counts.connections += 1;
-    this.links.add(new ProxyLink(client, target, this.createTap(), this.events));
+    try {
+      const server = this.track(await this.dial(client, target));
+      if (client.destroyed) server.destroy();
+      else this.links.add(new ProxyLink(client, server, (link) => this.createTap(link), this.events));
+    } catch {
+      client.destroy(); // As the client would find a server that is away.
+    }
+  }
+
+  private track(socket: Socket): Socket {
+    this.sockets.add(socket);
+    return socket.on('error', () => undefined).once('close', () => this.sockets.delete(socket));
   }
 
   private setsOff(link: ProxyLink, bytes: Buffer): boolean {

@@ -1,13 +1,16 @@
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 
 export interface Address {
   readonly host: string;
   readonly port: number;
 }
 
-/** Reads or rewrites one connection's bytes. Each method returns what to pass on, which may be nothing yet. */
+/**
+ * Reads or rewrites one connection's bytes. Each method returns what to pass on, which may be nothing yet.
+ * It is called as the bytes come, and its results cross in order.
+ */
 export interface Tap {
-  requests(chunk: Buffer): Buffer[];
+  requests(chunk: Buffer): Buffer[] | Promise<Buffer[]>;
   replies(chunk: Buffer): Buffer[] | Promise<Buffer[]>;
 }
 
@@ -26,61 +29,79 @@ export class ProxyLink {
   held: Buffer[] = [];
   /** Bytes were discarded, so the stream can never be resumed. */
   damaged = false;
+  /** Nothing crosses any more, and the client is never told. */
+  silent = false;
   serverClosed = false;
   /** The end of what the client has sent, so that a marker split between two reads is still seen. */
   recent: Buffer = Buffer.alloc(0);
-  readonly server: Socket;
 
   constructor(
     readonly client: Socket,
-    target: Address,
-    tap: Tap,
-    events: LinkEvents,
+    readonly server: Socket,
+    createTap: (link: ProxyLink) => Tap,
+    private readonly events: LinkEvents,
   ) {
-    this.server = connect({ host: target.host, port: target.port, noDelay: true });
-    const abandon = (error: unknown): void => {
-      events.tapFailed(error);
-      this.destroy();
-    };
+    const tap = createTap(this);
+    const [toServer, toClient] = [this.lane(), this.lane()];
     client.on('data', (chunk: Buffer) => {
-      try {
-        for (const bytes of tap.requests(chunk)) events.request(this, bytes);
-      } catch (error) {
-        abandon(error);
-      }
+      if (this.silent) return;
+      toServer(
+        () => tap.requests(chunk),
+        (bytes) => events.request(this, bytes),
+      );
     });
-    let replies = Promise.resolve();
-    const inOrder = (step: () => Promise<void> | void): void => {
-      replies = replies.then(step).catch(abandon);
-    };
-    this.server.on('data', (chunk: Buffer) => {
-      inOrder(async () => {
-        for (const bytes of await tap.replies(chunk)) events.reply(this, bytes);
-      });
+    server.on('data', (chunk: Buffer) => {
+      if (this.silent) return;
+      toClient(
+        () => tap.replies(chunk),
+        (bytes) => events.reply(this, bytes),
+      );
     });
-    this.server.once('close', () => {
-      inOrder(() => {
-        this.serverClosed = true;
-        events.serverClosed(this);
-      });
+    server.once('close', () => {
+      toClient(
+        () => [Buffer.alloc(0)],
+        () => {
+          this.serverClosed = true;
+          if (!this.silent) events.serverClosed(this);
+        },
+      );
     });
     client.once('close', () => {
-      this.server.destroySoon();
+      // A request that is still being held reaches the server, as one delayed in the network would.
+      toServer(
+        () => [Buffer.alloc(0)],
+        () => server.end(),
+      );
       events.clientClosed(this);
     });
     // `close` follows every socket error.
-    for (const socket of [client, this.server]) socket.on('error', () => undefined);
+    for (const socket of [client, server]) socket.on('error', () => undefined);
+    client.resume();
   }
 
   /** Passes on the held replies, and the server's close if that came meanwhile. */
   flush(): void {
     for (const bytes of this.held.splice(0)) this.client.write(bytes);
-    if (this.serverClosed) this.client.destroySoon();
+    if (this.serverClosed && !this.silent) this.client.destroySoon();
   }
 
   destroy(): void {
     this.held = [];
     this.client.destroy();
     this.server.destroy();
+  }
+
+  /** One direction: reads at once, and passes on in order. */
+  private lane(): (read: () => ReturnType<Tap['replies']>, pass: (bytes: Buffer) => unknown) => void {
+    let last = Promise.resolve();
+    return (read, pass) => {
+      const parts = new Promise<Buffer[]>((resolve) => resolve(read()));
+      last = Promise.all([parts, last])
+        .then(([ready]) => ready.forEach((bytes) => pass(bytes)))
+        .catch((error: unknown) => {
+          this.events.tapFailed(error);
+          this.destroy();
+        });
+    };
   }
 }

@@ -1,5 +1,6 @@
 import type { Finding, Level } from '../../reports/model';
 import { Mismatch } from '../support/errors';
+import type { Need } from './needs';
 
 export { LeftOut, Mismatch, NotRun, SetupError } from '../support/errors';
 
@@ -13,6 +14,8 @@ export interface CheckDescription {
   readonly remedy: string;
   /** For a trait: the value that R0 pins. Without it, only a baseline pins the trait. */
   readonly r0?: string;
+  /** Under `r0`, not running it costs no verdict. Every check since the first release is, so that an upgrade fails nobody. */
+  readonly excusable?: boolean;
 }
 
 export interface Observation {
@@ -23,7 +26,9 @@ export interface Observation {
 }
 
 /** A check passes by returning, fails by throwing `Mismatch`, and abstains by throwing `NotRun`. */
-export interface Check<Context> extends CheckDescription {
+export interface Check<Context, Facts = unknown> extends CheckDescription {
+  /** Held against the `facts` of the subject, or of its session. */
+  readonly needs?: readonly Need<Facts>[];
   // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most checks have nothing to add to a pass
   run(context: Context): Promise<Observation | void> | Observation | void;
 }

@@ -5,8 +5,8 @@ export class Journal {
   readonly timeline: TimelineEntry[] = [];
   /** The end of the subject's output. The runner keeps it when the check does not pass. */
   logTail?: string;
-  /** Replaces the default `run --only ID`, for a check that needs more to be repeated. */
-  rerun?: string;
+  /** Further words for the Rerun line, such as `--seed` and its number. */
+  rerunWith: string[] = [];
   private readonly startedAt = performance.now();
 
   record(lane: string, kind: TimelineEntry['kind'], text: string): void {

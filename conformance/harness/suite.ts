@@ -3,7 +3,7 @@ import type { Certificate, CheckResult, Claim, SubjectInfo } from '../../reports
 import type { Services } from '../services/service';
 import type { Project } from '../support/project';
 import type { Check, CheckDescription } from './check';
-import type { Journal } from './journal';
+import type { Scope } from './scope';
 
 export type { Project };
 
@@ -21,6 +21,10 @@ export interface Suite<Config = unknown> {
 export interface RunContext {
   readonly services: Services;
   readonly seed: number;
+  /** The one cell of a sweep to try, as in `retry/3/kill`. */
+  readonly point?: string;
+  /** The command that repeats a check of this run. */
+  rerun(id: string, more: readonly string[]): string;
   /** Where the reports go. */
   readonly outDirectory: string;
   /** Aborted on Ctrl-C. A long check should then stop and clean up; its result is ignored. */
@@ -33,8 +37,8 @@ export interface Subject<Context = unknown> {
   readonly checks: readonly Check<Context>[];
   /** The id in reports, where several subjects share a check. `--only` matches either id. */
   reportedId?(checkId: string): string;
-  /** Why a selected check does not apply, where finding out costs too much to do it for every check. */
-  leftOut?(check: Check<Context>): string | undefined;
+  /** What checks' needs are held against before anything starts. */
+  readonly facts?: unknown;
   /**
    * Called only when a check is selected. `NotRun` marks the selected checks as not run;
    * `SetupError` does the same and leaves the run without a verdict.
@@ -48,8 +52,12 @@ export interface Session<Context> {
   readonly details: SubjectInfo['details'];
   /** How many checks may run at once. One by default. */
   readonly concurrency?: number;
-  /** Prepares a fresh context, runs the check in it and cleans up. */
-  run(check: Check<Context>, journal: Journal): ReturnType<Check<Context>['run']>;
+  /** What checks' needs are held against, where only the running subject can tell. */
+  readonly facts?: unknown;
+  /** Whether a check whose fault missed starts afresh, since a busy machine can make it miss. */
+  readonly repeatsMisses?: boolean;
+  /** Prepares a fresh context and runs the check in it. The runner closes the scope. */
+  run(check: Check<Context>, scope: Scope): ReturnType<Check<Context>['run']>;
   close(): Promise<void>;
 }
 

@@ -63,9 +63,12 @@ export class HostedRun {
 
     const attempt = await subject.attempt(planned);
     const result = plainCopy(this.run.record(planned, attempt));
+    if (!('status' in result)) return { notice: logText(result.text) };
     if (result.status === 'passed') return {};
     const text = logText(failureText(result));
-    return gates(result) || result.status === 'not-run' ? { failure: text } : { notice: text };
+    return gates(result) || (result.status === 'not-run' && !result.excused)
+      ? { failure: text }
+      : { notice: text };
   }
 
   /** Fails for what no single test has shown: a stale baseline, or a problem of the run. */

@@ -1,12 +1,17 @@
 import { types } from 'node:util';
 import type { Finding } from '../../reports/model';
-import { errorMessage } from '../support/error-message';
-import { Mismatch, NotRun, SetupError, type Check, type Observation } from '../harness/check';
-import { Journal } from '../harness/journal';
+import { LeftOut, Mismatch, NotRun, SetupError, type Check, type Observation } from '../harness/check';
+import { FaultMissed } from '../harness/fault-ledger';
+import { firstUnmet } from '../harness/needs';
+import { Scope, TryAgain } from '../harness/scope';
 import type { Session } from '../harness/suite';
+import { errorMessage } from '../support/error-message';
 
 export type Outcome =
-  ({ kind: 'returned' } & Observation) | { kind: 'mismatch'; findings: readonly Finding[] } | NotRunOutcome;
+  | ({ kind: 'returned' } & Observation)
+  | { kind: 'mismatch'; findings: readonly Finding[] }
+  | { kind: 'left-out'; reason: string }
+  | NotRunOutcome;
 
 export interface NotRunOutcome {
   kind: 'not-run';
@@ -18,12 +23,14 @@ export interface NotRunOutcome {
 /** What happened when a check ran, before the profile and the baseline have their say. */
 export interface Attempt {
   readonly outcome: Outcome;
-  readonly journal: Journal;
+  readonly scope: Scope;
   readonly durationMs: number;
 }
 
+const MOST_ATTEMPTS = 3;
+
 export function unattempted(outcome: Outcome): Attempt {
-  return { outcome, journal: new Journal(), durationMs: 0 };
+  return { outcome, scope: new Scope(), durationMs: 0 };
 }
 
 /** An error that nothing expected is the suite's own fault, and keeps its stack for the bug report. */
@@ -33,25 +40,50 @@ export function problemText(error: unknown, during: string): string {
   return `The suite itself failed during ${during}: ${detail}`;
 }
 
-export function couldNotRun(error: unknown, during: string): NotRunOutcome {
+export function couldNotRun(error: unknown, during: string): Outcome {
+  if (error instanceof LeftOut) return { kind: 'left-out', reason: error.message };
   if (error instanceof NotRun) return { kind: 'not-run', reason: error.message };
   const problem = problemText(error, during);
   return { kind: 'not-run', reason: problem.replace(/\n[^]*/, ''), problem };
 }
 
-export async function attempt(session: Session<unknown>, check: Check<unknown>): Promise<Attempt> {
-  const journal = new Journal();
-  const startedAt = performance.now();
-  let outcome: Outcome;
+/** Harm that a check saw stands whatever its faults did. A pass stands only when they all struck. */
+async function observe(session: Session<unknown>, check: Check<unknown>, scope: Scope): Promise<Observation> {
+  const unmet = session.facts === undefined ? undefined : firstUnmet(check.needs, session.facts);
+  if (unmet) throw unmet;
+  let observation: Observation;
   try {
-    const { summary, trait }: Observation = (await session.run(check, journal)) ?? {};
-    if (check.level === 'trait' && !trait) throw new Error('the trait check named no value');
-    outcome = { kind: 'returned', summary, trait };
+    observation = (await session.run(check, scope)) ?? {};
   } catch (error) {
-    outcome =
-      error instanceof Mismatch
-        ? { kind: 'mismatch', findings: error.findings }
-        : couldNotRun(error, check.id);
+    // What the check found outranks a clean-up that failed after it.
+    await scope.close().catch((later: unknown) => {
+      if (!(error instanceof Mismatch)) throw later;
+    });
+    throw error;
   }
-  return { outcome, journal, durationMs: Math.round(performance.now() - startedAt) };
+  await scope.close();
+  const miss = scope.faults.firstMiss();
+  if (miss) throw miss;
+  if (check.level === 'trait' && !observation.trait) throw new Error('the trait check named no value');
+  return observation;
+}
+
+export async function attempt(session: Session<unknown>, check: Check<unknown>): Promise<Attempt> {
+  const startedAt = performance.now();
+  for (let count = 1; ; count++) {
+    const scope = new Scope(count);
+    let outcome: Outcome;
+    try {
+      const { summary, trait } = await observe(session, check, scope);
+      outcome = { kind: 'returned', summary, trait };
+    } catch (error) {
+      const passing = error instanceof TryAgain || (error instanceof FaultMissed && session.repeatsMisses);
+      if (passing && count < MOST_ATTEMPTS) continue;
+      outcome =
+        error instanceof Mismatch
+          ? { kind: 'mismatch', findings: error.findings }
+          : couldNotRun(error, check.id);
+    }
+    return { outcome, scope, durationMs: Math.round(performance.now() - startedAt) };
+  }
 }

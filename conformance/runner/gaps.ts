@@ -8,13 +8,13 @@ const GAPS: [Status, string][] = [
 ];
 
 /** What this run left unproven, by its selection and its results. */
-export function gapsOf(plan: Plan, results: readonly CheckResult[]): Claim[] {
+export function gapsOf(plan: Plan, results: readonly CheckResult[], leftOut: number): Claim[] {
   const claims = GAPS.flatMap(([status, phrase]): Claim[] => {
     const ids = results.filter((result) => result.status === status).map(({ id }) => id);
     if (ids.length === 0) return [];
     return [{ id: `${status}-checks`, text: `These checks ${phrase}: ${ids.join(', ')}.` }];
   });
-  const unselected = plan.checks.length - results.length;
+  const unselected = plan.checks.length - results.length - leftOut;
   if (unselected > 0)
     claims.push({
       id: 'unselected-checks',

@@ -1,5 +1,5 @@
 import type { CheckResult, Finding, Profile } from '../../reports/model';
-import type { Attempt } from './attempt';
+import type { Attempt, Outcome } from './attempt';
 import type { Baseline, Waiver } from './baseline';
 import type { PlannedCheck } from './plan';
 
@@ -8,7 +8,7 @@ export interface Standard {
   readonly baseline: Baseline;
 }
 
-type Judgement = Pick<CheckResult, 'status' | 'findings' | 'summary' | 'reason' | 'trait'>;
+type Judgement = Pick<CheckResult, 'status' | 'findings' | 'summary' | 'reason' | 'excused' | 'trait'>;
 
 /** Gives an attempt its status. Pure, so that a new baseline can judge the same attempts again. */
 export function judge(
@@ -17,7 +17,8 @@ export function judge(
   standard: Standard,
 ): Omit<CheckResult, 'rerun'> {
   const { id, check, subject } = planned;
-  const { journal, durationMs } = attempt;
+  const { scope, durationMs } = attempt;
+  const faults = scope.faults.records();
   const { status, ...judgement } = judgeOutcome(planned, attempt, standard);
   return {
     id,
@@ -28,25 +29,56 @@ export function judge(
     remedy: check.remedy,
     durationMs,
     ...judgement,
-    timeline: [...journal.timeline],
-    ...(status !== 'passed' && journal.logTail ? { logTail: journal.logTail } : {}),
+    ...(faults.length > 0 && { faults }),
+    ...(scope.windows.length > 0 && { windows: scope.windows }),
+    ...(scope.sweep && { sweep: scope.sweep }),
+    timeline: [...scope.timeline],
+    ...(status !== 'passed' && scope.logTail ? { logTail: scope.logTail } : {}),
   };
 }
 
-function judgeOutcome(planned: PlannedCheck, { outcome }: Attempt, standard: Standard): Judgement {
-  if (outcome.kind === 'not-run') return { status: 'not-run', reason: outcome.reason, findings: [] };
-  if (outcome.kind === 'mismatch') {
-    const waivers = (standard.baseline.waived ?? []).filter((waiver) => waiver.check === planned.id);
-    const findings = applyWaivers(outcome.findings, waivers);
-    if (findings.every((finding) => finding.waived !== undefined))
-      return { status: 'waived', reason: [...new Set(findings.map((f) => f.waived))].join('; '), findings };
-    const advisory = planned.check.level === 'hardening' && standard.profile === 'r0';
-    return { status: advisory ? 'warned' : 'failed', findings };
+/** Harm that the suite counted is in the result, even where the check itself passed or could not judge. */
+function judgeOutcome(planned: PlannedCheck, { outcome, scope }: Attempt, standard: Standard): Judgement {
+  if (outcome.kind === 'mismatch')
+    return judgeFindings(planned, [...outcome.findings, ...scope.objections], standard);
+  const own = judgeAlone(planned, outcome, standard);
+  if (scope.objections.length === 0) return own;
+  const objected = judgeFindings(planned, scope.objections, standard);
+  const outranks =
+    own.status === 'passed' ||
+    outcome.kind === 'left-out' ||
+    (own.status === 'not-run' && objected.status === 'failed');
+  return { ...own, ...(outranks && objected), findings: [...own.findings, ...objected.findings] };
+}
+
+function judgeAlone(
+  planned: PlannedCheck,
+  outcome: Exclude<Outcome, { kind: 'mismatch' }>,
+  standard: Standard,
+): Judgement {
+  if (outcome.kind !== 'returned') {
+    const excused = outcome.kind === 'not-run' && !outcome.problem && planned.check.excusable;
+    return {
+      status: 'not-run',
+      reason: outcome.reason,
+      ...(excused && standard.profile === 'r0' && { excused }),
+      findings: [],
+    };
   }
   const { summary, trait } = outcome;
   if (planned.check.level !== 'trait' || trait === undefined)
     return { status: 'passed', summary, findings: [] };
   return { summary, ...judgeTrait(planned, trait, standard.baseline) };
+}
+
+function judgeFindings(planned: PlannedCheck, found: readonly Finding[], standard: Standard): Judgement {
+  const waivers = (standard.baseline.waived ?? []).filter((waiver) => waiver.check === planned.id);
+  const findings = applyWaivers(found, waivers);
+  const open = findings.filter(({ waived }) => waived === undefined);
+  if (open.length === 0)
+    return { status: 'waived', reason: [...new Set(findings.map((f) => f.waived))].join('; '), findings };
+  const advisory = open.every(({ level = planned.check.level }) => level === 'hardening');
+  return { status: advisory && standard.profile === 'r0' ? 'warned' : 'failed', findings };
 }
 
 function applyWaivers(findings: readonly Finding[], waivers: readonly Waiver[]): Finding[] {

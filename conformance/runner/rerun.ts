@@ -6,8 +6,8 @@ interface Rerun {
   id?: string;
   configFile?: string;
   profile?: Profile;
-  /** A check's own command, which knows nothing of the profile. */
-  own?: string;
+  /** A check's own further words. */
+  more?: readonly string[];
 }
 
 function shellWord(word: string): string {
@@ -15,10 +15,12 @@ function shellWord(word: string): string {
 }
 
 /** The command that repeats a check from this folder. It names the config and profile unless they are the defaults. */
-export function rerunCommand({ id, configFile, profile, own }: Rerun): string {
+export function rerunCommand({ id, configFile, profile, more = [] }: Rerun): string {
   const words = ['outbox-conformance', 'run'];
   if (id !== undefined) words.push('--only', id);
   if (configFile !== undefined && configsIn(process.cwd()).join() !== path.resolve(configFile))
     words.push('--config', path.relative('.', configFile));
-  return `${own ?? words.map(shellWord).join(' ')}${profile === 'strict' ? ' --profile strict' : ''}`;
+  words.push(...more);
+  if (profile === 'strict') words.push('--profile', profile);
+  return words.map(shellWord).join(' ');
 }

@@ -14,6 +14,8 @@ export interface RunOptions extends ScheduleOptions {
   only?: readonly string[];
   profile?: Profile;
   seed?: number;
+  /** The one cell of a sweep to try, as a failure's Rerun line names it. */
+  point?: string;
   allowIncomplete?: boolean;
   updateBaseline?: boolean;
   /** Used in place of the baseline file. */

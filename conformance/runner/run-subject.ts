@@ -1,6 +1,7 @@
 import type { CheckResult, SubjectInfo } from '../../reports/model';
 import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
 import { Mismatch } from '../harness/check';
+import { firstUnmet } from '../harness/needs';
 import type { PlannedCheck } from './plan';
 import type { Conclusion, RunContext, Session, Subject } from '../harness/suite';
 
@@ -24,6 +25,9 @@ export class SubjectRun {
   }
 
   async attempt({ check }: PlannedCheck): Promise<Attempt> {
+    const { facts } = this.subject;
+    const unmet = facts === undefined ? undefined : firstUnmet(check.needs, facts);
+    if (unmet) return unattempted(couldNotRun(unmet, check.id));
     const opened = await this.open();
     return 'outcome' in opened ? opened : attempt(opened, check);
   }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { CheckResult, RunReport } from '../../reports/model';
+import type { CheckResult, Claim, RunReport } from '../../reports/model';
 import type { CommonConfig } from '../config/config-schema';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
@@ -14,7 +14,7 @@ import { rerunCommand } from './rerun';
 import { revisionOf } from './revision';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
 import { subjectRuns, type SubjectRun } from './run-subject';
-import { applicable, selectChecks } from './selection';
+import { applicable, leftOutClaim, selectChecks } from './selection';
 import { baselineFailure, staleWaivers, unknownEntries } from './stale-entries';
 import { updateBaseline } from './update-baseline';
 import { emptyReport, withVerdict } from './verdict';
@@ -30,6 +30,7 @@ export class Run {
   private readonly services: RunServices;
   private readonly baselineFile: string;
   private baseline: Baseline;
+  private readonly leftOut = new Map<PlannedCheck, Claim>();
   private readonly attempts = new Map<PlannedCheck, Attempt>();
 
   /** Starts nothing. Throws `SetupError` for a bad config, selection or baseline. */
@@ -60,6 +61,8 @@ export class Run {
     this.subjects = subjectRuns(this.selected, {
       services: this.services,
       seed: this.report.seed,
+      point: options.point,
+      rerun: (id, more) => rerunCommand({ ...options, id, more }),
       outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
       signal: options.signal,
     });
@@ -67,13 +70,18 @@ export class Run {
 
   judge(planned: PlannedCheck, attempt: Attempt): CheckResult {
     const standard = { profile: this.report.profile, baseline: this.baseline };
-    const rerun = rerunCommand({ ...this.options, id: planned.id, own: attempt.journal.rerun });
+    const rerun = rerunCommand({ ...this.options, id: planned.id, more: attempt.scope.rerunWith });
     return redacted({ ...judge(planned, attempt, standard), rerun }, (text) => this.services.redact(text));
   }
 
-  /** Makes an attempt part of the report. */
-  record(planned: PlannedCheck, attempt: Attempt): CheckResult {
-    const { outcome } = attempt;
+  /** Makes an attempt part of the report. A check that turned out not to apply has a claim in place of a result. */
+  record(planned: PlannedCheck, attempt: Attempt): CheckResult | Claim {
+    const { outcome, scope } = attempt;
+    if (outcome.kind === 'left-out' && scope.objections.length === 0) {
+      const claim = leftOutClaim(planned.id, this.services.redact(outcome.reason));
+      this.leftOut.set(planned, claim);
+      return claim;
+    }
     if (outcome.kind === 'not-run' && outcome.problem) this.report.problems.push(outcome.problem);
     this.attempts.set(planned, attempt);
     return this.judge(planned, attempt);
@@ -108,7 +116,7 @@ export class Run {
     await this.guard('the stopping of services', () => this.services.stop());
     const results = this.results();
     for (const subject of this.subjects.filter(({ selected }) =>
-      selected.some((one) => this.attempts.has(one)),
+      selected.some((one) => this.attempts.has(one) || this.leftOut.has(one)),
     )) {
       report.subjects.push(subject.info);
       await this.guard(`the conclusion on ${subject.info.name}`, () => {
@@ -124,7 +132,11 @@ export class Run {
         ...report,
         services: this.services.started(),
         checks: [...results, ...baselineFailure(stale, path.basename(this.baselineFile), rerun)],
-        unsupportedClaims: [...report.unsupportedClaims, ...gapsOf(plan, results)],
+        unsupportedClaims: [
+          ...report.unsupportedClaims,
+          ...this.leftOut.values(),
+          ...gapsOf(plan, results, this.leftOut.size),
+        ],
         problems: report.problems.map((problem) => this.services.redact(problem)),
       },
       this.options.allowIncomplete,

@@ -58,6 +58,10 @@ export async function execute(run: Run, options: ScheduleOptions): Promise<void>
         planned,
         afterBail ?? (await Promise.race([ended.promise, interruption.promise])),
       );
+      if (!('status' in result)) {
+        listener?.checkLeftOut?.(result);
+        continue;
+      }
       if (bail && result.status === 'failed')
         afterBail = unattempted({ kind: 'not-run', reason: `--bail stopped the run at ${planned.id}.` });
       listener?.checkEnded?.(result);

@@ -1,7 +1,8 @@
 import picomatch from 'picomatch';
 import type { Claim } from '../../reports/model';
 import { didYouMean } from '../support/did-you-mean';
-import { SetupError } from '../harness/check';
+import { LeftOut, SetupError } from '../harness/check';
+import { firstUnmet } from '../harness/needs';
 import type { PlannedCheck } from './plan';
 
 /** A glob over ids, in which `*` crosses slashes. An id also selects everything beneath it. */
@@ -39,15 +40,20 @@ export function selectChecks(checks: readonly PlannedCheck[], only: readonly str
   return selected;
 }
 
+export const leftOutClaim = (id: string, reason: string): Claim => ({
+  id,
+  text: `${id} is left out, since ${reason}.`,
+});
+
 /** Sets aside the checks that do not apply to their subject, and names each. */
 export function applicable(checks: readonly PlannedCheck[]): { applying: PlannedCheck[]; leftOut: Claim[] } {
   const applying: PlannedCheck[] = [];
   const leftOut: Claim[] = [];
   for (const planned of checks) {
     const { id, check, subject } = planned;
-    const reason = subject.leftOut?.(check);
-    if (reason === undefined) applying.push(planned);
-    else leftOut.push({ id, text: `${id} is left out, since ${reason}.` });
+    const unmet = subject.facts === undefined ? undefined : firstUnmet(check.needs, subject.facts);
+    if (unmet instanceof LeftOut) leftOut.push(leftOutClaim(id, unmet.message));
+    else applying.push(planned);
   }
   if (applying.length === 0)
     throw new SetupError(`No check selected: ${leftOut.map(({ text }) => text).join(' ')}`);

@@ -51,6 +51,7 @@ export function emptyReport({ profile = 'r0', seed }: { profile?: Profile; seed?
 export function withVerdict(report: RunReport, allowIncomplete = false): RunReport {
   const statuses = report.checks.map(({ status }) => status);
   const incomplete = statuses.includes('not-run');
+  const owed = report.checks.some(({ status, excused }) => status === 'not-run' && !excused);
   const problems = [...new Set(report.problems)];
   if (problems.length === 0 && statuses.every((status) => status === 'not-run'))
     problems.push('No check ran, so there is nothing to base a verdict on.');
@@ -66,7 +67,7 @@ export function withVerdict(report: RunReport, allowIncomplete = false): RunRepo
   };
   if (statuses.includes('failed') || statuses.includes('drifted'))
     return { ...settled, verdict: 'failed', exitCode: 1 };
-  if (problems.length > 0 || (incomplete && !allowIncomplete))
+  if (problems.length > 0 || (owed && !allowIncomplete))
     return { ...settled, verdict: 'no-verdict', exitCode: 2 };
   return { ...settled, verdict: 'passed', exitCode: 0 };
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { Client, ClientConfig } from 'pg';
 import { SetupError } from '../support/errors';
 import { errorMessage } from '../support/error-message';
 import { waitUntil } from '../support/waiting';
@@ -77,20 +78,53 @@ async function probe(url: string): Promise<string> {
   if (parseInt(server.version) < OLDEST_RELEASE) {
     throw new Error(`it is PostgreSQL ${server.version}, and ${OLDEST_RELEASE} or later is needed`);
   }
+  await refuseTransactionPooler(url);
   return server.version;
 }
 
-async function query<Row extends object>(
-  url: string,
-  sql: string,
-  application_name = 'outbox-conformance',
-): Promise<Row[]> {
+/**
+ * A transaction pooler hands each transaction to any server session, so session locks and settings, on which
+ * the suite's faults stand, would be lost or leak.
+ */
+async function refuseTransactionPooler(url: string): Promise<void> {
+  const pidOf = async (client: Client): Promise<unknown> =>
+    (await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid')).rows[0]?.pid;
+  const clients: Client[] = [];
+  try {
+    const [one, other] = [await connectPostgres(url), await connectPostgres(url)];
+    clients.push(one, other);
+    const pid = await pidOf(one);
+    await other.query('BEGIN');
+    if (pid !== (await pidOf(other)) && pid === (await pidOf(one))) return;
+    throw new Error(
+      'it leads to a transaction pooler, such as PgBouncer. Give the URL of the server itself: the suite needs sessions of its own',
+    );
+  } finally {
+    await Promise.all(clients.map((client) => client.end()));
+  }
+}
+
+/** A connection of the suite's own. The caller ends it. */
+export async function connectPostgres(url: string, options: ClientConfig = {}): Promise<Client> {
   const { Client } = await import('pg');
-  const client = new Client({ connectionString: url, application_name, connectionTimeoutMillis: 30_000 });
+  const own = new URL(url);
+  // In a URL it would outrank the option.
+  if (own.searchParams.has('application_name')) own.searchParams.delete('application_name');
+  const client = new Client({
+    connectionString: own.href,
+    application_name: 'outbox-conformance',
+    connectionTimeoutMillis: 30_000,
+    ...options,
+  });
   // The pending call reports a lost connection. Unheard, the event would end the process.
   client.on('error', () => undefined);
+  await client.connect();
+  return client;
+}
+
+async function query<Row extends object>(url: string, sql: string, name?: string): Promise<Row[]> {
+  const client = await connectPostgres(url, name ? { application_name: name } : {});
   try {
-    await client.connect();
     return (await client.query<Row>(sql)).rows;
   } finally {
     await client.end();

@@ -24,6 +24,14 @@ export async function waitUntil<T>(
   }
 }
 
+/** Whether `condition` comes true in time. */
+export function eventually(condition: () => boolean | Promise<boolean>, timeoutMs: number): Promise<boolean> {
+  return waitUntil('a condition', condition, { timeoutMs, intervalMs: 10 }).catch((error: unknown) => {
+    if (error instanceof TimedOut) return false;
+    throw error;
+  });
+}
+
 /** Whether `work` resolves in time. A rejection passes through. */
 export async function resolvesWithin(timeoutMs: number, work: PromiseLike<unknown>): Promise<boolean> {
   const expiry = deferred<boolean>();

@@ -1,7 +1,8 @@
 import type { CheckResult, Finding, Status } from '../model';
 import { oneLine } from '../plain-text';
-import { duration, gates, gist, place, statusWord } from '../wording';
+import { duration, gates, gist, grounds, place, statusWord } from '../wording';
 import { html, type Markup } from './markup';
+import { sweepGrid } from './sweep-grid';
 import { timelineFigure } from './timeline';
 
 const MAX_FINDINGS = 500;
@@ -53,9 +54,11 @@ export function checkCard(check: CheckResult): Markup {
     <p class="rule">${check.rule}</p>
     ${findings.slice(0, MAX_FINDINGS).map(findingCard)}
     ${findings.length > MAX_FINDINGS && html`<p>${findings.length - MAX_FINDINGS} more are in report.json.</p>`}
+    ${check.sweep && sweepGrid(check.sweep)}
     ${timeline.length > 0 && (faulted || status !== 'passed') && timelineFigure(timeline)}
     ${facts([
       ['Examined', check.summary],
+      ...grounds(check),
       ['Reason', check.reason],
       ['Fix', findings.length > 0 ? check.remedy : undefined],
       ['Subject', check.subject],

@@ -1,4 +1,4 @@
-import type { CheckResult, SubjectInfo } from '../model';
+import type { CheckResult, Claim, SubjectInfo } from '../model';
 import { logText, oneLine, plainText } from '../plain-text';
 import type { RunListener } from '../run-listener';
 import { duration, gist, statusWord, subjectName } from '../wording';
@@ -47,6 +47,12 @@ export class Progress implements RunListener {
     const aside = [status === 'not-run' ? '' : `(${duration(durationMs)})`, logText(note)].join(' ').trim();
     const word = this.palette[status](statusWord(status).padEnd(7));
     this.print(`  ${word} ${logText(id)}${aside && ` ${this.palette.dim(aside)}`}`);
+  }
+
+  checkLeftOut({ id, text }: Claim): void {
+    this.running.delete(id);
+    this.ended++;
+    this.print(this.palette.dim(`  -       ${logText(oneLine(plainText(text), 300))}`));
   }
 
   baselineUpdated(file: string, changes: readonly string[]): void {

@@ -4,6 +4,7 @@ import { ArchitectureConfigError, type ArchitectureConfig } from '../../../archi
 import type { Inspection } from '../../../architecture-rules/inspection';
 import type { Claim } from '../../../reports/model';
 import { demandNone, SetupError, type Check } from '../../harness/check';
+import { leftOutWhen } from '../../harness/needs';
 import type { Project, Subject, Suite } from '../../harness/suite';
 import { ARCHITECTURE_SCHEMA } from './config-schema';
 
@@ -17,6 +18,16 @@ type RuleCheck = Check<Context> & { readonly id: RuleId };
 const CHECKS = ruleCatalogue.map((description): RuleCheck => ({
   ...description,
   level: 'required',
+  needs: [
+    leftOutWhen((open: () => Inspection) => {
+      try {
+        return open().leftOut(description.id);
+      } catch {
+        // The check meets the same error and reports it, while other subjects still run.
+        return undefined;
+      }
+    }),
+  ],
   run({ inspection, claims }) {
     const { id } = description;
     const { violations, summary, unseen } = withSetupErrors(() => inspection.judge(id));
@@ -55,14 +66,7 @@ function subjectOf(config: ArchitectureConfig, { directory }: Project): Subject<
     kind: 'architecture',
     name: 'codebase',
     checks: CHECKS,
-    leftOut({ id }: RuleCheck) {
-      try {
-        return open().leftOut(id);
-      } catch {
-        // The check meets the same error and reports it, while other subjects still run.
-        return undefined;
-      }
-    },
+    facts: open,
     open() {
       const inspection = open();
       return Promise.resolve({

@@ -4,7 +4,6 @@ import { HISTORY_FORMAT, HISTORY_VERSION } from '../../history/history';
 import { saveHistory } from '../../history/history-file';
 import { Mismatch, SetupError, type Check } from '../../harness/check';
 import type { Journal } from '../../harness/journal';
-import { rerunCommand } from '../../runner/rerun';
 import type { RunContext, Session } from '../../harness/suite';
 import type { Settings } from './config/settings';
 import { openRig } from './rig/open-rig';
@@ -75,8 +74,8 @@ export class BlackBoxSession implements Session<Rig> {
     journal.logTail = rig.instances
       .flatMap((relay) => (relay.output.text ? [`[relay ${relay.number}]`, relay.output.text] : []))
       .join('\n');
-    const rerun = `${rerunCommand({ id, configFile: this.settings.project.configFile })} --seed ${seed}`;
-    journal.rerun = rerun;
+    journal.rerunWith = ['--seed', String(seed)];
+    const rerun = this.context.rerun(id, journal.rerunWith);
     await saveHistory(path.join(outDirectory, 'histories', `${path.basename(id)}.jsonl`), {
       header: {
         format: HISTORY_FORMAT,

@@ -11,22 +11,16 @@ const SAMPLED: Claim = {
 };
 
 function subjectOf(settings: Settings): Subject<Rig> {
-  const reasons = SCENARIOS.map((scenario) => ({
-    scenario,
-    reason: scenario.needs?.map((need) => need(settings)).find(Boolean),
-  }));
-  const notOwed = reasons.flatMap(({ scenario, reason }) =>
-    reason ? [{ id: scenario.id, text: `Not checked, since ${reason}: ${scenario.rule}` }] : [],
-  );
   return {
     kind: 'black-box',
     name: settings.name,
-    checks: reasons.filter(({ reason }) => !reason).map(({ scenario }) => scenario),
+    checks: SCENARIOS,
+    facts: settings,
     async open(run) {
       const { BlackBoxSession } = await import('./session');
       return new BlackBoxSession(settings, run);
     },
-    conclude: () => ({ unsupportedClaims: [SAMPLED, ...notOwed] }),
+    conclude: () => ({ unsupportedClaims: [SAMPLED] }),
   };
 }
 

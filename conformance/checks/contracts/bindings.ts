@@ -1,4 +1,4 @@
-import type { ContractsCheck, Fork } from './fork';
+import { capable, type ContractsCheck, type Fork } from './fork';
 import type { Binding, Params } from './protocol';
 import { ACTIVE, LINE, LINES, NOTE, NOTES, ORDER, ORDERS } from './samples';
 
@@ -23,7 +23,7 @@ export const BINDING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/bindings/disabled-holds-nothing',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'DISABLED accepts an empty catalog with no bindings, and holds no client, timer, socket or file.',
     remedy: 'Return a plain descriptor for DISABLED, before anything is built.',
     async run(fork) {
@@ -39,7 +39,7 @@ export const BINDING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/bindings/exact-cover',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'ACTIVE needs a contract, and exactly one binding for each destination, and refuses before it creates anything.',
     remedy:
       "Compare the catalog's destinations with the bindings in both directions, before building any client.",
@@ -61,7 +61,7 @@ export const BINDING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/bindings/unique-topics',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'No two destinations in a deployment share a topic.',
     remedy: 'Refuse a topic that another binding already uses.',
     async run(fork) {
@@ -85,7 +85,7 @@ export const BINDING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/bindings/no-relaxation',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'ACTIVE refuses any relaxation of ordering, schema validation or security.',
     remedy: 'Accept only the strict value of each guarantee, on every binding.',
     run: (fork) =>

@@ -1,6 +1,6 @@
 import { demand } from '../../harness/check';
 import { refusesToActivate } from './bindings';
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import { isRefusal, type Card, type Params } from './protocol';
 import { ACTIVE } from './samples';
 
@@ -13,7 +13,7 @@ export const CARD_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/cards/closed-vocabulary',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'There are eleven capability cards, each with a role, and ACTIVE refuses an unknown or mismatched one.',
     remedy: 'Look each selected card up in the fixed list, and compare its role.',
     async run(fork) {
@@ -45,7 +45,7 @@ export const CARD_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/cards/honest-readiness',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'A not-implemented card is never promoted, and nothing claims R2 or ACTIVE_READY.',
     remedy: 'Take readiness from the fixed list of cards alone, never from settings or from being selected.',
     async run(fork) {

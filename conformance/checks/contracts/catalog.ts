@@ -1,4 +1,4 @@
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import type { Contribution } from './protocol';
 import { ACTIVE, exactBytes, LINE, NOTE, ORDER, wrongDigests } from './samples';
 
@@ -6,7 +6,7 @@ export const CATALOG_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/catalog/explicit-contributions',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'A catalog holds the contributions that were passed in, each once, and no others.',
     remedy:
       'Build the catalog from its argument alone: no scanning, and no shared registry that outlives a call.',
@@ -34,7 +34,7 @@ export const CATALOG_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/catalog/verified-contributions',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: "A contribution's payload type, field order and schema digest are each verified.",
     remedy:
       "Compare the stated field order with the type's own, and hash the schema bytes as they were given.",
@@ -69,7 +69,7 @@ export const CATALOG_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/catalog/no-transport-details',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'Compiled contracts hold no topic and no server, even once they are bound.',
     remedy: 'Keep topics and servers in the compiled bindings, and look them up by logical destination.',
     async run(fork) {
@@ -90,7 +90,7 @@ export const CATALOG_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/catalog/compiler-only-values',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'Compiled contracts, bindings and active descriptors can be made only by their compilers.',
     remedy: 'Hide the constructors, or have each consumer refuse a value that the compiler did not issue.',
     async run(fork) {

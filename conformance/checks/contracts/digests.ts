@@ -1,4 +1,4 @@
-import type { ContractsCheck, Fork } from './fork';
+import { capable, type ContractsCheck, type Fork } from './fork';
 import { isRefusal, type Binding, type Contribution } from './protocol';
 import { ACTIVE, NOTE, NOTES, noteSchema, ORDER, ORDERS } from './samples';
 
@@ -24,7 +24,7 @@ export const DIGEST_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/digests/order-independent',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'Catalog, schema and settings digests depend neither on the order of input nor on the process.',
     remedy: 'Sort identities before hashing, and hash nothing that varies between runs.',
     async run(fork) {
@@ -65,7 +65,7 @@ export const DIGEST_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/digests/unambiguous',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'A digest changes with any identity in it, even when text only moves from one part to the next.',
     remedy: 'Hash every identity and schema hash, and put its length before each piece of text.',
     async run(fork) {

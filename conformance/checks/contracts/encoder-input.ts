@@ -1,4 +1,4 @@
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import { isRefusal, type Params, type Twist } from './protocol';
 import {
   encoding,
@@ -16,7 +16,7 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/exact-type',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'Only an instance of exactly a registered type is encoded, and never by a serializer of its own.',
     remedy: 'Compare the class itself, at every level, where `instanceof` would let a subtype through.',
     async run(fork) {
@@ -42,7 +42,7 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/closed-types',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'A payload type cannot have a field that is a map, raw JSON or of any type.',
     remedy:
       'When a contract compiles, walk its type and allow only scalars, enums, optionals, lists and records.',
@@ -58,7 +58,7 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/single-snapshot',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'Each field is read once, and a list that changes while it is read is refused.',
     remedy: "Copy each field into a snapshot as it is checked, and compare a list's length before and after.",
     async run(fork) {
@@ -86,7 +86,7 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/no-repair',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'The writer refuses lone surrogates and non-finite numbers, and never repairs them.',
     remedy:
       'Check strings and numbers before writing: libraries turn these into U+FFFD, "?", null or a string.',

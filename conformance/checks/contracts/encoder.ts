@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { excerpt } from '../../support/excerpt';
 import { exactValue, fingerprint, membersOf, readJson } from './exact-json';
-import type { ContractsCheck, Fork } from './fork';
+import { capable, type ContractsCheck, type Fork } from './fork';
 import { isRefusal, type OrderValues, type Params, type Result } from './protocol';
 import { encoding, fromBase64, METADATA, METADATA_TEXTS, ORDER, orderSchema } from './samples';
 
@@ -37,7 +37,7 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/deterministic',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'The same event gives the same bytes, every time and in every process.',
     remedy: 'Write only what the caller passed: no clock, no random value, no map iteration order.',
     async run(fork) {
@@ -59,7 +59,7 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/field-order',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'Fields are written in the frozen order that the contract states, and no others are.',
     remedy: 'Walk the compiled field order, not the instance or a sorted map.',
     async run(fork) {
@@ -80,7 +80,7 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/exact-values',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'Every value reaches the payload unchanged: text, list order, and each digit of a 64-bit integer or a decimal.',
     remedy: 'Write integers and decimals from their own digits, never through a double.',
     async run(fork) {
@@ -122,7 +122,7 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/encoder/validated-bytes',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'A payload is validated against its schema, and the very bytes that were validated end the envelope.',
     remedy:
       'Encode the payload once, validate those bytes, and copy them into the envelope as its last member.',

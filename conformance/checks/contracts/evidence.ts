@@ -1,7 +1,7 @@
 import { NotRun } from '../../harness/check';
 import { firstDifference } from './encoder';
 import { membersOf, readJson } from './exact-json';
-import type { ContractsCheck, Fork } from './fork';
+import { capable, type ContractsCheck, type Fork } from './fork';
 import { isRefusal, type Params, type Result } from './protocol';
 import { fromBase64, toBase64 } from './samples';
 
@@ -15,7 +15,7 @@ export const EVIDENCE_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/evidence/validated-manifest',
     level: 'required',
-    needs: ['evidence', 'registry'],
+    needs: capable('evidence', 'registry'),
     rule: 'A manifest passes only by validating against its schema, which the same registry loads.',
     remedy: 'Load the manifest schema like any other, and accept a manifest only on its verdict.',
     async run(fork) {
@@ -60,7 +60,7 @@ export const EVIDENCE_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/evidence/order-independent',
     level: 'required',
-    needs: ['evidence'],
+    needs: capable('evidence'),
     rule: 'The combined manifest is the same whatever order its parts ran in.',
     remedy: 'Sort the parts, and leave times and paths out of the manifest.',
     async run(fork) {
@@ -96,7 +96,7 @@ export const EVIDENCE_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/evidence/unsupported-claims',
     level: 'required',
-    needs: ['evidence'],
+    needs: capable('evidence'),
     rule: 'The manifest lists what is not proven, and a part that failed or did not run proves nothing.',
     remedy: 'Start with every claim unsupported, and remove one only for a part that ran and passed.',
     async run(fork) {

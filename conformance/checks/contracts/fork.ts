@@ -2,6 +2,7 @@ import type { Finding } from '../../../reports/model';
 import { ErrorReply } from '../../driver/driver-fault';
 import { Mismatch, type Check } from '../../harness/check';
 import type { Journal } from '../../harness/journal';
+import { notRunWhen, type Need } from '../../harness/needs';
 import { excerpt } from '../../support/excerpt';
 import {
   isRefusal,
@@ -14,8 +15,16 @@ import {
 } from './protocol';
 import { READ_RESULT, readRefusal } from './replies';
 
-export interface ContractsCheck extends Check<Fork> {
-  readonly needs: readonly Capability[];
+export type ContractsCheck = Check<Fork, Result<'hello'>>;
+
+export function capable(...capabilities: Capability[]): Need<Result<'hello'>>[] {
+  return capabilities.map((capability) =>
+    notRunWhen(
+      (hello) =>
+        !hello.capabilities.includes(capability) &&
+        `the driver does not declare the "${capability}" capability`,
+    ),
+  );
 }
 
 export interface Connection {

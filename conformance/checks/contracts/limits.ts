@@ -1,5 +1,5 @@
 import { twisted } from './encoder-input';
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import {
   deepestAllowed,
   filler,
@@ -23,7 +23,7 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/limits/parser',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'The parser limits depth, strings, arrays, objects, numbers, payloads and envelopes.',
     remedy: 'Enforce each limit that the driver declares while parsing, not on the finished tree.',
     async run(fork) {
@@ -45,7 +45,7 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/limits/writer',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'The writer limits depth, strings, lists, records, numbers, payloads and envelopes.',
     remedy: 'Enforce each limit that the driver declares while writing, and count bytes, not characters.',
     async run(fork) {
@@ -105,7 +105,7 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/limits/before-allocation',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: "Limits bite before the large allocation: a list's length is checked first, and an extreme exponent is refused.",
     remedy: 'Ask a list for its length before copying it, and a decimal for its scale before printing it.',
     async run(fork) {
@@ -124,7 +124,7 @@ export const LIMIT_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/limits/quiet-refusals',
     level: 'hardening',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'A refusal quotes no value from the payload, because refusals end up in logs.',
     remedy: "Name the path and the rule. Do not pass on a parser's or a validator's own message.",
     async run(fork) {

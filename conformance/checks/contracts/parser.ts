@@ -1,6 +1,6 @@
 import { excerpt } from '../../support/excerpt';
 import { fingerprint, readJson } from './exact-json';
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import { MALFORMED } from './malformed';
 import { ownEnvelope } from './own-envelope';
 import { parsing } from './samples';
@@ -18,7 +18,7 @@ export const PARSER_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/parser/exact-values',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'The parser reads sound JSON as it is, to the last digit.',
     remedy: 'Keep numbers as big integers, decimals or text.',
     async run(fork) {
@@ -32,7 +32,7 @@ export const PARSER_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/parser/no-repair',
     level: 'required',
-    needs: ['encoder'],
+    needs: capable('encoder'),
     rule: 'The parser refuses duplicate keys, malformed UTF-8, trailing data, lone surrogates and non-finite numbers.',
     remedy:
       'Decode UTF-8 strictly, turn off every lenient feature, and check keys and strings after unescaping.',

@@ -1,5 +1,5 @@
 import { excerpt } from '../../support/excerpt';
-import type { ContractsCheck, Fork } from './fork';
+import { capable, type ContractsCheck, type Fork } from './fork';
 import { isRefusal, type Params } from './protocol';
 import { fromBase64, LONE_SURROGATES, sha256 } from './samples';
 
@@ -66,7 +66,7 @@ export const PARTITION_KEY_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/partition-key/stable-hex',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'A partition key is the ASCII of a domain-separated SHA-256 in lowercase hex, the same in every process.',
     remedy: 'Hash a fixed domain string before the four parts, and return the 64 hex digits as bytes.',
     async run(fork) {
@@ -90,7 +90,7 @@ export const PARTITION_KEY_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/partition-key/unambiguous',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'Different tenants, destinations, aggregate types or ids never give the same input to the hash.',
     remedy:
       'Write each of the four parts as its UTF-8 length and then its bytes, with no separator or normalization.',
@@ -114,7 +114,7 @@ export const PARTITION_KEY_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/partition-key/strict-input',
     level: 'required',
-    needs: ['catalog'],
+    needs: capable('catalog'),
     rule: 'A null tenant scope and a lone surrogate are refused, never replaced.',
     remedy: 'Check each part before encoding it: default UTF-8 encoders replace a lone surrogate silently.',
     async run(fork) {

@@ -1,4 +1,4 @@
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import { longText, oversizeDocuments } from './limit-probes';
 import { isRefusal } from './protocol';
 import { schemaOf } from './samples';
@@ -13,7 +13,7 @@ export const PATTERN_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/patterns/bounded-input',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'Input size is bounded before any pattern runs.',
     remedy: 'Apply the limits while parsing, before the validator sees the value.',
     async run(fork) {
@@ -38,7 +38,7 @@ export const PATTERN_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/patterns/linear-time',
     level: 'hardening',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'A pathological pattern is refused at start-up, or answers a hostile string of a legal size.',
     remedy: 'Run patterns on a linear-time engine such as RE2, and refuse those that it cannot run.',
     async run(fork) {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../../support/package-file';
 import { firstDifference } from './encoder';
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import type { Binding, Contribution, Metadata, OrderValues, Params } from './protocol';
 import { exactBytes, fromBase64 } from './samples';
 
@@ -26,7 +26,7 @@ export interface Vectors {
 export const referenceBytes: ContractsCheck = {
   id: 'contracts/reference-bytes',
   level: 'required',
-  needs: ['catalog', 'encoder'],
+  needs: capable('catalog', 'encoder'),
   rule: "With `referenceBytes` on, keys, digests and envelopes are the reference's, byte for byte.",
   remedy:
     'Follow docs/contracts-wire-format.md, or turn `referenceBytes` off to be judged by properties alone.',

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { ContractsCheck } from './fork';
+import { capable, type ContractsCheck } from './fork';
 import type { Params, SchemaBytes } from './protocol';
 import { DIALECT, exactBytes, fromBase64, PROBE_ID, schemaOf, wrongDigests } from './samples';
 import { expectVerdicts } from './validation';
@@ -60,7 +60,7 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/registry/verified-at-start-up',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'A schema loads only as JSON with a matching SHA-256 that passes the meta-schema and compiles.',
     remedy:
       'Hash the bytes, parse them strictly, check them against the meta-schema and compile them, all at start-up.',
@@ -104,7 +104,7 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/registry/closed-references',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'Ids and absolute references are lowercase `urn:`, resolve among the supplied schemas, and are never fetched.',
     remedy: 'Check each `$id` and `$ref` at start-up, and give the validator no loader.',
     async run(fork) {
@@ -163,7 +163,7 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/registry/banned-keywords',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'A nested `$id`, and every anchor, dynamic and recursive keyword, is refused anywhere in a schema.',
     remedy:
       'Walk the whole document for these keys, whatever their values and whether or not anything refers there.',
@@ -198,7 +198,7 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/registry/pinned-meta-schemas',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'The meta-schemas are pinned by `$id` and digest, and start-up fails if the validator uses different ones.',
     remedy: 'At start-up, hash each meta-schema as the validator holds it, and compare it with its pin.',
     async run(fork) {

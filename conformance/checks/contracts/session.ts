@@ -44,8 +44,6 @@ export async function openSession(options: WorkerOptions): Promise<Session<Fork>
   }
 
   async function run(check: ContractsCheck, journal: Journal): Promise<Observation> {
-    const missing = check.needs.find((capability) => !hello.capabilities.includes(capability));
-    if (missing) throw new NotRun(`the driver does not declare the "${missing}" capability`);
     driver.worker?.log.clear();
     const fork = new Fork(hello, driver, journal);
     let summary: string | undefined;
@@ -68,5 +66,10 @@ export async function openSession(options: WorkerOptions): Promise<Session<Fork>
   const capabilities = CAPABILITIES.filter((capability) => hello.capabilities.includes(capability)).join(
     ', ',
   );
-  return { details: { implementation: hello.name, capabilities }, run, close: () => driver.restart() };
+  return {
+    details: { implementation: hello.name, capabilities },
+    facts: hello,
+    run,
+    close: () => driver.restart(),
+  };
 }

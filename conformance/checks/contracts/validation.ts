@@ -1,5 +1,5 @@
 import { excerpt } from '../../support/excerpt';
-import type { ContractsCheck, Fork } from './fork';
+import { capable, type ContractsCheck, type Fork } from './fork';
 import { MALFORMED } from './malformed';
 import { isRefusal, type SchemaBytes } from './protocol';
 import { DIALECT, exactBytes, PROBE_ID, schemaOf, validating } from './samples';
@@ -127,7 +127,7 @@ export const VALIDATION_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/validation/draft-2020-12',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'Payloads are judged by Draft 2020-12 as they are, and only against a schema that was loaded.',
     remedy: "Use the validator's 2020-12 dialect, with coercion, defaults and removal of properties off.",
     async run(fork) {
@@ -154,7 +154,7 @@ export const VALIDATION_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/validation/formats-asserted',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'Formats are asserted: date-time, date, time, uuid, email and uri at least.',
     remedy: 'Turn on format assertion: in Draft 2020-12 it is off by default.',
     run: (fork) => expectCases(fork, FORMATS),
@@ -162,7 +162,7 @@ export const VALIDATION_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/validation/exact-numbers',
     level: 'hardening',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'A number that fits its schema only after rounding is invalid.',
     remedy: 'Compare numbers as big integers or decimals, in the schema and in the payload.',
     run: (fork) => expectCases(fork, NUMBERS),
@@ -170,7 +170,7 @@ export const VALIDATION_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/validation/strict-bytes',
     level: 'required',
-    needs: ['registry'],
+    needs: capable('registry'),
     rule: 'Validation takes UTF-8 bytes and parses them strictly, so malformed input is never valid.',
     remedy: "Give the validator the strict parser's tree, not the tree of its own JSON reader.",
     async run(fork) {

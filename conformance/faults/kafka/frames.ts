@@ -1,28 +1,11 @@
+import { FrameSplitter } from '../frame-splitter';
+
 const SIZE_BYTES = 4;
 /** Kafka's default `socket.request.max.bytes`. A TLS greeting reads as a larger size. */
 const MAX_FRAME_BYTES = 100 * 1024 * 1024;
 
 /** Cuts a byte stream into Kafka's size-prefixed frames. Each frame keeps its prefix. */
-export class FrameSplitter {
-  private chunks: Buffer[] = [];
-  private length = 0;
-  private needed = SIZE_BYTES;
-
-  push(chunk: Buffer): Buffer[] {
-    this.chunks.push(chunk);
-    this.length += chunk.length;
-    if (this.length < this.needed) return [];
-    const frames: Buffer[] = [];
-    let rest = Buffer.concat(this.chunks);
-    while (rest.length >= (this.needed = frameLength(rest))) {
-      frames.push(rest.subarray(0, this.needed));
-      rest = rest.subarray(this.needed);
-    }
-    this.chunks = [rest];
-    this.length = rest.length;
-    return frames;
-  }
-}
+export const kafkaFrames = (): FrameSplitter => new FrameSplitter(frameLength);
 
 function frameLength(bytes: Buffer): number {
   if (bytes.length < SIZE_BYTES) return SIZE_BYTES;

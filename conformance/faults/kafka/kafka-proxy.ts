@@ -1,8 +1,9 @@
 import type { Address, Tap } from '../fault-proxy';
+import type { ProxyLink } from '../proxy-link';
 import { RefusingProxy } from '../refusing-proxy';
 import { API_VERSIONS, PRODUCE, SASL_AUTHENTICATE, SASL_HANDSHAKE } from './apis';
 import { capVersions } from './cap-versions';
-import { FrameSplitter } from './frames';
+import { kafkaFrames } from './frames';
 import { loginReply } from './plain-login';
 import { refuseProduce, TOO_FEW_REPLICAS } from './refuse-produce';
 import { readRequest, type KafkaRequest } from './requests';
@@ -22,9 +23,9 @@ export class KafkaProxy extends RefusingProxy {
     return new KafkaProxy().listen(target);
   }
 
-  protected override createTap(): Tap {
-    const requests = new FrameSplitter();
-    const replies = new FrameSplitter();
+  protected override createTap(_link: ProxyLink): Tap {
+    const requests = kafkaFrames();
+    const replies = kafkaFrames();
     const unanswered = new Map<number, KafkaRequest>();
     return {
       requests: (chunk) => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { capVersions } from './cap-versions';
 import { APIS } from './apis';
-import { FrameSplitter } from './frames';
+import { kafkaFrames } from './frames';
 import { refuseProduce } from './refuse-produce';
 import { readRequest } from './requests';
 import { rewriteAddresses } from './rewrite-addresses';
@@ -52,7 +52,7 @@ test('frames come out whole and in order, however the stream is cut', () => {
     fc.property(fc.array(blob), fc.array(fc.nat(300)), (bodies, sizes) => {
       const frames = bodies.map((body) => frame(body));
       const stream = bytes(frames);
-      const splitter = new FrameSplitter();
+      const splitter = kafkaFrames();
       let offset = 0;
       const seen = [...sizes, stream.length].flatMap((size) =>
         splitter.push(stream.subarray(offset, (offset += size))),
@@ -63,7 +63,7 @@ test('frames come out whole and in order, however the stream is cut', () => {
 });
 
 test('a TLS greeting is refused at once', () => {
-  expect(() => new FrameSplitter().push(Buffer.from('1603010200', 'hex'))).toThrow(/cannot read TLS/);
+  expect(() => kafkaFrames().push(Buffer.from('1603010200', 'hex'))).toThrow(/cannot read TLS/);
 });
 
 test('acks is read from a Produce request of every version', () => {
@@ -221,7 +221,7 @@ test('a reply of arbitrary bytes is refused as malformed, or stays one frame', (
       async ([, apiKey, , from], version, body) => {
         const request = { apiKey, version, flexible: version >= from };
         await rewriteAddresses(frame(body), request, async () => ({ host: 'proxy', port: 1 })).then(
-          (rewritten) => expect(new FrameSplitter().push(rewritten)).toEqual([rewritten]),
+          (rewritten) => expect(kafkaFrames().push(rewritten)).toEqual([rewritten]),
           (error) => expect(error.message).toMatch(/^A Kafka (frame|varint)/),
         );
       },

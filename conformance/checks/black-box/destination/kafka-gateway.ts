@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net';
 import type { Address } from '../../../faults/fault-proxy';
-import { FrameSplitter } from '../../../faults/kafka/frames';
+import { kafkaFrames } from '../../../faults/kafka/frames';
 import { KafkaProxy } from '../../../faults/kafka/kafka-proxy';
 import { isProduce } from '../../../faults/kafka/requests';
 import type { Verdict } from './gate';
@@ -43,7 +43,7 @@ export class KafkaGateway extends KafkaProxy {
 /** Requests are put to the gate as they come, and passed on in order. */
 function forward(client: Socket, { host, port }: Address, decide: Decide): void {
   const broker = connect({ host, port, noDelay: true });
-  const frames = new FrameSplitter();
+  const frames = kafkaFrames();
   let queue = Promise.resolve();
   let broken = false;
   const pass = (frame: Buffer, verdict: Verdict): void => {

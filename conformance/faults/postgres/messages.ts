@@ -1,0 +1,44 @@
+// PostgreSQL's frontend/backend protocol, version 3. pg-protocol writes requests, and cannot read them.
+const HEADER_BYTES = 5;
+
+export const SSL_REQUEST = 80_877_103;
+export const GSS_REQUEST = 80_877_104;
+
+/** A type byte, and a length that counts itself. */
+export const messageLength = (bytes: Buffer): number =>
+  bytes.length < HEADER_BYTES ? HEADER_BYTES : 1 + Math.max(4, bytes.readUInt32BE(1));
+
+/** The first message of a connection has no type byte. */
+export const startUpLength = (bytes: Buffer): number =>
+  bytes.length < 4 ? 4 : Math.max(4, bytes.readUInt32BE());
+
+export const typeOf = (message: Buffer): string => String.fromCharCode(message[0] ?? 0);
+
+/** The strings with which a message's body begins. */
+export function stringsOf(message: Buffer, count: number): string[] {
+  const strings: string[] = [];
+  for (let start = HEADER_BYTES; strings.length < count;) {
+    const end = message.indexOf(0, start);
+    strings.push(message.toString('utf8', start, end < 0 ? start : end));
+    start = end + 1;
+  }
+  return strings;
+}
+
+function message(type: string, body: Buffer): Buffer {
+  const header = Buffer.alloc(HEADER_BYTES, type);
+  header.writeUInt32BE(body.length + 4, 1);
+  return Buffer.concat([header, body]);
+}
+
+/** What a server says as `pg_terminate_backend` or a shutdown ends a session. */
+export const TERMINATED = message(
+  'E',
+  Buffer.from('SFATAL\0VFATAL\0C57P01\0Mterminating connection due to administrator command\0\0'),
+);
+
+/** A login cannot be bound to a TLS session that only the proxy has. */
+export function withoutChannelBinding(authentication: Buffer): Buffer {
+  const body = authentication.toString('latin1', HEADER_BYTES).replace('SCRAM-SHA-256-PLUS\0', '');
+  return message('R', Buffer.from(body, 'latin1'));
+}

@@ -1,0 +1,147 @@
+import { serialize } from 'pg-protocol';
+import { FrameSplitter } from '../frame-splitter';
+import type { ProxyLink, Tap } from '../proxy-link';
+import { messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding } from './messages';
+import type { Interceptor, RoundTrip, Transaction } from './round-trip';
+
+const RAISE = `DO $$ BEGIN RAISE query_canceled USING MESSAGE = 'canceling statement due to a test fault'; END $$`;
+const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
+/** Parse, Bind, Describe, Execute and Close, to which the server need not answer before a Sync or a Flush. */
+const EXTENDED = 'PBDEC';
+
+/** A round trip that awaits its ReadyForQuery. */
+interface Pending {
+  readonly trip: { -readonly [Key in keyof RoundTrip]: RoundTrip[Key] };
+  readonly messages: Buffer[];
+  /** Which of the server's messages the client gets, where the request was not the client's own. */
+  shows?: string;
+}
+
+/** Follows one connection, and puts each round trip to the interceptors. */
+export class PostgresSession implements Tap {
+  /** It streams the log. */
+  replicates = false;
+  /** The one that is open, or that the next request begins. */
+  transaction: Transaction = {};
+  inTransaction = false;
+  /** Runs unseen by the client, ahead of its next request outside a transaction. */
+  prelude?: { sql: string; done(): void };
+  private started = false;
+  private readonly fromClient = new FrameSplitter((bytes) => {
+    if (this.started) return messageLength(bytes);
+    const length = startUpLength(bytes);
+    this.started = bytes.length >= length;
+    return length;
+  });
+  private readonly fromServer = new FrameSplitter(messageLength);
+  private readonly statements = new Map<string, string>();
+  private readonly portals = new Map<string, string>();
+  private readonly pending: Pending[] = [];
+  private unsent: Buffer[] = [];
+  private executed: string[] = [];
+  private greeted = false;
+
+  constructor(
+    readonly link: ProxyLink,
+    private readonly interceptors: ReadonlySet<Interceptor>,
+  ) {}
+
+  async requests(chunk: Buffer): Promise<Buffer[]> {
+    return joined(
+      await Promise.all(this.fromClient.push(chunk).map(async (message) => this.request(message))),
+    );
+  }
+
+  async replies(chunk: Buffer): Promise<Buffer[]> {
+    const parts: (Buffer[] | Promise<Buffer[]>)[] = [];
+    for (const message of this.fromServer.push(chunk)) {
+      const [type, head] = [typeOf(message), this.pending[0]];
+      if (!head) parts.push([type === 'R' ? withoutChannelBinding(message) : message]);
+      else head.messages.push(message);
+      if (head && type === 'Z') parts.push(this.answer(head, message.toString('latin1', 5) !== 'I'));
+      // The client must speak next, in a COPY or a stream. A fatal error has no ReadyForQuery.
+      else if (
+        head &&
+        ('GW'.includes(type) || this.replicates || (type === 'E' && message.includes('FATAL\0')))
+      )
+        parts.push(head.messages.splice(0));
+    }
+    return joined(await Promise.all(parts.map(async (part) => part)));
+  }
+
+  private request(message: Buffer): Buffer[] | Promise<Buffer[]> {
+    if (!this.greeted) {
+      this.greeted = true;
+      this.replicates = /\0replication\0(?!false|off|no|0)/.test(message.toString('latin1'));
+      return [message];
+    }
+    const type = typeOf(message);
+    const [first = '', second = ''] = 'QPBE'.includes(type) ? stringsOf(message, 2) : [];
+    if (type === 'P') this.statements.set(first, second);
+    if (type === 'B') this.portals.set(first, this.statements.get(second) ?? '');
+    if (type === 'E') this.executed.push(this.portals.get(first) ?? '');
+    if (type === 'Q') this.executed.push(first);
+    this.unsent.push(message);
+    if (EXTENDED.includes(type)) return [];
+    const messages = this.unsent.splice(0);
+    // Sync, Query and FunctionCall are each answered by one ReadyForQuery.
+    return 'SQF'.includes(type) ? this.begin(Buffer.concat(messages)) : messages;
+  }
+
+  private async begin(bytes: Buffer): Promise<Buffer[]> {
+    const ahead: Buffer[] = [];
+    const sql = [...new Set(this.executed.splice(0))].join('; ');
+    const trip = { sql, bytes, transaction: this.transaction };
+    if (this.prelude && !this.inTransaction && this.pending.length === 0) {
+      this.pending.push({ trip: { ...trip, sql: '' }, messages: [], shows: '' });
+      ahead.push(serialize.query(this.prelude.sql));
+      this.prelude.done();
+      this.prelude = undefined;
+    }
+    const pending: Pending = { trip, messages: [] };
+    this.pending.push(pending);
+    for (const interceptor of sql ? [...this.interceptors] : []) {
+      const action = await interceptor.before?.(trip);
+      if (action === 'cut') this.link.destroy();
+      if (action !== 'error') continue;
+      // A COMMIT that fails still ends its transaction.
+      pending.shows = 'EZ';
+      return [...ahead, serialize.query(ENDS_TRANSACTION.test(sql) ? `ROLLBACK; ${RAISE}` : RAISE)];
+    }
+    return [...ahead, bytes];
+  }
+
+  private async answer({ trip, messages, shows }: Pending, inTransaction: boolean): Promise<Buffer[]> {
+    this.pending.shift();
+    const tags = messages.filter((one) => typeOf(one) === 'C').flatMap((one) => stringsOf(one, 1));
+    const failed = messages.some((one) => typeOf(one) === 'E');
+    trip.transaction = this.transaction;
+    this.inTransaction = inTransaction;
+    if (!inTransaction) {
+      this.transaction.result = failed || tags.at(-1) === 'ROLLBACK' ? 'rolled-back' : 'committed';
+      this.transaction = {};
+    }
+    const shown = shows === undefined ? messages : messages.filter((one) => shows.includes(typeOf(one)));
+    if (!trip.sql || this.interceptors.size === 0) return shown;
+    const changed = tags.reduce(
+      (sum, tag) => sum + Number(/^(?:INSERT \d+|UPDATE|DELETE|MERGE) (\d+)/.exec(tag)?.[1] ?? 0),
+      0,
+    );
+    const returned = messages.filter((one) => typeOf(one) === 'D').length;
+    const reply = {
+      bytes: Buffer.concat(shown),
+      rows: Math.max(changed, returned),
+      wrote: changed > 0,
+      failed,
+    };
+    // All hear of it at once, so that one that waits keeps nothing from the others.
+    const actions = await Promise.all([...this.interceptors].map(async (each) => each.after?.(trip, reply)));
+    if (actions.includes('cut')) this.link.destroy();
+    return [reply.bytes];
+  }
+}
+
+function joined(parts: Buffer[][]): Buffer[] {
+  const bytes = Buffer.concat(parts.flat());
+  return bytes.length > 0 ? [bytes] : [];
+}

@@ -1,0 +1,33 @@
+/** What a client sends before it waits for the server: a simple query, or extended messages up to their Sync. */
+export interface RoundTrip {
+  /** The statements that it executes, as the client wrote them. */
+  readonly sql: string;
+  /** With its parameters. */
+  readonly bytes: Buffer;
+  /** The same for all round trips of one transaction. Known once the one before it has its reply. */
+  readonly transaction: Transaction;
+}
+
+export interface Transaction {
+  /** Unset while it is open, and for good when its session is lost with no reply to tell. */
+  result?: 'committed' | 'rolled-back';
+}
+
+export interface Reply {
+  readonly bytes: Buffer;
+  /** Rows returned or changed. */
+  readonly rows: number;
+  /** Whether a statement says that it changed a row. */
+  readonly wrote: boolean;
+  readonly failed: boolean;
+}
+
+type Awaitable<T> = T | Promise<T>;
+
+/** Either method may take its time, and the round trip waits. */
+export interface Interceptor {
+  /** `error` has the server raise a real error in place of the request. `cut` closes the connection before it. */
+  before?(trip: RoundTrip): Awaitable<'error' | 'cut' | undefined>;
+  /** The server has done the work. `cut` closes the connection in place of the reply. */
+  after?(trip: RoundTrip, reply: Reply): Awaitable<'cut' | undefined>;
+}
