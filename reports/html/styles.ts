@@ -43,6 +43,9 @@ header p { margin: 0.25rem 0; }
 table { width: 100%; border-collapse: collapse; }
 .grid th, .grid td { padding: 0.25rem 0.6rem; border-bottom: 1px solid var(--line); text-align: left; white-space: nowrap; }
 th { color: var(--muted); font-size: 0.8rem; }
+.sweep :is(th, td) { padding: 0.25rem 0.4rem; border-bottom: 1px solid var(--line); text-align: left; }
+.sweep th[scope='row'] { font-weight: normal; overflow-wrap: anywhere; }
+.sweep td { white-space: nowrap; }
 dl { display: grid; grid-template-columns: 5.5rem 1fr; gap: 0.15rem 0.5rem; margin: 0.5rem 0; }
 dt { color: var(--muted); }
 dd { margin: 0; white-space: pre-wrap; }

@@ -1,3 +1,4 @@
+import { applicable } from '../../runner/selection';
 import { PLAIN_DIRECTORY, plainRelay } from '../../../fixtures/free-running/plain/config';
 import example from '../../../fixtures/free-running/plain/outbox-conformance.config.json';
 import { docBlocks } from '../../../test-support/doc-blocks';
@@ -28,10 +29,9 @@ test.each([
 test('leaves out what is not promised, and lists it as unproven', () => {
   const project = { directory: PLAIN_DIRECTORY, configFile: 'config' };
   const [subject] = blackBoxSuite.subjects({ ...plain, promises: undefined }, project);
-  const run = subject.checks.map(({ id }) => id);
-  const unproven = subject.conclude([]).unsupportedClaims.map(({ id }) => id);
-  expect(run.filter((id) => /order|instances|poison/.test(id))).toEqual([]);
-  expect([...run, ...unproven]).toEqual(expect.arrayContaining(blackBoxSuite.catalogue.map(({ id }) => id)));
+  const { applying, leftOut } = applicable(subject.checks.map((check) => ({ id: check.id, check, subject })));
+  expect(applying.filter(({ id }) => /order|instances|poison/.test(id))).toEqual([]);
+  expect(applying.length + leftOut.length).toBe(blackBoxSuite.catalogue.length);
 });
 
 test('binds placeholders as parameters, quoted or not', () => {
