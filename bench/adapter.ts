@@ -1,6 +1,6 @@
 import { adapterSuite } from '../conformance/checks/adapter/suite';
 import { runConformance } from '../conformance/runner/run-conformance';
-import { kafka } from '../conformance/services/kafka';
+import { kafka } from '../conformance/brokers/kafka/kafka-service';
 import { kafkaClasspath } from '../conformance/services/local-kafka';
 import { packageFile } from '../conformance/support/package-file';
 import type { Benchmark } from './benchmark';

@@ -1,4 +1,4 @@
-import { kafka } from '../conformance/services/kafka';
+import { kafka } from '../conformance/brokers/kafka/kafka-service';
 import { share } from './shared-services';
 import startPostgres from './start-postgres';
 

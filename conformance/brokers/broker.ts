@@ -29,6 +29,8 @@ export interface Broker {
 export interface BrokerClient {
   /** `name` is unique, and has only lowercase letters, digits and hyphens, but for `nameEnding`. Creating it twice is harmless. */
   createDestination(name: string, kind: DestinationKind, partitions?: number): Promise<Destination>;
+  /** Needed only where the user chooses a destination's name. */
+  exists?(name: string): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -46,6 +48,10 @@ export interface Destination {
   readonly oversizeBytes?: number;
   /** Every message stored so far, in the broker's order. It consumes nothing. */
   read(): Promise<StoredMessage[]>;
+  /** What has been committed since the last `readNew`, up to the end as of this call. It is cheap to poll. */
+  readNew?(): Promise<StoredMessage[]>;
+  /** Has the broker refuse larger messages from now on. Returns once it does. */
+  limitSize?(bytes: number): Promise<void>;
   remove(): Promise<unknown>;
 }
 

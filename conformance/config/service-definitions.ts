@@ -1,7 +1,7 @@
 import { natsBroker } from '../brokers/nats/nats-broker';
 import { rabbitmqBroker } from '../brokers/rabbitmq/rabbitmq-broker';
 import { redisBroker } from '../brokers/redis/redis-broker';
-import { kafka } from '../services/kafka';
+import { kafka } from '../brokers/kafka/kafka-service';
 import { postgres } from '../services/postgres';
 import type { ServiceDefinition } from '../services/service';
 

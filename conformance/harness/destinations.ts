@@ -3,6 +3,7 @@ import type { BrokerClient, Destination, DestinationKind } from '../brokers/brok
 import { loadBroker } from '../brokers/find-broker';
 import type { Service } from '../services/service';
 import { undoOnExit } from '../services/undo-on-exit';
+import { SetupError } from '../support/errors';
 
 /** A running broker, and the suite's own client of it. */
 export interface BrokerAccess {
@@ -12,15 +13,22 @@ export interface BrokerAccess {
   readonly client: BrokerClient;
 }
 
+interface Naming {
+  /** A name that the user chose, in place of a random one. */
+  readonly name?: string;
+  readonly nameEnding?: string;
+}
+
 /** A destination that nobody else uses. On a user's own broker it is removed even after Ctrl-C. */
 export async function freshDestination(
   stage: BrokerAccess,
   kind: DestinationKind,
   partitions?: number,
-  nameEnding = '',
+  { name: fixedName, nameEnding = '' }: Naming = {},
 ): Promise<Destination> {
   const { service, brokerLocation, client } = stage;
-  const name = `outbox-conformance-${randomBytes(8).toString('hex')}${nameEnding}`;
+  if (fixedName !== undefined) await demandUnused(client, fixedName);
+  const name = fixedName ?? `outbox-conformance-${randomBytes(8).toString('hex')}${nameEnding}`;
   const forget =
     service.source === 'url'
       ? undoOnExit(__filename, discard, brokerLocation, service.url, name, kind)
@@ -33,8 +41,21 @@ export async function freshDestination(
     topic: destination.topic,
     oversizeBytes: destination.oversizeBytes,
     read: () => destination.read(),
+    readNew: destination.readNew?.bind(destination),
+    limitSize: destination.limitSize?.bind(destination),
     remove: () => destination.remove().then(forget),
   };
+}
+
+async function demandUnused(client: BrokerClient, name: string): Promise<void> {
+  if (!client.exists)
+    throw new SetupError(
+      `This broker cannot tell whether ${name} exists, so the suite must choose the name.`,
+    );
+  if (await client.exists(name))
+    throw new SetupError(
+      `The topic ${name} exists already, and the suite touches only topics that it creates.`,
+    );
 }
 
 export async function discard(

@@ -1,6 +1,6 @@
 import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
 import { isProduce } from '../../faults/kafka/requests';
-import { kafka } from '../../services/kafka';
+import { kafka } from './kafka-service';
 import type { Broker } from '../broker';
 
 export const kafkaBroker = {

@@ -1,4 +1,4 @@
-import { Kafka, logLevel, PartitionAssigners, type Admin, type Cluster } from 'kafkajs';
+import { ConfigResourceTypes, Kafka, logLevel, PartitionAssigners, type Admin, type Cluster } from 'kafkajs';
 import { waitUntil } from '../../support/waiting';
 import {
   addressOf,
@@ -6,9 +6,10 @@ import {
   type BrokerClient,
   type Destination,
   type DestinationKind,
+  type StoredMessage,
 } from '../broker';
 import { oneAtATime } from '../../support/one-at-a-time';
-import { readTopic } from './read-topic';
+import { TopicReader } from './topic-reader';
 
 const TIMEOUT_MS = 30_000;
 
@@ -19,6 +20,9 @@ const TOPIC_SETTINGS: Record<DestinationKind, Record<string, string>> = {
   refusing: { 'cleanup.policy': 'compact' },
   unroutable: {},
 };
+
+const entriesOf = (settings: Record<string, string>) =>
+  Object.entries(settings).map(([name, value]) => ({ name, value }));
 
 /** Creates, reads and deletes topics. Reading joins no consumer group, so it leaves nothing behind. */
 export class KafkaClient implements BrokerClient {
@@ -51,37 +55,68 @@ export class KafkaClient implements BrokerClient {
     kind: DestinationKind = 'open',
     partitions?: number,
   ): Promise<Destination> {
-    const exists = async (): Promise<boolean> =>
-      kind !== 'unroutable' || (await this.admin.listTopics()).includes(topic);
-    // A leader may be a moment behind the controller, so a failed read is tried again.
-    const read = async (): ReturnType<Destination['read']> => {
-      let failure: unknown;
-      const attempt = () =>
-        this.inTurn(() => readTopic(this.cluster, topic)).catch((error: unknown) => void (failure = error));
-      return waitUntil(`the records of ${topic}`, attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
-        throw failure;
-      });
-    };
+    // The broker unpacks what a producer compressed, so that reading needs no codec.
+    const settings = { 'compression.type': 'uncompressed', ...TOPIC_SETTINGS[kind] };
+    const exists = async (): Promise<boolean> => kind !== 'unroutable' || this.exists(topic);
+    const read = (): Promise<StoredMessage[]> => this.advance(new TopicReader(this.cluster, topic));
     if (kind !== 'unroutable') {
-      // The broker unpacks what a producer compressed, so that reading needs no codec.
-      const settings = { 'compression.type': 'uncompressed', ...TOPIC_SETTINGS[kind] };
-      const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
       const numPartitions = partitions ?? (kind === 'open' ? 3 : 1);
       await this.admin.createTopics({
         waitForLeaders: false,
         timeout: TIMEOUT_MS,
-        topics: [{ topic, numPartitions, configEntries }],
+        topics: [{ topic, numPartitions, configEntries: entriesOf(settings) }],
       });
       await read();
     }
+    const follower = new TopicReader(this.cluster, topic);
     return {
       topic,
       oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
       read: async () => ((await exists()) ? read() : []),
+      readNew: async () => ((await exists()) ? this.advance(follower) : []),
+      limitSize: (bytes) => this.configure(topic, { ...settings, 'max.message.bytes': String(bytes) }),
       remove: async () => {
-        if (await exists()) await this.admin.deleteTopics({ topics: [topic], timeout: TIMEOUT_MS });
+        if (await exists()) await this.remove(topic);
       },
     };
+  }
+
+  async exists(topic: string): Promise<boolean> {
+    return (await this.admin.listTopics()).includes(topic);
+  }
+
+  /** A leader may be a moment behind the controller, so a failed read is tried again. */
+  private advance(reader: TopicReader): Promise<StoredMessage[]> {
+    let failure: unknown;
+    const attempt = () =>
+      this.inTurn(() => reader.readNew()).catch((error: unknown) => void (failure = error));
+    return waitUntil('the records of a topic', attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
+      throw failure;
+    });
+  }
+
+  /** Replaces every setting of the topic, and returns once the broker has them. */
+  private async configure(name: string, settings: Record<string, string>): Promise<void> {
+    const topic = { type: ConfigResourceTypes.TOPIC, name };
+    await this.admin.alterConfigs({
+      validateOnly: false,
+      resources: [{ ...topic, configEntries: entriesOf(settings) }],
+    });
+    const applied = async (): Promise<boolean | undefined> => {
+      const { resources } = await this.admin.describeConfigs({
+        includeSynonyms: false,
+        resources: [{ ...topic, configNames: Object.keys(settings) }],
+      });
+      return resources[0]?.configEntries.every((entry) => entry.configValue === settings[entry.configName]);
+    };
+    await waitUntil(`the settings of ${name} to apply`, applied, { timeoutMs: TIMEOUT_MS });
+  }
+
+  /** Returns once the name is free again. */
+  private async remove(topic: string): Promise<void> {
+    await this.admin.deleteTopics({ topics: [topic], timeout: TIMEOUT_MS });
+    const gone = async (): Promise<boolean> => !(await this.exists(topic));
+    await waitUntil(`the topic ${topic} to go`, gone, { timeoutMs: TIMEOUT_MS });
   }
 
   async close(): Promise<void> {

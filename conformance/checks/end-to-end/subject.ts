@@ -1,6 +1,6 @@
 import type { WorkerOptions } from '../../driver/worker';
 import type { RunContext, Session, Subject } from '../../harness/suite';
-import { kafka } from '../../services/kafka';
+import { kafka } from '../../brokers/kafka/kafka-service';
 import { RelaySession } from '../relay/scenario/relay-session';
 import { END_TO_END_CHECKS, type EndToEnd } from './checks';
 

@@ -44,7 +44,7 @@ export class Trial {
     partitions?: number,
     nameEnding?: string,
   ): Promise<Destination> {
-    const destination = await freshDestination(this.stage, kind, partitions, nameEnding);
+    const destination = await freshDestination(this.stage, kind, partitions, { nameEnding });
     this.destinations.push(destination);
     return destination;
   }

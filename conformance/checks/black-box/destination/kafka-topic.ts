@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigResourceTypes, Kafka, logLevel, type Admin, type Consumer, type KafkaMessage } from 'kafkajs';
 import { NotRun, SetupError } from '../../../harness/check';
-import { kafka, kafkaAddress } from '../../../services/kafka';
+import { kafka, kafkaAddress } from '../../../brokers/kafka/kafka-service';
 import type { Services } from '../../../services/service';
 import { undoOnExit } from '../../../services/undo-on-exit';
 import { errorMessage } from '../../../support/error-message';

@@ -1,5 +1,5 @@
-import { kafka } from './kafka';
-import { ServicePool } from './service-pool';
+import { kafka } from './kafka-service';
+import { ServicePool } from '../../services/service-pool';
 
 test('a broker given by URL outlives the pool', async () => {
   const pool = new ServicePool();

@@ -1,7 +1,7 @@
-import { waitUntil } from '../support/waiting';
-import { startContainer } from './containers';
-import { startLocalKafka, throwawaySettings } from './local-kafka';
-import type { ServiceDefinition } from './service';
+import { waitUntil } from '../../support/waiting';
+import { startContainer } from '../../services/containers';
+import { startLocalKafka, throwawaySettings } from '../../services/local-kafka';
+import type { ServiceDefinition } from '../../services/service';
 
 export const kafka: ServiceDefinition = {
   name: 'kafka',
