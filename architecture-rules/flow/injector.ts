@@ -1,19 +1,33 @@
 import { ts } from 'ts-morph';
 import { once } from '../project/memo';
-import { symbolOf } from '../project/symbols';
+import { isNullish, symbolOf, unionMembers } from '../project/symbols';
 import { constantText, isImplemented } from '../project/syntax';
 import { argumentsOf, invoke } from './calls';
 import { lastName } from './code-index';
 import { symbolValues } from './declarations';
 import { member } from './members';
+import { decorator, decoratorsOf, Modules } from './modules';
 import type { Tracer } from './tracer';
-import { isPresent, opaque, through, type Arguments, type Scope, type Value, type ValueOf } from './value';
+import {
+  absent,
+  isPresent,
+  opaque,
+  through,
+  type Arguments,
+  type Scope,
+  type Value,
+  type ValueOf,
+} from './value';
 
 type Provider = ValueOf<'object'>;
 
 /** NestJS-style injection: `{ provide, useClass | useValue | useFactory | useExisting }`, `@Inject` and `inject`. */
 export class Injector {
-  constructor(private readonly tracer: Tracer) {}
+  private readonly modules: Modules;
+
+  constructor(private readonly tracer: Tracer) {
+    this.modules = new Modules(tracer);
+  }
 
   /** What the container passes for a constructor parameter, a factory parameter or a decorated property. */
   supplying(
@@ -39,11 +53,23 @@ export class Injector {
       typeName && ts.isTypeReferenceNode(typeName) ? symbolOf(tracer.checker, typeName.typeName) : undefined;
     const tokens = argument ? tracer.values(argument) : symbolValues(tracer, byType, target, undefined);
     const provided = through([target], this.provided(tokens));
-    const isOptional = decoratorsOf(target).some((call) => lastName(call.expression) === 'Optional');
+    const consumer = ts.isParameter(target) ? target.parent.parent : target.parent;
+    if (decorator(target, 'Optional') && (provided.length > 0 || !hasCallers))
+      return [...provided, ...this.mayLack(consumer, tokens, target)];
     if (provided.length > 0 || hasCallers) return provided;
-    return isOptional
-      ? [{ kind: 'absent', node: target, via: [] }]
-      : opaque(target, 'no provider for its injection token was found');
+    return opaque(target, 'no provider for its injection token was found');
+  }
+
+  /** An optional injection gives `undefined`, whatever its type says, unless a provider is registered on every path. */
+  private mayLack(consumer: ts.Node, tokens: readonly Value[], target: ts.Node): Value[] {
+    const wanted = tokens.map((token) => this.identity(token));
+    const isToken = (entry: Value): boolean =>
+      (entry.kind === 'object' ? this.part(entry, 'provide') : [entry]).some((one) =>
+        wanted.includes(this.identity(one)),
+      );
+    if (this.modules.alwaysOffer(consumer, isToken)) return [];
+    const isTyped = unionMembers(this.tracer.checker.getTypeAtLocation(target)).some(isNullish);
+    return absent(target).map((value) => ({ ...value, despiteType: !isTyped }));
   }
 
   /** What `container.get(token)` gives. */
@@ -98,10 +124,19 @@ export class Injector {
 
   private injectedArguments(provider: Provider): Arguments {
     return (position) => {
-      const tokens = this.part(provider, 'inject')
-        .flatMap((list) => member(this.tracer, list, String(position), provider.node))
-        .flatMap((token) => (token.kind === 'object' ? this.part(token, 'token') : token));
+      const entries = this.part(provider, 'inject').flatMap((list) =>
+        member(this.tracer, list, String(position), provider.node),
+      );
+      const tokens = entries.flatMap((token) =>
+        token.kind === 'object' ? this.part(token, 'token') : token,
+      );
       const provided = this.provided(tokens);
+      const optional = entries.find(
+        (entry) =>
+          entry.kind === 'object' &&
+          this.part(entry, 'optional').some(({ node }) => node.kind !== ts.SyntaxKind.FalseKeyword),
+      );
+      if (optional) return [...provided, ...this.mayLack(provider.node, tokens, optional.node)];
       return provided.length > 0
         ? provided
         : opaque(provider.node, 'no provider for its injection token was found');
@@ -142,8 +177,4 @@ export class Injector {
       }));
     }),
   );
-}
-
-function decoratorsOf(node: ts.HasDecorators): ts.CallExpression[] {
-  return (ts.getDecorators(node) ?? []).map(({ expression }) => expression).filter(ts.isCallExpression);
 }

@@ -39,7 +39,7 @@ export class Tracer {
     const mayBeAbsent = unionMembers(type).some(
       (one) => isNullish(one) || one.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown),
     );
-    return mayBeAbsent ? values : values.filter(isPresent);
+    return mayBeAbsent ? values : values.filter((value) => value.kind !== 'absent' || value.despiteType);
   }
 
   valuesOrAbsent(node: ts.Expression, scope?: Scope): Value[] {

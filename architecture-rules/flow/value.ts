@@ -16,7 +16,8 @@ export type Value = { readonly node: ts.Node; readonly via: readonly ts.Node[] }
   | { readonly kind: 'module'; readonly symbol: ts.Symbol }
   /** The result of `Object.assign`, or of a rest element that omits some members. */
   | { readonly kind: 'copy'; readonly sources: readonly Value[][]; readonly omitted: readonly string[] }
-  | { readonly kind: 'primitive' | 'absent' }
+  | { readonly kind: 'primitive' }
+  | { readonly kind: 'absent'; readonly despiteType?: boolean }
   /** A parameter that no production code passes, or something read from it. */
   | { readonly kind: 'outside'; readonly parameter: ts.ParameterDeclaration; readonly type?: ts.Type }
   | { readonly kind: 'opaque'; readonly why: string; readonly type?: ts.Type }

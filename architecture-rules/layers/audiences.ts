@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { allowedSources } from '../project/allowed-sources';
 import type { Codebase } from '../project/codebase';
 import { memoize } from '../project/memo';
 import { exportedDeclarations } from '../project/symbols';
@@ -20,7 +21,7 @@ export type Audience =
 export function searches(
   codebase: Codebase,
   isSdk: (name: string) => boolean,
-): (audience: Audience) => LeakSearch {
+): (audience: Audience, chosen?: ReadonlySet<ts.Declaration>) => LeakSearch {
   const { checker } = typedProgram(codebase);
   const isMarked = (type: ts.Declaration): boolean => isMarkedInternal(codebase, type);
   const isAdapters = (type: ts.Declaration): boolean => isAdapterType(codebase, type);
@@ -39,12 +40,16 @@ export function searches(
     'other result': isMarked,
   };
   const [ofPorts, ofResults] = [new TypeParts(codebase, true), new TypeParts(codebase, false)];
-  return memoize(
-    (audience) =>
-      new LeakSearch(audience.endsWith('port') ? ofPorts : ofResults, ({ packageName, declaration }) =>
-        packageName === undefined ? !!declaration && isInternal[audience](declaration) : isSdk(packageName),
-      ),
-  );
+  const search = (audience: Audience, chosen?: ReadonlySet<ts.Declaration>): LeakSearch =>
+    new LeakSearch(audience.endsWith('port') ? ofPorts : ofResults, ({ packageName, declaration }) => {
+      if (packageName !== undefined) return isSdk(packageName);
+      return (
+        !!declaration &&
+        isInternal[chosen?.has(declaration) ? 'implementation result' : audience](declaration)
+      );
+    });
+  const shared = memoize((audience: Audience) => search(audience));
+  return (audience, chosen) => (chosen?.size ? search(audience, chosen) : shared(audience));
 }
 
 /** Who gets the result of a member of an exported declaration, which implements `ports`. */
@@ -67,7 +72,8 @@ export function audienceOf(
 }
 
 function isAdapterType(codebase: Codebase, declaration: ts.Declaration): boolean {
-  return !codebase.inCore(declaration.getSourceFile().fileName);
+  const { fileName } = declaration.getSourceFile();
+  return !codebase.inCore(fileName) && !allowedSources(codebase).has(fileName);
 }
 
 export function isMarkedInternal(

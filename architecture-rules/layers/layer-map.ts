@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { ArchitectureConfigError } from '../config';
+import { allowedSources } from '../project/allowed-sources';
 import type { Codebase } from '../project/codebase';
 import { closure, memoizeWeakly } from '../project/memo';
 import { ancestors } from '../project/paths';
@@ -11,7 +12,7 @@ export const layerMap = memoizeWeakly((codebase: Codebase): ReadonlyMap<string, 
   for (const file of codebase.production()) {
     const layer = configuredLayer(codebase, file);
     if (layer) layers.set(file, layer);
-    else rest.add(file);
+    else if (!allowedSources(codebase).has(file)) rest.add(file);
   }
   if (codebase.config.adapters) return layers;
   // A `main.ts` above the composition root, or a script, may start it. Once a layer imports it, it is an adapter.

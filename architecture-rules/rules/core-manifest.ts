@@ -8,10 +8,11 @@ import {
   productionSections,
   type Dependency,
 } from '../manifest/dependency-tree';
+import { isAllowedLink } from '../project/allowed-sources';
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
 import type { Package } from '../project/packages';
-import { typedPackage } from '../project/paths';
+import { packageOfSpecifier, typedPackage } from '../project/paths';
 import { violations, type Fault } from '../project/places';
 import { descendants, propertyName } from '../project/syntax';
 import { count, type Rule, type Violation } from '../rule';
@@ -48,7 +49,13 @@ function outsideDependencies(codebase: Codebase, core: Package): Violation[] {
   const isAllowed = namesMatcher(codebase.config.allowedImports);
   const files = codebase.coreFiles.filter((file) => codebase.packages.holding(file) === core);
   const imports = files.flatMap(codebase.sources.imports);
-  const used = new Set(imports.flatMap(({ target }) => (target.kind === 'package' ? target.name : [])));
+  const linked = imports
+    .filter(isAllowedLink(codebase))
+    .map(({ specifier = '' }) => packageOfSpecifier(specifier));
+  const used = new Set([
+    ...linked,
+    ...imports.flatMap(({ target }) => (target.kind === 'package' ? target.name : [])),
+  ]);
   if (codebase.resolver.optionsFor(files[0] ?? '').importHelpers) used.add('tslib');
   const allowedSubpaths = imports.flatMap(({ target, specifier = '' }) =>
     target.kind === 'package' && isAllowed(specifier) ? target.name : [],
@@ -56,7 +63,7 @@ function outsideDependencies(codebase: Codebase, core: Package): Violation[] {
   const faults = declared(core.manifest, productionSections).flatMap((dependency): Fault | [] => {
     const { name, section } = dependency;
     const isUsed = used.has(typedPackage(name));
-    const isListed = isAllowed(typedPackage(name)) || allowedSubpaths.includes(name);
+    const isListed = isAllowed(typedPackage(name)) || [...allowedSubpaths, ...linked].includes(name);
     if (corePackages(codebase).some(({ manifest }) => manifest.name === name) || (isUsed && isListed))
       return [];
     return {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isAllowedLink } from '../project/allowed-sources';
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
 import { hasTestName, isSource } from '../project/paths';
@@ -72,6 +73,7 @@ function importFault(
     );
   }
   if (target.kind === 'file') {
+    if (isAllowedLink(codebase)(found)) return undefined;
     // A glob such as `core/**/*.ts` leaves out the data files that lie beside the sources.
     const isBeside = (file: string): boolean => path.posix.dirname(file) === path.posix.dirname(target.file);
     if (codebase.inCore(target.file) || (!isSource(target.file) && codebase.coreFiles.some(isBeside)))

@@ -3,6 +3,7 @@ import { audienceOf, isMarkedInternal, searches } from '../layers/audiences';
 import { heldParts, resultParts, type Exposed } from '../layers/exposed-types';
 import { layerMap } from '../layers/layer-map';
 import { isPort, portsOf, privateHelpers, publicOutlets, type Outlet } from '../layers/public-surface';
+import { chosenTypes } from '../layers/type-arguments';
 import { brokerSdks } from '../libraries';
 import type { Codebase } from '../project/codebase';
 import { namesMatcher } from '../project/globs';
@@ -48,7 +49,9 @@ export const noLeakedTypes: Rule = {
           const name = ts.isExportAssignment(outlet) ? '' : (propertyName(outlet.name) ?? '');
           const audience = audienceOf(codebase, declaration, implemented, name);
           if (audience === 'other result' && !mayLeak(file)) continue;
-          const leak = searchFor(audience).from(partsOf(outlet));
+          const chosen =
+            audience === 'port result' ? chosenTypes(codebase, declaration, implemented, name) : undefined;
+          const leak = searchFor(audience, chosen).from(partsOf(outlet));
           if (leak) faults.push(leakFault(codebase, outlet, 'the return type of', leak));
         }
         const inherited = bases
