@@ -14,6 +14,8 @@ export interface Suite<Config = unknown> {
   /** The JSON Schema of the value under `key`. */
   readonly configSchema: SchemaObject;
   readonly catalogue: readonly CheckDescription[];
+  /** Where subjects have a `reportedId`: whether one of any name would report this check as `id`. */
+  isReportedAs?(checkId: string, id: string): boolean;
   /** Starts nothing. Throws `SetupError` for a config that the schema cannot refuse. */
   subjects(config: Config, project: Project): Subject[];
 }

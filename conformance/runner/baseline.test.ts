@@ -1,8 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { scriptedSuite } from '../../fixtures/scripted/suite';
 import { scratchProject } from '../../test-support/scratch-project';
 import { failing, runScripts, statusesOf, trait } from '../../test-support/scripted-run';
+import { adapterSuite } from '../checks/adapter/suite';
+import { blackBoxSuite } from '../checks/black-box/suite';
+import { leftOutWhen } from '../harness/needs';
+import { LeftOut } from '../support/errors';
 import { runConformance } from './run-conformance';
 
 const FILE = 'outbox-conformance.baseline.json';
@@ -146,6 +150,66 @@ describe('updating', () => {
       'removed a/fixed, which no longer fails (its reason was: why a/fixed)',
       'removed gone, which names no check (its reason was: why gone)',
     ]);
+  });
+
+  test.each([
+    ['no adapter', {}],
+    ['another adapter', { adapters: [{ name: 'billing', broker: 'kafka', command: ['true'] }] }],
+  ])("a config with %s keeps, and names, the entries of another config's", async (_, adapters) => {
+    const old = {
+      formatVersion: 1,
+      traits: { 'adapter/orders/lost-ack': pin('rejects') },
+      waived: [
+        waiver('adapter/orders/acks-all'),
+        waiver('adapter/eu/orders/headers'),
+        waiver('black-box/burst'),
+      ],
+    };
+    const directory = scratchProject({
+      [FILE]: { ...old, waived: [...old.waived, waiver('adapter/orders/acks')] },
+    });
+    const report = await runConformance(
+      { scripted: [{ id: 'a' }], ...adapters },
+      { directory, suites: [scriptedSuite, adapterSuite, blackBoxSuite], only: ['a'], updateBaseline: true },
+    );
+    expect([report.exitCode, read(directory)]).toEqual([0, old]);
+    expect(report.unsupportedClaims.at(-1).text).toMatch(/no effect.*adapter\/orders\/acks-all/);
+  });
+
+  test.each([
+    ['before it runs', (check) => ({ facts: {}, checks: [{ ...check, needs: [leftOutWhen(() => 'no')] }] })],
+    ['as it runs', (check) => ({ checks: [{ ...check, run: () => Promise.reject(new LeftOut('no')) }] })],
+    ['of its plan', () => ({ checks: [] })],
+  ])('keeps the waiver of a check that a subject leaves out %s', async (_, leaving) => {
+    const [other] = scriptedSuite.subjects([{ id: 'b' }], {});
+    const suite = {
+      ...scriptedSuite,
+      catalogue: other.checks,
+      subjects: (...given) => [
+        ...scriptedSuite.subjects(...given),
+        { ...other, ...leaving(other.checks[0]) },
+      ],
+    };
+    const directory = scratchProject({ [FILE]: { formatVersion: 1, waived: [waiver('b')] } });
+    const options = { directory, suites: [suite], updateBaseline: true };
+    expect((await runConformance({ scripted: [{ id: 'a' }] }, options)).exitCode).toBe(0);
+    expect(read(directory).waived).toEqual([waiver('b')]);
+  });
+
+  test('updates at once each keep what the others add', async () => {
+    const directory = scratchProject();
+    const ids = ['a', 'b', 'c', 'd'];
+    const scripts = ids.map((id) => failing(id));
+    const reports = await Promise.all(
+      ids.map((id) => runScripts(scripts, { directory, only: [id], updateBaseline: true })),
+    );
+    expect(reports.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0]);
+    expect(
+      read(directory)
+        .waived.map(({ check }) => check)
+        .sort(),
+    ).toEqual(ids);
+    expect(readdirSync(directory)).toEqual([FILE]);
   });
 
   test('writes nothing after a problem of the run', async () => {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { access, constants, mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { lock } from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
 import type { CommonConfig } from '../config/config-schema';
 import { readJsonFile } from '../config/json-file';
@@ -60,11 +61,29 @@ export function readBaseline(file: string): Baseline {
   return baseline;
 }
 
-export async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
+/**
+ * Rewrites the file from what it holds now, under a lock: another run, or a person, may have changed it
+ * since this run began.
+ */
+export async function changeBaseline<Update extends { baseline: Baseline }>(
+  file: string,
+  change: (current: Baseline) => Update,
+): Promise<Update> {
+  let release: (() => Promise<void>) | undefined;
   try {
     await mkdir(path.dirname(file), { recursive: true });
-    await writeFileAtomic(file, `${JSON.stringify(baseline, null, 2)}\n`);
+    // The lock would try again for half a minute.
+    await access(path.dirname(file), constants.W_OK);
+    release = await lock(file, {
+      realpath: existsSync(file),
+      retries: { retries: 300, factor: 1, minTimeout: 100 },
+    });
+    const update = change(readBaseline(file));
+    await writeFileAtomic(file, `${JSON.stringify(update.baseline, null, 2)}\n`);
+    return update;
   } catch (error) {
     throw new SetupError(`${file} could not be written: ${errorMessage(error)}`);
+  } finally {
+    await release?.();
   }
 }

@@ -2,6 +2,7 @@ import { configSchema, type CommonConfig } from '../config/config-schema';
 import { demandSchema } from '../config/schema-errors';
 import { SetupError, type Check } from '../harness/check';
 import type { Project, Subject, Suite } from '../harness/suite';
+import { refuseWindows } from '../support/platform';
 
 export interface PlannedCheck {
   /** The id in reports and baselines. */
@@ -15,12 +16,14 @@ export interface Plan {
   readonly config: CommonConfig;
   /** Every check of every subject that the config names, in catalogue order. */
   readonly checks: readonly PlannedCheck[];
+  readonly namedSuites: readonly Suite[];
   /** Suites that the config does not name. */
   readonly absentSuites: readonly Suite[];
 }
 
 /** Validates the config and lists its checks. Starts nothing. */
 export function planRun(config: unknown, project: Project, suites: readonly Suite[]): Plan {
+  refuseWindows();
   demandSchema(configSchema(suites), config, project.configFile);
   const values = config as CommonConfig & Record<string, unknown>;
   const named = suites.filter((suite) => values[suite.key] !== undefined);
@@ -43,5 +46,10 @@ export function planRun(config: unknown, project: Project, suites: readonly Suit
     throw new SetupError(
       `${project.configFile}: two subjects would both report ${twice.id}. Give each its own name.`,
     );
-  return { config: values, checks, absentSuites: suites.filter((suite) => !named.includes(suite)) };
+  return {
+    config: values,
+    checks,
+    namedSuites: named,
+    absentSuites: suites.filter((suite) => !named.includes(suite)),
+  };
 }

@@ -4,7 +4,7 @@ import type { CommonConfig } from '../config/config-schema';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
 import { problemText, type Attempt } from './attempt';
-import { baselineFile, demandBaseline, readBaseline, writeBaseline, type Baseline } from './baseline';
+import { baselineFile, changeBaseline, demandBaseline, readBaseline, type Baseline } from './baseline';
 import { SetupError } from '../harness/check';
 import { gapsOf } from './gaps';
 import { judge } from './judge';
@@ -15,7 +15,7 @@ import { revisionOf } from './revision';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
 import { subjectRuns, type SubjectRun } from './run-subject';
 import { applicable, leftOutClaim, selectChecks } from './selection';
-import { baselineFailure, staleWaivers, unknownEntries } from './stale-entries';
+import { baselineFailure, idleEntries, staleWaivers, unknownEntries } from './stale-entries';
 import { updateBaseline } from './update-baseline';
 import { emptyReport, withVerdict } from './verdict';
 
@@ -103,8 +103,10 @@ export class Run {
   async updateBaseline(): Promise<void> {
     if (this.report.problems.length > 0 || this.options.signal?.aborted)
       throw new SetupError('The baseline was left as it is, because the run itself went wrong.');
-    const { baseline, changes } = updateBaseline(this.baseline, this.results(), this.plan);
-    await writeBaseline(this.baselineFile, baseline);
+    const { baseline, changes } = await changeBaseline(this.baselineFile, (current) => {
+      this.baseline = this.options.baseline ?? current;
+      return updateBaseline(this.baseline, this.results(), this.plan);
+    });
     this.baseline = baseline;
     this.options.listener?.baselineUpdated?.(this.baselineFile, changes);
   }
@@ -136,6 +138,7 @@ export class Run {
           ...report.unsupportedClaims,
           ...this.leftOut.values(),
           ...gapsOf(plan, results, this.leftOut.size),
+          ...idleEntries(baseline, plan),
         ],
         problems: report.problems.map((problem) => this.services.redact(problem)),
       },

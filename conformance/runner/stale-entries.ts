@@ -1,4 +1,4 @@
-import type { CheckResult, Finding } from '../../reports/model';
+import type { CheckResult, Claim, Finding } from '../../reports/model';
 import { didYouMean } from '../support/did-you-mean';
 import type { Baseline, Waiver } from './baseline';
 import type { CheckDescription } from '../harness/check';
@@ -12,30 +12,48 @@ export const BASELINE_CHECK: CheckDescription = {
   remedy: 'Remove or correct the entry, or run with --update-baseline.',
 };
 
-/** Checks of suites that this config leaves out still count: two configs may share a baseline. */
-export function knownChecks(plan: Plan): Map<string, CheckDescription> {
-  return new Map([
-    ...plan.absentSuites.flatMap((suite) => suite.catalogue).map((check) => [check.id, check] as const),
-    ...plan.checks.map(({ id, check }) => [id, check] as const),
-  ]);
+/** The check that an entry names, in this config or in any other: two configs may share a baseline. */
+export function checkNamed(id: string, plan: Plan): CheckDescription | undefined {
+  const planned = plan.checks.find((one) => one.id === id);
+  if (planned) return planned.check;
+  return [...plan.namedSuites, ...plan.absentSuites].flatMap((suite) => {
+    const needsSubjectName = suite.isReportedAs && plan.namedSuites.includes(suite);
+    return suite.catalogue.filter(
+      (check) => (check.id === id && !needsSubjectName) || suite.isReportedAs?.(check.id, id),
+    );
+  })[0];
 }
 
 export function unknownEntries(baseline: Baseline, plan: Plan): Finding[] {
-  const known = knownChecks(plan);
-  const all = [...known.keys()];
-  const traits = all.filter((id) => known.get(id)?.level === 'trait');
-  const outside = (section: string, noun: string, ids: string[], allowed: string[]): Finding[] =>
+  const candidates = [...plan.checks, ...plan.absentSuites.flatMap(({ catalogue }) => catalogue)];
+  const outside = (section: string, noun: string, ids: string[], fits: (id: string) => boolean): Finding[] =>
     ids
-      .filter((id) => !allowed.includes(id))
+      .filter((id) => !fits(id))
       .map((id) => ({
         expected: `each entry under "${section}" to name a ${noun}`,
-        observed: `"${id}" names no ${noun}.${didYouMean(id, allowed)}`,
+        observed: `"${id}" names no ${noun}.${didYouMean(id, candidates.map((check) => check.id).filter(fits))}`,
       }));
   const waived = (baseline.waived ?? []).map(({ check }) => check);
   return [
-    ...outside('traits', 'trait', Object.keys(baseline.traits ?? {}), traits),
-    ...outside('waived', 'check', waived, all),
+    ...outside(
+      'traits',
+      'trait',
+      Object.keys(baseline.traits ?? {}),
+      (id) => checkNamed(id, plan)?.level === 'trait',
+    ),
+    ...outside('waived', 'check', waived, (id) => checkNamed(id, plan) !== undefined),
   ];
+}
+
+/** A mistyped adapter name looks like another config's adapter, so such entries are at least named. */
+export function idleEntries(baseline: Baseline, plan: Plan): Claim[] {
+  const ids = [...Object.keys(baseline.traits ?? {}), ...(baseline.waived ?? []).map(({ check }) => check)];
+  const idle = [...new Set(ids)].filter(
+    (id) => checkNamed(id, plan) && !plan.checks.some((one) => one.id === id),
+  );
+  if (idle.length === 0) return [];
+  const text = `These baseline entries had no effect, since this config has no such check: ${idle.join(', ')}.`;
+  return [{ id: 'idle-baseline-entries', text }];
 }
 
 /** How many of a result's findings a waiver is about. A drifted trait is pinned, never waived. */

@@ -2,7 +2,7 @@ import type { CheckResult } from '../../reports/model';
 import { excerpt } from '../support/excerpt';
 import type { Baseline, Pin, Waiver } from './baseline';
 import type { Plan } from './plan';
-import { findingsCovered, knownChecks } from './stale-entries';
+import { checkNamed, findingsCovered } from './stale-entries';
 
 export interface BaselineUpdate {
   readonly baseline: Baseline;
@@ -14,13 +14,12 @@ const UNREVIEWED = 'Recorded by --update-baseline';
 
 /** Accepts what this run saw. Entries of checks that it did not run stay as they are. */
 export function updateBaseline(old: Baseline, results: readonly CheckResult[], plan: Plan): BaselineUpdate {
-  const known = knownChecks(plan);
   const ran = results.filter(({ status }) => status !== 'not-run');
   const changes: string[] = [];
 
   const traits: Record<string, Pin> = {};
   for (const [id, pin] of Object.entries(old.traits ?? {})) {
-    if (known.get(id)?.level === 'trait') traits[id] = pin;
+    if (checkNamed(id, plan)?.level === 'trait') traits[id] = pin;
     else changes.push(`removed ${id}, which names no trait (its reason was: ${pin.reason})`);
   }
   for (const { id, trait } of ran) {
@@ -34,7 +33,7 @@ export function updateBaseline(old: Baseline, results: readonly CheckResult[], p
   const waived = (old.waived ?? []).flatMap((waiver) => {
     const result = ran.find(({ id }) => id === waiver.check);
     const covered = result && findingsCovered(waiver, result);
-    if (known.has(waiver.check) && covered !== 0) {
+    if (checkNamed(waiver.check, plan) && covered !== 0) {
       const kept = covered && waiver.finding !== undefined ? withCount(waiver, covered) : waiver;
       if ((kept.count ?? 1) !== (waiver.count ?? 1)) changes.push(`recounted ${nameOf(waiver)}`);
       return [kept];

@@ -66,6 +66,8 @@ export const adapterSuite: Suite<AdapterConfig[]> = {
   key: 'adapters',
   title: 'Broker adapters',
   catalogue: ADAPTER_CHECKS,
+  isReportedAs: (checkId, id) =>
+    id !== checkId && id.startsWith('adapter/') && id.endsWith(checkId.slice('adapter'.length)),
   configSchema: {
     type: 'array',
     items: {
