@@ -6,23 +6,45 @@ import { htmlPage } from './html/page';
 import { reportJson } from './json';
 import { junitXml } from './junit';
 import type { RunReport } from './model';
+import { foreignFilesText, isForeign, removeOtherHistories } from './own-files';
 
-const WRITERS: Record<string, (report: RunReport, folders: Folders) => string> = {
-  'report.json': reportJson,
-  'junit.xml': junitXml,
-  'index.html': htmlPage,
-  'summary.md': summaryMarkdown,
-  'code-quality.json': gitlabCodeQuality,
+interface Writer {
+  render(report: RunReport, folders: Folders): string;
+  /** Matches the file of an earlier run, or a stub that holds nothing to lose. */
+  mark: RegExp;
+}
+
+const WRITERS: Record<string, Writer> = {
+  'report.json': {
+    render: reportJson,
+    mark: /"suite":\s*\{\s*"name":\s*"outbox-conformance"|^\{\s*"verdict":\s*"\w+"\s*\}\s*$/,
+  },
+  'junit.xml': { render: junitXml, mark: /<testsuites\s+name="outbox-conformance: |^<testsuites\/>\s*$/ },
+  'index.html': { render: htmlPage, mark: /<title>[^<]* · outbox-conformance<\/title>/ },
+  'summary.md': { render: summaryMarkdown, mark: /^## outbox-conformance: / },
+  'code-quality.json': {
+    render: gitlabCodeQuality,
+    mark: /^\[\s*(\]|\{\s*"check_name":\s*"[^"]+",\s*"description":\s*"Expected: )/,
+  },
 };
 
-/** Synchronous, so that it can run as the process exits. Earlier reports go first, in case a write fails. */
+/**
+ * Synchronous, so that it can run as the process exits. Earlier reports go first, in case a write fails.
+ * Throws, and writes nothing, where a file that is no report would be overwritten.
+ */
 export function writeReports(
   report: RunReport,
   directory: string,
   folders: Folders = { project: '.', checkout: '.' },
 ): void {
   mkdirSync(directory, { recursive: true });
-  for (const name of Object.keys(WRITERS)) rmSync(path.join(directory, name), { force: true });
-  for (const [name, render] of Object.entries(WRITERS))
-    writeFileSync(path.join(directory, name), render(report, folders));
+  const foreign: string[] = [];
+  for (const [name, { mark }] of Object.entries(WRITERS)) {
+    if (isForeign(path.join(directory, name), mark)) foreign.push(name);
+    else rmSync(path.join(directory, name), { force: true });
+  }
+  removeOtherHistories(directory, report);
+  if (foreign.length > 0) throw new Error(foreignFilesText(foreign));
+  for (const [name, writer] of Object.entries(WRITERS))
+    writeFileSync(path.join(directory, name), writer.render(report, folders));
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { docBlocks } from '../../test-support/doc-blocks';
 import { TemporaryDirectory } from '../services/local';
@@ -44,4 +44,16 @@ test.each([
   ['a missing file', undefined, /ENOENT/],
 ])('gives no verdict on %s', (_, text, message) => {
   expect(judge(text, '--ordering', 'none')).toEqual({ status: 2, output: expect.stringMatching(message) });
+});
+
+test.each([
+  ['a history', (file) => truncateSync(file, 255 << 20), /255 MiB of history.*--max-old-space-size=2040/],
+  ['a line', (file) => writeFileSync(file, `[${'{},'.repeat(5e6)}0]`), /maximum buffer/],
+])('refuses %s that the heap could not hold', (_, grow, message) => {
+  const file = path.join(directory.path, 'large.jsonl');
+  writeFileSync(file, example);
+  grow(file);
+  const args = ['--max-old-space-size=256', packageFile('dist/conformance/cli/main.js'), 'judge', file];
+  const { status, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
 });

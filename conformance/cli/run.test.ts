@@ -162,3 +162,13 @@ test('on GitHub Actions it adds a summary and annotations, and passes on no comm
   expect(stdout).not.toContain('##[');
   expect(read(directory, 'summary')).toMatch(/^earlier\n## outbox-conformance: FAILED/);
 });
+
+test("--out refuses a folder where it would overwrite the user's file, and leaves no earlier pass there", () => {
+  const directory = project(ok);
+  expect([run(directory, ['--out', '.']).status, run(directory, ['--out', '.']).status]).toEqual([0, 0]);
+  writeFileSync(path.join(directory, 'index.html'), '<title>Our shop</title>');
+  const { status, stderr } = run(directory, ['--out', '.']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('index.html would be overwritten')]);
+  expect(read(directory, 'index.html')).toBe('<title>Our shop</title>');
+  expect(existsSync(path.join(directory, 'report.json'))).toBe(false);
+});
