@@ -2,6 +2,7 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { onExit } from 'signal-exit';
 import { resolvesWithin } from './waiting';
+import { watchGroup } from './watchdog';
 
 export interface ProcessOptions {
   cwd?: string;
@@ -9,6 +10,8 @@ export interface ProcessOptions {
   env?: NodeJS.ProcessEnv;
   uid?: number;
   gid?: number;
+  /** What the group gets if this process is killed, a few seconds ahead of SIGKILL. */
+  orphanSignal?: NodeJS.Signals;
 }
 
 /** A command and everything that it starts. The group never outlives this process. */
@@ -20,7 +23,8 @@ export class ProcessGroup {
   /** The same text, once the command has ended. */
   ending?: string;
   private readonly child: ChildProcessByStdio<null, Readable, Readable>;
-  private readonly forgetOnExit = onExit(() => this.signal('SIGKILL'));
+  private readonly forgetOnExit = onExit(() => this.killNow());
+  private readonly unwatch?: () => void;
   private reaped = false;
 
   constructor([program = '', ...args]: readonly string[], options: ProcessOptions = {}) {
@@ -30,12 +34,14 @@ export class ProcessGroup {
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
+    if (this.child.pid) this.unwatch = watchGroup(this.child.pid, options.orphanSignal ?? 'SIGKILL');
     this.stdout = this.child.stdout;
     this.stderr = this.child.stderr;
     this.ended = new Promise<string>((resolve) => {
       const fix = program.includes(' ') ? '. If that holds arguments, give each its own string' : '';
       this.child.once('error', (error) => resolve(`could not be started (${error.message}${fix})`));
       this.child.once('exit', (code, signal) => {
+        this.signal(0);
         resolve(signal ? `was ended by ${signal}` : `exited with code ${String(code)}`);
       });
     }).then((ending) => (this.ending = ending));
@@ -45,20 +51,20 @@ export class ProcessGroup {
     return this.child.pid;
   }
 
-  signal(signal: NodeJS.Signals): void {
+  /** 0 only finds out whether any of the group is left. */
+  signal(signal: NodeJS.Signals | 0): void {
     // Once the group is gone, its id may belong to someone else.
     if (this.child.pid === undefined || this.reaped) return;
     try {
       process.kill(-this.child.pid, signal);
     } catch {
-      this.reaped = true;
+      this.markReaped();
     }
   }
 
   /** Ends the whole group at once. */
   async kill(): Promise<void> {
-    this.signal('SIGKILL');
-    this.reaped = true;
+    this.killNow();
     this.forgetOnExit();
     await this.ended;
   }
@@ -68,5 +74,15 @@ export class ProcessGroup {
     this.signal(signal);
     await resolvesWithin(graceMs, this.ended);
     await this.kill();
+  }
+
+  private killNow(): void {
+    this.signal('SIGKILL');
+    this.markReaped();
+  }
+
+  private markReaped(): void {
+    this.reaped = true;
+    this.unwatch?.();
   }
 }

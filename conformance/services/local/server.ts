@@ -7,7 +7,6 @@ import { OutputTail } from './output-tail';
 import { acceptsConnections, freePort } from './ports';
 import { TemporaryDirectory } from './temporary-directory';
 import type { User } from './unprivileged-user';
-import { watchdog } from './watchdog';
 
 /** How to run one throwaway server on loopback. */
 export interface LocalServer {
@@ -51,14 +50,17 @@ async function launch(server: LocalServer, directory: TemporaryDirectory): Promi
 
   // Registered before the group's own hook, which kills at once.
   const forgetOnExit = onExit(() => {
-    guard.dismiss();
     if (!shutdown || group.ending) return;
     group.signal(shutdown.signal);
     blockUntil(() => shutdown.isDone());
   });
-  const group = new ProcessGroup(command, { cwd: directory.path, env, ...server.user });
+  const group = new ProcessGroup(command, {
+    cwd: directory.path,
+    env,
+    orphanSignal: shutdown?.signal,
+    ...server.user,
+  });
   const log = new OutputTail().follow(group.stdout, group.stderr);
-  const guard = watchdog(group, shutdown?.signal ?? 'SIGKILL', directory.path);
   const stop = async () => {
     await (shutdown ? group.stop(SHUTDOWN_TIMEOUT_MS, shutdown.signal) : group.kill());
     forgetOnExit();
