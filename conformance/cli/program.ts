@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { logText } from '../../reports/plain-text';
 import { problemText } from '../runner/attempt';
 import { suiteIdentity } from '../runner/verdict';
+import { refuseWindows } from '../support/platform';
 
 export function createProgram(): Command {
   const { name, version } = suiteIdentity();
@@ -9,6 +10,7 @@ export function createProgram(): Command {
     .description('Conformance and characterization suite for transactional outbox relays')
     .version(version)
     .showHelpAfterError('(add --help for usage)')
+    .hook('preAction', refuseWindows)
     .exitOverride();
 }
 

@@ -18,6 +18,8 @@ describe('reading', () => {
   test.each([
     [{}, 'Create one with "outbox-conformance init"'],
     [{ [`${NAME}.json`]: {}, [`${NAME}.ts`]: '' }, 'both exist'],
+    [{ [`${NAME}.json`]: '['.repeat(200_000) }, ':1:65: values are nested more than 64 deep'],
+    [{ [`${NAME}.json`]: '{"a":'.repeat(200_000) }, 'nested more than 64 deep'],
     [{ [`${NAME}.json`]: '' }, `${NAME}.json:1:1: not valid JSON (value expected)`],
     [
       { [`${NAME}.json`]: '{\r\n  "a": 1\r\n  "b": 2\r\n}' },
@@ -79,4 +81,14 @@ describe('validating', () => {
   ])('%j', (config, message) => {
     expect(plan(config)).toThrow(message);
   });
+});
+
+test('a config that code has nested deeply, or that holds itself, is refused', () => {
+  const deep = Array.from({ length: 200_000 }).reduce((inner) => [inner], []);
+  const circular = [];
+  circular.push(circular, circular);
+  for (const scripted of [deep, circular])
+    expect(() => planRun({ scripted }, { configFile: 'c.ts' }, [scriptedSuite])).toThrow(
+      /^c.ts: .*nested more/,
+    );
 });

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { parse, printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
 import { SetupError } from '../support/errors';
 import { errorMessage } from '../support/error-message';
+import { MAX_NESTING, TOO_DEEP } from './schema-errors';
 
 const MAX_JSON_FILE_BYTES = 16 * 1024 * 1024;
 
@@ -27,12 +28,19 @@ export function readJsonFile(file: string, { comments = true } = {}): unknown {
   const refuse = (line: number, column: number, fault: string): never => {
     throw new SetupError(`${file}:${line + 1}:${column + 1}: ${fault}`);
   };
-  const openObjects: Set<string>[] = [];
+  /** The keys so far of each open object. A list has none. */
+  const open: Set<string>[] = [];
+  const onBegin = (_offset: number, _length: number, line: number, column: number): void => {
+    if (open.push(new Set()) > MAX_NESTING) refuse(line, column, TOO_DEEP);
+  };
+  const onEnd = (): void => void open.pop();
   const visitor: JSONVisitor = {
-    onObjectBegin: () => void openObjects.push(new Set()),
-    onObjectEnd: () => void openObjects.pop(),
+    onObjectBegin: onBegin,
+    onArrayBegin: onBegin,
+    onObjectEnd: onEnd,
+    onArrayEnd: onEnd,
     onObjectProperty(key, _offset, _length, line, column) {
-      const keys = openObjects.at(-1);
+      const keys = open.at(-1);
       if (keys?.has(key)) refuse(line, column, `the key "${key}" appears twice. Merge the two values.`);
       keys?.add(key);
     },

@@ -7,8 +7,18 @@ import { didYouMean } from '../support/did-you-mean';
 const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false });
 addFormats(ajv);
 
+/** Far more than any key needs, and far less than overflows the stack of a parser or a message. */
+export const MAX_NESTING = 64;
+export const TOO_DEEP = `values are nested more than ${MAX_NESTING} deep.`;
+
+function nestsBelow(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((part) => nestsBelow(part, levels - 1));
+}
+
 /** Throws one `SetupError` with a line for each fault: the file, the key and the likely fix. */
 export function demandSchema(schema: SchemaObject, value: unknown, file: string): void {
+  if (nestsBelow(value, MAX_NESTING)) throw new SetupError(`${file}: ${TOO_DEEP}`);
   const validate = ajv.compile(schema);
   if (validate(value)) return;
   const lines = new Set(withoutEchoes(validate.errors ?? []).map((error) => `${file}: ${describe(error)}`));

@@ -1,4 +1,5 @@
 import { afterAll, describe, test } from '@jest/globals';
+import { refuseWindows } from '../support/platform';
 import { HostProcess, listChecks } from './host-process';
 import type { Answer, JestOptions } from './options';
 
@@ -21,6 +22,7 @@ function settle({ failure, notice }: Answer): void {
  * of reach of Jest's module mocks, transforms and fake timers, and nothing starts until a test does.
  */
 export function registerChecks(options: JestOptions = {}): void {
+  refuseWindows();
   const listing = listChecks(options);
   if ('problem' in listing) fail(listing.problem);
   const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;

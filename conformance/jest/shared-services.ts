@@ -1,9 +1,11 @@
+import { refuseWindows } from '../support/platform';
 import { KEEPER_VARIABLE, ServiceKeeper } from './service-keeper';
 
 let keeper: ServiceKeeper | undefined;
 
 /** For Jest's `globalSetup`. It starts no service: the first check that needs one does. */
 export async function shareServices(): Promise<void> {
+  refuseWindows();
   if (keeper) return;
   keeper = new ServiceKeeper();
   await keeper.start();

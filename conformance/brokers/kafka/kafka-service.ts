@@ -1,21 +1,21 @@
+import type { KafkaContainer } from '@testcontainers/kafka';
 import { waitUntil } from '../../support/waiting';
 import { startContainer } from '../../services/containers';
 import { startLocalKafka, throwawaySettings } from '../../services/local-kafka';
 import type { ServiceDefinition } from '../../services/service';
 
+const IMAGE = 'confluentinc/cp-kafka:8.1.0';
+
 export const kafka: ServiceDefinition = {
   name: 'kafka',
   probe,
   container: {
-    image: 'confluentinc/cp-kafka:8.1.0',
+    image: IMAGE,
     async start(image) {
-      const { KafkaContainer } = await import('@testcontainers/kafka');
       const environment = Object.entries(throwawaySettings).map(
         ([key, value]) => [`KAFKA_${key.replaceAll('.', '_').toUpperCase()}`, String(value)] as const,
       );
-      const container = new KafkaContainer(image)
-        .withKraft()
-        .withEnvironment(Object.fromEntries(environment));
+      const container = (await kafkaContainer(image)).withEnvironment(Object.fromEntries(environment));
       return startContainer(container, async (started) => {
         const url = `kafka://${started.getHost()}:${started.getMappedPort(9093)}`;
         // The module waits only for the port, which opens before the broker has registered.
@@ -29,6 +29,17 @@ export const kafka: ServiceDefinition = {
   },
   local: { needs: 'Java 17 or later and Maven', start: () => startLocalKafka(probe) },
 };
+
+/** The module reads the tag as a release, and throws on a digest or on `latest`. Those are taken to be recent. */
+export async function kafkaContainer(image: string): Promise<KafkaContainer> {
+  const { KafkaContainer: Container } = await import('@testcontainers/kafka');
+  const { ImageName } = await import('testcontainers');
+  const imageName = ImageName.fromString(image);
+  const container = new Container(/^\d+\.\d+\.\d+$/.test(imageName.tag) ? image : IMAGE).withKraft();
+  container['imageName'] = imageName;
+  container['createOpts'].Image = imageName.string;
+  return container;
+}
 
 /** The bootstrap address of `kafka://host:port`. */
 export function kafkaAddress(url: string): { host: string; port: number } {

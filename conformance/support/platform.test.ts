@@ -1,0 +1,35 @@
+import { spawnSync } from 'node:child_process';
+import { runScripts } from '../../test-support/scripted-run';
+import { scratchProject } from '../../test-support/scratch-project';
+import { registerChecks } from '../jest';
+import { shareServices } from '../jest/shared-services';
+import { packageFile } from './package-file';
+
+const REFUSAL = /does not run on Windows.*WSL/;
+
+test('the command refuses Windows before it reads anything', () => {
+  const cwd = scratchProject({
+    'windows.cjs': `Object.defineProperty(process, 'platform', { value: 'win32' })`,
+  });
+  const args = ['-r', './windows.cjs', packageFile('dist/conformance/cli/main.js'), 'run'];
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(REFUSAL)]);
+});
+
+describe('on Windows', () => {
+  const real = Object.getOwnPropertyDescriptor(process, 'platform');
+  beforeEach(() => Object.defineProperty(process, 'platform', { value: 'win32' }));
+  afterEach(() => Object.defineProperty(process, 'platform', real));
+
+  test('the API gives no verdict', async () => {
+    expect(await runScripts([{ id: 'a' }])).toMatchObject({
+      exitCode: 2,
+      problems: [expect.stringMatching(REFUSAL)],
+    });
+  });
+
+  test('the Jest entry and its set-up throw', async () => {
+    expect(() => registerChecks()).toThrow(REFUSAL);
+    await expect(shareServices()).rejects.toThrow(REFUSAL);
+  });
+});
