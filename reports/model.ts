@@ -85,8 +85,8 @@ export interface Finding {
   location?: { file: string; line: number; column: number };
   /** The steps that lead from the subject's code to the violation. */
   chain?: string[];
-  /** Set on a breach of a hardening demand, whatever the level of its check. */
-  level?: 'hardening';
+  /** The level of the demand, where it is not that of its check. */
+  level?: 'required' | 'hardening';
   /** A remedy more specific than the check's. */
   fix?: string;
   /** The baseline's reason, when this finding is waived. */

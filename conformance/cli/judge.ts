@@ -60,6 +60,7 @@ export function addJudgeCommand(program: Command): void {
       new Option('--poison <policy>', 'what a poison message may hold back').choices(POISON_POLICIES),
     )
     .option('--max-deliveries <number>', 'how often one event may arrive', wholeNumber(1, 1_000_000))
+    .option('--duplicate-budget', 'allow only the duplicates that its faults account for')
     .addHelpText('after', '\nExit codes: 0 no anomaly; 1 an anomaly; 2 no verdict.')
     .action((file: string, overrides: Partial<Terms>) =>
       judge(file, overrides).catch((error: unknown) => {

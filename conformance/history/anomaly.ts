@@ -6,12 +6,15 @@ export const ANOMALY_KINDS = [
   'changed',
   'out-of-order',
   'duplicated',
+  'unexplained-duplicate',
 ] as const;
 
 export type AnomalyKind = (typeof ANOMALY_KINDS)[number];
 
 export interface Anomaly {
   kind: AnomalyKind;
+  /** It breaks a hardening demand only. */
+  hardening?: boolean;
   expected: string;
   observed: string;
   /** The positions of the few entries that show it, in order. */

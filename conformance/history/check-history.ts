@@ -4,6 +4,7 @@ import { findDuplicated } from './find-duplicated';
 import { findMissing } from './find-missing';
 import { findOutOfOrder } from './find-out-of-order';
 import { findUnexpected } from './find-unexpected';
+import { findUnexplained } from './find-unexplained';
 import type { Entry, Terms } from './history';
 import { HistoryIndex } from './history-index';
 
@@ -19,6 +20,8 @@ export interface Totals {
   rolledBack: number;
   /** Events whose commit may have gone either way. */
   unknown: number;
+  /** Events whose append threw and did not commit, where there are any, and the first such error. */
+  failed?: { count: number; error: string };
   deliveries: number;
   duplicates: number;
 }
@@ -31,7 +34,7 @@ export interface Judgement {
   complete: boolean;
 }
 
-const FINDERS = [findMissing, findUnexpected, findChanged, findOutOfOrder, findDuplicated];
+const FINDERS = [findMissing, findUnexpected, findChanged, findOutOfOrder, findDuplicated, findUnexplained];
 
 /** Judges a history. Pure, and linear in time and memory. Throws `InvalidHistory` for a contradictory one. */
 export function checkHistory(entries: readonly Entry[], terms: Terms): Judgement {
@@ -39,11 +42,12 @@ export function checkHistory(entries: readonly Entry[], terms: Terms): Judgement
 }
 
 export function judgeIndex(index: HistoryIndex, terms: Terms): Judgement {
-  const violations = new Map<AnomalyKind, Violation>();
+  const violations = new Map<string, Violation>();
   for (const find of FINDERS) {
     for (const anomaly of find(index, terms)) {
-      const violation = violations.get(anomaly.kind) ?? { kind: anomaly.kind, count: 0, example: anomaly };
-      violations.set(anomaly.kind, violation);
+      const key = `${anomaly.kind} ${anomaly.hardening ?? false}`;
+      const violation = violations.get(key) ?? { kind: anomaly.kind, count: 0, example: anomaly };
+      violations.set(key, violation);
       violation.count += 1;
       if (anomaly.witness.length < violation.example.witness.length) violation.example = anomaly;
     }
@@ -56,12 +60,13 @@ export function judgeIndex(index: HistoryIndex, terms: Terms): Judgement {
 }
 
 function totalsOf(index: HistoryIndex): Totals {
-  const totals = { committed: 0, rolledBack: 0, unknown: 0, deliveries: 0, duplicates: 0 };
+  const totals: Totals = { committed: 0, rolledBack: 0, unknown: 0, deliveries: 0, duplicates: 0 };
   for (const { event, transaction, deliveries } of index.events.values()) {
     if (event.role === 'probe') continue;
     if (transaction.result === 'committed') totals.committed += 1;
-    else if (transaction.result === 'rolled-back') totals.rolledBack += 1;
-    else totals.unknown += 1;
+    else if (transaction.result !== 'rolled-back') totals.unknown += 1;
+    else if (transaction.error === undefined) totals.rolledBack += 1;
+    else (totals.failed ??= { count: 0, error: transaction.error }).count += 1;
     totals.deliveries += deliveries;
     totals.duplicates += Math.max(0, deliveries - 1);
   }

@@ -1,9 +1,12 @@
 import type { Finding, TimelineEntry } from '../../reports/model';
+import { excerpt } from '../support/excerpt';
 import { short, witness } from './anomaly';
 import type { Totals, Violation } from './check-history';
 import type { Entry } from './history';
 
 const NAMED_EVENTS = 4;
+
+export const senderName = (from: number): string => (from < 0 ? `writer ${-from}` : `relay ${from}`);
 
 export function describeEntry(entry: Entry): TimelineEntry {
   const line = (lane: string, kind: TimelineEntry['kind'], text: string): TimelineEntry => ({
@@ -26,12 +29,13 @@ export function describeEntry(entry: Entry): TimelineEntry {
       return line(
         'writers',
         'state',
-        `tx ${entry.tx} ${entry.result === 'unknown' ? 'has an unknown result' : entry.result}`,
+        `tx ${entry.tx} ${entry.result === 'unknown' ? 'has an unknown result' : entry.result}` +
+          (entry.error === undefined ? '' : `: ${excerpt(entry.error)}`),
       );
     case 'delivery':
     case 'refusal': {
       const what = entry.event === undefined ? 'an unknown message' : short(entry.event);
-      const from = entry.from === undefined ? '' : ` from relay ${entry.from}`;
+      const from = entry.from === undefined ? '' : ` from ${senderName(entry.from)}`;
       return line(
         'destination',
         'send',
@@ -57,6 +61,8 @@ export function findingOf({ kind, count, example }: Violation): Finding {
   return { key: kind, expected: example.expected, observed: example.observed + others };
 }
 
-export function describeTotals({ committed, rolledBack, unknown, deliveries, duplicates }: Totals): string {
-  return `${committed} events committed, ${rolledBack} rolled back, ${unknown} unknown; ${deliveries} deliveries, ${duplicates} of them duplicates`;
+export function describeTotals(totals: Totals): string {
+  const { committed, rolledBack, unknown, failed, deliveries, duplicates } = totals;
+  const failures = failed ? `, ${failed.count} not appended (the first error: ${excerpt(failed.error)})` : '';
+  return `${committed} events committed, ${rolledBack} rolled back, ${unknown} unknown${failures}; ${deliveries} deliveries, ${duplicates} of them duplicates`;
 }

@@ -1,3 +1,4 @@
+import { excerpt } from '../support/excerpt';
 import { short, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
 import { lifeOf, type HistoryIndex } from './history-index';
@@ -16,8 +17,10 @@ export function* findMissing(index: HistoryIndex, terms: Terms): Generator<Anoma
       let detail = 'no send of it was seen';
       if (lastRefusalAt !== undefined) detail = 'its last send had failed';
       if (firstDeliveryAt !== undefined) detail = 'it arrived later';
+      if (entry.error !== undefined) detail += `; after its commit, ${excerpt(entry.error)}`;
       yield {
         kind: 'missing',
+        ...(entry.writerKilled && { hardening: true }),
         expected: `committed event ${short(event.id)} to be delivered`,
         observed: `not delivered by the deadline of ${deadline.waitedMs} ms; ${detail}`,
         witness: witness(...lifeOf(record), lastRefusalAt, deadline.position, firstDeliveryAt),

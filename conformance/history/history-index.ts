@@ -7,6 +7,9 @@ export interface TransactionRecord {
   commitAt?: number;
   endedAt?: number;
   result?: TransactionResult;
+  /** What the append or its commit threw. */
+  error?: string;
+  writerKilled?: boolean;
 }
 
 export interface EventRecord {
@@ -14,6 +17,7 @@ export interface EventRecord {
   readonly transaction: TransactionRecord;
   deliveries: number;
   firstDeliveryAt?: number;
+  lastDeliveryAt?: number;
   firstSendAt?: number;
   lastRefusalAt?: number;
   partition?: number;
@@ -33,14 +37,14 @@ export class HistoryIndex {
   private add(entry: Entry, position: number): void {
     if (entry.type === 'begin') this.begin(entry.tx, entry.events, position);
     else if (entry.type === 'commit') this.open(entry.tx, position).commitAt = position;
-    else if (entry.type === 'end') this.end(this.open(entry.tx, position), entry.result, position);
+    else if (entry.type === 'end') this.end(this.open(entry.tx, position), entry, position);
     else if (entry.type === 'deadline') this.deadline = { position, waitedMs: entry.waitedMs };
     else if (entry.type !== 'fault' && entry.event !== undefined) {
       const record = this.events.get(entry.event);
       if (!record) return;
       record.firstSendAt ??= position;
-      if (entry.type === 'refusal') record.lastRefusalAt = position;
-      else if (++record.deliveries === 1) {
+      record[entry.type === 'refusal' ? 'lastRefusalAt' : 'lastDeliveryAt'] = position;
+      if (entry.type === 'delivery' && ++record.deliveries === 1) {
         record.firstDeliveryAt = position;
         record.partition = entry.partition;
       }
@@ -59,11 +63,16 @@ export class HistoryIndex {
     }
   }
 
-  private end(transaction: TransactionRecord, result: TransactionResult, position: number): void {
+  private end(
+    transaction: TransactionRecord,
+    { result, error, writerKilled }: Extract<Entry, { type: 'end' }>,
+    position: number,
+  ): void {
     if (result !== 'rolled-back' && transaction.commitAt === undefined)
       throw contradiction(position, `ends a transaction as ${result} with no commit before it`);
     transaction.endedAt = position;
     transaction.result = result;
+    if (error !== undefined) Object.assign(transaction, { error, writerKilled });
   }
 
   private open(tx: number, position: number): TransactionRecord {

@@ -3,6 +3,7 @@ import { ORDERINGS, POISON_POLICIES } from './history';
 
 const text = { type: 'string' };
 const integer = { type: 'integer' };
+const count = { ...integer, minimum: 0 };
 
 function object(required: Record<string, object>, optional: Record<string, object> = {}): SchemaObject {
   return { type: 'object', required: Object.keys(required), properties: { ...required, ...optional } };
@@ -30,7 +31,7 @@ export const HEADER_SCHEMA = object({
       orderWithinTransaction: { type: 'boolean' },
       poison: { enum: POISON_POLICIES },
     },
-    { maxDeliveries: { type: 'integer', minimum: 1 } },
+    { maxDeliveries: { type: 'integer', minimum: 1 }, duplicateBudget: { type: 'boolean' } },
   ),
 });
 
@@ -40,10 +41,14 @@ export const ENTRY_SCHEMA: SchemaObject = {
   oneOf: [
     step('begin', { tx: integer, events: { type: 'array', items: event } }),
     step('commit', { tx: integer }),
-    step('end', { tx: integer, result: { enum: ['committed', 'rolled-back', 'unknown'] } }),
+    step(
+      'end',
+      { tx: integer, result: { enum: ['committed', 'rolled-back', 'unknown'] } },
+      { error: text, writerKilled: { type: 'boolean' } },
+    ),
     step('delivery', { payload: text }, message),
     step('refusal', { payload: text }, message),
-    step('fault', { lane: text, text }),
+    step('fault', { lane: text, text }, { repeats: count, since: count }),
     step('deadline', { waitedMs: { type: 'number' } }),
   ],
 };

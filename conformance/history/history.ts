@@ -12,6 +12,8 @@ export interface Terms {
   poison: (typeof POISON_POLICIES)[number];
   /** How often one event may arrive. Without it, duplicates are only counted. */
   maxDeliveries?: number;
+  /** Whether every duplicate must be one that a fault accounts for. */
+  duplicateBudget?: boolean;
 }
 
 export interface HistoryHeader {
@@ -45,17 +47,20 @@ export interface Message {
   /** Whether the message held the event's id. */
   carriesId?: boolean;
   partition?: number;
-  /** The relay instance, where the destination can tell. */
+  /** The relay instance, or below zero the writer, where the destination can tell. */
   from?: number;
 }
 
-/** `begin` and `commit` are recorded before the step is taken, and all the others after it. */
+/**
+ * `begin` and `commit` are recorded before the step is taken, and all the others after it. A fault accounts
+ * for `repeats` more deliveries of an event, from the entry at position `since`.
+ */
 export type Step =
   | { type: 'begin'; tx: number; events: HistoryEvent[] }
   | { type: 'commit'; tx: number }
-  | { type: 'end'; tx: number; result: TransactionResult }
+  | { type: 'end'; tx: number; result: TransactionResult; error?: string; writerKilled?: boolean }
   | ({ type: 'delivery' | 'refusal' } & Message)
-  | { type: 'fault'; lane: string; text: string }
+  | { type: 'fault'; lane: string; text: string; repeats?: number; since?: number }
   | { type: 'deadline'; waitedMs: number };
 
 /** `at` is for readers. The checker uses only the order of the entries. */

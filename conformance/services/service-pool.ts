@@ -30,7 +30,7 @@ export class ServicePool implements Services {
   /** What the report says of each service. It has no URL, since a URL may hold a password. */
   started(): ServiceInfo[] {
     return [...this.used.values()]
-      .map(({ url, ...info }) => info)
+      .map(({ url, image, ...info }) => info)
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 
@@ -69,7 +69,7 @@ export class ServicePool implements Services {
             `Set ${serviceVariable(name, 'image')} to another image, or ${serviceVariable(name, 'url')} to a running server.`,
         );
       });
-      return this.own(name, 'testcontainers', service);
+      return Object.assign(this.own(name, 'testcontainers', service), { image });
     }
     if (!local) throw unavailable(definition, 'no container runtime answered');
     const service = await local.start().catch((error: unknown) => {

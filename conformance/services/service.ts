@@ -23,6 +23,8 @@ export interface ServiceDefinition {
 }
 
 export interface Service extends ServiceInfo {
+  /** Of a container. */
+  readonly image?: string;
   readonly url: string;
 }
 

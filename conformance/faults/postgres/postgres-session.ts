@@ -46,6 +46,11 @@ export class PostgresSession implements Tap {
     private readonly interceptors: ReadonlySet<Interceptor>,
   ) {}
 
+  /** Whether a request may have reached the server, and has had no reply. */
+  get unanswered(): boolean {
+    return this.pending.length > 0;
+  }
+
   async requests(chunk: Buffer): Promise<Buffer[]> {
     return joined(
       await Promise.all(this.fromClient.push(chunk).map(async (message) => this.request(message))),
@@ -102,7 +107,10 @@ export class PostgresSession implements Tap {
     this.pending.push(pending);
     for (const interceptor of sql ? [...this.interceptors] : []) {
       const action = await interceptor.before?.(trip);
-      if (action === 'cut') this.link.destroy();
+      if (action === 'cut') {
+        this.pending.pop();
+        this.link.destroy();
+      }
       if (action !== 'error') continue;
       // A COMMIT that fails still ends its transaction.
       pending.shows = 'EZ';
@@ -131,6 +139,7 @@ export class PostgresSession implements Tap {
     const reply = {
       bytes: Buffer.concat(shown),
       rows: Math.max(changed, returned),
+      returnedRows: returned,
       wrote: changed > 0,
       failed,
     };

@@ -17,6 +17,7 @@ export interface Reply {
   readonly bytes: Buffer;
   /** Rows returned or changed. */
   readonly rows: number;
+  readonly returnedRows: number;
   /** Whether a statement says that it changed a row. */
   readonly wrote: boolean;
   readonly failed: boolean;
