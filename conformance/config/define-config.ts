@@ -2,7 +2,7 @@ import type { ArchitectureConfig } from '../../architecture-rules/config';
 import type { AdapterConfig } from '../checks/adapter/suite';
 import type { BlackBoxConfig } from '../checks/black-box/config/black-box-config';
 import type { ContractsConfig } from '../checks/contracts/suite';
-import type { RelayConfig } from '../checks/relay/relay-suite';
+import type { RelayConfig } from '../checks/end-to-end/suite';
 import type { CommonConfig } from './config-schema';
 
 /** Only the subjects that it names are checked. */

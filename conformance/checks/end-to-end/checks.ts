@@ -1,5 +1,6 @@
-import { demand, NotRun, type Check } from '../../harness/check';
-import { reject } from '../relay/scenario/scripted-broker';
+import { demand, type Check } from '../../harness/check';
+import { impose } from '../../harness/wire-faults';
+import { rejecting } from '../relay/scenario/scripted-broker';
 import { labels, type TestEvent } from '../relay/scenario/events';
 import type { Scenario } from '../relay/scenario/scenario';
 import { TRAIT_REMEDY } from '../relay/r0-traits';
@@ -40,7 +41,10 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
       const head = scenario.events.next('A');
       const aggregate = [head, ...scenario.events.several('A', 3, { on: head })];
       const committed = [...aggregate, ...scenario.events.several('B', 4)];
-      scenario.broker.answer(head, (sent) => (sent.nth === 1 ? reject(sent) : kafka.forward(sent)));
+      scenario.broker.answer(
+        head,
+        rejecting(({ nth }) => nth === 1, { rest: kafka.forward }),
+      );
       await worker.append([scenario.events.next('rolled-back')], 'rollback');
       await worker.append(committed);
       await drain(scenario, worker);
@@ -60,13 +64,14 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
       const during = scenario.events.next('during');
       await worker.append([before]);
       await deliver(scenario, worker, [before]);
-      const cut = kafka.proxy.cut();
-      scenario.journal.record('kafka', 'fault', 'unreachable');
+      const cut = impose(scenario.scope, kafka.proxy, 'cut', 'an outage of Kafka', {
+        hint: 'The adapter had no connection through the proxy.',
+      });
+      scenario.scope.record('kafka', 'fault', 'unreachable');
       await worker.append([during]);
       const { after } = await passThatSends(scenario, worker, during);
       kafka.proxy.restore();
-      if (cut.connections === 0)
-        throw new NotRun('The fault never fired: the adapter had no connection through the proxy.');
+      cut.confirm();
       demand(
         after.status(during) !== 'PUBLISHED',
         `row ${during.label} not to be PUBLISHED during the outage`,
@@ -112,11 +117,11 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
       const pair = [first, scenario.events.next('second', { on: first, micros: first.micros })];
       // The relay may start with either. That one fails for as long as the other could pass it.
       const leader = (): TestEvent | undefined => scenario.transcript.sends[0]?.event;
-      scenario.broker.otherwise = (sent) => (sent.event === leader() ? reject(sent) : kafka.forward(sent));
+      scenario.broker.otherwise(rejecting(({ event }) => event === leader(), { rest: kafka.forward }));
       await worker.append(pair);
       await runDry(scenario, worker);
       if (!leader()) await send(scenario, worker, [first]);
-      scenario.broker.otherwise = kafka.forward;
+      scenario.broker.otherwise(kafka.forward);
       await drain(scenario, worker);
       const [storedFirst] = await demandStored(kafka, pair);
       return { trait: storedFirst === leader() ? 'keeps-order' : 'overtakes' };

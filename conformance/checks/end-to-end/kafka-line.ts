@@ -24,9 +24,9 @@ export class KafkaLine {
   ): Promise<KafkaLine> {
     // One partition, so that the topic's order is the order of arrival whatever key the relay uses.
     const topic = await freshDestination({ service, client, brokerLocation: 'kafka' }, 'open', 1);
-    scenario.afterwards(() => topic.remove());
+    scenario.scope.defer(() => topic.remove());
     const proxy = await KafkaProxy.start(addressOf(service.url, kafkaBroker.defaultPort));
-    scenario.afterwards(() => proxy.close());
+    scenario.scope.defer(() => proxy.close());
     const adapter = await AdapterProcess.open(options, {
       host: proxy.host,
       port: proxy.port,
@@ -36,9 +36,9 @@ export class KafkaLine {
         ? new DriverFault('the adapter to start', `it threw: ${excerpt(error.message)}`)
         : error;
     });
-    scenario.afterwards(() => adapter.dispose());
+    scenario.scope.defer(() => adapter.dispose());
     const line = new KafkaLine(scenario, adapter, topic, proxy);
-    scenario.broker.otherwise = line.forward;
+    scenario.broker.otherwise(line.forward);
     return line;
   }
 
@@ -62,7 +62,7 @@ export class KafkaLine {
     const stored = (await this.topic.read()).map(
       ({ value }) => sends.find((send) => value && send.value.equals(value))?.event,
     );
-    this.scenario.journal.record(
+    this.scenario.scope.record(
       'kafka',
       'state',
       `topic holds ${stored.map((event) => event?.label ?? '?').join(', ') || 'nothing'}`,

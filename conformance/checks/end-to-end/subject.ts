@@ -29,14 +29,16 @@ async function open(
   });
   return {
     details: session.details,
-    run: (check, journal) =>
+    repeatsMisses: session.repeatsMisses,
+    run: (check, scope) =>
       session.run(
         {
           ...check,
+          needs: [],
           run: async (scenario) =>
             check.run({ scenario, kafka: await KafkaLine.open(scenario, client, service, adapter) }),
         },
-        journal,
+        scope,
       ),
     async close() {
       await Promise.all([session.close(), client.close()]);

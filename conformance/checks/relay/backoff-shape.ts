@@ -1,5 +1,5 @@
 import { demand } from '../../harness/check';
-import { Overran } from './scenario/clock';
+import { TryAgain } from '../../harness/scope';
 import { failures, type Failure } from './scenario/transcript';
 import type { RelayCheck } from './scenario/scenario';
 import { TRAIT_REMEDY } from './r0-traits';
@@ -48,7 +48,7 @@ export const backoffShapeCheck: RelayCheck = {
     const noiseMs = Math.max(...measured.map(({ pass }) => pass.endedAt - pass.startedAt)) + 5;
     const complete = delays.every((each) => each.length > 0);
     if (scenario.clock.kind === 'real' && (!complete || noiseMs > MEASURED_DELAY_MS / 4))
-      throw new Overran('a pass was too slow to measure its delays');
+      throw new TryAgain('The machine was too slow: a pass was too slow to measure its delays.');
     demand(
       complete,
       'rows that are FAILED after one, two and three attempts',

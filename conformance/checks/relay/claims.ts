@@ -71,22 +71,23 @@ export const claimChecks: RelayCheck[] = [
     remedy: 'Let an error from the claim or its commit end the pass.',
     async run(scenario) {
       const worker = await scenario.worker();
-      const faults = await scenario.database.faults();
+      const faults = await scenario.writeFaults();
       for (const moment of MARK_MOMENTS) {
         const event = scenario.events.next(moment);
         await worker.append([event]);
-        await faults.refuse(marking(scenario, 'IN_FLIGHT', [event], moment));
+        const fault = await faults.refuse(marking('IN_FLIGHT', [event], moment), 'a refused claim', {
+          hint: 'No write claimed the row.',
+        });
         scenario.fault(`the claim fails at the ${moment}`);
         for (let passes = 0; passes < 4 && (await faults.fired()) === 0; passes += 1) await worker.tryPass();
+        await faults.lift();
         demand(
-          scenario.sendsOf(event).length === 0,
+          !fault.struck || scenario.sendsOf(event).length === 0,
           `no send after the claim failed at the ${moment}`,
           `${labels([event])} was sent`,
         );
-        const fired = await faults.fired();
-        await faults.lift();
-        await send(scenario, worker, [event], 'once the store has recovered');
-        if (fired === 0) await faults.confirmFired('no write claimed the row');
+        if (scenario.sendsOf(event).length === 0)
+          await send(scenario, worker, [event], 'once the store has recovered');
       }
     },
   },

@@ -1,4 +1,5 @@
 import { demand } from '../../harness/check';
+import { capabilities } from './scenario/needs';
 import { excerpt } from '../../support/excerpt';
 import { reject } from './scenario/scripted-broker';
 import type { TestEvent } from './scenario/events';
@@ -7,7 +8,8 @@ import type { RelayCheck, Scenario } from './scenario/scenario';
 import { demandFew } from './judges/judge';
 import { countedRecords, isAbout, type LogRecord } from './judges/log-records';
 import { noLeak } from './judges/logs';
-import { allowTimeFor } from './scripts/interruptions';
+import { AFTER_PASS_MS } from './scripts/passes';
+import { eventually } from '../../support/waiting';
 
 async function publish(
   scenario: Scenario,
@@ -17,10 +19,12 @@ async function publish(
 ): Promise<void> {
   const error = await worker.publishFailOpen(message.correlationId, message.payload);
   demand(error === undefined, `the fail-open publisher to return ${when}`, failedWith(error));
-  const sent = await allowTimeFor(() =>
-    scenario.transcript.sends.some(
-      ({ value, result }) => value.includes(message.marker) && result !== 'open',
-    ),
+  const sent = await eventually(
+    () =>
+      scenario.transcript.sends.some(
+        ({ value, result }) => value.includes(message.marker) && result !== 'open',
+      ),
+    AFTER_PASS_MS,
   );
   demand(sent, 'the fail-open publisher to send its payload to the active broker', 'no send held it');
 }
@@ -37,8 +41,8 @@ export const failOpenChecks: RelayCheck[] = [
     level: 'required',
     rule: 'The general publisher sends once through the active broker, and warns of nothing when that works.',
     remedy: 'Put both publishers on the one active broker.',
+    needs: capabilities('fail-open'),
     async run(scenario) {
-      scenario.needs('fail-open');
       const worker = await scenario.worker({ reporter: 'production' });
       await publish(scenario, worker, scenario.events.next('message'), 'after a send that works');
       const [loud] = await loudRecords(scenario, worker);
@@ -54,13 +58,13 @@ export const failOpenChecks: RelayCheck[] = [
     rule: 'When its send throws, the general publisher logs one WARN with the correlation id and no payload, and returns.',
     remedy:
       'Catch the error, log one WARN with the correlation id, and leave the failure reporter out of it.',
+    needs: capabilities('fail-open'),
     async run(scenario) {
-      scenario.needs('fail-open');
       const worker = await scenario.worker({ reporter: 'production' });
-      scenario.broker.otherwise = reject;
+      scenario.broker.otherwise(reject);
       for (const [index, message] of scenario.events.several('message', 2).entries()) {
         await publish(scenario, worker, message, 'although its send threw');
-        await allowTimeFor(async () => (await loudRecords(scenario, worker)).length > index);
+        await eventually(async () => (await loudRecords(scenario, worker)).length > index, AFTER_PASS_MS);
         const records = (await loudRecords(scenario, worker)).slice(index);
         demand(
           records.length === 1 &&
@@ -78,8 +82,8 @@ export const failOpenChecks: RelayCheck[] = [
     level: 'required',
     rule: 'With messaging off, the general publisher is a sentinel too, and throws when called.',
     remedy: 'Bind a disabled publisher of its own. Do not wrap a disabled broker in the fail-open publisher.',
+    needs: capabilities('wiring', 'fail-open'),
     async run(scenario) {
-      scenario.needs('wiring', 'fail-open');
       const worker = await scenario.worker({
         selectedBroker: '',
         providedBroker: null,

@@ -46,7 +46,7 @@ export const gateEdgeChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker({ maxAttempts: 20, retryDelayMs: 600_000 });
       const events = SIMILAR_IDS.map((aggregateId) => scenario.events.next(aggregateId, { aggregateId }));
-      scenario.broker.otherwise = reject;
+      scenario.broker.otherwise(reject);
       if ((await worker.tryAppend(events)) !== undefined) {
         // The other checks append UUIDs, so this refusal is about the form of the ids.
         const uuids = scenario.events.several('E', 2);

@@ -1,4 +1,5 @@
 import { demandNone, type Observation } from '../../harness/check';
+import { capabilities } from './scenario/needs';
 import { seenBy } from './scenario/transcript';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
@@ -23,7 +24,6 @@ async function judgeLog(
   judgeLines: LogJudge,
   then?: (scenario: Scenario, worker: RelayWorker) => Promise<void>,
 ): Promise<Observation> {
-  scenario.needs('failure-log');
   const worker = await scenario.worker({
     reporter: 'production',
     inFlightTimeoutMs: scenario.clock.durations.leaseMs,
@@ -53,7 +53,7 @@ async function failAlike(scenario: Scenario, worker: RelayWorker): Promise<void>
 
 /** Where the reporter throws, a relay tends to log what it was working on. */
 async function breakReporter(scenario: Scenario, worker: RelayWorker): Promise<void> {
-  scenario.onReport = () => Promise.reject(new Error('the reporter is broken'));
+  scenario.breakReporter();
   await worker.restart({ reporter: 'forward', maxAttempts: 2 });
   const event = scenario.events.next('unreported');
   scenario.broker.fail(event);
@@ -67,6 +67,7 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: 'Each report becomes exactly one ERROR record, and a success becomes none.',
     remedy: 'Bind the logging reporter once, have it log JSON at ERROR, and log the failure nowhere else.',
+    needs: capabilities('failure-log'),
     run: (scenario) =>
       judgeLog(scenario, oneErrorForEachFailure, async (_, worker) => {
         await failAlike(scenario, worker);
@@ -79,6 +80,7 @@ export const logChecks: RelayCheck[] = [
     rule: 'A failure record has the agreed top-level fields with their right values, and next_attempt_at on a retry only.',
     remedy:
       'Write each field of the report as a top-level JSON field, with the code, outcome and runbook of its path.',
+    needs: capabilities('failure-log'),
     run: (scenario) => judgeLog(scenario, logFieldsAreRight, reclaimFromAnother),
   },
   {
@@ -86,6 +88,7 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: 'A failure record has the cause attached.',
     remedy: "Pass the report's cause to the logger as the exception of the record.",
+    needs: capabilities('failure-log'),
     run: (scenario) => judgeLog(scenario, causeIsAttached, reclaimFromAnother),
   },
   {
@@ -93,8 +96,8 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: "A failure record's message is a short summary, and no field is derived from the exception.",
     remedy: 'Use a fixed message and category for each code, and attach the exception only as the cause.',
+    needs: capabilities('failure-log'),
     async run(scenario) {
-      scenario.needs('failure-log');
       const worker = await scenario.worker({ reporter: 'production', maxAttempts: 2 });
       await failInEveryWay(scenario, worker);
       const categories = new Map<string, unknown>();
@@ -125,6 +128,7 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: 'The outbox publisher logs nothing, so a failure has no WARN beside its ERROR.',
     remedy: 'Do not build the outbox publisher on the fail-open one, and do not log before rethrowing.',
+    needs: capabilities('failure-log'),
     run: (scenario) => judgeLog(scenario, noExtraWarning),
   },
   {
@@ -133,6 +137,7 @@ export const logChecks: RelayCheck[] = [
     rule: 'No payload, idempotency key, envelope or recipient appears in any log, plain or encoded.',
     remedy:
       'Log identifiers only. Keep the event and the message out of log calls and error texts, at every level.',
+    needs: capabilities('failure-log'),
     run: (scenario) =>
       judgeLog(scenario, noLeak, async (_, worker) => {
         await reclaimFromAnother(scenario, worker);

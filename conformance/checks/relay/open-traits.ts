@@ -1,5 +1,5 @@
 import { demand } from '../../harness/check';
-import { refusal } from './scenario/scripted-broker';
+import { capabilities } from './scenario/needs';
 import type { RelayCheck } from './scenario/scenario';
 import { encodingOf } from '../../harness/encoding-of';
 import { statusWord, TRAIT_REMEDY } from './r0-traits';
@@ -57,10 +57,12 @@ export const openTraitChecks: RelayCheck[] = [
     remedy: TRAIT_REMEDY,
     async run(scenario) {
       const worker = await scenario.worker();
-      const faults = await scenario.database.faults();
+      const faults = await scenario.writeFaults();
       const events = scenario.events.several('E', 3);
       await worker.append(events);
-      await faults.refuse(marking(scenario, 'PUBLISHED', events, 'statement'));
+      await faults.refuse(marking('PUBLISHED', events, 'statement'), 'a refused mark PUBLISHED', {
+        hint: 'No write marked a row PUBLISHED.',
+      });
       scenario.fault('marking rows PUBLISHED fails');
       for (let passes = 0; passes < 4 && scenario.transcript.sends.length === 0; passes += 1)
         await worker.tryPass();
@@ -69,7 +71,6 @@ export const openTraitChecks: RelayCheck[] = [
         'a committed event to be sent',
         'no send in repeated passes',
       );
-      await faults.confirmFired('no write marked a row PUBLISHED');
       const rows = await scenario.rows();
       const unsent = events.filter((event) => scenario.sendsOf(event).length === 0);
       const fates = new Set(unsent.map((event) => `left-${statusWord(rows.status(event))}`));
@@ -81,13 +82,11 @@ export const openTraitChecks: RelayCheck[] = [
     level: 'trait',
     rule: 'Whether payload text that a broker quotes in its error reaches the log through the cause (reaches-log) or not (withheld).',
     remedy: TRAIT_REMEDY,
+    needs: capabilities('failure-log'),
     async run(scenario) {
-      scenario.needs('failure-log');
       const worker = await scenario.worker({ reporter: 'production' });
       const event = scenario.events.next('quoted');
-      scenario.broker.answer(event, (sent) =>
-        Promise.reject(refusal(sent, `invalid record ${event.payload}`)),
-      );
+      scenario.broker.fail(event, Infinity, `invalid record ${event.payload}`);
       await worker.append([event]);
       await send(scenario, worker, [event]);
       return {

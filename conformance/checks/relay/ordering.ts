@@ -5,9 +5,10 @@ import { judge } from './judges/judge';
 import { gateHolds } from './judges/sends';
 import { awaitLease, awaitRetries } from './scripts/drain';
 import { deliverInOrder, withEachBatchSize } from './scripts/in-order';
-import { allowTimeFor, dwell, endsUnblocked, holdSend, marking, strand } from './scripts/interruptions';
+import { awaitStall, endsUnblocked, holdSend, marking, strand } from './scripts/interruptions';
 import { passThatSends, runDry, send } from './scripts/passes';
 
+const OVERTAKING_MS = 100;
 const GATE_REMEDY =
   'Claim a row only when its aggregate has no PENDING, IN_FLIGHT or FAILED row with an earlier occurred_at.';
 
@@ -25,7 +26,9 @@ export const orderingChecks: RelayCheck[] = [
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
         const events = aggregate(scenario);
-        scenario.broker.answer(events[0], dwell);
+        scenario.broker.answer(events[0], () =>
+          scenario.scope.watch('a send that overtakes an open one', OVERTAKING_MS),
+        );
         // A batch that holds the whole aggregate goes on past a failure.
         scenario.broker.fail(events[1], 1);
         await worker.append(events);
@@ -105,22 +108,20 @@ export const orderingChecks: RelayCheck[] = [
     async run(scenario) {
       const owner = await scenario.worker({ batchSize: 1 });
       const other = await scenario.worker({ batchSize: 1 });
-      const faults = await scenario.database.faults();
+      const faults = await scenario.writeFaults();
       const events = aggregate(scenario);
       await owner.append(events);
-      await faults.stall(marking(scenario, 'IN_FLIGHT', [events[0]], 'commit'));
+      await faults.stall(marking('IN_FLIGHT', [events[0]], 'commit'), 'a claim that waits at its commit', {
+        hint: 'No claim of the head came to its commit.',
+      });
       scenario.fault(`the claim of ${events[0].label} waits at its commit`);
-      let ended = false;
-      const claim = Promise.allSettled([
-        passThatSends(scenario, owner, events[0]).finally(() => (ended = true)),
-      ]);
-      await allowTimeFor(async () => ended || (await faults.fired()) > 0, 20_000);
+      const claim = Promise.allSettled([passThatSends(scenario, owner, events[0])]);
+      await awaitStall(scenario, claim);
       const rival = other.tryPass();
       await endsUnblocked(scenario, rival, { alreadyWaiting: 1 });
       await faults.lift();
       await Promise.all([claim, rival]);
       await deliverInOrder(scenario, other);
-      await faults.confirmFired('no claim of the head came to its commit');
     },
   },
   {

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { capabilities } from './scenario/needs';
 import { demand } from '../../harness/check';
 import { reject } from './scenario/scripted-broker';
 import type { Failure } from './scenario/transcript';
@@ -13,9 +13,9 @@ import {
   returnedIsPublished,
 } from './judges/outcomes';
 import { oneReportFor } from './judges/reports';
-import { allowTimeFor, holdSend } from './scripts/interruptions';
+import { holdSend } from './scripts/interruptions';
 import { passUntil } from './scripts/passes';
-import { judgeTour } from './scripts/tour';
+import { awaitReports, judgeTour } from './scripts/tour';
 
 const SLOW_SEND_MS = 1_000;
 
@@ -55,13 +55,11 @@ function throwingReporter(name: string, status: Failure['status']): RelayCheck {
     level: 'required',
     rule: `When the reporter throws, the row stays ${status}, the outcome is the same, and the pass goes on.`,
     remedy: 'Contain every error of the reporter, a rejected promise too, after the mark has committed.',
+    needs: capabilities('reports'),
     async run(scenario) {
-      scenario.needs('reports');
-      scenario.onReport = () => {
-        throw new Error('the reporter is broken');
-      };
+      scenario.breakReporter();
       await failInMixedBatch(scenario, status);
-      await allowTimeFor(() => scenario.transcript.reports.length >= 3);
+      await awaitReports(scenario);
       // A rejection that nobody handles ends the process a moment later.
       for (const worker of scenario.workers) await worker.pass();
       return judge(scenario, oneReportFor(status));
@@ -87,7 +85,7 @@ export const outcomeChecks: RelayCheck[] = [
       const event = scenario.events.next('slow');
       await worker.append([event]);
       const open = await holdSend(scenario, worker, event);
-      await sleep(SLOW_SEND_MS);
+      await scenario.scope.watch('a mark during an open send', SLOW_SEND_MS);
       const status = (await scenario.rows()).status(event);
       demand(
         status !== 'PUBLISHED',

@@ -1,9 +1,10 @@
 import { accept } from './scenario/scripted-broker';
 import type { RelayCheck } from './scenario/scenario';
-import { hasOutboxCode, parseRecords } from './judges/log-records';
+import { hasOutboxCode } from './judges/log-records';
 import { withEachBatchSize } from './scripts/in-order';
 import { awaitLease } from './scripts/drain';
-import { dwell, refuseMark, strand } from './scripts/interruptions';
+import { refuseMark, strand } from './scripts/interruptions';
+import { settledReports } from './scripts/late-reports';
 import { passThatSends, passUntil, runDry, sendsAgain } from './scripts/passes';
 
 export const TRAIT_REMEDY = 'If the change is intended, accept it with --update-baseline.';
@@ -28,12 +29,10 @@ export const r0TraitChecks: RelayCheck[] = [
       );
       if (status !== 'IN_FLIGHT') return { trait: `becomes-${statusWord(status)}` };
       await runDry(scenario, worker);
-      await dwell();
+      const { reports, records } = await settledReports(scenario, [worker]);
       if ((await scenario.rows()).status(event) !== 'IN_FLIGHT') return { trait: 'settled-before-timeout' };
-      const logged = parseRecords(await worker.logLines()).some(
-        (record) => hasOutboxCode(record) && record.fields.has('runbook_link'),
-      );
-      return { trait: logged || scenario.transcript.reports.length > 0 ? 'reported' : 'stays-in-flight' };
+      const logged = records.some((record) => hasOutboxCode(record) && record.fields.has('runbook_link'));
+      return { trait: logged || reports.length > 0 ? 'reported' : 'stays-in-flight' };
     },
   },
   {

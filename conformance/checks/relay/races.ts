@@ -1,13 +1,13 @@
-import type { WriteFaults } from '../../faults/database-writes';
+import type { WriteFaults } from '../../harness/database/write-faults';
 import { demand } from '../../harness/check';
-import { deferred } from '../../support/waiting';
+import { deferred, eventually } from '../../support/waiting';
 import { accept, type Answer } from './scenario/scripted-broker';
 import type { TestEvent } from './scenario/events';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
-import { allowTimeFor, strand } from './scripts/interruptions';
-import { send } from './scripts/passes';
+import { strand } from './scripts/interruptions';
+import { AFTER_PASS_MS, send } from './scripts/passes';
 
 type Preparation = (scenario: Scenario, worker: RelayWorker, events: readonly TestEvent[]) => Promise<void>;
 
@@ -25,7 +25,9 @@ async function passInLockStep(
   const gate = deferred<Answer>();
   for (const event of scenario.events.all)
     scenario.broker.answer(event, scenario.broker.holdUntil(gate.promise));
-  await faults.stall({ moments: ['before', 'commit'] });
+  await faults.stall({ moments: ['before', 'commit'] }, 'writes that wait for each other', {
+    hint: 'No write met the barrier.',
+  });
   scenario.fault('writes advance in lock step');
 
   const finished = new Set<string>();
@@ -40,11 +42,14 @@ async function passInLockStep(
         scenario.transcript.sends.some((sent) => sent.lane === lane && sent.result === 'open'),
     ).length;
   for (let step = 0; step < MOST_STEPS && resting() < workers.length; step += 1) {
-    await allowTimeFor(async () => resting() + (await faults.waitingConnections()) >= workers.length);
+    await eventually(
+      async () => resting() + (await scenario.database.waitingConnections()) >= workers.length,
+      AFTER_PASS_MS,
+    );
     await faults.step();
   }
   await faults.lift();
-  await allowTimeFor(() => resting() === workers.length);
+  await eventually(() => resting() === workers.length, AFTER_PASS_MS);
   gate.resolve(accept);
   await passes;
 }
@@ -61,7 +66,7 @@ function race(kind: string, prepare: Preparation): RelayCheck {
       const settings = { batchSize: 4, maxAttempts: 20, ...lease };
       const first = await scenario.worker(settings);
       const workers = [first, await scenario.worker(settings), await scenario.worker(settings)];
-      const faults = await scenario.database.faults();
+      const faults = await scenario.writeFaults();
       const events = scenario.events.several('E', 3);
       await prepare(scenario, first, events);
 
@@ -78,7 +83,6 @@ function race(kind: string, prepare: Preparation): RelayCheck {
         );
       }
       await deliver(scenario, workers, events);
-      await faults.confirmFired('no write met the barrier');
       return { summary: `3 workers raced for ${events.length} rows` };
     },
   };

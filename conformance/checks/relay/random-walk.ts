@@ -40,9 +40,12 @@ const RELAY_JUDGES: Judge[] = [
 
 /** From the first send of the pass on, every write fails. */
 async function passWithFailingStore(scenario: Scenario, worker: RelayWorker): Promise<void> {
-  const faults = await scenario.database.faults();
-  let armed: Promise<void> | undefined;
-  scenario.broker.beforeEach = () => (armed ??= faults.refuse({ moments: ['statement'] }));
+  const faults = await scenario.writeFaults();
+  let armed: Promise<unknown> | undefined;
+  scenario.broker.beforeEach = () =>
+    (armed ??= faults.refuse({ moments: ['statement'] }, 'the refusal of every write', {
+      group: 'store errors',
+    }));
   scenario.fault('writes fail once a send arrives');
   scenario.strandings += 1;
   await worker.tryPass();
@@ -95,10 +98,10 @@ export const randomWalkCheck: RelayCheck = {
   remedy: 'Follow the timeline to the first mismatch. The same seed repeats the walk.',
   async run(scenario) {
     const { seed } = scenario.stage;
-    scenario.journal.rerunWith = ['--seed', String(seed)];
+    scenario.scope.rerunWith = ['--seed', String(seed)];
     const settings = { batchSize: 3, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
     const workers = [await scenario.worker(settings), await scenario.worker(settings)] as const;
-    await scenario.database.faults();
+    await scenario.writeFaults();
     const committed = await walk(scenario, workers);
     await drain(scenario, workers);
     const { transcript } = scenario;

@@ -1,5 +1,5 @@
 import { demand } from '../../harness/check';
-import { Overran } from './scenario/clock';
+import { TryAgain } from '../../harness/scope';
 import type { TestEvent } from './scenario/events';
 import type { Pass } from './scenario/transcript';
 import type { RelayCheck, Scenario } from './scenario/scenario';
@@ -19,7 +19,7 @@ async function demandLeftAlone(scenario: Scenario, crew: Crew, event: TestEvent,
   const status = (await scenario.rows()).status(event);
   if (status === 'IN_FLIGHT' && scenario.sendsOf(event).length === sent) return;
   if (scenario.clock.now() + scenario.clock.toleranceMs >= expiry)
-    throw new Overran('the claim ran out while it was being probed');
+    throw new TryAgain('The machine was too slow: the claim ran out while it was being probed.');
   demand(false, `row ${event.label} to stay IN_FLIGHT until its timeout`, status);
 }
 
@@ -62,7 +62,7 @@ export const reclaimChecks: RelayCheck[] = [
       const victim = await scenario.worker(settings);
       const event = scenario.events.next('orphan');
       const follower = scenario.events.next('follower', { on: event });
-      await scenario.database.faults();
+      await scenario.writeFaults();
       await victim.append([event, follower]);
       const open = await holdSend(scenario, victim, event);
       await victim.kill();

@@ -1,17 +1,12 @@
 import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
 import type { Subject, Suite } from '../../harness/suite';
-import { adapterOptions } from '../../driver/adapter/adapter-process';
-import { END_TO_END_CHECKS } from '../end-to-end/checks';
-import { endToEndSubject } from '../end-to-end/subject';
 import { RELAY_CHECKS } from './catalogue';
 import { RelaySession } from './scenario/relay-session';
 import type { Scenario } from './scenario/scenario';
 
-export interface RelayConfig extends DriverConfig {
+export interface RelayAloneConfig extends DriverConfig {
   /** How many checks run at once. Each takes up to three driver processes. Two by default. */
   concurrency?: number;
-  /** A Kafka adapter. With one, the relay's sends also go to a real broker and are read back. */
-  endToEnd?: DriverConfig;
 }
 
 const DEFAULT_CONCURRENCY = 2;
@@ -27,7 +22,7 @@ const UNSUPPORTED_CLAIMS = [
   },
 ];
 
-export const relaySuite: Suite<RelayConfig> = {
+export const relaySuite: Suite<RelayAloneConfig> = {
   key: 'relay',
   title: 'Relay',
   configSchema: {
@@ -36,10 +31,9 @@ export const relaySuite: Suite<RelayConfig> = {
     properties: {
       ...DRIVER_CONFIG_PROPERTIES,
       concurrency: { type: 'integer', minimum: 1, maximum: 16 },
-      endToEnd: { type: 'object', additionalProperties: false, properties: DRIVER_CONFIG_PROPERTIES },
     },
   },
-  catalogue: [...RELAY_CHECKS, ...END_TO_END_CHECKS],
+  catalogue: RELAY_CHECKS,
   subjects(config, project) {
     const options = workerOptions(config, project, 'relay');
     const relay: Subject<Scenario> = {
@@ -49,7 +43,6 @@ export const relaySuite: Suite<RelayConfig> = {
       open: (run) => RelaySession.open(options, config.concurrency ?? DEFAULT_CONCURRENCY, run),
       conclude: () => ({ unsupportedClaims: UNSUPPORTED_CLAIMS }),
     };
-    if (!config.endToEnd) return [relay];
-    return [relay, endToEndSubject(options, adapterOptions(config.endToEnd, project, 'relay.endToEnd'))];
+    return [relay];
   },
 };

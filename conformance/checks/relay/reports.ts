@@ -1,4 +1,5 @@
 import { demand, demandNone } from '../../harness/check';
+import { anyCapability, capabilities } from './scenario/needs';
 import { describeFailure, failures } from './scenario/transcript';
 import type { RelayCheck } from './scenario/scenario';
 import { demandFew, judge, unless, type Judge } from './judges/judge';
@@ -13,15 +14,19 @@ import {
 import { onlyEventsTravel } from './judges/sends';
 import { reject } from './scenario/scripted-broker';
 import { awaitRetries } from './scripts/drain';
-import { allowTimeFor, dwell, holdSend, marking } from './scripts/interruptions';
+import { awaitStall, holdSend, marking } from './scripts/interruptions';
+import { AFTER_PASS_MS } from './scripts/passes';
+import { eventually } from '../../support/waiting';
 import { judgeTour, tour, tourGaps } from './scripts/tour';
 
-function forwardedTour(...judges: Judge[]): RelayCheck['run'] {
-  return (scenario) => {
-    scenario.needs('reports');
-    return judgeTour(scenario, judges, { reclaims: true });
+function forwardedTour(...judges: Judge[]): Pick<RelayCheck, 'needs' | 'run'> {
+  return {
+    needs: capabilities('reports'),
+    run: (scenario) => judgeTour(scenario, judges, { reclaims: true }),
   };
 }
+
+const EARLY_REPORT_MS = 150;
 
 export const reportChecks: RelayCheck[] = [
   {
@@ -29,53 +34,59 @@ export const reportChecks: RelayCheck[] = [
     level: 'required',
     rule: `Each failed send with attempts left gives one ${CODES.FAILED} report.`,
     remedy: 'Call the reporter once after each mark FAILED, not only the first.',
-    run: forwardedTour(oneReportFor('FAILED')),
+    ...forwardedTour(oneReportFor('FAILED')),
   },
   {
     id: 'relay/report-on-dead-letter',
     level: 'required',
     rule: `The failed send that kills a row gives one ${CODES.DEAD} report.`,
     remedy: 'Call the reporter once after the mark DEAD, with the dead-letter factory.',
-    run: forwardedTour(oneReportFor('DEAD')),
+    ...forwardedTour(oneReportFor('DEAD')),
   },
   {
     id: 'relay/no-report-on-success',
     level: 'required',
     rule: 'A send that returns gives no report, on a retry or a reclaim either.',
     remedy: 'Call the reporter only for a failed send.',
-    run: forwardedTour(noUnearnedReport),
+    ...forwardedTour(noUnearnedReport),
   },
   {
     id: 'relay/report-after-commit',
     level: 'required',
     rule: 'A failure is reported only after its status change has committed.',
     remedy: 'Call the reporter after the write transaction returns.',
+    needs: capabilities('reports'),
     async run(scenario) {
-      scenario.needs('reports');
       const { reports } = scenario.transcript;
       const worker = await scenario.worker();
-      const faults = await scenario.database.faults();
+      const faults = await scenario.writeFaults();
       const event = scenario.events.next('E');
       await worker.append([event]);
       for (const [attempt, status] of (['FAILED', 'FAILED', 'DEAD'] as const).entries()) {
         await awaitRetries(scenario);
         const open = await holdSend(scenario, worker, event);
         // With the commit held, even a report that the relay does not wait for comes too early.
-        await faults.stall(marking(scenario, status, [event], 'commit'));
-        let ended = false;
-        const pass = open.finish(reject).finally(() => (ended = true));
-        await allowTimeFor(async () => ended || (await faults.fired()) > 0, 20_000);
-        await dwell();
+        const stall = await faults.stall(
+          marking(status, [event], 'commit'),
+          `a mark ${status} that waits at its commit`,
+          {
+            hint: `No mark ${status} came to its commit.`,
+          },
+        );
+        const pass = open.finish(reject);
+        const reported = (): boolean => reports.length > attempt;
+        await awaitStall(scenario, pass);
+        await scenario.scope.watch('a report before its commit', EARLY_REPORT_MS, reported);
         await faults.lift();
         await pass;
-        await allowTimeFor(() => reports.length > attempt);
+        await eventually(reported, AFTER_PASS_MS);
         const seen = reports[attempt]?.rows.status(event);
         demand(
           seen === status,
           `row ${event.label} to be ${status} when the report arrived`,
           seen ?? 'no report',
         );
-        await faults.confirmFired(`no mark ${status} came to its commit`);
+        stall.confirm();
       }
     },
   },
@@ -84,14 +95,14 @@ export const reportChecks: RelayCheck[] = [
     level: 'required',
     rule: "A report holds its event's identifiers, the attempt count, the cause, and the row's next-attempt time on a retry only.",
     remedy: 'Build the report from the values that the mark stored.',
-    run: forwardedTour(reportFieldsAreRight),
+    ...forwardedTour(reportFieldsAreRight),
   },
   {
     id: 'relay/report-has-no-payload',
     level: 'required',
     rule: 'A report has no field beyond the eight allowed, and no payload or idempotency key inside one.',
     remedy: 'Copy the allowed fields one by one. Do not spread the event, or quote it in an error.',
-    run: forwardedTour(reportsCarryNothingElse, bothKindsReported),
+    ...forwardedTour(reportsCarryNothingElse, bothKindsReported),
   },
   {
     id: 'relay/report-bypasses-outbox',
@@ -110,8 +121,8 @@ export const reportChecks: RelayCheck[] = [
     level: 'required',
     rule: "The broker's error reaches the reporter as the cause, or inside it.",
     remedy: 'Let the error through, or wrap it with its cause. Do not replace it.',
+    needs: [anyCapability('reports', 'failure-log')],
     async run(scenario) {
-      if (!scenario.can('failure-log')) scenario.needs('reports');
       const reporters = [
         ...(scenario.can('reports') ? ['forward' as const] : []),
         ...(scenario.can('failure-log') ? ['production' as const] : []),

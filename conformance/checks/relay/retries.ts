@@ -1,5 +1,5 @@
 import { demand, demandNone } from '../../harness/check';
-import { Overran } from './scenario/clock';
+import { TryAgain } from '../../harness/scope';
 import { describeFailure, failures, type Settings } from './scenario/transcript';
 import { seconds } from './scenario/instant';
 import type { RowStatus } from './scenario/rows';
@@ -71,7 +71,7 @@ export const retryChecks: RelayCheck[] = [
         if (round === 1) await awaitRetries(scenario);
       }
       if (!probed && clock.kind === 'real')
-        throw new Overran('the rows were due before they could be probed');
+        throw new TryAgain('The machine was too slow: the rows were due before they could be probed.');
       demand(probed, 'a FAILED row with a next_attempt_at in the future', 'every row was due at once');
     },
   },

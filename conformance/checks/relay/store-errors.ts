@@ -1,27 +1,34 @@
 import { demand } from '../../harness/check';
+import { capabilities } from './scenario/needs';
 import { excerpt } from '../../support/excerpt';
 import type { TestEvent } from './scenario/events';
-import type { Pass, Settings } from './scenario/transcript';
+import { failures, type Pass, type Settings } from './scenario/transcript';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
-import { parseRecords } from './judges/log-records';
+import { isAbout } from './judges/log-records';
 import { CODES, shown } from './judges/reports';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
-import { dwell, MARK_MOMENTS, refuseMark, strand, type Mark } from './scripts/interruptions';
+import { MARK_MOMENTS, refuseMark, strand, type Mark } from './scripts/interruptions';
 import { send } from './scripts/passes';
-import { awaitReports } from './scripts/tour';
+import { settledReports } from './scripts/late-reports';
 
 const MARKS: Mark[] = ['PUBLISHED', 'FAILED', 'DEAD'];
 
-type Examine = (refused: { event: TestEvent; pass: Pass; worker: RelayWorker; fault: string }) => unknown;
+interface Refused {
+  event: TestEvent;
+  pass: Pass;
+  /** Completes "after". */
+  fault: string;
+}
 
 /** Refuses the mark of a lone row at the statement, and of one in the middle of a batch at the commit. */
 async function refuseEachWay(
   scenario: Scenario,
   worker: RelayWorker,
   mark: Mark,
-  examine: Examine,
-): Promise<void> {
+  examine?: (refused: Refused) => void,
+): Promise<Refused[]> {
+  const all: Refused[] = [];
   for (const moment of MARK_MOMENTS) {
     const neighbours = (name: string): TestEvent[] =>
       moment === 'commit' ? [scenario.events.next(name)] : [];
@@ -29,22 +36,25 @@ async function refuseEachWay(
     const event = scenario.events.next(`${mark.toLowerCase()}-${moment}`);
     await worker.append([...before, event, ...neighbours('after')]);
     const pass = await refuseMark(scenario, worker, event, mark, moment);
-    await examine({ event, pass, worker, fault: `marking ${event.label} ${mark} failed at the ${moment}` });
+    const refused = { event, pass, fault: `marking ${event.label} ${mark} failed at the ${moment}` };
+    examine?.(refused);
+    all.push(refused);
   }
+  return all;
 }
 
 function settingsFor(mark: Mark): Partial<Settings> {
   return { maxAttempts: mark === 'DEAD' ? 1 : 3 };
 }
 
-const staysClaimedAndThrows: Examine = ({ event, pass, fault }) => {
+function staysClaimedAndThrows({ event, pass, fault }: Refused): void {
   demand(
     pass.after.status(event) === 'IN_FLIGHT',
     `the row to stay IN_FLIGHT after ${fault}`,
     pass.after.status(event),
   );
   demand(pass.error !== undefined, `the pass to throw after ${fault}`, `it returned ${shown(pass.outcomes)}`);
-};
+}
 
 function markFails(mark: Mark): RelayCheck {
   return {
@@ -59,15 +69,13 @@ function markFails(mark: Mark): RelayCheck {
   };
 }
 
-async function refuseEveryMark(
-  scenario: Scenario,
-  reporter: Settings['reporter'],
-  examine: Examine,
-): Promise<void> {
+async function refuseEveryMark(scenario: Scenario, reporter: Settings['reporter']): Promise<Refused[]> {
   const patient = await scenario.worker({ reporter, ...settingsFor('FAILED') });
   const impatient = await scenario.worker({ reporter, ...settingsFor('DEAD') });
+  const all: Refused[] = [];
   for (const mark of MARKS)
-    await refuseEachWay(scenario, mark === 'DEAD' ? impatient : patient, mark, examine);
+    all.push(...(await refuseEachWay(scenario, mark === 'DEAD' ? impatient : patient, mark)));
+  return all;
 }
 
 /** Holds a later attempt at the event to all that the first is held to. */
@@ -76,16 +84,28 @@ async function refuseLaterMark(
   worker: RelayWorker,
   event: TestEvent,
   mark: Mark,
-): Promise<void> {
-  const { reports } = scenario.transcript;
-  await awaitReports(scenario);
-  const earlier = reports.length;
+): Promise<Refused> {
   const pass = await refuseMark(scenario, worker, event, mark, 'statement');
-  const fault = `marking ${event.label} ${mark} failed`;
-  staysClaimedAndThrows({ event, pass, worker, fault });
-  await dwell();
-  const report = reports[earlier];
-  demand(!report, `no report after ${fault}`, `a report with code ${shown(report?.fields.code)}`);
+  const refused = { event, pass, fault: `marking ${event.label} ${mark} failed` };
+  staysClaimedAndThrows(refused);
+  return refused;
+}
+
+const ANY_FAULT = 'a mark failed';
+
+/** Only the failures that other passes recorded have earned a report. */
+async function demandUnreported(scenario: Scenario, refused: readonly Refused[]): Promise<void> {
+  if (!scenario.can('reports')) return;
+  const { reports } = await settledReports(scenario, scenario.workers);
+  const earned = failures(scenario.transcript).filter(
+    ({ pass }) => !refused.some((each) => each.pass === pass),
+  );
+  for (const { event, fields } of reports) {
+    const index = earned.findIndex((failure) => failure.event === event);
+    const fault = refused.findLast((each) => each.event === event)?.fault ?? ANY_FAULT;
+    demand(index >= 0, `no report after ${fault}`, `a report with code ${shown(fields.code)}`);
+    earned.splice(index, 1);
+  }
 }
 
 export const storeErrorChecks: RelayCheck[] = [
@@ -97,6 +117,7 @@ export const storeErrorChecks: RelayCheck[] = [
     remedy: 'Finish a retried row with the same code as a new one.',
     async run(scenario) {
       const worker = await scenario.worker();
+      const refused: Refused[] = [];
       for (const mark of MARKS) {
         if (mark === 'DEAD') await worker.restart({ maxAttempts: 2 });
         const event = scenario.events.next('retried');
@@ -104,8 +125,9 @@ export const storeErrorChecks: RelayCheck[] = [
         await worker.append([event]);
         await send(scenario, worker, [event]);
         await awaitRetries(scenario);
-        await refuseLaterMark(scenario, worker, event, mark);
+        refused.push(await refuseLaterMark(scenario, worker, event, mark));
       }
+      await demandUnreported(scenario, refused);
     },
   },
   {
@@ -121,10 +143,12 @@ export const storeErrorChecks: RelayCheck[] = [
       const event = scenario.events.next('reclaimed');
       await worker.append([event]);
       await strand(scenario, worker, event);
+      const refused: Refused[] = [];
       for (const mark of ['PUBLISHED', 'FAILED'] as const) {
         await awaitLease(scenario, worker);
-        await refuseLaterMark(scenario, worker, event, mark);
+        refused.push(await refuseLaterMark(scenario, worker, event, mark));
       }
+      await demandUnreported(scenario, refused);
     },
   },
   {
@@ -133,13 +157,9 @@ export const storeErrorChecks: RelayCheck[] = [
     rule: 'When a mark fails, nothing is reported.',
     remedy:
       'Report only after the write has committed, and never from a handler for store errors or a finally block.',
+    needs: capabilities('reports'),
     async run(scenario) {
-      scenario.needs('reports');
-      await refuseEveryMark(scenario, 'forward', async ({ fault }) => {
-        await dwell();
-        const [report] = scenario.transcript.reports;
-        demand(!report, `no report after ${fault}`, `a report with code ${shown(report?.fields.code)}`);
-      });
+      await demandUnreported(scenario, await refuseEveryMark(scenario, 'forward'));
     },
   },
   {
@@ -147,15 +167,14 @@ export const storeErrorChecks: RelayCheck[] = [
     level: 'required',
     rule: 'When a mark fails, the log has no record of a retry or a dead letter.',
     remedy: 'Write the failure record from the reporter alone, after the write has committed.',
+    needs: capabilities('failure-log'),
     async run(scenario) {
-      scenario.needs('failure-log');
-      await refuseEveryMark(scenario, 'production', async ({ worker, fault }) => {
-        const codes: unknown[] = Object.values(CODES);
-        const record = parseRecords(await worker.logLines()).find((each) =>
-          codes.includes(each.fields.get('error.code')),
-        );
-        demand(!record, `no failure record after ${fault}`, excerpt(record?.text ?? '', 300));
-      });
+      const refused = await refuseEveryMark(scenario, 'production');
+      const { records } = await settledReports(scenario, scenario.workers);
+      const codes: unknown[] = Object.values(CODES);
+      const record = records.find((each) => codes.includes(each.fields.get('error.code')));
+      const fault = refused.find(({ event }) => record && isAbout(record, event))?.fault ?? ANY_FAULT;
+      demand(!record, `no failure record after ${fault}`, excerpt(record?.text ?? '', 300));
     },
   },
   {

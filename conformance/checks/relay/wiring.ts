@@ -1,4 +1,5 @@
 import { demand } from '../../harness/check';
+import { capabilities } from './scenario/needs';
 import { excerpt } from '../../support/excerpt';
 import type { TestEvent } from './scenario/events';
 import { failures, type Transcript, type Settings } from './scenario/transcript';
@@ -14,8 +15,8 @@ import {
 } from './judges/logs';
 import { oneReportFor, reportFieldsAreRight, reportsCarryNothingElse } from './judges/reports';
 import { awaitRetries, deliver } from './scripts/drain';
-import { allowTimeFor } from './scripts/interruptions';
-import { passUntil, send } from './scripts/passes';
+import { eventually } from '../../support/waiting';
+import { AFTER_PASS_MS, passUntil, send } from './scripts/passes';
 
 const OFF = { selectedBroker: '', providedBroker: null, maxAttempts: 2 };
 
@@ -58,7 +59,6 @@ function withSentinelSends(transcript: Transcript, event: TestEvent): Transcript
 }
 
 async function demandRefusedStart(scenario: Scenario, wirings: readonly Partial<Settings>[]): Promise<void> {
-  scenario.needs('wiring');
   const worker = await scenario.unstartedWorker();
   const sound = worker.settings;
   for (const wiring of wirings) {
@@ -88,8 +88,8 @@ export const wiringChecks: RelayCheck[] = [
     rule: 'With a blank broker setting the relay starts, each attempt fails, and nothing is marked PUBLISHED.',
     remedy:
       'Bind an outbox publisher that throws when the setting is empty or only spaces, whatever broker is at hand.',
+    needs: capabilities('wiring'),
     async run(scenario) {
-      scenario.needs('wiring');
       const worker = await scenario.worker(OFF);
       await failWhileOff(scenario, worker);
       await worker.restart({ selectedBroker: '  ' });
@@ -105,10 +105,10 @@ export const wiringChecks: RelayCheck[] = [
     level: 'required',
     rule: 'With messaging off, each failed attempt is reported like any other.',
     remedy: 'Bind the same reporter whether messaging is on or off.',
+    needs: capabilities('wiring', 'reports'),
     async run(scenario) {
-      scenario.needs('wiring', 'reports');
       const transcript = await failWhileOff(scenario, await scenario.worker(OFF));
-      await allowTimeFor(() => transcript.reports.length >= failures(transcript).length);
+      await eventually(() => transcript.reports.length >= failures(transcript).length, AFTER_PASS_MS);
       judge(
         { transcript },
         oneReportFor('FAILED'),
@@ -123,8 +123,8 @@ export const wiringChecks: RelayCheck[] = [
     level: 'required',
     rule: 'With messaging off, production still logs each failure, with its cause, dependency_name "disabled" and no payload.',
     remedy: 'Bind the logging reporter whether messaging is on or off, never a no-op.',
+    needs: capabilities('wiring', 'failure-log'),
     async run(scenario) {
-      scenario.needs('wiring', 'failure-log');
       const worker = await scenario.worker({ ...OFF, reporter: 'production' });
       const transcript = await failWhileOff(scenario, worker);
       const lines = await worker.logLines();
@@ -147,6 +147,7 @@ export const wiringChecks: RelayCheck[] = [
     level: 'required',
     rule: 'Start-up fails, naming the cause, when a broker is selected and none is supplied.',
     remedy: 'Validate the wiring at start-up. Do not fall back to the disabled sentinels.',
+    needs: capabilities('wiring'),
     run: (scenario) =>
       demandRefusedStart(scenario, [
         { selectedBroker: BROKER_ID, providedBroker: null },
@@ -158,6 +159,7 @@ export const wiringChecks: RelayCheck[] = [
     level: 'required',
     rule: "Start-up fails, naming the cause, when the setting differs from the supplied broker's id.",
     remedy: 'Compare the whole setting with brokerId at start-up.',
+    needs: capabilities('wiring'),
     run: (scenario) =>
       demandRefusedStart(scenario, [
         { selectedBroker: 'kafka', providedBroker: BROKER_ID },
@@ -171,8 +173,8 @@ export const wiringChecks: RelayCheck[] = [
     level: 'required',
     rule: 'Any supplied broker whose id matches the setting is used, and the log names it.',
     remedy: 'Take the broker and its id from what is supplied, with no list of known brokers in the wiring.',
+    needs: capabilities('wiring'),
     async run(scenario) {
-      scenario.needs('wiring');
       const worker = await scenario.worker({ reporter: 'production' });
       for (const brokerId of ['kafka', 'pigeon']) {
         await worker.restart({ selectedBroker: brokerId, providedBroker: brokerId });

@@ -1,6 +1,5 @@
 import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
-import { refusal } from '../scenario/scripted-broker';
 import { uniqueToken, type TestEvent } from '../scenario/events';
 import type { Send, Settings } from '../scenario/transcript';
 import type { RelayWorker } from '../scenario/relay-worker';
@@ -78,9 +77,7 @@ export const awkwardDataChecks: RelayCheck[] = [
       ] as const) {
         for (const [name, text] of Object.entries(AWKWARD_TEXTS)) {
           const event = scenario.events.next('E');
-          scenario.broker.answer(event, (sent) =>
-            sent.nth > 1 ? undefined : Promise.reject(refusal(sent, text)),
-          );
+          scenario.broker.fail(event, 1, text);
           await each.append([event]);
           const { after, error } = await passThatSends(scenario, each, event);
           demand(

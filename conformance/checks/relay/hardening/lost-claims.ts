@@ -1,13 +1,15 @@
 import { demand } from '../../../harness/check';
-import { deferred } from '../../../support/waiting';
+import type { ArmedFault } from '../../../harness/fault-ledger';
+import { deferred, eventually } from '../../../support/waiting';
 import { accept, reject, type Answer } from '../scenario/scripted-broker';
 import { labels, type TestEvent } from '../scenario/events';
 import type { RelayWorker } from '../scenario/relay-worker';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { shown } from '../judges/reports';
 import { awaitLease, awaitRetries, drain } from '../scripts/drain';
-import { allowTimeFor, dwell, endsUnblocked, holdSend } from '../scripts/interruptions';
+import { endsUnblocked, holdSend } from '../scripts/interruptions';
 import { passUntil, send, sendsAgain } from '../scripts/passes';
+import { settledReports } from '../scripts/late-reports';
 import type { Settings } from '../scenario/transcript';
 
 async function twoWorkers(
@@ -18,6 +20,11 @@ async function twoWorkers(
   const settings = { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs, ...changes };
   return [await scenario.worker(settings), await scenario.worker(settings)];
 }
+
+const armTakeover = ({ scope }: Scenario): ArmedFault =>
+  scope.faults.arm('circumstance', 'a claim that is taken over', {
+    leftOutSince: 'no other worker can take a row while its send is open',
+  });
 
 interface Takeover {
   /** What becomes of the second worker's send, before the first worker's is answered. */
@@ -34,16 +41,21 @@ const TAKEOVERS: Takeover[] = [
   { successor: 'returns', late: reject, maxAttempts: 1 },
 ];
 
-/** Returns whether the second worker took the row at all. */
+interface Contest {
+  event: TestEvent;
+  /** How many reports the second worker had earned. */
+  earned: number;
+  what: string;
+}
+
+/** Returns nothing where the second worker did not take the row at all. */
 async function takeOver(
   scenario: Scenario,
   stale: RelayWorker,
   fresh: RelayWorker,
   { successor, late }: Takeover,
-): Promise<boolean> {
+): Promise<Contest | undefined> {
   const event = scenario.events.next('contested');
-  const reported = (): number =>
-    scenario.transcript.reports.filter((report) => report.event === event).length;
   await stale.append([event]);
   const first = await holdSend(scenario, stale, event);
   await awaitLease(scenario, stale);
@@ -55,17 +67,13 @@ async function takeOver(
   if (taken && successor !== 'is held') {
     second.release(successor === 'returns' ? accept : reject);
     await successorPasses;
-    if (successor === 'throws' && scenario.can('reports')) await allowTimeFor(() => reported() > 0);
   }
   const standing = (await scenario.rows()).describe(event);
-  const reportsBefore = reported();
   await first.finish(late);
-  await dwell();
   const afterwards = (await scenario.rows()).describe(event);
-  const falseReport = scenario.transcript.reports.filter((report) => report.event === event)[reportsBefore];
   second.release(accept);
   await successorPasses;
-  if (!taken) return false;
+  if (!taken) return undefined;
 
   const what = `after the first worker's late send ${late === accept ? 'returned' : 'threw'}`;
   demand(
@@ -73,9 +81,8 @@ async function takeOver(
     `row ${event.label} to stay ${standing}, as the second worker left it, ${what}`,
     afterwards,
   );
-  demand(!falseReport, `no report ${what}`, `a report with code ${shown(falseReport?.fields.code)}`);
   await drain(scenario, fresh);
-  return true;
+  return { event, what, earned: Number(successor === 'throws') };
 }
 
 /** Lets the slow worker's claims run out under its first send. Returns how many rows were taken over. */
@@ -87,11 +94,11 @@ async function loseBatch(
 ): Promise<number> {
   const gate = deferred<Answer>();
   const held = scenario.broker.holdUntil(gate.promise);
-  scenario.broker.otherwise = (sent) => (sent.lane === slow.lane ? held(sent) : undefined);
+  scenario.broker.otherwise((sent) => (sent.lane === slow.lane ? held(sent) : undefined));
   const { sends } = scenario.transcript;
   const start = sends.length;
   const slowPasses = passUntil(scenario, slow, () => sends.length > start, 'may throw');
-  await Promise.race([slowPasses, allowTimeFor(() => sends.length > start, 30_000)]);
+  await Promise.race([slowPasses, eventually(() => sends.length > start, 30_000)]);
   demand(sends.length > start, 'a committed event to be sent', 'no send in repeated passes');
   await awaitLease(scenario, slow);
   const takeover = passUntil(scenario, fresh, (rows) => events.every((event) => !rows.isOpen(event)));
@@ -125,16 +132,21 @@ export const lostClaimChecks: RelayCheck[] = [
     remedy: 'Give each claim a token, require it in every mark, and report only when the mark changed a row.',
     async run(scenario) {
       const [stale, fresh] = await twoWorkers(scenario);
-      let taken = 0;
+      const takeovers = armTakeover(scenario);
+      const contests: Contest[] = [];
       for (const takeover of TAKEOVERS) {
         const { maxAttempts } = takeover;
         if (maxAttempts !== stale.settings.maxAttempts) await stale.restart({ maxAttempts });
-        taken += Number(await takeOver(scenario, stale, fresh, takeover));
+        const contest = await takeOver(scenario, stale, fresh, takeover);
+        if (contest) contests.push(contest);
       }
-      return {
-        summary:
-          taken > 0 ? `${taken} takeovers` : 'no other worker could take a row while its send was open',
-      };
+      takeovers.strike(contests.length);
+      const { reports } = await settledReports(scenario, [stale]);
+      for (const { event, earned, what } of contests) {
+        const extra = reports.filter((report) => report.event === event)[earned];
+        demand(!extra, `no report ${what}`, `a report with code ${shown(extra?.fields.code)}`);
+      }
+      return { summary: `${contests.length} takeovers` };
     },
   },
   {
@@ -146,15 +158,16 @@ export const lostClaimChecks: RelayCheck[] = [
       const [slow, fresh] = await twoWorkers(scenario);
       const pending = scenario.events.several('E', 10);
       await slow.append(pending);
-      let taken = await loseBatch(scenario, slow, fresh, pending);
+      const takeovers = armTakeover(scenario);
+      takeovers.strike(await loseBatch(scenario, slow, fresh, pending));
 
       const retried = scenario.events.several('retried', 10);
-      scenario.broker.otherwise = reject;
+      scenario.broker.otherwise(reject);
       await slow.append(retried);
       await send(scenario, slow, retried);
       await awaitRetries(scenario);
-      taken += await loseBatch(scenario, slow, fresh, retried);
-      return { summary: `${taken} of 20 rows were taken over` };
+      takeovers.strike(await loseBatch(scenario, slow, fresh, retried));
+      return { summary: `${takeovers.strikes} of 20 rows were taken over` };
     },
   },
   {

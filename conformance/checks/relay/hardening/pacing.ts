@@ -1,5 +1,5 @@
 import { demand } from '../../../harness/check';
-import { Overran } from '../scenario/clock';
+import { TryAgain } from '../../../harness/scope';
 import { labels } from '../scenario/events';
 import { seconds } from '../scenario/instant';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
@@ -22,7 +22,7 @@ async function keepsLengths(scenario: Scenario, processZone: string, databaseZon
   const { leaseMs } = clock.durations;
   const retryDelayMs = leaseMs / 2;
   const zones = `with the process in ${processZone} and the database in ${databaseZone}`;
-  await scenario.database.setTimeZone(databaseZone);
+  await scenario.database.setDefault('timezone', databaseZone);
   const worker = await scenario.worker(
     { maxAttempts: 20, retryDelayMs, inFlightTimeoutMs: leaseMs },
     { env: { TZ: processZone } },
@@ -36,7 +36,8 @@ async function keepsLengths(scenario: Scenario, processZone: string, databaseZon
   await runDry(scenario, worker);
   if (failing.every((event) => scenario.sendsOf(event).length > 1)) {
     const waitedMs = clock.now() - failedFrom;
-    if (waitedMs > retryDelayMs / 4) throw new Overran('the retries were due before they could be probed');
+    if (waitedMs > retryDelayMs / 4)
+      throw new TryAgain('The machine was too slow: the retries were due before they could be probed.');
     demand(
       false,
       `a retry delay near ${seconds(retryDelayMs)} ${zones}`,

@@ -1,9 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotRun } from '../../../harness/check';
 
-/** The machine was too slow for the check's window. The check is repeated with longer timeouts. */
-export class Overran extends Error {}
-
 /** Three lengths, far enough apart that a relay which confuses two of them shows it. */
 export interface Durations {
   readonly briefMs: number;

@@ -1,22 +1,25 @@
 import { DriverFault } from '../../../driver/driver-fault';
 import type { WorkerOptions } from '../../../driver/worker';
-import { Mismatch, NotRun, SetupError, type Observation } from '../../../harness/check';
-import type { Journal } from '../../../harness/journal';
+import { Mismatch, SetupError, type Observation } from '../../../harness/check';
+import { TestDatabase } from '../../../harness/database/test-database';
+import { TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
-import { InjectedClock, Overran, RealClock } from './clock';
+import { InjectedClock, RealClock } from './clock';
 import { Events } from './events';
 import type { Pass } from './transcript';
-import { OutboxDatabase } from './outbox-database';
 import { Scenario, type RelayCheck, type Stage } from './scenario';
 import { proveStart } from './start-up';
+import type { DriverHello } from './wire';
 import { WorkerPool } from './worker-pool';
 
-/** On a real clock, a check that overran its window is repeated with timeouts this much longer. */
-const TIME_SCALES = [1, 4, 16];
+/** On a real clock, each further attempt at a check has timeouts this much longer. */
+const SLOWING = 4;
 
 export class RelaySession implements Session<Scenario> {
   readonly details: Record<string, string>;
+  readonly facts: DriverHello;
+  readonly repeatsMisses: boolean;
 
   static async open(options: WorkerOptions, concurrency: number, run: RunContext): Promise<RelaySession> {
     const { url } = await run.services.get(postgres);
@@ -38,34 +41,25 @@ export class RelaySession implements Session<Scenario> {
     readonly concurrency: number,
   ) {
     const { name, clock, capabilities } = stage.hello;
+    this.facts = stage.hello;
+    this.repeatsMisses = clock === 'real';
     this.details = { driver: name, clock, capabilities: capabilities?.join(', ') ?? '' };
-  }
-
-  async run(check: RelayCheck, journal: Journal): Promise<Observation> {
-    let reason = '';
-    for (const scale of TIME_SCALES) {
-      journal.timeline.length = 0;
-      journal.logTail = undefined;
-      try {
-        return await this.attempt(check, journal, scale);
-      } catch (error) {
-        if (!(error instanceof Overran)) throw error;
-        reason = error.message;
-      }
-    }
-    throw new NotRun(`The machine was too slow even for the longest timeouts: ${reason}.`);
   }
 
   close(): Promise<void> {
     return this.stage.pool.close();
   }
 
-  private async attempt(check: RelayCheck, journal: Journal, scale: number): Promise<Observation> {
+  async run(check: RelayCheck, scope: Scope): Promise<Observation> {
     const { hello } = this.stage;
-    const database = await OutboxDatabase.create(this.serverUrl, hello.rowsQuery);
+    const database = await TestDatabase.create(this.serverUrl, scope);
+    await database.setDefault('timezone', 'UTC');
     const skewMs = await database.clockSkewMs();
-    const clock = hello.clock === 'real' ? new RealClock(skewMs, scale) : new InjectedClock(skewMs);
-    const scenario = new Scenario(this.stage, database, clock, new Events(), journal);
+    const clock =
+      hello.clock === 'real'
+        ? new RealClock(skewMs, SLOWING ** (scope.attempt - 1))
+        : new InjectedClock(skewMs);
+    const scenario = new Scenario(this.stage, database, hello.rowsQuery, clock, new Events(), scope);
 
     let observation: Observation | undefined;
     let error: unknown;
@@ -85,7 +79,7 @@ export class RelaySession implements Session<Scenario> {
 
     if (observation && !error) return observation;
     if (error instanceof Mismatch && !(error instanceof DriverFault) && tooSlow(scenario)) {
-      throw new Overran('a pass outlasted the timeouts that it was given');
+      throw new TryAgain('The machine was too slow: a pass outlasted the timeouts that it was given.');
     }
     throw error;
   }

@@ -14,6 +14,7 @@ export class RelayWorker {
   /** Settles when the request under way has. */
   idle: Promise<unknown> = Promise.resolve();
   killed = false;
+  databaseUrl: string;
   private passSends: Send[] = [];
 
   constructor(
@@ -23,6 +24,7 @@ export class RelayWorker {
     private readonly transcriber: Transcriber,
     private readonly startTimeoutMs = DEFAULT_START_TIMEOUT_MS,
   ) {
+    this.databaseUrl = transcriber.database.url;
     driver.log.clear();
     driver.serve({
       send: (params) => transcriber.send(lane, params, this.passSends),
@@ -31,12 +33,13 @@ export class RelayWorker {
   }
 
   /** Returns the message of a start-up failure. */
-  tryStart(databaseUrl = this.transcriber.database.url): Promise<string | undefined> {
+  tryStart(): Promise<string | undefined> {
+    const { databaseUrl } = this;
     return this.refusalOf('start', { ...this.settings, databaseUrl }, this.startTimeoutMs);
   }
 
-  async start(databaseUrl?: string): Promise<void> {
-    const error = await this.tryStart(databaseUrl);
+  async start(): Promise<void> {
+    const error = await this.tryStart();
     const { selectedBroker, providedBroker } = this.settings;
     const wiring = JSON.stringify({ selectedBroker, providedBroker });
     demand(error === undefined, `the relay to start with ${wiring}`, failedWith(error));
@@ -116,9 +119,13 @@ export class RelayWorker {
   }
 
   async kill(): Promise<void> {
+    const { scope } = this.transcriber;
+    const fault = scope.faults.arm('kill', 'the kill of a worker');
+    const wasRunning = !this.driver.process.ending;
     this.killed = true;
-    this.transcriber.journal.record(this.lane, 'fault', 'killed');
+    scope.record(this.lane, 'fault', 'killed');
     await this.driver.kill();
+    if (wasRunning && this.driver.process.ending) fault.strike();
   }
 
   private async runPass(): Promise<Pass> {
@@ -166,7 +173,7 @@ export class RelayWorker {
   }
 
   private note(text: string): void {
-    this.transcriber.journal.record(this.lane, 'action', text);
+    this.transcriber.scope.record(this.lane, 'action', text);
   }
 }
 

@@ -1,14 +1,15 @@
 import type { Capability } from '../../../driver/relay-protocol';
-import { NotRun, type Check } from '../../../harness/check';
+import type { Check } from '../../../harness/check';
 import { resolvesWithin } from '../../../support/waiting';
 import type { TestEvent } from './events';
 import type { Send, Settings } from './transcript';
 import { Transcriber } from './transcriber';
+import { lists } from './needs';
 import { RelayWorker } from './relay-worker';
 import type { DriverHello } from './wire';
 import type { WorkerPool } from './worker-pool';
 
-export type RelayCheck = Check<Scenario>;
+export type RelayCheck = Check<Scenario, DriverHello>;
 
 /** Not the name of a real broker, so that a relay which knows only one shows it. */
 export const BROKER_ID = 'conformance';
@@ -40,7 +41,6 @@ export class Scenario extends Transcriber {
   /** How many passes the check has cut short, leaving their rows IN_FLIGHT. */
   strandings = 0;
   private closed = false;
-  private readonly cleanUps: (() => unknown)[] = [];
 
   constructor(
     readonly stage: Stage,
@@ -50,12 +50,7 @@ export class Scenario extends Transcriber {
   }
 
   can(capability: Capability): boolean {
-    return this.stage.hello.capabilities?.includes(capability) ?? false;
-  }
-
-  needs(...capabilities: Capability[]): void {
-    const missing = capabilities.find((capability) => !this.can(capability));
-    if (missing) throw new NotRun(`The driver does not list the capability "${missing}" in hello.`);
+    return lists(this.stage.hello, capability);
   }
 
   /** A worker that has not been told to start. */
@@ -84,7 +79,8 @@ export class Scenario extends Transcriber {
     { env, databaseUrl }: { env?: NodeJS.ProcessEnv; databaseUrl?: string } = {},
   ): Promise<RelayWorker> {
     const worker = await this.unstartedWorker(changes, env);
-    await worker.start(databaseUrl);
+    if (databaseUrl) worker.databaseUrl = databaseUrl;
+    await worker.start();
     if (this.clock.kind === 'injected' && (await this.rows()).all.length === 0) await worker.resetClock();
     return worker;
   }
@@ -94,25 +90,18 @@ export class Scenario extends Transcriber {
   }
 
   fault(text: string): void {
-    this.journal.record('database', 'fault', text);
+    this.scope.record('database', 'fault', text);
   }
 
-  /** Runs after the workers have stopped, the latest first. */
-  afterwards(cleanUp: () => unknown): void {
-    this.cleanUps.push(cleanUp);
-  }
-
-  /** Stops the workers and drops the database. Returns the first fault of a worker, if any. */
+  /** Stops the workers, before the scope takes away what they use. Returns the first fault of a worker, if any. */
   async close({ reuseWorkers }: { reuseWorkers: boolean }): Promise<unknown> {
     this.closed = true;
-    const timelineLength = this.journal.timeline.length;
+    const timelineLength = this.scope.timeline.length;
     this.broker.close();
     // Should the server be gone, dropping the database says so.
-    await this.database.liftFaults().catch(() => undefined);
+    await this.database.liftWriteFaults().catch(() => undefined);
     const endings = await Promise.allSettled(this.workers.map((worker) => this.retire(worker, reuseWorkers)));
-    this.journal.timeline.length = timelineLength;
-    for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
-    await this.database.drop();
+    this.scope.timeline.length = timelineLength;
     return endings.find((ending) => ending.status === 'rejected')?.reason;
   }
 
@@ -127,7 +116,7 @@ export class Scenario extends Transcriber {
     } finally {
       if (!sound) await worker.driver.kill();
       const tail = worker.driver.log.tail();
-      if (tail) this.journal.logTail = `${this.journal.logTail ?? ''}${worker.lane}:\n${tail}\n`;
+      if (tail) this.scope.logTail = `${this.scope.logTail ?? ''}${worker.lane}:\n${tail}\n`;
       if (sound) await this.stage.pool.giveBack(worker.driver);
     }
   }

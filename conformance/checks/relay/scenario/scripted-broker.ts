@@ -1,14 +1,17 @@
-import type { Journal } from '../../../harness/journal';
+import type { ArmedFault } from '../../../harness/fault-ledger';
+import type { Scope } from '../../../harness/scope';
 import { deferred, type Deferred } from '../../../support/waiting';
 import type { TestEvent } from './events';
 import type { Send } from './transcript';
 
 /** Decides a send: returning accepts it, and throwing rejects it with that message. */
-export type Answer = (send: Send) => unknown;
-
-export function refusal(send: Send, text = 'the broker refused the message'): Error {
-  return new Error(`${send.errorToken} ${text}`);
+export interface Answer {
+  (send: Send): unknown;
+  /** It rejects some send on purpose, which the ledger must then see. */
+  readonly rejects?: boolean;
 }
+
+class Refusal extends Error {}
 
 /** Texts by which a relay might sort errors into kinds. */
 export const ERROR_TEXTS = [
@@ -24,9 +27,17 @@ export const ERROR_TEXTS = [
 
 export const accept: Answer = () => undefined;
 
-export const reject: Answer = (send) => {
-  throw refusal(send);
-};
+/** Rejects the sends that `which` picks, with that text, and leaves the others to `rest`. */
+export function rejecting(
+  which: (send: Send) => boolean,
+  { text = 'the broker refused the message', rest = accept } = {},
+): Answer {
+  const answer = (send: Send): unknown =>
+    which(send) ? Promise.reject(new Refusal(`${send.errorToken} ${text}`)) : rest(send);
+  return Object.assign(answer, { rejects: true });
+}
+
+export const reject = rejecting(() => true);
 
 /** A send that gets no reply until the check says so. */
 export interface Hold {
@@ -36,22 +47,29 @@ export interface Hold {
 
 /** The broker's side of every send. It accepts, unless a check says otherwise. */
 export class ScriptedBroker {
-  /** The answer for an event with none of its own. */
-  otherwise: Answer = accept;
   /** Awaited before any send is answered. */
   beforeEach?: Answer;
   private readonly answers = new Map<TestEvent | undefined, Answer>();
   private readonly closed: Deferred<Answer> = deferred();
 
-  constructor(private readonly journal: Journal) {}
+  private fallback = accept;
+  private rejections?: ArmedFault;
+  private holds?: ArmedFault;
+
+  constructor(private readonly scope: Scope) {}
 
   answer(event: TestEvent, answer: Answer): void {
-    this.answers.set(event, answer);
+    this.answers.set(event, this.armed(answer));
+  }
+
+  /** The answer for events with none of their own. */
+  otherwise(answer: Answer): void {
+    this.fallback = this.armed(answer);
   }
 
   /** Rejects the event's first sends, and accepts the rest. */
-  fail(event: TestEvent, times = Infinity): void {
-    this.answer(event, (send) => (send.nth <= times ? reject(send) : undefined));
+  fail(event: TestEvent, times = Infinity, text?: string): void {
+    this.answer(event, times > 0 ? rejecting(({ nth }) => nth <= times, { text }) : accept);
   }
 
   /** Holds the event's next send. Later ones get the answer that it had before. */
@@ -59,32 +77,38 @@ export class ScriptedBroker {
     const usual = this.answers.get(event);
     const arrival = deferred<Send>();
     const decision = deferred<Answer>();
+    const held = this.holdUntil(decision.promise);
     this.answer(event, async (send) => {
       if (usual) this.answers.set(event, usual);
       else this.answers.delete(event);
       arrival.resolve(send);
-      await this.holdUntil(decision.promise)(send);
+      await held(send);
     });
     return { arrived: arrival.promise, release: decision.resolve };
   }
 
   /** An answer that waits to be told what to do. */
   holdUntil(decision: Promise<Answer>): Answer {
+    const holds = (this.holds ??= this.scope.faults.arm('hold-send', 'a send that is held open'));
     return async (send) => {
       this.note(send, 'held');
-      await (
-        await Promise.race([decision, this.closed.promise])
-      )(send);
+      const decided = Promise.race([decision, this.closed.promise]);
+      void decided.then(() => holds.strike(Number(send.result === 'open')));
+      await this.keepOpen(
+        send,
+        decided.then((answer) => this.armed(answer)),
+      );
     };
   }
 
   async receive(send: Send): Promise<void> {
     try {
       await this.beforeEach?.(send);
-      await (this.answers.get(send.event) ?? this.otherwise)(send);
+      await this.decide(send);
       send.result = 'returned';
     } catch (error) {
       send.result = 'rejected';
+      if (error instanceof Refusal) this.rejections?.strike();
       throw error;
     } finally {
       this.note(send, send.result);
@@ -96,7 +120,22 @@ export class ScriptedBroker {
     this.closed.resolve(accept);
   }
 
+  private async decide(send: Send): Promise<void> {
+    await (this.answers.get(send.event) ?? this.fallback)(send);
+  }
+
+  private async keepOpen(send: Send, decided: Promise<Answer>): Promise<void> {
+    await (
+      await decided
+    )(send);
+  }
+
+  private armed(answer: Answer): Answer {
+    if (answer.rejects) this.rejections ??= this.scope.faults.arm('fail-send', 'a rejected send');
+    return answer;
+  }
+
   private note(send: Send, what: string): void {
-    this.journal.record(send.lane, 'send', `send ${send.event?.label ?? 'of no event'} (${what})`);
+    this.scope.record(send.lane, 'send', `send ${send.event?.label ?? 'of no event'} (${what})`);
   }
 }

@@ -1,28 +1,31 @@
-import type { Journal } from '../../../harness/journal';
+import { DriverFault } from '../../../driver/driver-fault';
+import { isSqlError, type TestDatabase } from '../../../harness/database/test-database';
+import type { WriteFaults } from '../../../harness/database/write-faults';
+import type { ArmedFault } from '../../../harness/fault-ledger';
+import type { Scope } from '../../../harness/scope';
 import { excerpt } from '../../../support/excerpt';
 import { deferred } from '../../../support/waiting';
 import { ScriptedBroker } from './scripted-broker';
 import type { Clock } from './clock';
 import { uniqueToken, type Events, type TestEvent } from './events';
 import type { Transcript, Message, Report, Send } from './transcript';
-import type { OutboxDatabase } from './outbox-database';
-import type { Rows } from './rows';
+import { Rows } from './rows';
 import { readReport, readSend, withoutNulls } from './wire';
 
 /** Takes the drivers' requests and writes the transcript, with the outbox as it stood at each step. */
 export class Transcriber {
   readonly transcript: Transcript;
   readonly broker: ScriptedBroker;
-  /** Decides a forwarded report: a throw makes the reporter throw. */
-  onReport: (report: Report) => unknown = () => undefined;
+  private brokenReporter?: ArmedFault;
   private readonly failure = deferred<never>();
   private lastSeen?: Rows;
 
   constructor(
-    readonly database: OutboxDatabase,
+    readonly database: TestDatabase,
+    private readonly rowsQuery: string,
     readonly clock: Clock,
     readonly events: Events,
-    readonly journal: Journal,
+    readonly scope: Scope,
   ) {
     this.transcript = {
       events: events.all,
@@ -31,7 +34,7 @@ export class Transcriber {
       passes: [],
       toleranceMs: clock.toleranceMs,
     };
-    this.broker = new ScriptedBroker(journal);
+    this.broker = new ScriptedBroker(scope);
   }
 
   /** Rejects with the first error that happened outside the check's own flow. */
@@ -43,16 +46,34 @@ export class Transcriber {
     this.failure.reject(error);
   }
 
+  /** Call it first while no write is open: the triggers need a lock on each table. */
+  writeFaults(): Promise<WriteFaults> {
+    return this.database.writeFaults(this.rowsQuery);
+  }
+
+  /** From now on, every forwarded report makes the reporter throw. */
+  breakReporter(): void {
+    this.brokenReporter = this.scope.faults.arm('circumstance', 'a reporter that throws', {
+      hint: 'No report was forwarded.',
+    });
+  }
+
   /** Reads the outbox, and puts what changed on the timeline. */
   async rows(): Promise<Rows> {
-    const rows = await this.database.rows().catch((error: unknown) => {
-      this.fail(error);
-      throw error;
-    });
+    const rows = await this.database
+      .query(this.rowsQuery)
+      .then((result) => new Rows(result))
+      .catch((cause: unknown) => {
+        const error = isSqlError(cause)
+          ? new DriverFault('rowsQuery to run at any moment', `it failed: ${cause.message}`)
+          : cause;
+        this.fail(error);
+        throw error;
+      });
     for (const event of this.events.all) {
       const status = rows.status(event);
       if (status !== (this.lastSeen?.status(event) ?? 'no row') && status !== 'PENDING') {
-        this.journal.record('database', 'state', `row ${event.label} ${status}`);
+        this.scope.record('database', 'state', `row ${event.label} ${status}`);
       }
     }
     return (this.lastSeen = rows);
@@ -90,12 +111,14 @@ export class Transcriber {
     const event = this.events.byId(fields.eventId);
     const report = { fields, event, rows: await this.rows() };
     this.transcript.reports.push(report);
-    this.journal.record(
+    this.scope.record(
       lane,
       'report',
       `report ${excerpt(JSON.stringify(fields.code ?? null), 40)} for ${event?.label ?? 'no event'}`,
     );
-    await this.onReport(report);
+    if (!this.brokenReporter) return;
+    this.brokenReporter.strike();
+    throw new Error('the reporter is broken');
   }
 
   /** An envelope may name other events too, such as the one before it. The payload then decides. */

@@ -15,13 +15,13 @@ export async function awaitRetries(scenario: Scenario): Promise<void> {
     demand(nextAttemptAt, `FAILED row ${label} to have a next_attempt_at`, 'none that reads as a time');
     await scenario.clock.goPast(nextAttemptAt);
   }
-  if (failed.length > 0) scenario.journal.record('clock', 'action', 'retries fall due');
+  if (failed.length > 0) scenario.scope.record('clock', 'action', 'retries fall due');
 }
 
 /** Moves the clock until every claim made so far has run out. */
 export async function awaitLease(scenario: Scenario, worker: RelayWorker): Promise<void> {
   await scenario.clock.goPast(scenario.clock.now() + worker.settings.inFlightTimeoutMs);
-  scenario.journal.record('clock', 'action', 'in-flight timeout passes');
+  scenario.scope.record('clock', 'action', 'in-flight timeout passes');
 }
 
 /** Rows behind a DEAD one are left out: a relay may hold them for good. */

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { WriteMoment, WriteRule } from '../../../faults/database-writes';
+import type { WriteMoment, WriteRule } from '../../../harness/database/write-faults';
 import { demand } from '../../../harness/check';
-import { resolvesWithin } from '../../../support/waiting';
+import { eventually, resolvesWithin } from '../../../support/waiting';
 import { accept, reject, type Answer } from '../scenario/scripted-broker';
 import type { TestEvent } from '../scenario/events';
 import type { Pass, Send } from '../scenario/transcript';
@@ -9,11 +8,6 @@ import type { RelayWorker } from '../scenario/relay-worker';
 import type { RowStatus } from '../scenario/rows';
 import type { Scenario } from '../scenario/scenario';
 import { passThatSends } from './passes';
-
-/** Long enough for a request that a relay has already made to reach the suite. Used only to see more. */
-export function dwell(): Promise<void> {
-  return sleep(60);
-}
 
 export interface OpenSend {
   readonly send: Send;
@@ -36,14 +30,9 @@ export async function holdSend(scenario: Scenario, worker: RelayWorker, event: T
 }
 
 /** The writes that put one of these events in this status. */
-export function marking(
-  scenario: Scenario,
-  status: RowStatus,
-  events: readonly TestEvent[],
-  moment: WriteMoment,
-): WriteRule {
+export function marking(status: RowStatus, events: readonly TestEvent[], moment: WriteMoment): WriteRule {
   const eventIds = events.map((event) => event.eventId);
-  return { moments: [moment], leading: { rowsQuery: scenario.database.rowsQuery, status, eventIds } };
+  return { moments: [moment], leading: { status, eventIds } };
 }
 
 export type Mark = 'PUBLISHED' | 'FAILED' | 'DEAD';
@@ -58,19 +47,17 @@ export async function refuseMark(
   moment: WriteMoment,
   answer = mark === 'PUBLISHED' ? accept : reject,
 ): Promise<Pass> {
-  const faults = await scenario.database.faults();
+  const faults = await scenario.writeFaults();
   // Armed only now: before its claim, a row that is being retried is FAILED already.
   const open = await holdSend(scenario, worker, event);
-  await faults.refuse(marking(scenario, mark, [event], moment));
+  const fault = await faults.refuse(marking(mark, [event], moment), `a refused mark ${mark}`, {
+    hint: `No write marked the row ${mark} before the pass ended.`,
+  });
   scenario.fault(`marking ${event.label} ${mark} fails at the ${moment}`);
   scenario.strandings += 1;
   const pass = await open.finish(answer);
-  demand(
-    (await faults.fired()) > 0,
-    `a write that marks ${event.label} ${mark} before the pass ends`,
-    `no such write; the row is ${pass.after.status(event)}`,
-  );
   await faults.lift();
+  fault.confirm();
   return pass;
 }
 
@@ -84,13 +71,16 @@ export async function strand(
   event: TestEvent,
   answer = reject,
 ): Promise<Pass> {
-  const faults = await scenario.database.faults();
+  const faults = await scenario.writeFaults();
   const open = await holdSend(scenario, worker, event);
-  await faults.refuse({ moments: ['statement'] });
+  const fault = await faults.refuse({ moments: ['statement'] }, 'the refusal of every write', {
+    hint: 'No write followed the send before the pass ended.',
+  });
   scenario.fault('every write fails');
   scenario.strandings += 1;
   const pass = await open.finish(answer);
   await faults.lift();
+  fault.confirm();
   demand(
     pass.after.status(event) === 'IN_FLIGHT',
     `${event.label} to be committed as IN_FLIGHT during its send`,
@@ -115,15 +105,12 @@ export async function endsUnblocked(
   return false;
 }
 
-/** Waits, within a limit, for what a relay may do just after its pass has returned. */
-export async function allowTimeFor(
-  condition: () => boolean | Promise<boolean>,
-  limitMs = 2_000,
-): Promise<boolean> {
-  const deadline = performance.now() + limitMs;
-  while (!(await condition())) {
-    if (performance.now() > deadline) return false;
-    await sleep(10);
-  }
-  return true;
+const STALL_LIMIT_MS = 20_000;
+
+/** Waits until the stall has caught a write of this work, or the work has ended without one. */
+export async function awaitStall(scenario: Scenario, work: Promise<unknown>): Promise<void> {
+  const faults = await scenario.writeFaults();
+  let ended = false;
+  void Promise.allSettled([work]).then(() => (ended = true));
+  await eventually(async () => (await faults.fired()) > 0 || ended, STALL_LIMIT_MS);
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { demand } from '../../../harness/check';
 import { labels, type TestEvent } from '../scenario/events';
 import type { Pass } from '../scenario/transcript';
@@ -11,6 +10,8 @@ export type Crew = RelayWorker | readonly RelayWorker[];
 
 const IDLE_PASSES = 3;
 const GRACE_MS = 1_200;
+/** For what a relay may do just after its pass has returned. */
+export const AFTER_PASS_MS = 2_000;
 
 export function nextOf(scenario: Scenario, crew: Crew): RelayWorker {
   const workers = [crew].flat();
@@ -41,7 +42,7 @@ export async function passUntil(
       idleSince = performance.now();
     } else if (++idlePasses >= IDLE_PASSES) {
       if (performance.now() - idleSince > GRACE_MS) break;
-      await sleep(GRACE_MS / 4);
+      await scenario.scope.watch('a send by an idle relay', GRACE_MS / 4);
     }
   }
   return false;
@@ -101,6 +102,6 @@ export async function passThatSends(
       `${event.label} to be sent once due`,
       `no send in repeated passes (${pass.after.status(event)})${threw}`,
     );
-    if (passes >= IDLE_PASSES) await sleep(GRACE_MS / 4);
+    if (passes >= IDLE_PASSES) await scenario.scope.watch('a send by an idle relay', GRACE_MS / 4);
   }
 }

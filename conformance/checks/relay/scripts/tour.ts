@@ -1,13 +1,14 @@
 import { demandNone, type Observation } from '../../../harness/check';
 import type { Finding } from '../../../../reports/model';
-import { ERROR_TEXTS, refusal } from '../scenario/scripted-broker';
+import { eventually } from '../../../support/waiting';
+import { ERROR_TEXTS } from '../scenario/scripted-broker';
 import { failures, type Settings } from '../scenario/transcript';
 import type { RelayWorker } from '../scenario/relay-worker';
 import type { Scenario } from '../scenario/scenario';
 import { judge, type Judge } from '../judges/judge';
 import { drain } from './drain';
-import { allowTimeFor, strand } from './interruptions';
-import { runDry, send } from './passes';
+import { strand } from './interruptions';
+import { AFTER_PASS_MS, runDry, send } from './passes';
 
 /**
  * Takes events along every path, since a careless fork is often wrong on only one: delivered at
@@ -55,7 +56,7 @@ export async function reclaimTour(
 export async function failInEveryWay(scenario: Scenario, worker: RelayWorker): Promise<void> {
   const events = ERROR_TEXTS.map((text) => {
     const event = scenario.events.next(`"${text}"`, { eventType: 'OrderPlaced' });
-    scenario.broker.answer(event, (sent) => Promise.reject(refusal(sent, text)));
+    scenario.broker.fail(event, Infinity, text);
     return event;
   });
   await worker.append(events);
@@ -66,7 +67,7 @@ export async function failInEveryWay(scenario: Scenario, worker: RelayWorker): P
 /** A relay may forward a report just after its pass has returned. */
 export async function awaitReports({ transcript }: Scenario): Promise<void> {
   const owed = failures(transcript).filter(({ pass }) => pass.settings.reporter === 'forward');
-  await allowTimeFor(() => transcript.reports.length >= owed.length);
+  await eventually(() => transcript.reports.length >= owed.length, AFTER_PASS_MS);
 }
 
 /** A judge that finds nothing proves nothing unless the relay went down every path. */

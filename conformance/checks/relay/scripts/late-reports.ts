@@ -1,0 +1,45 @@
+import { eventually } from '../../../support/waiting';
+import { isAbout, parseRecords, type LogRecord } from '../judges/log-records';
+import type { TestEvent } from '../scenario/events';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { Scenario } from '../scenario/scenario';
+import type { Report } from '../scenario/transcript';
+import { AFTER_PASS_MS, send } from './passes';
+
+/** For a report that takes a slower way than the relay's usual ones. */
+const STRAGGLER_MS = 600;
+
+/**
+ * All that the workers report and log of what has happened so far. The barrier is one more failure on each
+ * worker: once that is reported, so is whatever was queued before it. The witnesses' own reports are left out.
+ */
+export async function settledReports(
+  scenario: Scenario,
+  workers: readonly RelayWorker[],
+): Promise<{ reports: Report[]; records: LogRecord[] }> {
+  const { reports } = scenario.transcript;
+  const window = scenario.scope.watch('a late report', STRAGGLER_MS);
+  const witnesses: TestEvent[] = [];
+  for (const worker of workers) {
+    const forwards = worker.settings.reporter === 'forward';
+    if (!forwards && !scenario.can('failure-log')) continue;
+    const witness = scenario.events.next('witness');
+    witnesses.push(witness);
+    scenario.broker.fail(witness, 1);
+    await worker.append([witness]);
+    await send(scenario, worker, [witness]);
+    await eventually(
+      async () =>
+        forwards
+          ? reports.some(({ event }) => event === witness)
+          : parseRecords(await worker.logLines()).some((record) => isAbout(record, witness)),
+      AFTER_PASS_MS,
+    );
+  }
+  await window;
+  const lines = await Promise.all(workers.map((worker) => worker.logLines()));
+  return {
+    reports: reports.filter(({ event }) => !event || !witnesses.includes(event)),
+    records: parseRecords(lines.flat()).filter((record) => !witnesses.some((each) => isAbout(record, each))),
+  };
+}
