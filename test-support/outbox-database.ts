@@ -1,9 +1,10 @@
 import type { Pool } from 'pg';
+import { TestDatabase } from '../conformance/harness/database/test-database';
+import { Scope } from '../conformance/harness/scope';
 import { createDatabase, type Database } from '../conformance/services/postgres';
 import { waitUntil } from '../conformance/support/waiting';
 import { appendEvents, createPool, migrate, type OutboxEvent, type OutboxStore } from '../reference-impl';
 
-export { WriteFaults } from '../conformance/faults/database-writes';
 export { FaultProxy } from '../conformance/faults/fault-proxy';
 export { deferred } from '../conformance/support/waiting';
 
@@ -24,12 +25,17 @@ export const claimedIds = async (...args: Parameters<typeof claimAt>) =>
 export function useOutboxDatabase({ migrated = true } = {}) {
   let database: Database;
   let pool: Pool;
+  let scope: Scope;
+  let control: TestDatabase;
   beforeEach(async () => {
     database = await createDatabase(process.env.OUTBOX_POSTGRES_URL);
     pool = createPool({ connectionString: database.url });
+    scope = new Scope();
+    control = new TestDatabase(database.url, scope);
     if (migrated) await migrate(pool);
   });
   afterEach(async () => {
+    await scope.close();
     const ended = pool.end();
     await database.drop();
     await ended;
@@ -54,6 +60,10 @@ export function useOutboxDatabase({ migrated = true } = {}) {
     },
     get pool() {
       return pool;
+    },
+    /** The suite's own way in, for faults. */
+    get control() {
+      return control;
     },
     begin,
     append: async (...events: OutboxEvent[]) => (await begin(...events))('COMMIT'),

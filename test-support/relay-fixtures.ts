@@ -1,14 +1,23 @@
 import { runConformance } from '../conformance/runner/run-conformance';
 import { packageFile } from '../conformance/support/package-file';
+import { scratchProject } from './scratch-project';
 
 /** The compiled fixtures start faster than their sources. */
 export function fixtureDriver(kind, env = {}) {
   return { module: packageFile('dist', 'fixtures', 'relays', kind, 'driver.js'), env };
 }
 
+/** The reference with these decorators, given as JavaScript source. */
+export function variantDriver(decorators) {
+  const factory = JSON.stringify(packageFile('dist', 'fixtures', 'relays', 'reference', 'create-driver.js'));
+  const source = `module.exports = require(${factory}).createReferenceDriver(${decorators});`;
+  return { module: `${scratchProject({ 'driver.js': source })}/driver.js` };
+}
+
 export async function runRelay(relay, options = {}) {
   const report = await runConformance({ relay }, { directory: packageFile(), seed: 2, ...options });
-  expect(report.problems).toEqual([]);
+  // A test may select one check to show that it does not run.
+  expect(report.problems.filter((problem) => !problem.startsWith('No check ran'))).toEqual([]);
   return report;
 }
 

@@ -1,10 +1,4 @@
-import {
-  deferred,
-  eventually,
-  FaultProxy,
-  useOutboxDatabase,
-  WriteFaults,
-} from '../../test-support/outbox-database';
+import { deferred, eventually, FaultProxy, useOutboxDatabase } from '../../test-support/outbox-database';
 import { anEvent, inLine } from '../../test-support/outbox-events';
 import { openOutbox } from './outbox';
 
@@ -70,12 +64,11 @@ test('with messaging off, polling only warns and events keep their attempts', as
 
 test('polling logs a failed pass without the row, and goes on', async () => {
   await database.append(anEvent('a'));
-  const faults = await WriteFaults.install(database.url);
-  await faults.refuse({ moments: ['commit'], quoteRow: true });
+  const faults = await database.control.writeFaults();
+  await faults.refuse({ moments: ['commit'], quoteRow: true }, 'a write fault');
   const { outbox, logger } = await open();
   await new Promise((onError) => outbox.startPolling({ onError }));
   await faults.lift();
-  await faults.close();
   await reaches('a', 'PUBLISHED');
   expect(logger.error.mock.calls[0][0].stack_trace).toMatch(/could not claim events.*23514/);
   expect(JSON.stringify(logger.error.mock.calls)).not.toContain('secret');
@@ -83,15 +76,16 @@ test('polling logs a failed pass without the row, and goes on', async () => {
 
 test('survives connections that are terminated when idle and during a send', async () => {
   await database.append(anEvent('a'), anEvent('b'));
-  const faults = await WriteFaults.install(database.url);
+  const terminate = () =>
+    database.control.number(`SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+      WHERE datname = current_database() AND application_name = 'outbox-relay'`);
   const terminated = [];
-  const onSend = async () => terminated.length < 2 && terminated.push(await faults.terminateConnections());
+  const onSend = async () => terminated.length < 2 && terminated.push(await terminate());
   const { outbox } = await open({ onSend, settings: { inFlightTimeoutMs: 500 } });
   outbox.startPolling();
   await reaches('a', 'PUBLISHED');
   await reaches('b', 'PUBLISHED');
   await outbox.close();
-  await faults.close();
   expect(terminated[0]).toBeGreaterThan(0);
 });
 

@@ -8,6 +8,7 @@ import { migrate } from '../postgres/migrate';
 import { createPool } from '../postgres/pool';
 import { redrive } from '../postgres/redrive';
 import { startPollLoop, type PollListener, type PollLoop } from './poll-loop';
+import { resolveSettings } from './settings';
 import { wire, type WiringOptions } from './wiring';
 
 export interface OutboxOptions extends WiringOptions {
@@ -30,7 +31,8 @@ export interface Outbox {
 export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
   // pg would fall back on a default database, which is not where the events are.
   if (!options.databaseUrl) throw new TypeError('databaseUrl must not be blank.');
-  const pool = createPool({ connectionString: options.databaseUrl });
+  const { statementTimeoutMs } = resolveSettings(options.settings);
+  const pool = createPool({ connectionString: options.databaseUrl, query_timeout: statementTimeoutMs });
   const wiring = wire(pool, options);
   // A pool of its own, with no query timeout, because a migration of a large table takes long.
   const migrationPool = createPool({ connectionString: options.databaseUrl, query_timeout: undefined });

@@ -1,4 +1,5 @@
 import type { Ordering } from '../postgres/claim-query';
+import { DEFAULT_STATEMENT_TIMEOUT_MS } from '../postgres/pool';
 
 export interface RelaySettings {
   readonly batchSize: number;
@@ -10,6 +11,8 @@ export interface RelaySettings {
   readonly retryDelayMs: number;
   readonly maxRetryDelayMs: number;
   readonly pollIntervalMs: number;
+  /** How long a statement may take before its connection is given up. */
+  readonly statementTimeoutMs: number;
   readonly ordering: Ordering;
 }
 
@@ -27,6 +30,7 @@ export function resolveSettings(given: Partial<RelaySettings> = {}): RelaySettin
     retryDelayMs,
     maxRetryDelayMs: given.maxRetryDelayMs ?? Math.min(300 * retryDelayMs, LARGEST),
     pollIntervalMs: given.pollIntervalMs ?? 250,
+    statementTimeoutMs: given.statementTimeoutMs ?? DEFAULT_STATEMENT_TIMEOUT_MS,
   };
   const settings = { ...numbers, ordering };
 

@@ -54,7 +54,7 @@ export function wire(pool: Pool, options: WiringOptions): Wiring {
     logger,
     messagePublisher: broker ? createFailOpenPublisher(broker, logger) : disabledMessagePublisher,
     relayParts: {
-      store: createPostgresStore(pool, settings.ordering),
+      store: createPostgresStore(pool, settings.ordering, settings.statementTimeoutMs),
       publisher: broker ? createOutboxPublisher(broker, topicFor) : disabledOutboxPublisher,
       reporter: createFailureLog(logger, broker?.brokerId ?? DISABLED),
       clock: options.clock ?? { now: () => new Date() },

@@ -1,11 +1,4 @@
-import {
-  at,
-  claimAt,
-  claimedIds,
-  eventually,
-  useOutboxDatabase,
-  WriteFaults,
-} from '../../test-support/outbox-database';
+import { at, claimAt, claimedIds, eventually, useOutboxDatabase } from '../../test-support/outbox-database';
 import { anEvent, inLine } from '../../test-support/outbox-events';
 import { createPostgresStore } from './store';
 
@@ -74,12 +67,11 @@ test('workers whose claims are open together share out pending, failed and expir
   const events = Array.from({ length: 30 }, (_, n) => anEvent(`${n}`));
   await database.append(...events);
   for (const claim of (await claimAt(store, 0, 20)).slice(10)) await store.markFailed(claim, cause, at(1));
-  const faults = await WriteFaults.install(database.url);
-  await faults.stall({ moments: ['commit'] });
+  const faults = await database.control.writeFaults();
+  await faults.stall({ moments: ['commit'] }, 'a write fault');
   const claims = Promise.all([1, 2, 3].map(() => claimedIds(createPostgresStore(database.pool), 99)));
-  await eventually('three open claims', async () => (await faults.waitingConnections()) === 3);
+  await eventually('three open claims', async () => (await database.control.waitingConnections()) === 3);
   await faults.lift();
-  await faults.close();
   expect((await claims).flat().toSorted()).toEqual(events.map((event) => event.eventId).toSorted());
 });
 

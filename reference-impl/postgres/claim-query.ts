@@ -1,5 +1,6 @@
 import { escapeLiteral } from 'pg';
 import type { ClaimRequest } from '../core/ports';
+import { DEFAULT_STATEMENT_TIMEOUT_MS } from './pool';
 
 /** Whether rows of one aggregate with equal `occurred_at` are ungated, or ordered by append sequence. */
 export type Ordering = 'timestamp' | 'strict';
@@ -10,7 +11,12 @@ export interface ClaimPlan extends ClaimRequest {
   readonly turn: number;
   /** The aggregate key after which the walk over aggregates resumes. */
   readonly cursor: string;
+  /** How long the client waits for the reply. */
+  readonly timeoutMs?: number;
 }
+
+/** The server gives up first, so that no claim commits after its worker has stopped waiting. */
+const SERVER_SHARE = 5 / 6;
 
 const CANDIDATE = 'event_id, aggregate_key, occurred_at, sequence, status, next_attempt_at';
 
@@ -18,14 +24,22 @@ const CANDIDATE = 'event_id, aggregate_key, occurred_at, sequence, status, next_
 const SETTINGS = `
   SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
   SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
-  SET LOCAL jit = off; SET LOCAL statement_timeout = '50s'`;
+  SET LOCAL jit = off`;
 
 /**
  * One round trip and one transaction. Three sources of rows fill the batch in turn, so that none can
  * starve another, and none visits the rows that queue behind the head of an aggregate:
  * due retries and expired claims, a short window of the oldest pending rows, and a round-robin walk.
  */
-export function claimQuery({ limit, now, expiresAt, ordering, turn, cursor }: ClaimPlan): string {
+export function claimQuery({
+  limit,
+  now,
+  expiresAt,
+  ordering,
+  turn,
+  cursor,
+  timeoutMs = DEFAULT_STATEMENT_TIMEOUT_MS,
+}: ClaimPlan): string {
   const sources = [
     `SELECT ${CANDIDATE} FROM outbox_event
      WHERE status IN ('IN_FLIGHT', 'FAILED') AND next_attempt_at <= ${time(now)}
@@ -38,7 +52,7 @@ export function claimQuery({ limit, now, expiresAt, ordering, turn, cursor }: Cl
     pick(source, index, limit, ordering),
   );
   const key = `${escapeLiteral(cursor)}::bigint`;
-  return `${SETTINGS};
+  return `${SETTINGS}; SET LOCAL statement_timeout = ${Math.ceil(timeoutMs * SERVER_SHARE)};
     WITH RECURSIVE
       ${walk('after_cursor', `aggregate_key > ${key}`, 'true')},
       ${walk('up_to_cursor', 'true', `aggregate_key <= ${key}`)},

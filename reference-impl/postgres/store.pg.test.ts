@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { at, claimAt, claimedIds, useOutboxDatabase, WriteFaults } from '../../test-support/outbox-database';
+import { at, claimAt, claimedIds, useOutboxDatabase } from '../../test-support/outbox-database';
 import { anEvent } from '../../test-support/outbox-events';
 import { appendEvents } from './append';
 import { createPool } from './pool';
@@ -97,13 +97,13 @@ test.each(['markFailed', 'markDead'])('%s records any error text', async (mark) 
 test.each(['statement', 'commit'])('a write refused at the %s rejects, and quotes no row', async (moment) => {
   await database.append(anEvent('a'), anEvent('b'), anEvent('c'));
   const claims = await claimAt(store, 0, 2);
-  const faults = await WriteFaults.install(database.url);
-  await faults.refuse({ moments: [moment], quoteRow: true });
+  const faults = await database.control.writeFaults();
+  await faults.refuse({ moments: [moment], quoteRow: true }, 'a write fault');
   const results = await Promise.allSettled([
     claimAt(store, 0),
     ...claims.map((claim) => store.markPublished(claim, at(1))),
   ]);
-  await faults.close();
+  await faults.lift();
   expect(results.map((result) => result.status)).toEqual(Array(3).fill('rejected'));
   expect(inspect(results, { depth: 9, showHidden: true })).not.toContain('secret');
   expect([(await database.row('b')).status, (await database.row('c')).status]).toEqual([

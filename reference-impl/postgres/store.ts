@@ -28,12 +28,16 @@ const ASSIGNMENTS = {
 };
 
 /** Every call is one statement that commits by itself, so no lock or connection is held during a send. */
-export function createPostgresStore(pool: Pool, ordering: Ordering = 'timestamp'): OutboxStore {
+export function createPostgresStore(
+  pool: Pool,
+  ordering: Ordering = 'timestamp',
+  timeoutMs?: number,
+): OutboxStore {
   let turn = 0;
   let cursor = '0';
 
   async function claim(request: ClaimRequest): Promise<Claim[]> {
-    const sql = claimQuery({ ...request, ordering, turn, cursor });
+    const sql = claimQuery({ ...request, ordering, turn, cursor, timeoutMs });
     // A text of several statements yields a list of results, which pg's types do not say.
     const results: QueryResult<ClaimedRow>[] = [
       await guarded('claim events', () => pool.query<ClaimedRow>(sql)),

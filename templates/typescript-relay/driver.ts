@@ -40,7 +40,8 @@ export default function createDriver(suite: SuitePort, createRelay = outbox.crea
     // Wire the relay as production does. Only the broker, the clock and, when asked, the reporter differ.
     async start(params) {
       const { batchSize, maxAttempts, inFlightTimeoutMs, retryDelayMs, providedBroker } = params;
-      pool = outbox.createPool({ connectionString: params.databaseUrl });
+      // Shorter than the suite's wait for a pass, so that it can see a silent link given up.
+      pool = outbox.createPool({ connectionString: params.databaseUrl, query_timeout: 6_000 });
       const { relayParts, messagePublisher } = outbox.wire(pool, {
         selectedBroker: params.selectedBroker,
         broker: providedBroker ? suiteBroker(providedBroker) : null,

@@ -1,3 +1,4 @@
+import { passingWithout } from '../../../test-support/disarmed-relay-faults';
 import { findingsOf, fixtureDriver, notPassed, runRelay } from '../../../test-support/relay-fixtures';
 import { packageFile } from '../../support/package-file';
 import { END_TO_END_CHECKS } from './checks';
@@ -15,6 +16,11 @@ test('shows the duplicate and the overtaking of the reference on Kafka', async (
   const report = await runRelay({ ...fixtureDriver('reference'), endToEnd }, { only: ['end-to-end/*'] });
   expect(notPassed(report, findingsOf)).toEqual({});
   expect(report.checks.flatMap(({ trait }) => trait?.observed ?? [])).toEqual(['stored-twice', 'overtakes']);
+});
+
+test('the outage check does not pass without its outage', async () => {
+  const relay = { ...fixtureDriver('reference'), endToEnd };
+  expect(await passingWithout('cut', relay, ['end-to-end/outage-loses-nothing'])).toEqual([]);
 });
 
 test('every check has a relay that it catches', () => {

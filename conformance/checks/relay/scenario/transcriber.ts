@@ -8,7 +8,7 @@ import { deferred } from '../../../support/waiting';
 import { ScriptedBroker } from './scripted-broker';
 import type { Clock } from './clock';
 import { uniqueToken, type Events, type TestEvent } from './events';
-import type { Transcript, Message, Report, Send } from './transcript';
+import type { Transcript, Message, Send } from './transcript';
 import { Rows } from './rows';
 import { readReport, readSend, withoutNulls } from './wire';
 
