@@ -69,7 +69,7 @@ export class PostgresProxy extends FaultProxy {
       if (this.readable.has(link)) link.client.write(TERMINATED);
       link.client.destroySoon();
     }
-    return links.length;
+    return links.filter((link) => !this.readable.get(link)?.leaving).length;
   }
 
   /** New connections go to another server, as after a change of DNS. */

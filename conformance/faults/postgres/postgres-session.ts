@@ -24,6 +24,8 @@ export class PostgresSession implements Tap {
   /** The one that is open, or that the next request begins. */
   transaction: Transaction = {};
   inTransaction = false;
+  /** The client has said that it is done, and would notice no fault. */
+  leaving = false;
   /** Runs unseen by the client, ahead of its next request outside a transaction. */
   prelude?: { sql: string; done(): void };
   private started = false;
@@ -82,6 +84,7 @@ export class PostgresSession implements Tap {
     }
     const type = typeOf(message);
     const [first = '', second = ''] = 'QPBE'.includes(type) ? stringsOf(message, 2) : [];
+    if (type === 'X') this.leaving = true;
     if (type === 'P') this.statements.set(first, second);
     if (type === 'B') this.portals.set(first, this.statements.get(second) ?? '');
     if (type === 'E') this.executed.push(this.portals.get(first) ?? '');

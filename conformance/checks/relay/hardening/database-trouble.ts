@@ -96,6 +96,8 @@ export const databaseTroubleChecks: RelayCheck[] = [
       const first = scenario.events.next('after-idle');
       const second = scenario.events.next('mid-send', { on: first });
       await worker.append([first, second]);
+      // By its reply, a connection that the append has closed is gone.
+      await worker.logLines();
       const whenIdle = await terminateConnections(scenario, proxy, 'when idle');
       const hold = scenario.broker.hold(second);
       const midSend = hold.arrived.then(async () => {
