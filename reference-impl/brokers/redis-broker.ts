@@ -1,4 +1,4 @@
-import { Redis, type RedisOptions } from 'ioredis';
+import Redis, { type RedisOptions } from 'ioredis';
 import type { BrokerMessage, MessageBroker } from '../messaging/message-broker';
 import { createBoundedSender, type Sender } from './bounded-sender';
 

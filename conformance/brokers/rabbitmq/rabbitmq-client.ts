@@ -51,7 +51,9 @@ export class RabbitmqClient implements BrokerClient {
       read: () =>
         inTurn(async () => {
           await this.withChannel(drain).catch((error: unknown) => {
-            if (Reflect.get(Object(error), 'code') !== NOT_FOUND) throw error;
+            // Early 0.10 releases of amqplib reject with the broker's own frame.
+            const { code, fields } = error as { code?: number; fields?: { replyCode?: number } };
+            if ((code ?? fields?.replyCode) !== NOT_FOUND) throw error;
           });
           return [...taken];
         }),

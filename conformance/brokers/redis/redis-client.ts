@@ -1,4 +1,4 @@
-import { Redis } from 'ioredis';
+import Redis from 'ioredis';
 import { NotRun } from '../../support/errors';
 import type { BrokerClient, Destination, DestinationKind } from '../broker';
 import { messageOfEntry } from './stream-entry';
