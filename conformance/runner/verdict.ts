@@ -16,7 +16,7 @@ const NEVER_SUPPORTED: Claim[] = [
   },
   {
     id: 'r2',
-    text: 'No run shows R2, which needs acknowledgement proven from end to end, and attested topics.',
+    text: 'No run shows acknowledgement proven from end to end on attested topics, the level called R2.',
   },
 ];
 

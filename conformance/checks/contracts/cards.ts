@@ -46,14 +46,18 @@ export const CARD_CHECKS: ContractsCheck[] = [
     id: 'contracts/cards/honest-readiness',
     level: 'required',
     needs: capable('catalog'),
-    rule: 'A not-implemented card is never promoted, and nothing claims R2 or ACTIVE_READY.',
+    rule: 'A not-implemented card is never promoted, and nothing claims ACTIVE_READY or R2 (acknowledgement proven from end to end).',
     remedy: 'Take readiness from the fixed list of cards alone, never from settings or from being selected.',
     async run(fork) {
       const { cards } = await fork.accepts('the list of cards', 'cards', {});
       const missing = cards.filter((card) => !isImplemented(card));
       const judge = (when: string, seen: readonly Card[], readiness = ''): void => {
         for (const claim of [readiness, ...seen.map((card) => card.readiness)]) {
-          fork.expect(!OVERCLAIM.test(claim), `no claim of R2 or ACTIVE_READY ${when}`, claim);
+          fork.expect(
+            !OVERCLAIM.test(claim),
+            `no claim of R2 or ACTIVE_READY ${when} (R2 is acknowledgement proven from end to end)`,
+            claim,
+          );
         }
         for (const { id, readiness: now } of seen.filter(isImplemented)) {
           fork.expect(!missing.some((card) => card.id === id), `${id} to stay not-implemented ${when}`, now);
