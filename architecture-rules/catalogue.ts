@@ -2,7 +2,7 @@
 export const ruleCatalogue = [
   {
     id: 'architecture/core-purity',
-    rule: "The core's production code reaches only the core and the allow-list, and never the global console or process.",
+    rule: "The core's production code reaches only the core and the allow-list, and never the console or the global process.",
     remedy: 'Declare a port in the core and implement it in an adapter.',
   },
   {
@@ -13,7 +13,7 @@ export const ruleCatalogue = [
   {
     id: 'architecture/core-manifest',
     rule: 'A core that is its own package declares no outside production dependency and resolves no banned library.',
-    remedy: "Remove the dependency from the core's package.json.",
+    remedy: "Remove the dependency from the core's package.json or build file.",
   },
   {
     id: 'architecture/report-shape',
@@ -54,6 +54,15 @@ export const ruleCatalogue = [
     id: 'architecture/fail-closed-publisher',
     rule: 'The fail-closed publisher uses neither the fail-open logger nor any other.',
     remedy: 'Let the failure through. The relay reports it once, after the status change has committed.',
+  },
+] as const;
+
+/** What only a Java codebase can break. */
+export const javaOnlyRules = [
+  {
+    id: 'architecture/relay-not-a-bean',
+    rule: 'A Java relay is constructed by hand in the composition root, and is no container bean.',
+    remedy: 'Construct the relay with new inside the bean that schedules it.',
   },
 ] as const;
 

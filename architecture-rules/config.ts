@@ -1,5 +1,10 @@
 /** Globs and paths are relative to the config's folder. A glob that starts with `!` excludes. */
 export interface ArchitectureConfig {
+  /**
+   * Folders of compiled classes. It selects the Java rules, for which the other keys hold package patterns,
+   * such as `com.acme.core..`, and class names.
+   */
+  classes?: string[];
   /** `tsconfig.json` by default. Its references are followed. */
   tsconfig?: string;
   core: string[];

@@ -43,7 +43,7 @@ function configuredLayer(codebase: Codebase, file: string): string | undefined {
 }
 
 /** For each layer, the others that it may import. */
-export function allowedEdges({ config }: Codebase): Map<string, readonly string[]> {
+export function allowedEdges({ config }: Pick<Codebase, 'config'>): Map<string, readonly string[]> {
   const custom = Object.keys(config.layers ?? {});
   const edges = new Map<string, readonly string[]>([
     ...custom.map((name): [string, string[]] => [name, ['core']]),

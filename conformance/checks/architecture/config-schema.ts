@@ -6,6 +6,7 @@ const names = { type: 'array', items: text };
 const globs = { ...names, minItems: 1 };
 
 const properties: Record<keyof ArchitectureConfig, SchemaObject> = {
+  classes: globs,
   tsconfig: text,
   core: globs,
   compositionRoot: globs,

@@ -1,50 +1,49 @@
 import { createRequire } from 'node:module';
-import { ruleCatalogue, type RuleId } from '../../../architecture-rules/catalogue';
+import { javaOnlyRules, ruleCatalogue, type RuleId } from '../../../architecture-rules/catalogue';
 import { ArchitectureConfigError, type ArchitectureConfig } from '../../../architecture-rules/config';
 import type { Inspection } from '../../../architecture-rules/inspection';
+import type { Judgement } from '../../../architecture-rules/rule';
 import type { Claim } from '../../../reports/model';
-import { demandNone, SetupError, type Check } from '../../harness/check';
+import { demandNone, SetupError, type Check, type CheckDescription } from '../../harness/check';
 import { leftOutWhen } from '../../harness/needs';
 import type { Project, Subject, Suite } from '../../harness/suite';
 import { ARCHITECTURE_SCHEMA } from './config-schema';
+import { JavaInspection, leftOutOfJava } from './java/inspection';
 
 interface Context {
-  readonly inspection: Inspection;
+  readonly inspection: { judge(id: string): Judgement | Promise<Judgement> };
   readonly claims: Claim[];
 }
 
-type RuleCheck = Check<Context> & { readonly id: RuleId };
+/** Why a rule does not apply, where that is known while the run is planned. */
+type Facts = (id: string) => string | undefined;
 
-const CHECKS = ruleCatalogue.map((description): RuleCheck => ({
-  ...description,
-  level: 'required',
-  needs: [
-    leftOutWhen((open: () => Inspection) => {
-      try {
-        return open().leftOut(description.id);
-      } catch {
-        // The check meets the same error and reports it, while other subjects still run.
-        return undefined;
-      }
-    }),
-  ],
-  run({ inspection, claims }) {
-    const { id } = description;
-    const { violations, summary, unseen } = withSetupErrors(() => inspection.judge(id));
-    if (unseen) claims.push({ id, text: `${id} could not see ${unseen}.` });
-    demandNone(violations);
-    return { summary: unseen ? `${summary}; not seen: ${unseen}` : summary };
-  },
-}));
+function checkOf(description: Omit<CheckDescription, 'level'>): Check<Context, Facts> {
+  const { id } = description;
+  return {
+    ...description,
+    level: 'required',
+    needs: [leftOutWhen((leftOut: Facts) => leftOut(id))],
+    async run({ inspection, claims }) {
+      const { violations, summary, unseen } = await withSetupErrors(() => inspection.judge(id));
+      if (unseen) claims.push({ id, text: `${id} could not see ${unseen}.` });
+      demandNone(violations);
+      return { summary: unseen ? `${summary}; not seen: ${unseen}` : summary };
+    },
+  };
+}
 
-const STATIC_ONLY: Claim = {
+const CHECKS = ruleCatalogue.map(checkOf);
+const JAVA_CHECKS = [...CHECKS, ...javaOnlyRules.map(checkOf)];
+
+const staticOnly = (read: string): Claim => ({
   id: 'architecture/run-time-behaviour',
-  text: 'What the code does at run time: the architecture rules read sources, and run nothing.',
-};
+  text: `What the code does at run time: the architecture rules read ${read}, and run nothing.`,
+});
 
-function withSetupErrors<T>(work: () => T): T {
+async function withSetupErrors<T>(work: () => T | Promise<T>): Promise<T> {
   try {
-    return work();
+    return await work();
   } catch (error) {
     if (!(error instanceof ArchitectureConfigError)) throw error;
     throw new SetupError(`architecture: ${error.message}`, { cause: error });
@@ -58,25 +57,52 @@ function inspect(config: ArchitectureConfig, directory: string): Inspection {
   return new rules.Inspection(config, directory);
 }
 
-function subjectOf(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
-  const claims = [STATIC_ONLY];
+function typeScriptSubject(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
+  const claims = [staticOnly('sources')];
   let opened: Inspection | undefined;
-  const open = (): Inspection => (opened ??= withSetupErrors(() => inspect(config, directory)));
+  const open = (): Inspection => (opened ??= inspect(config, directory));
   return {
     kind: 'architecture',
     name: 'codebase',
     checks: CHECKS,
-    facts: open,
-    open() {
-      const inspection = open();
-      return Promise.resolve({
-        details: { tsconfig: config.tsconfig ?? 'tsconfig.json', ...inspection.details },
+    facts(id: string) {
+      try {
+        return open().leftOut(id as RuleId);
+      } catch {
+        // The check meets the same error and reports it, while other subjects still run.
+        return undefined;
+      }
+    },
+    async open() {
+      const { details } = await withSetupErrors(open);
+      return {
+        details: { tsconfig: config.tsconfig ?? 'tsconfig.json', ...details },
         run: (check) => check.run({ inspection: open(), claims }),
         close() {
           opened = undefined;
           return Promise.resolve();
         },
-      });
+      };
+    },
+    conclude: () => ({ unsupportedClaims: claims }),
+  };
+}
+
+function javaSubject(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
+  const claims = [staticOnly('compiled classes')];
+  return {
+    kind: 'architecture',
+    name: 'codebase',
+    checks: JAVA_CHECKS,
+    facts: (id: string) => leftOutOfJava(config, id),
+    async open(_run, selected) {
+      const ids = selected.map(({ id }) => id);
+      const inspection = await withSetupErrors(() => JavaInspection.open(config, directory, ids));
+      return {
+        details: inspection.details,
+        run: (check) => check.run({ inspection, claims }),
+        close: () => Promise.resolve(),
+      };
     },
     conclude: () => ({ unsupportedClaims: claims }),
   };
@@ -86,6 +112,6 @@ export const architectureSuite: Suite<ArchitectureConfig> = {
   key: 'architecture',
   title: 'Architecture',
   configSchema: ARCHITECTURE_SCHEMA,
-  catalogue: CHECKS,
-  subjects: (config, project) => [subjectOf(config, project)],
+  catalogue: JAVA_CHECKS,
+  subjects: (config, project) => [(config.classes ? javaSubject : typeScriptSubject)(config, project)],
 };

@@ -1,0 +1,78 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { cp, readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import { NotRun } from '../../../harness/check';
+import { cached, findProgram, runProgram, TemporaryDirectory } from '../../../services/local';
+import { findJava, GIVE_UP_SOON } from '../../../services/maven';
+import { errorMessage } from '../../../support/error-message';
+import { excerpt } from '../../../support/excerpt';
+import { packageFile } from '../../../support/package-file';
+import type { JavaRequest } from './request';
+
+/** The records of the same names in `java/rules`. */
+export interface Place {
+  type: string;
+  classFile?: string;
+  sourceFile?: string;
+  line: number;
+  word: string;
+  text: string;
+}
+
+export interface Fault {
+  at: Place;
+  via: Place[];
+  expected: string;
+  observed: string;
+  fix: string;
+}
+
+export interface Answer {
+  error?: string;
+  classes: number;
+  coreFolders: string[];
+  rules: Record<string, { faults: Fault[]; summary: string; unread: string[]; leftOut?: string } | undefined>;
+}
+
+/** Answers every request in one JVM. */
+export async function ask(requests: readonly JavaRequest[]): Promise<Answer[]> {
+  const java = await findJava();
+  const classpath = await engineClasspath();
+  const scratch = new TemporaryDirectory('java-rules');
+  try {
+    const files = requests.map((_, index) => path.join(scratch.path, `${index}.json`));
+    await Promise.all(files.map((file, index) => writeFile(file, JSON.stringify(requests[index]))));
+    const launch = ['-XX:TieredStopAtLevel=1', '-Xss16m', '-cp', classpath, 'outbox.conformance.rules.Main'];
+    // Under a POSIX locale, Java cannot open a path that is not ASCII.
+    await runProgram([java, ...launch, ...files], { timeoutMs: 600_000, env: { LC_ALL: 'C.UTF-8' } });
+    return await Promise.all(
+      files.map(async (file) => JSON.parse(await readFile(`${file}.answer`, 'utf8')) as Answer),
+    );
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** Maven builds each version of the sources once. Later runs need neither it nor a network. */
+async function engineClasspath(): Promise<string> {
+  const sources = packageFile('java', 'rules');
+  const files = globSync(['pom.xml', 'src/main/**'], { cwd: sources }).sort();
+  const hash = createHash('sha256');
+  for (const file of files) hash.update(file).update(readFileSync(path.join(sources, file)));
+  const built = await cached(`java-rules-${hash.digest('hex').slice(0, 16)}`, async (directory) => {
+    const mvn = findProgram('mvn');
+    if (!mvn) throw new NotRun('mvn was not found, and the first run needs it to build the Java rules');
+    for (const file of files) await cp(path.join(sources, file), path.join(directory, file));
+    const goals = ['compile', 'dependency:copy-dependencies'];
+    await runProgram([mvn, '--batch-mode', '--quiet', '--update-snapshots', ...goals, ...GIVE_UP_SOON], {
+      cwd: directory,
+      timeoutMs: 600_000,
+    }).catch((error: unknown) => {
+      const cause = excerpt(errorMessage(error).replaceAll('\n', ' '), 600);
+      throw new NotRun(`Maven could not build the Java rules (${cause})`);
+    });
+  });
+  return ['classes', 'dependency/*'].map((part) => path.join(built, 'target', part)).join(path.delimiter);
+}

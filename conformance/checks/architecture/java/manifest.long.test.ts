@@ -1,0 +1,46 @@
+import { gradle, maven } from '../../../../fixtures/codebases/java/builds';
+import { judgeBuild } from '../../../../test-support/java-manifest';
+
+jest.setTimeout(900_000);
+
+const STARTER = 'org.springframework.boot:spring-boot-starter:3.5.6';
+const observed = ({ violations }) => violations.map((violation) => violation.observed);
+
+describe.each([
+  ['Gradle', gradle],
+  ['Maven', maven],
+])('%s', (_name, build) => {
+  test('a platform, a build tool, a test library and an allowed library pass', async () => {
+    const declared = {
+      domain: [
+        'import org.springframework.boot:spring-boot-dependencies:3.5.6',
+        'compile org.ow2.asm:asm:9.7',
+      ],
+      core: [
+        'compile :domain',
+        'provided org.projectlombok:lombok:1.18.38',
+        'test org.junit.jupiter:junit-jupiter:5.12.2',
+      ],
+      boot: ['compile :core', `compile ${STARTER}`],
+    };
+    const judgement = await judgeBuild(build, declared, { allowedImports: ['org.ow2.asm:asm'] });
+    expect(judgement).toEqual({
+      violations: [],
+      summary: expect.stringMatching(/^2 core modules and \d+ resolved/),
+    });
+  });
+
+  test('an unused starter is one finding, and so is a logger behind an allowed library', async () => {
+    const declared = { core: [`provided ${STARTER}`], domain: ['compile com.zaxxer:HikariCP:6.3.0'] };
+    expect(observed(await judgeBuild(build, declared, { allowedImports: ['com.zaxxer..'] }))).toEqual([
+      'it resolves org.springframework.boot:spring-boot-starter for production',
+      'it resolves org.slf4j:slf4j-api for production through com.zaxxer:HikariCP',
+    ]);
+  });
+
+  test('a build that fails gives its cause and no verdict', async () => {
+    await expect(judgeBuild(build, { core: [`compile a:b:'<`] })).rejects.toThrow(
+      /could not list its dependencies/,
+    );
+  });
+});
