@@ -123,6 +123,8 @@ export interface Certificate {
   adapter: string;
   broker: string;
   brokerVersion: string;
+  /** Set for a seam that cannot take every message. It completes "certified for …". */
+  scope?: string;
   certified: boolean;
   proven: Claim[];
   unproven: Claim[];

@@ -1,4 +1,4 @@
-import type { CheckResult, Finding, RunReport, Status, SubjectInfo } from './model';
+import type { Certificate, CheckResult, Finding, RunReport, Status, SubjectInfo } from './model';
 
 /** Most urgent first. */
 export const STATUSES: readonly Status[] = ['failed', 'drifted', 'not-run', 'warned', 'waived', 'passed'];
@@ -57,6 +57,14 @@ export function grounds({ faults = [], windows = [] }: CheckResult): [string, st
     ['Watched', watched.join('\n')],
   ];
   return lines.filter(([, text]) => text);
+}
+
+export function certifiedOn({
+  broker,
+  brokerVersion,
+  scope,
+}: Pick<Certificate, 'broker' | 'brokerVersion' | 'scope'>): string {
+  return `${broker} ${brokerVersion}${scope ? `, for ${scope}` : ''}`;
 }
 
 /** What the run was made of, as labelled lines. */

@@ -28,6 +28,8 @@ export class FaultProxy implements Address {
   port = 0;
   /** Totals of what was let through. */
   readonly counts = { connections: 0, requestBytes: 0, replyBytes: 0 };
+  /** How many reads of a reply have been held or lost. */
+  withheld = 0;
   /** Traffic that the tap could not read. Its connection was closed. */
   readonly problems: string[] = [];
   private fault?: Fault;
@@ -175,6 +177,7 @@ export class FaultProxy implements Address {
     reply: (link, bytes) => {
       if (this.fault?.active) {
         this.fault.bytes += bytes.length;
+        this.withheld += 1;
         if (this.fault.kind === 'hold-replies') link.held.push(bytes);
         else link.damaged = true;
       } else if (!link.damaged) {

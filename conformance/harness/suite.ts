@@ -46,8 +46,8 @@ export interface Subject<Context = unknown> {
    * `SetupError` does the same and leaves the run without a verdict.
    */
   open(run: RunContext, selected: readonly Check<Context>[]): Promise<Session<Context>>;
-  /** Called for every subject with a selected check, even when it did not open. */
-  conclude?(results: readonly CheckResult[]): Conclusion;
+  /** Called for every subject with a selected check, even when it did not open. `leftOut` were so by what the run found. */
+  conclude?(results: readonly CheckResult[], leftOut: readonly Claim[]): Conclusion;
 }
 
 export interface Session<Context> {

@@ -1,4 +1,4 @@
-import type { CheckResult, SubjectInfo } from '../../reports/model';
+import type { CheckResult, Claim, SubjectInfo } from '../../reports/model';
 import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
 import { Mismatch } from '../harness/check';
 import { firstUnmet } from '../harness/needs';
@@ -41,9 +41,9 @@ export class SubjectRun {
     await opened.close();
   }
 
-  conclude(results: readonly CheckResult[]): Conclusion {
-    const own = results.filter((result) => this.selected.some(({ id }) => id === result.id));
-    return this.subject.conclude?.(own) ?? {};
+  conclude(results: readonly CheckResult[], leftOut: readonly Claim[]): Conclusion {
+    const isOwn = (one: { id: string }): boolean => this.selected.some(({ id }) => id === one.id);
+    return this.subject.conclude?.(results.filter(isOwn), leftOut.filter(isOwn)) ?? {};
   }
 
   private open(): Promise<Session<unknown> | Attempt> {

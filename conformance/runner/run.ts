@@ -122,7 +122,7 @@ export class Run {
     )) {
       report.subjects.push(subject.info);
       await this.guard(`the conclusion on ${subject.info.name}`, () => {
-        const { certificate, unsupportedClaims = [] } = subject.conclude(results);
+        const { certificate, unsupportedClaims = [] } = subject.conclude(results, [...this.leftOut.values()]);
         if (certificate) report.certificates.push(certificate);
         report.unsupportedClaims.push(...unsupportedClaims);
       });

@@ -9,6 +9,13 @@ export interface Link {
   readonly signal: AbortSignal;
   /** Gives the connection up: its open sends reject, and the next send opens another. */
   readonly lost: (reason: unknown) => void;
+  /** For a send that fails: lets the other open sends finish, and then gives the connection up. The next send opens another. */
+  readonly retire: () => void;
+}
+
+interface Connection extends Link {
+  readonly ready: Promise<Publish>;
+  openSends: number;
 }
 
 export interface Sender {
@@ -26,21 +33,29 @@ export function createBoundedSender(
   connect: (link: Link) => Promise<Publish>,
 ): Sender {
   const open = new Set<Promise<unknown>>();
-  let current: (Link & { ready: Promise<Publish> }) | undefined;
+  let current: Connection | undefined;
   let closed = false;
 
-  function connection(): NonNullable<typeof current> {
+  function connection(): Connection {
     if (current && !current.signal.aborted) return current;
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
-    const link: Link = { signal: controller.signal, lost: (reason) => controller.abort(reason) };
+    const link: Link = {
+      signal: controller.signal,
+      lost: (reason) => controller.abort(reason),
+      retire() {
+        if (current?.signal === controller.signal) current = undefined;
+      },
+    };
     const ready = connect(link);
     ready.catch(link.lost);
-    return (current = { ...link, ready });
+    return (current = { ...link, ready, openSends: 0 });
   }
 
   async function attempt(message: BrokerMessage): Promise<void> {
-    const { signal, lost, ready } = connection();
+    const used = connection();
+    const { signal, lost, ready } = used;
+    used.openSends += 1;
     const timer = setTimeout(
       () => lost(new Error(`${name} did not acknowledge a message within ${deadlineMs} ms.`)),
       deadlineMs,
@@ -55,6 +70,7 @@ export function createBoundedSender(
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', onAbort);
+      if (--used.openSends === 0 && used !== current) lost(new Error(`The ${name} connection was replaced.`));
     }
   }
 

@@ -3,6 +3,7 @@ import tls from 'node:tls';
 import { Kafka, logLevel, Partitioners, type ISocketFactory, type KafkaConfig } from 'kafkajs';
 import { createBoundedSender } from './bounded-sender';
 import type { KafkaSender } from './kafka-broker';
+import './kafkajs-idle-timer';
 
 export interface KafkaJsSenderOptions extends Pick<KafkaConfig, 'clientId' | 'ssl' | 'sasl'> {
   /** Bootstrap servers, each as `host:port`. */
@@ -15,7 +16,7 @@ const ALL_REPLICAS = -1;
 
 /** Connects on the first send, so a broker that is down does not stop the service from starting. */
 export function createKafkaJsSender({ timeoutMs = 10_000, ...config }: KafkaJsSenderOptions): KafkaSender {
-  return createBoundedSender('Kafka', 3 * timeoutMs, async ({ signal }) => {
+  return createBoundedSender('Kafka', 3 * timeoutMs, async ({ signal, retire }) => {
     const producer = new Kafka({
       clientId: 'outbox-relay',
       ...config,
@@ -35,7 +36,13 @@ export function createKafkaJsSender({ timeoutMs = 10_000, ...config }: KafkaJsSe
     await producer.connect();
     return ({ topic, key, value, headers }) => {
       const record = { key: key && Buffer.from(key), value: Buffer.from(value), headers };
-      return producer.send({ topic, acks: ALL_REPLICAS, timeout: timeoutMs, messages: [record] });
+      return producer
+        .send({ topic, acks: ALL_REPLICAS, timeout: timeoutMs, messages: [record] })
+        .catch((error: unknown) => {
+          // kafkajs keeps a connection that has gone silent, and a missing topic whose look-up was cut. Either fails every later send.
+          retire();
+          throw error;
+        });
     };
   });
 }

@@ -2,7 +2,17 @@ import { failureText } from '../failure-text';
 import { markdownBlock, markdownTable, markdownText } from '../markdown-text';
 import type { RunReport } from '../model';
 import { oneLine, plainCopy } from '../plain-text';
-import { duration, evidence, gates, gist, headline, STATUSES, statusWord, tallyText } from '../wording';
+import {
+  certifiedOn,
+  duration,
+  evidence,
+  gates,
+  gist,
+  headline,
+  STATUSES,
+  statusWord,
+  tallyText,
+} from '../wording';
 
 // GitHub drops a summary of more than 1 MiB, whole.
 const MAX_BLOCKS = 20;
@@ -26,8 +36,8 @@ export function summaryMarkdown(raw: RunReport): string {
   const traitRows = checks.flatMap(({ id, trait }) =>
     trait ? [cells(id, trait.observed, trait.r0 ?? 'open', trait.pinned ?? 'none')] : [],
   );
-  const certificateRows = certificates.map(({ adapter, broker, brokerVersion, certified }) =>
-    cells(adapter, `${broker} ${brokerVersion}`, certified ? 'certified' : 'not certified'),
+  const certificateRows = certificates.map((one) =>
+    cells(one.adapter, certifiedOn(one), one.certified ? 'certified' : 'not certified'),
   );
   const parts = [
     `## ${report.suite.name}: ${headline(report)}`,

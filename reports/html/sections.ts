@@ -1,5 +1,5 @@
 import type { Certificate, CheckResult, Claim, RunReport } from '../model';
-import { duration, headline, STATUSES, statusWord, tally, tallyText } from '../wording';
+import { certifiedOn, duration, headline, STATUSES, statusWord, tally, tallyText } from '../wording';
 import { badge, checkCard } from './check-card';
 import { html, type Markup } from './markup';
 
@@ -62,11 +62,11 @@ export function claimList(claims: readonly Claim[]): Markup {
 }
 
 export function certificatesSection(certificates: readonly Certificate[]): Markup | false {
-  const card = ({ adapter, broker, brokerVersion, certified, proven, unproven }: Certificate): Markup =>
+  const card = ({ adapter, certified, proven, unproven, ...on }: Certificate): Markup =>
     html`<details class="certificate">
       <summary>
         ${certified ? badge('passed', 'certified') : badge('failed', 'not certified')} <b>${adapter}</b>
-        <span class="gist">on ${broker} ${brokerVersion}</span>
+        <span class="gist">on ${certifiedOn(on)}</span>
         <span class="muted">${proven.length} proven · ${unproven.length} unproven</span>
       </summary>
       <h3>Proven</h3>

@@ -1,7 +1,7 @@
 import { failureText, labelled } from '../failure-text';
 import type { Certificate, CheckResult, RunReport } from '../model';
 import { logText, oneLine, plainCopy } from '../plain-text';
-import { duration, evidence, gates, groupBy, headline, tallyText } from '../wording';
+import { certifiedOn, duration, evidence, gates, groupBy, headline, tallyText } from '../wording';
 import type { Palette } from './screen';
 
 /** Makes the lines safe for a log, then colours the first. */
@@ -18,9 +18,10 @@ function notRunText([reason, checks]: [string, CheckResult[]]): string {
   return [`NOT RUN ${checks.length} checks`, ...lines].join('\n');
 }
 
-function certificateText({ adapter, broker, brokerVersion, certified, unproven }: Certificate): string {
+function certificateText(certificate: Certificate): string {
+  const { adapter, certified, unproven } = certificate;
   return [
-    `${certified ? 'CERTIFIED' : 'NOT CERTIFIED'} ${adapter} on ${broker} ${brokerVersion}`,
+    `${certified ? 'CERTIFIED' : 'NOT CERTIFIED'} ${adapter} on ${certifiedOn(certificate)}`,
     ...labelled('Unproven', unproven.map(({ id }) => id).join(', ')),
   ].join('\n');
 }

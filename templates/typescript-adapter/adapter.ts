@@ -1,29 +1,18 @@
-// A sample Kafka adapter. Replace its body with the sender that your service uses.
-import { Kafka, logLevel, Partitioners } from 'kafkajs';
+// A sample Kafka adapter, around the reference's sender. Put the sender that your service uses in its place.
 import type { Adapter, AdapterSettings } from 'outbox-conformance';
+import { createKafkaJsSender } from 'outbox-conformance/reference/kafkajs';
 
-export default async function createAdapter(settings: AdapterSettings): Promise<Adapter> {
-  const { host, port, timeoutMs, credentials } = settings;
-  const producer = new Kafka({
+export default function createAdapter({ host, port, timeoutMs, credentials }: AdapterSettings): Adapter {
+  const sender = createKafkaJsSender({
     brokers: [`${host}:${port}`],
     sasl: credentials && { mechanism: 'plain', ...credentials },
-    connectionTimeout: timeoutMs,
-    requestTimeout: timeoutMs,
-    retry: { retries: 1, initialRetryTime: 50 },
-    logLevel: logLevel.NOTHING,
-  }).producer({
-    allowAutoTopicCreation: false,
-    createPartitioner: Partitioners.DefaultPartitioner,
-    retry: { retries: 1, initialRetryTime: 50 },
+    timeoutMs,
   });
-  await producer.connect();
 
   return {
     brokerId: 'kafka',
-    async send({ topic, key, value, headers }) {
-      const message = { key: key && Buffer.from(key), value: Buffer.from(value), headers };
-      await producer.send({ topic, messages: [message], acks: -1, timeout: timeoutMs });
-    },
-    close: () => producer.disconnect(),
+    // It must resolve only once the broker has acknowledged the message.
+    send: ({ topic, key, value, headers }) => sender.send({ topic, key, value, headers }),
+    close: () => sender.close(),
   };
 }

@@ -9,6 +9,8 @@ import {
   type StoredMessage,
 } from '../broker';
 import { oneAtATime } from '../../support/one-at-a-time';
+import './codecs';
+import './idle-timer';
 import { TopicReader } from './topic-reader';
 
 const TIMEOUT_MS = 30_000;
@@ -55,7 +57,7 @@ export class KafkaClient implements BrokerClient {
     kind: DestinationKind = 'open',
     partitions?: number,
   ): Promise<Destination> {
-    // The broker unpacks what a producer compressed, so that reading needs no codec.
+    // The broker unpacks what a producer compressed, so that a size limit means the same for every producer.
     const settings = { 'compression.type': 'uncompressed', ...TOPIC_SETTINGS[kind] };
     const exists = async (): Promise<boolean> => kind !== 'unroutable' || this.exists(topic);
     const read = (): Promise<StoredMessage[]> => this.advance(new TopicReader(this.cluster, topic));

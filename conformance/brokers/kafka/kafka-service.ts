@@ -54,6 +54,7 @@ export function kafkaAddress(url: string): { host: string; port: number } {
 async function probe(url: string): Promise<string> {
   const { host, port } = kafkaAddress(url);
   const { Kafka, logLevel } = await import('kafkajs');
+  await import('./idle-timer');
   const admin = new Kafka({
     brokers: [`${host}:${port}`],
     logLevel: logLevel.NOTHING,

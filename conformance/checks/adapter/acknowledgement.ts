@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { testMessage } from './trial/messages';
 import { readBack } from './trial/read-back';
-import { demandFired, demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './trial/steps';
+import { demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './trial/steps';
 
 /** Beyond the usual limits on open sends: 32, 64, 100, 128 and 256. */
 const CROWD = 300;
@@ -10,7 +10,7 @@ export const waitsForAck: AdapterCheck = {
   id: 'adapter/waits-for-ack',
   level: 'required',
   rule: 'A send resolves only after the broker has acknowledged the message.',
-  remedy: "Await the broker's acknowledgement of each message: the future, the confirm or the reply.",
+  remedy: "Wait for the broker's acknowledgement of each message: the future, the confirm or the reply.",
   async run(trial) {
     const { adapter, destination, topic } = await warmUp(trial, 'patient');
     const unused = await trial.destination();
@@ -24,13 +24,13 @@ export const waitsForAck: AdapterCheck = {
       ],
     ];
     for (const messages of rounds) {
-      const fault = trial.impose('holdReplies');
+      const fault = trial.wire.impose('hold-replies');
       const sends = messages.map((message) => adapter.begin(message));
       await untilCaught(adapter, fault, sends);
-      await trial.dwell();
+      await trial.dwell('sends whose replies were held');
       demandUnresolved(sends, "while the broker's replies were held");
-      demandFired(fault);
-      trial.restore();
+      fault.confirm();
+      trial.wire.restore();
       await Promise.all(sends.map((send) => adapter.settled(send)));
       await Promise.all([readBack(destination, sends), readBack(unused, sends)]);
     }
@@ -45,15 +45,14 @@ export const givingUpRejects: AdapterCheck = {
   remedy: 'Bound the whole send, retries included, and reject when the time is up.',
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
-    const fault = trial.impose('holdReplies');
+    trial.wire.impose('hold-replies');
     demandUnresolved(
       [await adapter.send(testMessage('A', topic))],
       'when it gave up, with the replies still held',
     );
-    demandFired(fault);
     // The acknowledgement now comes to a sender that has stopped waiting for it.
-    trial.restore();
-    await trial.dwell();
+    trial.wire.restore();
+    await trial.dwell('the adapter after a late acknowledgement');
   },
 };
 
@@ -64,9 +63,8 @@ export const blackHoleRejects: AdapterCheck = {
   remedy: 'A write to a socket is not delivery. Wait for the acknowledgement, with a time-out.',
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
-    const fault = trial.impose('blackHole');
+    trial.wire.impose('black-hole');
     demandUnresolved([await adapter.send(testMessage('A', topic))], 'although nothing reached the broker');
-    demandFired(fault);
   },
 };
 
@@ -77,7 +75,7 @@ export const crowdedSends: AdapterCheck = {
   remedy: 'When a queue is full, wait or reject. When a batch fails, reject every send in it.',
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
-    const fault = trial.impose('blackHole');
+    const fault = trial.wire.impose('black-hole');
     // Alone at first: in the crowd, an adapter that connects for each send might never get to publish.
     const first = adapter.begin(testMessage('A', topic));
     await untilCaught(adapter, fault, [first]);
@@ -93,7 +91,6 @@ export const crowdedSends: AdapterCheck = {
     await Promise.all(sends.map(({ ended }) => ended));
     const resolved = sends.filter(({ outcome }) => outcome === 'resolved');
     demandUnresolved(resolved.slice(0, 1), `although nothing reached the broker (${resolved.length} did so)`);
-    demandFired(fault);
     await trial.retire(adapter);
   },
 };
@@ -105,13 +102,13 @@ export const cutMidSend: AdapterCheck = {
   remedy: 'When a connection closes, reject or resend what was waiting on it.',
   async run(trial) {
     const { adapter, destination, topic } = await warmUp(trial, 'brisk');
-    const fault = trial.impose('blackHole');
+    const fault = trial.wire.impose('black-hole');
     const sends = ['A', 'B', 'C'].map((label) => adapter.begin(testMessage(label, topic)));
     await untilCaught(adapter, fault, sends);
     demandUnresolved(sends, 'although nothing reached the broker');
-    demandFired(fault);
-    trial.cut();
-    trial.restore();
+    fault.confirm();
+    trial.wire.cut();
+    trial.wire.restore();
     // Whether a send that is left open ever settles is for the next check to say.
     await Promise.all(sends.map(({ ended }) => ended));
     await readBack(destination, sends);
@@ -125,11 +122,10 @@ export const pendingSendSettles: AdapterCheck = {
   remedy: "Reject every open send in the connection's close handler.",
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
-    const fault = trial.impose('holdReplies');
+    const fault = trial.wire.impose('hold-replies');
     const send = adapter.begin(testMessage('A', topic));
     await untilCaught(adapter, fault, [send]);
-    trial.cut();
+    trial.wire.cut();
     demandUnresolved([await adapter.settled(send)], 'although its acknowledgement never came');
-    demandFired(fault);
   },
 };

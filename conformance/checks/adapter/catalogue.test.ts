@@ -1,19 +1,20 @@
 import { CATCHES, DRIFTS } from '../../../fixtures/adapters/catches';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
-import { ADAPTER_CHECKS, checksOwed } from './catalogue';
+import { ADAPTER_CHECKS } from './catalogue';
 import { certificateOf } from './certificate';
 
 testEveryCheckHasABrokenSubject(ADAPTER_CHECKS, ...Object.values(CATCHES), DRIFTS);
 
 describe('a certificate', () => {
-  const owed = checksOwed('kafka', false);
+  const facts = { brokerLocation: 'kafka', hasCredentials: false, carries: { bytes: true, headers: true } };
   const candidate = {
     adapter: 'orders',
     broker: 'kafka',
     brokerVersion: '4.1.2',
-    owed,
-    hasCredentials: false,
+    checks: ADAPTER_CHECKS,
+    facts,
   };
+  const owed = ADAPTER_CHECKS.filter(({ id }) => !/delivery-mode|no-credential/.test(id));
   const passes = owed.map(({ id }) => ({ id, status: 'passed' }));
   const ids = (claims) => claims.map(({ id }) => id);
 
@@ -32,6 +33,15 @@ describe('a certificate', () => {
   ])('with one check %s: certified is %s, and that check is unproven', (status, certified) => {
     const certificate = certificateOf(candidate, passes.with(0, { ...passes[0], status }));
     expect([certificate.certified, certificate.unproven[0].id]).toEqual([certified, owed[0].id]);
+  });
+
+  test('survives a check that is excused or left out, and lists it as unproven', () => {
+    const [first, ...rest] = passes;
+    for (const { certified, unproven } of [
+      certificateOf(candidate, [{ ...first, status: 'not-run', excused: true }, ...rest]),
+      certificateOf(candidate, rest, [{ id: first.id, text: 'It is left out.' }]),
+    ])
+      expect([certified, unproven[0].id]).toEqual([true, first.id]);
   });
 
   test('is refused when a check was not selected', () => {

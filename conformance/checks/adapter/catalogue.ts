@@ -6,7 +6,9 @@ import {
   pendingSendSettles,
   waitsForAck,
 } from './acknowledgement';
+import { cutDuringRefusal, sendAfterRefusal } from './after-refusal';
 import { closeDuringOutage, closeLeavesNothingOpen, closeMidSend, sendAfterClose } from './closing';
+import { longOutage, manySends, silentLink } from './endurance';
 import { destinationAskedFor, headers, keyBytes, valueBytes } from './fidelity';
 import type { AdapterCheck } from './trial/steps';
 import { lateAck, lostAck, sendAfterLostAck } from './lost-replies';
@@ -39,6 +41,10 @@ export const ADAPTER_CHECKS: readonly AdapterCheck[] = [
   refusedRejects,
   unroutableRejects,
   oversizeRejects,
+  sendAfterRefusal,
+  cutDuringRefusal,
+  longOutage,
+  silentLink,
   unreachableRejects,
   unreachableAtStart,
   sendDuringOutage,
@@ -56,18 +62,5 @@ export const ADAPTER_CHECKS: readonly AdapterCheck[] = [
   keyHashing,
   concurrentSends,
   identicalMessages,
+  manySends,
 ];
-
-const ONLY_ON = new Map([
-  [acksAll, 'kafka'],
-  [keyHashing, 'kafka'],
-  [deliveryMode, 'rabbitmq'],
-]);
-
-/** The checks that an adapter must go through to be certified. */
-export function checksOwed(broker: string, hasCredentials: boolean): AdapterCheck[] {
-  return ADAPTER_CHECKS.filter(
-    (check) =>
-      (ONLY_ON.get(check) ?? broker) === broker && (hasCredentials || check !== noCredentialInOutput),
-  );
-}

@@ -1,5 +1,9 @@
 import type { Certificate, CheckResult, Claim, Status } from '../../../reports/model';
-import type { CheckDescription } from '../../harness/check';
+import { LeftOut } from '../../harness/check';
+import { firstUnmet } from '../../harness/needs';
+import type { AdapterFacts } from './needs';
+import { scopeOf, type Carries } from './trial/carries';
+import type { AdapterCheck } from './trial/steps';
 
 const OUT_OF_REACH: Claim[] = [
   {
@@ -29,28 +33,50 @@ const NO_CREDENTIALS: Claim = {
 const ACCEPTABLE: readonly (Status | undefined)[] = ['passed', 'warned'];
 
 export interface Candidate extends Pick<Certificate, 'adapter' | 'broker' | 'brokerVersion'> {
-  /** Every check that is owed, under the id that reports give it. */
-  readonly owed: readonly CheckDescription[];
-  readonly hasCredentials: boolean;
+  /** Every check, under the id that reports give it. */
+  readonly checks: readonly AdapterCheck[];
+  readonly facts: AdapterFacts;
 }
 
+/** What the adapter was never sent, because its config says that it cannot take it. */
+export function limitsOf(adapter: string, { bytes, headers }: Carries): Claim[] {
+  const limit = (id: string, what: string): Claim => ({
+    id,
+    text: `That ${adapter} delivers ${what}: its "carries" rules them out, so it was sent none.`,
+  });
+  return [
+    ...(bytes ? [] : [limit('binary-content', 'keys or values that are not UTF-8 text')]),
+    ...(headers ? [] : [limit('headers', 'headers')]),
+  ];
+}
+
+/** `leftOut` are the checks that turned out not to apply. Like an excused one, they are unproven and bar nothing. */
 export function certificateOf(
-  { owed, hasCredentials, ...names }: Candidate,
+  { checks, facts, ...names }: Candidate,
   results: readonly CheckResult[],
+  leftOut: readonly Claim[] = [],
 ): Certificate {
   const proven: Claim[] = [];
-  const unproven: Claim[] = [];
+  const unproven = [...leftOut];
   let certified = true;
-  for (const { id, rule } of owed) {
-    const { status, trait } = results.find((result) => result.id === id) ?? {};
-    certified &&= ACCEPTABLE.includes(status);
+  for (const { id, rule, needs } of checks) {
+    if (firstUnmet(needs, facts) instanceof LeftOut || leftOut.some((claim) => claim.id === id)) continue;
+    const { status, trait, excused = false } = results.find((result) => result.id === id) ?? {};
+    certified &&= ACCEPTABLE.includes(status) || (status === 'not-run' && excused);
     if (status === 'passed') proven.push({ id, text: trait ? `${rule} Observed: ${trait.observed}.` : rule });
     else unproven.push({ id, text: `${rule} (${status ?? 'not selected'})` });
   }
+  const scope = scopeOf(facts.carries);
   return {
     ...names,
+    ...(scope && { scope }),
     certified,
     proven,
-    unproven: [...unproven, ...(hasCredentials ? [] : [NO_CREDENTIALS]), ...OUT_OF_REACH],
+    unproven: [
+      ...unproven,
+      ...limitsOf(names.adapter, facts.carries),
+      ...(facts.hasCredentials ? [] : [NO_CREDENTIALS]),
+      ...OUT_OF_REACH,
+    ],
   };
 }

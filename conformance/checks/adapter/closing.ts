@@ -1,10 +1,10 @@
 import { demand } from '../../harness/check';
+import { eventually } from '../../support/waiting';
 import { testMessage } from './trial/messages';
-import { eventually } from './trial/read-back';
 import type { Sender } from './trial/sender';
 import {
   closeCleanly,
-  demandFired,
+  demandRecovery,
   demandUnresolved,
   refusedMessage,
   sendAgain,
@@ -13,7 +13,7 @@ import {
   type AdapterCheck,
 } from './trial/steps';
 import type { Trial } from './trial/trial';
-import { demandRecovery } from './outages';
+import { WHEN_IDLE } from './trial/wire';
 
 export const sendAfterClose: AdapterCheck = {
   id: 'adapter/send-after-close',
@@ -45,21 +45,20 @@ export const closeMidSend: AdapterCheck = {
   remedy: 'On close, wait for open sends or reject them, and reject new ones.',
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
-    const fault = trial.impose('blackHole');
+    const fault = trial.wire.impose('black-hole');
     const send = adapter.begin(testMessage('A', topic));
     await untilCaught(adapter, fault, [send]);
     const closing = adapter.close();
     const late = adapter.begin(testMessage('B, sent as the close began,', topic));
     await Promise.all([closing, send.ended]);
-    await Promise.race([late.ended, trial.dwell()]);
+    await trial.dwell('a send made during the close', late.ended);
     demandUnresolved([send, late], 'on close, although nothing reached the broker');
-    demandFired(fault);
   },
 };
 
 async function demandNothingOpen(trial: Trial, adapter: Sender): Promise<void> {
   // A time-out that was never cleared gets as long as a send would.
-  const disconnected = await eventually(adapter.limitMs, () => trial.proxy.openConnections === 0);
+  const disconnected = await eventually(() => trial.proxy.openConnections === 0, adapter.limitMs);
   demand(
     disconnected,
     'no connection to the broker after close',
@@ -90,9 +89,7 @@ export const closeLeavesNothingOpen: AdapterCheck = {
   async run(trial) {
     const warm = await warmUp(trial, 'brisk');
     const { adapter } = warm;
-    trial.cut();
-    trial.restore();
-    await demandRecovery(trial, warm, 'a cut');
+    if (trial.wire.cutIfConnected()) await demandRecovery(trial, warm, 'a cut');
     // After the cut, which would hide it: a client that is replaced for a refusal has a live connection.
     await adapter.send(await refusedMessage(trial, 'a refused message'));
     await sendAgain(trial, warm, 'the send after it');
@@ -108,15 +105,14 @@ export const closeDuringOutage: AdapterCheck = {
   remedy: 'On close, stop the attempts to reconnect too, and do not skip that when there is no connection.',
   async run(trial) {
     const { adapter } = await warmUp(trial, 'brisk');
-    const fault = trial.cut();
-    await trial.dwell();
+    trial.wire.cut(WHEN_IDLE);
+    await trial.dwell('the adapter during an outage');
     // A polite close may fail, or wait for the broker. Only what it leaves behind is judged.
     const closing = adapter.close();
-    await Promise.race([closing, trial.dwell()]);
-    trial.restore();
+    await trial.dwell('the adapter during an outage', closing);
+    trial.wire.restore();
     await closing;
-    await trial.dwell();
+    await trial.dwell('a closed adapter with its broker back');
     await demandNothingOpen(trial, adapter);
-    return { summary: fault.connections ? 'closed after a cut' : 'it keeps no idle connection' };
   },
 };

@@ -29,7 +29,10 @@ test(
     const { status, stdout } = cli(['run'], project);
 
     const report = readFileSync(path.join(project, 'reports/outbox-conformance/report.json'), 'utf8');
-    expect([complaints(JSON.parse(report)), status]).toEqual([[], 0]);
+    const warnings = ['cut-during-refusal', 'silent-link'].map((id) =>
+      expect.stringContaining(`${id} warned`),
+    );
+    expect([complaints(JSON.parse(report)), status]).toEqual([warnings, 0]);
     // A broker that is given by URL does not tell its version.
     const versionless = (text) => text.replace(/ on kafka.*/, '');
     expect(versionless(stdout)).toContain(versionless(docBlocks(PAGE, 'text')[0]));

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Finding } from '../../../reports/model';
 import type { StoredMessage } from '../../brokers/broker';
 import { demand, demandNone } from '../../harness/check';
+import { HEADERS } from './needs';
 import { headerDifferences, keyDifferences, strayHeaders, valueDifferences } from './trial/compare';
 import { newMarker, testMessage, type MessageParts, type TestMessage } from './trial/messages';
 import { copiesOf, demandSingleCopies, readBack } from './trial/read-back';
@@ -14,6 +15,9 @@ type Compare = (message: TestMessage, record: StoredMessage, all: readonly TestM
 
 const NOT_UTF8 = Buffer.from([0x41, 0x00, 0xff, 0x80]);
 const EVERY_BYTE = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
+/** What a wrong charset, a normal form or a change of line endings would alter. */
+const AWKWARD_TEXT = Buffer.from('é e\u0301 日本 😀 \ufeff\u2028 \\ "\t\r\n\n');
+const EVERY_ASCII = EVERY_BYTE.subarray(0, 128);
 
 /** `usual` messages must arrive. An `odd` one may be rejected, but never altered. */
 async function roundTrip(
@@ -45,17 +49,25 @@ export const valueBytes: AdapterCheck = {
   level: 'required',
   rule: 'The value arrives byte for byte.',
   remedy:
-    'Hand the client the bytes themselves, as in `Buffer.from(value)`. Do not decode, parse or wrap them.',
+    'Hand the client exactly the bytes given: do not decode, parse or wrap them. A seam of text must write UTF-8, and be declared with `carries`.',
   run(trial) {
     const marker = newMarker();
     const json = ` { "n" : 9007199254740993, "e\u0301" : "${marker}😀", "x" : 1.0 }\r\n`;
+    const { bytes } = trial.stage.carries;
     const usual = {
-      'bytes that are not UTF-8': { filling: NOT_UTF8 },
-      'every byte': { filling: EVERY_BYTE },
+      ...(bytes && {
+        'bytes that are not UTF-8': { filling: NOT_UTF8 },
+        'every byte': { filling: EVERY_BYTE },
+      }),
+      ...(!bytes && { 'text beyond ASCII': { filling: AWKWARD_TEXT } }),
       '300 KB': { filling: randomBytes(300_000) },
       'loosely written JSON': { marker, value: Buffer.from(json) },
     };
-    const odd = { 'an empty value': { value: Buffer.alloc(0) }, '900 KB': { filling: randomBytes(900_000) } };
+    const odd = {
+      'an empty value': { value: Buffer.alloc(0) },
+      '900 KB': { filling: randomBytes(900_000) },
+      ...(!bytes && { 'control characters': { filling: EVERY_ASCII } }),
+    };
     return roundTrip(trial, usual, odd, valueDifferences);
   },
 };
@@ -64,14 +76,21 @@ export const keyBytes: AdapterCheck = {
   id: 'adapter/key-bytes',
   level: 'required',
   rule: 'The key arrives byte for byte, and a message with no key arrives with none.',
-  remedy: 'Pass the key as bytes. Where a header must be text, use base64.',
+  remedy:
+    'Pass the key on as given, and none as none. Where a header must be text, use base64. Declare a seam of text with `carries`.',
   run(trial) {
+    const { bytes } = trial.stage.carries;
     const usual = {
       'a text key': { key: Buffer.from(' Order-é-1') },
-      'a key that is not UTF-8': { key: NOT_UTF8 },
+      ...(bytes && { 'a key that is not UTF-8': { key: NOT_UTF8 } }),
       'no key': { key: null },
     };
-    const odd = { 'a key of every byte': { key: EVERY_BYTE }, 'an empty key': { key: Buffer.alloc(0) } };
+    const odd = {
+      ...(bytes
+        ? { 'a key of every byte': { key: EVERY_BYTE } }
+        : { 'a key beyond ASCII': { key: AWKWARD_TEXT } }),
+      'an empty key': { key: Buffer.alloc(0) },
+    };
     return roundTrip(trial, usual, odd, (message, record) =>
       keyDifferences(message, record, trial.stage.broker.keyInHeader),
     );
@@ -80,9 +99,11 @@ export const keyBytes: AdapterCheck = {
 
 export const headers: AdapterCheck = {
   id: 'adapter/headers',
+  needs: [HEADERS],
   level: 'required',
   rule: 'Headers arrive with their names and their UTF-8 values unchanged, on their own message only.',
-  remedy: 'Copy every header as it is, empty ones too, into a new collection for each message.',
+  remedy:
+    'Copy every header as it is, empty ones too, into a new collection for each message. Declare a seam that has none with `carries`.',
   run(trial) {
     const usual = {
       'mixed-case names': { headers: { 'X-Correlation-ID': 'Ab-1', event_id: '007', 'trace.flag': 'true' } },

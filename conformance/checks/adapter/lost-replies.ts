@@ -1,29 +1,22 @@
 import { testMessage } from './trial/messages';
 import { copiesOf, readBack } from './trial/read-back';
-import {
-  demandFired,
-  demandUnresolved,
-  sendAgain,
-  untilCaught,
-  warmUp,
-  type AdapterCheck,
-} from './trial/steps';
+import { demandUnresolved, sendAgain, untilCaught, warmUp, type AdapterCheck } from './trial/steps';
 
 export const sendAfterLostAck: AdapterCheck = {
   id: 'adapter/send-after-lost-ack',
   level: 'required',
   rule: 'After a send that reached the broker has rejected, a later send that resolves is stored.',
   remedy:
-    "Never give a failed send's sequence number to another record. With kafkajs, turn `idempotent` off, or replace the producer after any failure.",
+    "Never give a failed send's sequence number to another record. Replace the producer after any failure, or turn idempotence off in a client that reuses them, as kafkajs does.",
   async run(trial) {
     const warm = await warmUp(trial, 'brisk');
-    const fault = trial.impose('dropReplies');
+    const fault = trial.wire.impose('drop-replies');
     demandUnresolved(
       [await warm.adapter.send(testMessage('A', warm.topic))],
       'although every reply was lost',
     );
-    demandFired(fault);
-    trial.restore();
+    fault.confirm();
+    trial.wire.restore();
     const next = await sendAgain(trial, warm, 'B, sent on the same key after A had failed,');
     await readBack(warm.destination, [next]);
     return { summary: `A rejected; B ${next.outcome}` };
@@ -38,12 +31,12 @@ export const lostAck: AdapterCheck = {
     'None of these loses a message. Pin the value in the baseline, and let consumers expect duplicates.',
   async run(trial) {
     const { adapter, destination, topic } = await warmUp(trial, 'patient');
-    const fault = trial.impose('dropReplies');
+    const fault = trial.wire.impose('drop-replies');
     const send = adapter.begin(testMessage('A', topic));
     await untilCaught(adapter, fault, [send]);
     demandUnresolved([send], 'although its acknowledgement was lost');
-    demandFired(fault);
-    trial.restore();
+    fault.confirm();
+    trial.wire.restore();
     const outcome = await send.ended;
     if (outcome !== 'resolved') return { trait: outcome === 'rejected' ? 'rejects' : 'hangs' };
     const copies = copiesOf(send.message, await readBack(destination, [send]));
@@ -59,12 +52,12 @@ export const lateAck: AdapterCheck = {
   async run(trial) {
     const { adapter, topic } = await warmUp(trial, 'brisk');
     const refusing = await trial.destination('refusing');
-    const fault = trial.impose('holdReplies');
+    const fault = trial.wire.impose('hold-replies');
     demandUnresolved([await adapter.send(testMessage('A', topic))], 'with the replies still held');
-    demandFired(fault);
+    fault.confirm();
     const next = adapter.begin(testMessage('B, which the broker refuses,', refusing.topic, { key: null }));
-    await Promise.race([next.ended, trial.dwell()]);
-    trial.restore();
+    await trial.dwell('a send behind a held acknowledgement', next.ended);
+    trial.wire.restore();
     await readBack(refusing, [await adapter.settled(next)]);
   },
 };

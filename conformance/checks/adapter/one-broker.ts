@@ -7,12 +7,14 @@ import type { AdapterSend } from './trial/sender';
 import {
   demandResolved,
   refusedMessage,
+  regain,
   sendAgain,
   untilCaught,
   warmUp,
   type AdapterCheck,
 } from './trial/steps';
 import { javaPartition } from './java-partition';
+import { onBroker } from './needs';
 
 const ALL_REPLICAS = -1;
 const HASHED_KEYS = 100;
@@ -21,6 +23,7 @@ const PARTITIONS = 7;
 
 export const acksAll: AdapterCheck = {
   id: 'adapter/acks-all',
+  needs: [onBroker('kafka')],
   level: 'required',
   rule: 'On Kafka, every Produce request asks for `acks=all`, retries too.',
   remedy: 'Set `acks` to `all` (-1). With 1, a record is lost when its leader fails.',
@@ -34,17 +37,19 @@ export const acksAll: AdapterCheck = {
       Array.from({ length: 20 }, (_, n) => adapter.begin(testMessage(`burst ${n + 1}`, topic)).ended),
     );
     await adapter.send(await refusedMessage(trial, 'a refused message'));
-    await trial.refusingForNow(
+    await regain(trial, warm, 'the send after a refusal');
+    await trial.wire.refusingForNow(
       () => adapter.begin(testMessage('a message with too few replicas', topic)).ended,
     );
-    trial.impose('holdReplies');
+    await regain(trial, warm, 'the send after a lack of replicas');
+    trial.wire.impose('hold-replies');
     await adapter.begin(testMessage('a message that times out', topic)).ended;
-    trial.restore();
+    trial.wire.restore();
     await sendAgain(trial, warm, 'the send after it');
-    const fault = trial.impose('blackHole');
+    const fault = trial.wire.impose('black-hole');
     const retried = adapter.begin(testMessage('C', topic));
     await untilCaught(adapter, fault, [retried]);
-    trial.restore();
+    trial.wire.restore();
     await retried.ended;
     await sendAgain(trial, warm, 'D');
 
@@ -62,9 +67,11 @@ export const acksAll: AdapterCheck = {
 
 export const keyHashing: AdapterCheck = {
   id: 'adapter/key-hashing',
+  needs: [onBroker('kafka')],
   level: 'hardening',
   rule: "On Kafka, a key goes to the partition that the Java client's default partitioner gives it.",
-  remedy: "Use murmur2 as Java does: kafkajs's `DefaultPartitioner`, or librdkafka's `murmur2_random`.",
+  remedy:
+    "Hash the key with murmur2. That is the Java client's default, kafkajs's `DefaultPartitioner` and librdkafka's `murmur2_random`.",
   async run(trial) {
     const { adapter } = await warmUp(trial, 'patient');
     const destination = await trial.destination('open', PARTITIONS);
@@ -92,9 +99,10 @@ export const keyHashing: AdapterCheck = {
 
 export const deliveryMode: AdapterCheck = {
   id: 'adapter/delivery-mode',
+  needs: [onBroker('rabbitmq')],
   level: 'trait',
   rule: 'On RabbitMQ, messages are `persistent`, or `transient` and so lost when the broker restarts.',
-  remedy: 'Publish with `persistent: true` (delivery mode 2).',
+  remedy: 'Publish with delivery mode 2, which clients call persistent.',
   async run(trial) {
     const { destination } = await warmUp(trial, 'patient');
     return {

@@ -1,11 +1,10 @@
 import { demand, demandNone, NotRun } from '../../harness/check';
-import { resolvesWithin } from '../../support/waiting';
-import { headerDifferences, isCopy, keyDifferences, valueDifferences } from './trial/compare';
+import { eventually, resolvesWithin } from '../../support/waiting';
+import { headerDifferences, keyDifferences, valueDifferences } from './trial/compare';
 import { testMessage, type TestMessage } from './trial/messages';
-import { copiesOf, demandSingleCopies, eventually, readBack } from './trial/read-back';
+import { copiesOf, demandSingleCopies, readBack } from './trial/read-back';
 import type { AdapterSend } from './trial/sender';
 import {
-  demandFired,
   demandProxied,
   demandResolved,
   demandUnresolved,
@@ -43,7 +42,9 @@ export const order: AdapterCheck = {
         `the messages of ${key} on one partition`,
         `partitions ${[...partitions].join(', ')}`,
       );
-      const stored = new Set(records.flatMap((record) => sent.filter((message) => isCopy(record, message))));
+      const stored = new Set(
+        records.flatMap((record) => sent.filter((message) => copiesOf(message, records).includes(record))),
+      );
       const labels = (messages: Iterable<TestMessage>): string =>
         Array.from(messages, ({ label }) => label).join(' ');
       demand(labels(stored) === labels(sent), `the order ${labels(sent)}`, labels(stored));
@@ -56,7 +57,7 @@ export const concurrentSends: AdapterCheck = {
   id: 'adapter/concurrent-sends',
   level: 'required',
   rule: 'Twenty sends at once, on one key or on many, are twenty records, each with its own key, value and headers.',
-  remedy: 'Share no sequence number, buffer or pending promise between sends, and connect only once.',
+  remedy: 'Share no sequence number, buffer or pending result between sends, and connect only once.',
   async run(trial) {
     const destination = await trial.destination();
     const adapter = await trial.adapter('patient');
@@ -89,14 +90,13 @@ export const concurrentSends: AdapterCheck = {
     await judge(burst('keyed send', (n) => `order-${n}`));
 
     // No send can end while the replies are held, so all twenty are open together.
-    const fault = trial.impose('holdReplies');
+    const fault = trial.wire.impose('hold-replies');
     const overlapping = burst('held send');
     const allTaken = await resolvesWithin(2 * trial.stage.timeoutMs, adapter.process.ping());
     await untilCaught(adapter, fault, overlapping);
     demandUnresolved(overlapping, "while the broker's replies were held");
-    trial.restore();
+    trial.wire.restore();
     await judge(overlapping);
-    demandFired(fault);
     if (!allTaken)
       throw new NotRun(
         'The driver answered no request while sends were open. Run each send on its own thread.',
@@ -118,8 +118,8 @@ export const identicalMessages: AdapterCheck = {
     demandResolved(sends);
     let copies = 0;
     await eventually(
+      async () => (copies = copiesOf(message, [...(await destination.read())]).length) >= sends.length,
       2 * trial.stage.timeoutMs,
-      async () => (copies = copiesOf(message, await destination.read()).length) >= sends.length,
     );
     demand(
       copies === sends.length,

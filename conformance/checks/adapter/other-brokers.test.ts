@@ -59,6 +59,17 @@ describeBroker('rabbitmq', (run) => {
     expect(complaints(await run('correct/rabbitmq-exchange', {}, { only }))).toEqual([]);
   });
 
+  test.concurrent('an adapter that connects for each send has no idle connection to lose', async () => {
+    const idle = ['silent-link', 'survives-faults', 'close-during-outage'];
+    const only = [...idle, 'recovers-after-cut'].map((check) => `adapter/${check}`);
+    const report = await run('correct/rabbitmq-exchange', {}, { only, profile: 'strict' });
+    expect([report.exitCode, report.checks.length]).toEqual([0, 1]);
+    const leftOut = report.certificates[0].unproven.filter(({ text }) =>
+      /keeps no idle connection/.test(text),
+    );
+    expect(leftOut.map(({ id }) => id)).toEqual(idle.map((check) => `adapter/rabbitmq/${check}`));
+  });
+
   test.concurrent.each(Object.entries(DRIFTS))(
     'an adapter that %s drifts from its pinned value',
     async (_, { check, words: observed, subject: { pinned } }) => {
@@ -71,7 +82,14 @@ describeBroker('rabbitmq', (run) => {
   );
 });
 
-describeBroker('nats');
+describeBroker('nats', (run) => {
+  test.concurrent('an adapter that takes 13 s to start gets a verdict', async () => {
+    const report = await run('correct/slow-start', {}, { only: ['adapter/unreachable-at-start'] });
+    expect(report.checks).toMatchObject([
+      { status: 'passed', summary: expect.stringMatching(/a send rejected/) },
+    ]);
+  });
+});
 
 describeBroker('redis', (run) => {
   test.concurrent(

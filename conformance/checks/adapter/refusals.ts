@@ -5,7 +5,7 @@ import { valueDifferences } from './trial/compare';
 import { testMessage, type TestMessage } from './trial/messages';
 import { copiesOf, readBack } from './trial/read-back';
 import type { AdapterSend } from './trial/sender';
-import { demandUnresolved, warmUp, type AdapterCheck } from './trial/steps';
+import { demandUnresolved, regain, warmUp, type AdapterCheck } from './trial/steps';
 
 const HUGE_BYTES = 4 * 1024 * 1024;
 
@@ -40,15 +40,17 @@ export const refusedRejects: AdapterCheck = {
   remedy:
     'Look at what the broker answered: an error or a negative confirm is a reply too, even one that is called retriable.',
   async run(trial) {
-    const { adapter, topic } = await warmUp(trial, 'brisk');
+    const warm = await warmUp(trial, 'brisk');
+    const { adapter, topic } = warm;
     const destination = await trial.destination('refusing');
     const sends: AdapterSend[] = [];
     for (const label of ['the first refused message', 'the second refused message'])
       sends.push(await adapter.send(testMessage(label, destination.topic, { key: null })));
     await demandRefused(destination, sends, sends);
 
+    await regain(trial, warm, 'the send after a refusal');
     const untimely: AdapterSend[] = [];
-    const errors = await trial.refusingForNow(() => {
+    const errors = await trial.wire.refusingForNow(() => {
       untimely.push(...['A', 'B'].map((label) => adapter.begin(testMessage(label, topic))));
       return Promise.all(untimely.map(({ ended }) => ended));
     });

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Finding } from '../../../reports/model';
-import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
-import { demandNone, NotRun } from '../../harness/check';
+import { demandNone } from '../../harness/check';
 import { excerpt } from '../../support/excerpt';
 import { encodingOf } from '../../harness/encoding-of';
+import { CREDENTIALS } from './needs';
 import { testMessage, type TestMessage } from './trial/messages';
 import type { Sender } from './trial/sender';
-import { demandFired, refusedMessage, warmUp, type AdapterCheck } from './trial/steps';
+import { refusedMessage, regain, startsInTime, warmUp, type AdapterCheck } from './trial/steps';
 import type { Trial } from './trial/trial';
 import { hugeMessage, oversizeMessage } from './refusals';
 
@@ -27,28 +27,26 @@ async function outputOf(trial: Trial, adapter: Sender): Promise<Output> {
 
 /** Takes an adapter through a success and each kind of failure, whatever it makes of them. */
 async function provokeFailures(trial: Trial): Promise<{ output: Output; messages: TestMessage[] }> {
-  const { adapter, topic } = await warmUp(trial, 'brisk');
-  const messages: TestMessage[] = [];
-  const send = async (message: TestMessage): Promise<unknown> => {
-    messages.push(message);
-    return adapter.begin(message).ended;
-  };
+  const warm = await warmUp(trial, 'brisk');
+  const { adapter, topic } = warm;
+  const send = (message: TestMessage): Promise<unknown> => adapter.begin(message).ended;
   await send(testMessage('a stored message', topic));
   await send(await refusedMessage(trial, 'a refused message'));
   await send(testMessage('an unroutable message', (await trial.destination('unroutable')).topic));
   await send(oversizeMessage('an oversize message', await trial.destination('size-limited')));
   await send(hugeMessage(topic));
-  await send(testMessage('a message after an oversize one', topic));
-  const held = trial.impose('holdReplies');
+  await regain(trial, warm, 'a message after an oversize one');
+  trial.wire.impose('hold-replies');
   await send(testMessage('a message that timed out', topic));
-  const cut = trial.cut();
+  trial.wire.restore();
+  await regain(trial, warm, 'a message after a time-out');
+  trial.wire.cut();
   await send(testMessage('a message for an unreachable broker', topic));
-  demandFired(held.bytes ? held : cut);
-  trial.restore();
+  trial.wire.restore();
   await adapter.close();
   await send(testMessage('a message sent after close', topic));
   await adapter.process.ping();
-  return { output: await outputOf(trial, adapter), messages };
+  return { output: await outputOf(trial, adapter), messages: adapter.sends.map(({ message }) => message) };
 }
 
 function leaks(secret: string, name: string, { errors, log }: Output, quote: boolean): Finding[] {
@@ -79,33 +77,35 @@ export const noPayloadInOutput: AdapterCheck = {
 
 export const noCredentialInOutput: AdapterCheck = {
   id: 'adapter/no-credential-in-output',
+  needs: [CREDENTIALS],
   level: 'required',
   rule: 'No password is in an error, its properties and causes, or a log, plain or encoded.',
   remedy: 'Never print the connection settings or a URL that holds them.',
   async run(trial) {
-    const { credentials } = trial.stage;
-    if (!credentials) throw new NotRun('The adapter was given no credentials.');
+    const { password = '' } = trial.stage.credentials ?? {};
     const { output } = await provokeFailures(trial);
     const findings =
-      credentials.password.length >= DISTINCTIVE_LENGTH
-        ? leaks(credentials.password, 'the password', output, false)
-        : [];
+      password.length >= DISTINCTIVE_LENGTH ? leaks(password, 'the password', output, false) : [];
 
     // A made-up login meets the paths of a refusal and of no broker at all. An open Redis refuses only the name.
     const wrong = { username: 'outbox-conformance-nobody', password: `pw${randomBytes(10).toString('hex')}` };
     const { topic } = await trial.destination();
-    if (trial.proxy instanceof KafkaProxy) trial.proxy.acceptsLogins = false;
-    for (const situation of ['a wrong password', 'the password for an unreachable broker']) {
+    const meet = async (situation: string, hasConnected: () => boolean): Promise<void> => {
       const adapter = await trial.launch('brisk', { credentials: wrong });
       const starting = adapter.start();
-      if ((await adapter.inTime(starting)) && (await starting) === undefined) {
+      if ((await startsInTime(adapter, starting, hasConnected)) && (await starting) === undefined) {
         await adapter.begin(testMessage('A', topic)).ended;
         await adapter.close();
         await adapter.process.ping();
       }
       findings.push(...leaks(wrong.password, situation, await outputOf(trial, adapter), true));
-      trial.cut();
-    }
+    };
+    const { connections } = trial.proxy.counts;
+    trial.wire.refuseLogins();
+    await meet('a wrong password', () => trial.proxy.counts.connections > connections);
+    const cut = trial.wire.cut();
+    const severed = cut.strikes;
+    await meet('the password for an unreachable broker', () => cut.strikes > severed);
     demandNone(findings);
   },
 };

@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { credentialsOf, type Broker, type Credentials } from '../../brokers/broker';
-import { Mismatch, SetupError } from '../../harness/check';
-import { Journal } from '../../harness/journal';
+import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
+import { Scope } from '../../harness/scope';
 import type { Session } from '../../harness/suite';
 import { errorMessage } from '../../support/error-message';
+import { aftermath } from './trial/aftermath';
+import { audit } from './trial/audit';
+import { scopeOf } from './trial/carries';
 import type { Stage } from './trial/stage';
-import { FaultMissed, type AdapterCheck } from './trial/steps';
+import type { AdapterCheck } from './trial/steps';
 import { Trial } from './trial/trial';
-
-const FAULT_ATTEMPTS = 3;
 
 export function loginFor(broker: Broker, url: string): Credentials {
   const given = credentialsOf(url);
@@ -18,39 +19,42 @@ export function loginFor(broker: Broker, url: string): Credentials {
   };
 }
 
-async function inTrial<T>(
-  stage: Stage,
-  journal: Journal,
-  work: (trial: Trial) => Promise<T> | T,
-): Promise<T> {
-  const trial = await Trial.begin(stage, journal);
+/** Whatever a check is about, its adapter must outlive it and work after it, and its destinations must add up. */
+async function runCheck(stage: Stage, check: AdapterCheck, scope: Scope): Promise<Observation> {
+  const trial = await Trial.begin(stage, scope);
+  const judgeAll = async (): Promise<void> => scope.object(...(await trial.settleAccounts()).flatMap(audit));
+  let observation;
   try {
-    const result = await work(trial);
+    observation = await check.run(trial);
     await trial.demandSurvivors();
-    trial.demandReadableTraffic();
-    return result;
   } catch (error) {
-    if (error instanceof Mismatch) trial.demandReadableTraffic();
-    // A crash is a failure even where it kept a fault from firing.
-    else await trial.demandSurvivors();
+    if (error instanceof Mismatch) {
+      trial.demandReadableTraffic();
+      // For the ledger only. The audit would repeat the finding, and no error of its own may hide that.
+      await trial.settleAccounts().catch(() => undefined);
+    } else {
+      // A crash is a failure even where it kept a fault from striking.
+      await trial.demandSurvivors();
+      trial.demandReadableTraffic();
+      if (error instanceof NotRun || error instanceof LeftOut) await judgeAll();
+    }
     throw error;
-  } finally {
-    await trial.end();
   }
+  trial.demandReadableTraffic();
+  await aftermath(trial);
+  await judgeAll();
+  return observation ?? {};
 }
 
-async function runCheck(
-  stage: Stage,
-  check: AdapterCheck,
-  journal: Journal,
-): Promise<Awaited<ReturnType<AdapterCheck['run']>>> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await inTrial(stage, journal, (trial) => check.run(trial));
-    } catch (error) {
-      if (!(error instanceof FaultMissed) || attempt === FAULT_ATTEMPTS) throw error;
-      journal.record('suite', 'action', 'the fault caught nothing; start again');
-    }
+async function brokerIdOf(stage: Stage): Promise<string> {
+  const scope = new Scope();
+  try {
+    const trial = await Trial.begin(stage, scope);
+    const adapter = await trial.adapter('patient').finally(() => trial.demandReadableTraffic());
+    await trial.demandSurvivors();
+    return adapter.process.brokerId;
+  } finally {
+    await scope.close();
   }
 }
 
@@ -65,15 +69,19 @@ export async function openSession(
   });
   const stage = { ...setting, client };
   try {
-    const { brokerId } = await inTrial(
-      stage,
-      new Journal(),
-      async (trial) => (await trial.adapter('patient')).process,
-    );
+    const brokerId = await brokerIdOf(stage);
+    const carries = scopeOf(stage.carries);
     return {
-      details: { broker: service.name, brokerId, timeoutMs: String(stage.timeoutMs) },
+      details: {
+        broker: service.name,
+        brokerId,
+        timeoutMs: String(stage.timeoutMs),
+        ...(carries && { carries }),
+      },
       concurrency,
-      run: (check, journal) => runCheck(stage, check, journal),
+      // On a busy machine an adapter can give up before its publish is on the wire.
+      repeatsMisses: true,
+      run: (check, scope) => runCheck(stage, check, scope),
       close: () => client.close(),
     };
   } catch (error) {

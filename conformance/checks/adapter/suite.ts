@@ -4,8 +4,10 @@ import { loadBroker, locateBroker } from '../../brokers/find-broker';
 import { DRIVER_CONFIG_PROPERTIES, type DriverConfig } from '../../driver/driver-config';
 import type { Project, Subject, Suite } from '../../harness/suite';
 import type { Service } from '../../services/service';
-import { ADAPTER_CHECKS, checksOwed } from './catalogue';
-import { certificateOf } from './certificate';
+import { ADAPTER_CHECKS } from './catalogue';
+import { certificateOf, limitsOf } from './certificate';
+import type { AdapterFacts } from './needs';
+import type { Carries } from './trial/carries';
 import type { Trial } from './trial/trial';
 import { adapterOptions } from '../../driver/adapter/adapter-process';
 import { loginFor, openSession } from './session';
@@ -17,6 +19,8 @@ export interface AdapterConfig extends DriverConfig {
   broker: string;
   /** `true` for a login that the suite chooses, or the login itself. */
   credentials?: boolean | Credentials;
+  /** What the adapter's seam cannot take, as in `{ bytes: false, headers: false }`. Both default to `true`. */
+  carries?: Partial<Carries>;
   /** What the adapter is given where a check waits for it to give up. Elsewhere it gets five times this. */
   timeoutMs?: number;
   /** How many checks run at once, each with its own process. */
@@ -32,32 +36,37 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
   const brokerLocation = locateBroker(config.broker, project, `${key}.broker`);
   const launch = adapterOptions(config, project, key);
   const name = config.name ?? path.parse(brokerLocation).name;
-  const hasCredentials = credentials !== false;
-  const checks = checksOwed(brokerLocation, hasCredentials);
+  const { bytes = true, headers = true } = config.carries ?? {};
+  const carries = { bytes, headers };
+  const facts: AdapterFacts = { brokerLocation, hasCredentials: credentials !== false, carries };
   const reportedId = (id: string): string => `adapter/${name}${id.slice('adapter'.length)}`;
   let service: Service | undefined;
   return {
     kind: 'adapter',
     name,
-    checks,
+    checks: ADAPTER_CHECKS,
+    facts,
     reportedId,
     async open({ services }) {
       const broker = await loadBroker(brokerLocation);
       service = await services.get(broker.service);
       const login = credentials === true ? loginFor(broker, service.url) : credentials || undefined;
       return openSession(
-        { broker, brokerLocation, service, launch, timeoutMs, credentials: login },
+        { broker, brokerLocation, service, launch, timeoutMs, credentials: login, carries },
         concurrency,
       );
     },
-    conclude(results) {
-      const owed = checks.map((check) => ({ ...check, id: reportedId(check.id) }));
+    conclude(results, leftOut) {
+      const checks = ADAPTER_CHECKS.map((check) => ({ ...check, id: reportedId(check.id) }));
       const names = {
         adapter: name,
         broker: service?.name ?? config.broker,
         brokerVersion: service?.version ?? 'unknown',
       };
-      return { certificate: certificateOf({ ...names, owed, hasCredentials }, results) };
+      return {
+        certificate: certificateOf({ ...names, checks, facts }, results, leftOut),
+        unsupportedClaims: limitsOf(name, carries),
+      };
     },
   };
 }
@@ -82,6 +91,11 @@ export const adapterSuite: Suite<AdapterConfig[]> = {
           required: ['username', 'password'],
           additionalProperties: false,
           properties: { username: { type: 'string' }, password: { type: 'string', minLength: 1 } },
+        },
+        carries: {
+          type: 'object',
+          additionalProperties: false,
+          properties: { bytes: { type: 'boolean' }, headers: { type: 'boolean' } },
         },
         timeoutMs: { type: 'integer', minimum: 100, maximum: 60_000 },
         concurrency: { type: 'integer', minimum: 1, maximum: 32 },

@@ -3,8 +3,8 @@ import type { ProxyLink } from '../proxy-link';
 import { RefusingProxy } from '../refusing-proxy';
 import { API_VERSIONS, PRODUCE, SASL_AUTHENTICATE, SASL_HANDSHAKE } from './apis';
 import { capVersions } from './cap-versions';
-import { kafkaFrames } from './frames';
-import { loginReply } from './plain-login';
+import { frameOf, kafkaFrames } from './frames';
+import { BARE_TOKEN_STAND_IN, loginReply, STAND_IN_ID } from './plain-login';
 import { refuseProduce, TOO_FEW_REPLICAS } from './refuse-produce';
 import { readRequest, type KafkaRequest } from './requests';
 import { rewriteAddresses } from './rewrite-addresses';
@@ -17,35 +17,57 @@ export class KafkaProxy extends RefusingProxy {
   /** The `acks` of each Produce request so far: 0, 1, or -1 for all. */
   readonly produceAcks: number[] = [];
   /** Whether a SASL/PLAIN login succeeds, whatever its password. */
-  acceptsLogins = true;
+  private acceptsLogins = true;
+  readonly logins = { accepted: 0, refused: 0 };
 
   static override start(target: Address): Promise<KafkaProxy> {
     return new KafkaProxy().listen(target);
   }
 
-  protected override createTap(_link: ProxyLink): Tap {
+  refuseLogins(): void {
+    this.acceptsLogins = false;
+  }
+
+  protected override createTap(link: ProxyLink): Tap {
     const requests = kafkaFrames();
     const replies = kafkaFrames();
     const unanswered = new Map<number, KafkaRequest>();
+    let tokenIsNext = false;
+    const read = (frame: Buffer): Buffer => {
+      if (tokenIsNext) {
+        tokenIsNext = false;
+        return BARE_TOKEN_STAND_IN;
+      }
+      const request = readRequest(frame);
+      if (request?.acks !== undefined) this.produceAcks.push(request.acks);
+      if (request && request.acks !== 0) unanswered.set(request.correlationId, request);
+      tokenIsNext = request?.apiKey === SASL_HANDSHAKE && request.version === 0;
+      return frame;
+    };
     return {
-      requests: (chunk) => {
-        const frames = requests.push(chunk);
-        for (const request of frames.map(readRequest)) {
-          if (request?.acks !== undefined) this.produceAcks.push(request.acks);
-          if (request && request.acks !== 0) unanswered.set(request.correlationId, request);
-        }
-        return frames;
-      },
+      requests: (chunk) => requests.push(chunk).map(read),
       replies: (chunk) =>
         Promise.all(
           replies.push(chunk).map(async (frame) => {
             const correlationId = frame.readInt32BE(4);
             const request = unanswered.get(correlationId);
+            if (!request && correlationId === STAND_IN_ID) return this.answerBareToken(link);
             unanswered.delete(correlationId);
             return request ? this.rewrite(frame, request) : frame;
           }),
         ),
     };
+  }
+
+  private judgeLogin(): boolean {
+    this.logins[this.acceptsLogins ? 'accepted' : 'refused'] += 1;
+    return this.acceptsLogins;
+  }
+
+  /** A bare token has no way to carry an error, so a broker refuses it by closing the connection. */
+  private answerBareToken(link: ProxyLink): Buffer {
+    if (!this.judgeLogin()) link.destroy();
+    return frameOf();
   }
 
   private rewrite(reply: Buffer, request: KafkaRequest): Buffer | Promise<Buffer> {
@@ -57,8 +79,9 @@ export class KafkaProxy extends RefusingProxy {
       case API_VERSIONS:
         return capVersions(reply, request.flexible);
       case SASL_HANDSHAKE:
+        return loginReply(request, true);
       case SASL_AUTHENTICATE:
-        return loginReply(request, this.acceptsLogins);
+        return loginReply(request, this.judgeLogin());
       default:
         return rewriteAddresses(reply, request, (address) => this.routeTo(address));
     }

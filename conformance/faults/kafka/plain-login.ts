@@ -1,9 +1,23 @@
-import { SASL_HANDSHAKE } from './apis';
+import { API_VERSIONS, SASL_HANDSHAKE } from './apis';
 import { frameOf } from './frames';
 import type { KafkaRequest } from './requests';
 import { int16, int32, string, varint } from './wire';
 
 const SASL_AUTHENTICATION_FAILED = 58;
+
+/** Clients count their requests up from zero, or from just below the largest number. */
+export const STAND_IN_ID = -0x0b0c;
+
+/**
+ * After SaslHandshake v0 a client sends its token bare, and a listener with no login would hang up on it. The broker
+ * gets this harmless request in its place, so that the answer comes back through whatever fault is in force.
+ */
+export const BARE_TOKEN_STAND_IN = frameOf(
+  int16(API_VERSIONS),
+  int16(0),
+  int32(STAND_IN_ID),
+  string('', false),
+);
 
 /**
  * The reply of a broker that offers SASL/PLAIN. It replaces the refusal of a listener that has no

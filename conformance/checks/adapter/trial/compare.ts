@@ -1,23 +1,11 @@
 import type { Finding } from '../../../../reports/model';
 import type { StoredMessage } from '../../../brokers/broker';
-import { describeBytes, MARKER_PREFIX, type TestMessage } from './messages';
+import { describeBytes, type TestMessage } from './messages';
 
 const LOSSLESS_TEXT = ['base64', 'base64url', 'hex'] as const;
 
 const same = (a: Uint8Array | null | undefined, b: Uint8Array | null): boolean =>
   a && b ? Buffer.compare(a, b) === 0 : a === b;
-
-const holds = (value: Uint8Array | null, text: string): boolean =>
-  !!value && Buffer.from(value).includes(text);
-
-/** An empty value has no marker, so its copies are the records that have none. */
-export function isCopy(record: StoredMessage, message: TestMessage): boolean {
-  return message.value.length ? holds(record.value, message.marker) : isUnmarked(record);
-}
-
-export function isUnmarked(record: StoredMessage): boolean {
-  return !holds(record.value, MARKER_PREFIX);
-}
 
 export function valueDifferences({ label, value }: TestMessage, record: StoredMessage): Finding[] {
   if (same(record.value, value)) return [];

@@ -18,6 +18,15 @@ export const MARKER_PREFIX = 'obxm';
 
 export const newMarker = (): string => MARKER_PREFIX + randomBytes(5).toString('hex');
 
+const MARKERS = new RegExp(`${MARKER_PREFIX}[0-9a-f]{10}`, 'g');
+
+export const markersIn = (value: Uint8Array | null): Set<string> =>
+  new Set(
+    Buffer.from(value ?? [])
+      .toString('latin1')
+      .match(MARKERS),
+  );
+
 export function testMessage(
   label: string,
   topic: string,

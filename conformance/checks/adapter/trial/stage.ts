@@ -1,6 +1,7 @@
 import type { Broker, BrokerClient, Credentials } from '../../../brokers/broker';
 import type { WorkerOptions } from '../../../driver/worker';
 import type { Service } from '../../../services/service';
+import type { Carries } from './carries';
 
 /** What the checks of one adapter share. */
 export interface Stage {
@@ -13,4 +14,5 @@ export interface Stage {
   /** For checks that wait for the adapter to give up. The others allow it more. */
   readonly timeoutMs: number;
   readonly credentials?: Credentials;
+  readonly carries: Carries;
 }

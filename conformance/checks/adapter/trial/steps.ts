@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Destination } from '../../../brokers/broker';
-import type { Fault } from '../../../faults/fault-proxy';
 import { demand, demandNone, Mismatch, NotRun, type Check } from '../../../harness/check';
+import type { ArmedFault } from '../../../harness/fault-ledger';
+import { eventually, resolvesWithin } from '../../../support/waiting';
+import type { AdapterFacts } from '../needs';
 import { testMessage, type MessageParts, type TestMessage } from './messages';
-import { eventually, readBack } from './read-back';
+import { readBack } from './read-back';
 import type { AdapterSend, Sender } from './sender';
 import type { Pace, Trial } from './trial';
 
-export type AdapterCheck = Check<Trial>;
+export type AdapterCheck = Check<Trial, AdapterFacts>;
 
 export interface Warm {
   readonly adapter: Sender;
@@ -15,23 +17,21 @@ export interface Warm {
   readonly topic: string;
 }
 
-const RETRY_PAUSE_MS = 200;
+export const RETRY_PAUSE_MS = 200;
 const WARM_UP_ATTEMPTS = 10;
 /** Clients commonly wait a few seconds before they reconnect. */
 const RECOVERY_TIMEOUTS = 20;
 
-/** Sends new messages, as a relay would, until one resolves or `goOn` says to stop. Returns the last. */
-async function sendUntilResolved(
+/** Sends new messages, as a relay would, until one resolves or hangs, or `goOn` says to stop. Returns the last. */
+export async function sendUntilResolved(
   { adapter, topic }: Warm,
   label: string,
   goOn: (attempts: number) => boolean,
   parts?: MessageParts,
 ): Promise<AdapterSend> {
   for (let attempt = 1; ; attempt++) {
-    const send = await adapter.send(
-      testMessage(attempt > 1 ? `${label} (try ${attempt})` : label, topic, parts),
-    );
-    if (send.outcome === 'resolved' || !goOn(attempt)) return send;
+    const send = adapter.begin(testMessage(attempt > 1 ? `${label} (try ${attempt})` : label, topic, parts));
+    if ((await send.ended) !== 'rejected' || !goOn(attempt)) return send;
     await sleep(RETRY_PAUSE_MS);
   }
 }
@@ -41,7 +41,7 @@ export async function warmUp(trial: Trial, pace: Pace): Promise<Warm> {
   const destination = await trial.destination();
   const warm = { adapter: await trial.adapter(pace), destination, topic: destination.topic };
   const send = await sendUntilResolved(warm, 'the warm-up', (attempts) => attempts < WARM_UP_ATTEMPTS);
-  demandResolved([send]);
+  demandResolved([await warm.adapter.settled(send)]);
   await readBack(destination, [send]);
   demandProxied(trial);
   return warm;
@@ -54,15 +54,35 @@ export function demandProxied(trial: Trial): void {
     );
 }
 
-/** After a fault: the first send that resolves, or the last that was tried. */
-export function sendAgain(
+/** Between faults, so that the next one meets an adapter that is sending. It judges nothing. */
+export function regain(trial: Trial, warm: Warm, label: string, parts?: MessageParts): Promise<AdapterSend> {
+  const deadline = performance.now() + RECOVERY_TIMEOUTS * trial.stage.timeoutMs;
+  return sendUntilResolved(warm, label, () => performance.now() < deadline, parts);
+}
+
+/** After a fault: the first send that resolves, or the last that was tried. One that hangs fails the check. */
+export async function sendAgain(
   trial: Trial,
   warm: Warm,
   label: string,
   parts?: MessageParts,
 ): Promise<AdapterSend> {
-  const deadline = performance.now() + RECOVERY_TIMEOUTS * trial.stage.timeoutMs;
-  return sendUntilResolved(warm, label, () => performance.now() < deadline, parts);
+  return warm.adapter.settled(await regain(trial, warm, label, parts));
+}
+
+export async function demandRecovery(
+  trial: Trial,
+  warm: Warm,
+  after: string,
+  parts?: MessageParts,
+): Promise<void> {
+  const send = await sendAgain(trial, warm, `the send after ${after}`, parts);
+  demand(
+    send.outcome === 'resolved',
+    `sends to work again after ${after}`,
+    `they still reject: ${send.error ?? ''}`,
+  );
+  await readBack(warm.destination, [send]);
 }
 
 /** For a step that needs a refusal, and does not judge it. */
@@ -96,21 +116,23 @@ export function demandUnresolved(sends: readonly AdapterSend[], when: string): v
 /** Waits until the fault has caught traffic, or a send has ended without it. */
 export async function untilCaught(
   adapter: Sender,
-  fault: Readonly<Fault>,
+  fault: ArmedFault,
   sends: readonly AdapterSend[],
 ): Promise<void> {
-  await eventually(adapter.limitMs, () => {
+  await eventually(() => {
     if (adapter.process.worker.fault) throw adapter.process.worker.fault;
-    return fault.bytes > 0 || sends.every(({ outcome }) => outcome !== 'pending');
-  });
+    return fault.struck || sends.every(({ outcome }) => outcome !== 'pending');
+  }, adapter.limitMs);
 }
 
-/** On a busy machine an adapter can give up before its publish is on the wire, so the check is tried again. */
-export class FaultMissed extends NotRun {}
-
-export function demandFired(fault: Readonly<Fault>): void {
-  if (fault.bytes + fault.connections === 0)
-    throw new FaultMissed(`The fault (${fault.kind}) caught no traffic, so the check proved nothing.`);
+/** Whether a start ends in time, counted from when it first meets the proxy: what it does before is its own affair. */
+export async function startsInTime(
+  adapter: Sender,
+  starting: Promise<unknown>,
+  hasConnected: () => boolean,
+): Promise<boolean> {
+  await eventually(async () => hasConnected() || resolvesWithin(0, starting), Infinity);
+  return adapter.inTime(starting);
 }
 
 export async function closeCleanly(adapter: Sender): Promise<void> {

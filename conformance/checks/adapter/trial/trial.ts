@@ -1,57 +1,71 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf, type Destination, type DestinationKind } from '../../../brokers/broker';
-import { FaultProxy, type Fault } from '../../../faults/fault-proxy';
-import { RefusingProxy } from '../../../faults/refusing-proxy';
-import { Mismatch, NotRun } from '../../../harness/check';
-import type { Journal } from '../../../harness/journal';
 import type { AdapterSettings } from '../../../driver/adapter/adapter-contract';
 import { AdapterProcess } from '../../../driver/adapter/adapter-process';
-import { freshDestination } from '../../../harness/destinations';
+import { FaultProxy } from '../../../faults/fault-proxy';
+import { Mismatch, NotRun } from '../../../harness/check';
+import type { Scope } from '../../../harness/scope';
+import type { Account } from './audit';
 import { MARKER_PREFIX } from './messages';
-import { Sender } from './sender';
+import { readUntilStored } from './read-back';
+import { Sender, type AdapterSend } from './sender';
 import type { Stage } from './stage';
+import { Target } from './target';
+import { Wire } from './wire';
 
 /** `patient` is for checks in which no request should time out, even on a busy machine. */
 export type Pace = 'patient' | 'brisk';
 
 const PATIENCE = 5;
 const START_ATTEMPTS = 3;
-const FAULT_TEXT = {
-  holdReplies: 'hold the replies, from the next publish on',
-  dropReplies: 'drop the replies, from the next publish on',
-  blackHole: 'drop all traffic, from the next publish on',
-};
 
-/** One check's own proxy, destinations and adapter processes. */
+/** One check's own proxy, destinations and adapter processes. They end with its scope. */
 export class Trial {
+  readonly wire: Wire;
   private readonly senders: Sender[] = [];
-  private readonly destinations: Destination[] = [];
+  private readonly running = new Set<Sender>();
+  private readonly targets: Target[] = [];
+  private firstOpen?: Destination;
 
-  static async begin(stage: Stage, journal: Journal): Promise<Trial> {
+  static async begin(stage: Stage, scope: Scope): Promise<Trial> {
     const { broker, service } = stage;
-    const target = addressOf(service.url, broker.defaultPort);
-    return new Trial(stage, await (broker.startProxy?.(target) ?? FaultProxy.start(target)), journal);
+    const address = addressOf(service.url, broker.defaultPort);
+    return new Trial(stage, await (broker.startProxy?.(address) ?? FaultProxy.start(address)), scope);
   }
 
   private constructor(
     readonly stage: Stage,
     readonly proxy: FaultProxy,
-    private readonly journal: Journal,
-  ) {}
+    readonly scope: Scope,
+  ) {
+    this.wire = new Wire(scope, proxy, stage.broker.publishTrigger ?? MARKER_PREFIX);
+    // Destinations go last, since a running adapter might create one again.
+    scope.defer(() => Promise.all(this.targets.map(({ destination }) => destination.remove())));
+    scope.defer(() => proxy.close());
+    scope.defer(() => Promise.all([...this.running].map((sender) => this.retire(sender))));
+  }
+
+  get openAdapters(): Sender[] {
+    return [...this.running].filter(({ isOpen }) => isOpen);
+  }
 
   async destination(
     kind: DestinationKind = 'open',
     partitions?: number,
     nameEnding?: string,
   ): Promise<Destination> {
-    const destination = await freshDestination(this.stage, kind, partitions, { nameEnding });
-    this.destinations.push(destination);
-    return destination;
+    const target = await Target.create(this.stage, this.scope, kind, partitions, nameEnding);
+    this.targets.push(target);
+    if (kind === 'open') this.firstOpen ??= target.destination;
+    return target.destination;
+  }
+
+  async anyOpenDestination(): Promise<Destination> {
+    return this.firstOpen ?? this.destination();
   }
 
   /** A new adapter process that has not been started. */
   async launch(pace: Pace, overrides?: Partial<AdapterSettings>): Promise<Sender> {
-    const { launch, timeoutMs, credentials } = this.stage;
+    const { launch, timeoutMs, credentials, carries } = this.stage;
     const { host, port } = this.proxy;
     const settings = {
       host,
@@ -60,8 +74,10 @@ export class Trial {
       credentials,
       ...overrides,
     };
-    const sender = new Sender(await AdapterProcess.launch(launch), settings, this.journal);
+    const surroundings = { journal: this.scope, wire: this.wire, carries };
+    const sender = new Sender(await AdapterProcess.launch(launch), settings, surroundings);
     this.senders.push(sender);
+    this.running.add(sender);
     return sender;
   }
 
@@ -77,49 +93,22 @@ export class Trial {
     }
   }
 
-  /** Begins at the publish, so that a ping or a look-up before it cannot stand in for the acknowledgement. */
-  impose(fault: keyof typeof FAULT_TEXT): Readonly<Fault> {
-    this.journal.record('proxy', 'fault', FAULT_TEXT[fault]);
-    return this.proxy[fault](this.stage.broker.publishTrigger ?? MARKER_PREFIX);
-  }
-
-  cut(): Readonly<Fault> {
-    this.journal.record('proxy', 'fault', 'cut every connection, and turn new ones away');
-    return this.proxy.cut();
-  }
-
-  /** Runs `work` with passing errors in place of acknowledgements, where the proxy can. Returns those it gave. */
-  async refusingForNow(work: () => Promise<unknown>): Promise<string[]> {
-    const { proxy } = this;
-    if (!(proxy instanceof RefusingProxy)) return [];
-    this.journal.record('proxy', 'fault', 'turn each acknowledgement into a retriable error');
-    proxy.refusesForNow = true;
-    await work();
-    proxy.refusesForNow = false;
-    return [...new Set(proxy.refusals)];
-  }
-
-  restore(): void {
-    this.journal.record('proxy', 'fault', 'restore');
-    this.proxy.restore();
-  }
-
-  /** Gives the adapter time to do what it must not. No condition can stand in for that. */
-  dwell(): Promise<void> {
-    return sleep(this.stage.timeoutMs / 2);
+  /** Gives the adapter time to do what it must not. `what` completes "watched … for". */
+  async dwell(what: string, sooner?: Promise<unknown>): Promise<void> {
+    await this.scope.watch(what, this.stage.timeoutMs / 2, sooner);
   }
 
   /** Ends an adapter's process, after which its log is complete. */
   async retire(sender: Sender, graceMs = 0): Promise<boolean> {
-    this.senders.splice(this.senders.indexOf(sender), 1);
+    this.running.delete(sender);
     const exited = await sender.process.worker.close(graceMs);
-    this.journal.logTail = sender.process.worker.log.tail();
+    this.scope.logTail = sender.process.worker.log.tail();
     return exited;
   }
 
   /** A crash that no step happened to meet still fails the check. */
   async demandSurvivors(): Promise<void> {
-    await Promise.all(this.senders.map((sender) => sender.process.ping()));
+    await Promise.all([...this.running].map((sender) => sender.process.ping()));
   }
 
   /** Traffic that the proxy could not read explains a failure better than the adapter does. */
@@ -128,9 +117,21 @@ export class Trial {
     if (problem) throw new NotRun(`The fault proxy could not follow the adapter's traffic. ${problem}`);
   }
 
-  async end(): Promise<void> {
-    await Promise.all([...this.senders].map((sender) => this.retire(sender)));
-    await this.proxy.close();
-    await Promise.all(this.destinations.map((destination) => destination.remove()));
+  /** Reads every destination at the end, which also shows whether its refusal struck. */
+  settleAccounts(): Promise<Account[]> {
+    const all = this.senders.flatMap(({ sends }) => sends);
+    const refused = all.filter((send) => this.targets.some((target) => target.refuses(send)));
+    // A client may repeat a whole batch for the sake of one refused message, as often as it likes.
+    const copiesAllowed = (send: AdapterSend): number =>
+      refused.some((other) => send.span.overlaps(other.span)) ? Infinity : 1 + send.span.reasonsToResend;
+    return Promise.all(
+      this.targets.map(async (target) => {
+        const sends = all.filter(({ message }) => message.topic === target.destination.topic);
+        const resolved = sends.filter(({ outcome }) => outcome === 'resolved');
+        const records = await readUntilStored(target.destination, resolved);
+        target.countRefusals(sends, records);
+        return { records, sends, resolved, copiesAllowed };
+      }),
+    );
   }
 }
