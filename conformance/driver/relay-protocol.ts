@@ -1,7 +1,7 @@
 /** Version 1 of the relay driver protocol. Times are RFC 3339 in UTC, and null means absent. */
 export const PROTOCOL_VERSION = 1;
 
-export type Capability = 'reports' | 'failure-log' | 'wiring' | 'fail-open';
+export type Capability = 'reports' | 'failure-log' | 'wiring' | 'fail-open' | 'scheduler';
 export type TransactionEnd = 'commit' | 'rollback';
 
 export interface Hello {
@@ -24,6 +24,8 @@ export interface StartParams {
   /** The `brokerId` of a broker that calls `send`, or null for none. */
   providedBroker: string | null;
   reporter: 'production' | 'forward';
+  /** The relay is to run by itself, on the real time. Only for a driver with the capability `scheduler`. */
+  scheduler?: boolean;
 }
 
 export interface DriverEvent {
@@ -44,7 +46,8 @@ export interface AppendParams {
 }
 
 export interface PassResult {
-  outcomes: readonly { eventId: string; outcome: string }[];
+  /** Absent where the entry point returns nothing. */
+  outcomes?: readonly { eventId: string; outcome: string }[];
 }
 
 export interface SendParams {

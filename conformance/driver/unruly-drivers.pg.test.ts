@@ -18,7 +18,7 @@ const FINDINGS = {
   'writes-plain-text': /not JSON: BUILD SUCCESSFUL/,
   'writes-an-array': /a JSON-RPC message must be object/,
   'answers-another-id': /a reply to no open request/,
-  'omits-the-outcomes': /required property 'outcomes'/,
+  'garbles-the-outcomes': /required property 'eventId'/,
   'calls-an-unknown-method': /"constructor"/,
   'sends-text-as-the-value': /parameters of send\/value must match/,
   'never-ends-its-line': /at most 8388608 characters in a message/,

@@ -21,10 +21,15 @@ test.concurrent.each(Object.entries(BROKEN_RELAYS))(
   async (name, { check, words }) => {
     const traits =
       check in OPEN_TRAITS ? { [check]: { value: OPEN_TRAITS[check], reason: 'as the reference' } } : {};
-    const report = await runRelay(fixtureDriver('broken', { BROKEN_RELAY: name }), {
-      only: [check],
-      baseline: { formatVersion: 1, traits },
-    });
+    // A dead scheduler shows only when the wait for it runs out.
+    const patience = check.includes('scheduler') && { requestTimeoutMs: 6_000 };
+    const report = await runRelay(
+      { ...fixtureDriver('broken', { BROKEN_RELAY: name }), ...patience },
+      {
+        only: [check],
+        baseline: { formatVersion: 1, traits },
+      },
+    );
     const [result] = report.checks;
     expect(result.trait?.observed ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(words);
     expect(result.status).toBe(STATUS[result.level]);

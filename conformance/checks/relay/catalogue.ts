@@ -7,6 +7,7 @@ import { awkwardDataChecks } from './hardening/awkward-data';
 import { databaseTroubleChecks } from './hardening/database-trouble';
 import { lostClaimChecks } from './hardening/lost-claims';
 import { pacingChecks } from './hardening/pacing';
+import { schedulerChecks } from './hardening/scheduler';
 import type { RelayCheck } from './scenario/scenario';
 import { logChecks } from './logs';
 import { openTraitChecks } from './open-traits';
@@ -43,5 +44,6 @@ export const RELAY_CHECKS: readonly RelayCheck[] = [
   ...lostClaimChecks,
   ...awkwardDataChecks,
   ...pacingChecks,
+  ...schedulerChecks,
   ...databaseTroubleChecks,
 ];

@@ -1,5 +1,5 @@
 import { capabilities } from './scenario/needs';
-import { demand } from '../../harness/check';
+import { demand, LeftOut } from '../../harness/check';
 import { reject } from './scenario/scripted-broker';
 import type { Failure } from './scenario/transcript';
 import type { RelayCheck, Scenario } from './scenario/scenario';
@@ -7,6 +7,7 @@ import { judge } from './judges/judge';
 import {
   claimsAreSettled,
   diesOnLastAttempt,
+  givesOutcomes,
   outcomesMatchRows,
   publishedWasSent,
   rejectedIsFailed,
@@ -105,8 +106,13 @@ export const outcomeChecks: RelayCheck[] = [
     level: 'required',
     rule: 'A pass publishes each row that it claims, and returns one outcome for each: the status that it left.',
     remedy: 'Return PUBLISHED, FAILED or DEAD for each claimed row, from the write that committed.',
-    run: (scenario) =>
-      judgeTour(scenario, [outcomesMatchRows, claimsAreSettled, rejectedIsFailed], { reclaims: true }),
+    async run(scenario) {
+      const seen = await judgeTour(scenario, [outcomesMatchRows, claimsAreSettled, rejectedIsFailed], {
+        reclaims: true,
+      });
+      if (!givesOutcomes(scenario.transcript)) throw new LeftOut('runOnce returns no outcomes');
+      return seen;
+    },
   },
   failedSend('failed-send-is-failed', 'FAILED', 'with attempts left'),
   failedSend('last-failed-send-is-dead', 'DEAD', 'with no attempt left'),

@@ -1,6 +1,8 @@
+import type { CheckResult } from '../../../reports/model';
 import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
 import type { Subject, Suite } from '../../harness/suite';
 import { RELAY_CHECKS } from './catalogue';
+import { schedulerChecks } from './hardening/scheduler';
 import { RelaySession } from './scenario/relay-session';
 import type { Scenario } from './scenario/scenario';
 
@@ -22,6 +24,14 @@ const UNSUPPORTED_CLAIMS = [
   },
 ];
 
+const NO_SCHEDULER = {
+  id: 'scheduler',
+  text: "The relay's scheduler was not exercised: the suite asked for every pass.",
+};
+
+const ranScheduler = ({ id, status }: CheckResult): boolean =>
+  status !== 'not-run' && schedulerChecks.some((check) => check.id === id);
+
 export const relaySuite: Suite<RelayAloneConfig> = {
   key: 'relay',
   title: 'Relay',
@@ -41,7 +51,9 @@ export const relaySuite: Suite<RelayAloneConfig> = {
       name: 'relay',
       checks: RELAY_CHECKS,
       open: (run) => RelaySession.open(options, config.concurrency ?? DEFAULT_CONCURRENCY, run),
-      conclude: () => ({ unsupportedClaims: UNSUPPORTED_CLAIMS }),
+      conclude: (results) => ({
+        unsupportedClaims: [...UNSUPPORTED_CLAIMS, ...(results.some(ranScheduler) ? [] : [NO_SCHEDULER])],
+      }),
     };
     return [relay];
   },

@@ -5,7 +5,7 @@ import type { TestEvent } from './scenario/events';
 import { failures, type Pass, type Settings } from './scenario/transcript';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
-import { isAbout } from './judges/log-records';
+import { isAbout, parseRecords } from './judges/log-records';
 import { CODES, shown } from './judges/reports';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
 import { MARK_MOMENTS, refuseMark, strand, type Mark } from './scripts/interruptions';
@@ -26,7 +26,7 @@ async function refuseEachWay(
   scenario: Scenario,
   worker: RelayWorker,
   mark: Mark,
-  examine?: (refused: Refused) => void,
+  examine?: typeof staysClaimedAndThrows,
 ): Promise<Refused[]> {
   const all: Refused[] = [];
   for (const moment of MARK_MOMENTS) {
@@ -37,7 +37,7 @@ async function refuseEachWay(
     await worker.append([...before, event, ...neighbours('after')]);
     const pass = await refuseMark(scenario, worker, event, mark, moment);
     const refused = { event, pass, fault: `marking ${event.label} ${mark} failed at the ${moment}` };
-    examine?.(refused);
+    await examine?.(scenario, worker, refused);
     all.push(refused);
   }
   return all;
@@ -47,13 +47,33 @@ function settingsFor(mark: Mark): Partial<Settings> {
   return { maxAttempts: mark === 'DEAD' ? 1 : 3 };
 }
 
-function staysClaimedAndThrows({ event, pass, fault }: Refused): void {
+/** A scheduled method has no caller to throw to, and may instead log each store error under its own name. */
+async function entryPointLoggedEach(scenario: Scenario, worker: RelayWorker): Promise<boolean> {
+  const [owner] = scenario.stage.details.entryPoint?.split('#') ?? [];
+  if (!owner) return false;
+  const own = parseRecords(await worker.logLines()).filter(
+    ({ severity, fields }) =>
+      severity !== 'quiet' &&
+      ['logger_name', 'log.logger', 'logger'].some((name) => fields.get(name) === owner),
+  );
+  return own.length >= scenario.strandings;
+}
+
+async function staysClaimedAndThrows(
+  scenario: Scenario,
+  worker: RelayWorker,
+  { event, pass, fault }: Refused,
+): Promise<void> {
   demand(
     pass.after.status(event) === 'IN_FLIGHT',
     `the row to stay IN_FLIGHT after ${fault}`,
     pass.after.status(event),
   );
-  demand(pass.error !== undefined, `the pass to throw after ${fault}`, `it returned ${shown(pass.outcomes)}`);
+  demand(
+    pass.error !== undefined || (await entryPointLoggedEach(scenario, worker)),
+    `the pass to throw after ${fault}`,
+    `it returned ${pass.gaveOutcomes ? shown(pass.outcomes) : 'nothing'}`,
+  );
 }
 
 function markFails(mark: Mark): RelayCheck {
@@ -87,7 +107,7 @@ async function refuseLaterMark(
 ): Promise<Refused> {
   const pass = await refuseMark(scenario, worker, event, mark, 'statement');
   const refused = { event, pass, fault: `marking ${event.label} ${mark} failed` };
-  staysClaimedAndThrows(refused);
+  await staysClaimedAndThrows(scenario, worker, refused);
   return refused;
 }
 

@@ -57,24 +57,28 @@ export const claimsAreSettled: Judge = (transcript) =>
     ),
   );
 
+/** An entry point may return nothing. One that ever returns outcomes owes them all. */
+export const givesOutcomes = ({ passes }: Transcript): boolean => passes.some((pass) => pass.gaveOutcomes);
+
 export const outcomesMatchRows: Judge = (transcript) =>
-  returnedPasses(transcript).flatMap(({ sends, outcomes, before, after }) =>
-    transcript.events.flatMap((event) => {
-      const given = outcomes
-        .filter(({ eventId }) => sameId(eventId, event.eventId))
-        .map(({ outcome }) => outcome);
-      const sent = sends.some((send) => send.event === event);
-      const changed = before.status(event) !== after.status(event);
-      // A relay may name a row that it set aside, in its own words.
-      if (!sent && !given.some((outcome) => ['PUBLISHED', 'FAILED', 'DEAD'].includes(outcome))) return [];
-      return unless(
-        (sent || changed) && given.length === 1 && given[0] === after.status(event),
-        sent || changed
-          ? `one outcome, ${after.status(event)}, for ${event.label}`
-          : `no outcome for ${event.label}, which the pass did not touch`,
-        excerpt(given.join(', ')) || 'none',
-      );
-    }),
+  (givesOutcomes(transcript) ? returnedPasses(transcript) : []).flatMap(
+    ({ sends, outcomes, before, after }) =>
+      transcript.events.flatMap((event) => {
+        const given = outcomes
+          .filter(({ eventId }) => sameId(eventId, event.eventId))
+          .map(({ outcome }) => outcome);
+        const sent = sends.some((send) => send.event === event);
+        const changed = before.status(event) !== after.status(event);
+        // A relay may name a row that it set aside, in its own words.
+        if (!sent && !given.some((outcome) => ['PUBLISHED', 'FAILED', 'DEAD'].includes(outcome))) return [];
+        return unless(
+          (sent || changed) && given.length === 1 && given[0] === after.status(event),
+          sent || changed
+            ? `one outcome, ${after.status(event)}, for ${event.label}`
+            : `no outcome for ${event.label}, which the pass did not touch`,
+          excerpt(given.join(', ')) || 'none',
+        );
+      }),
   );
 
 export const diesOnLastAttempt: Judge = (transcript) =>

@@ -5,6 +5,7 @@ import { TestDatabase } from '../../../harness/database/test-database';
 import { TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
+import { withSpringCause } from '../spring-causes';
 import { InjectedClock, RealClock } from './clock';
 import { Events } from './events';
 import type { Pass } from './transcript';
@@ -25,8 +26,8 @@ export class RelaySession implements Session<Scenario> {
     const { url } = await run.services.get(postgres);
     const pool = new WorkerPool(options);
     try {
-      const hello = await proveStart(pool, url);
-      return new RelaySession({ pool, hello, seed: run.seed }, url, concurrency);
+      const started = await proveStart(pool, url);
+      return new RelaySession({ pool, ...started, seed: run.seed }, url, concurrency);
     } catch (error) {
       await pool.close();
       throw error instanceof DriverFault
@@ -43,7 +44,7 @@ export class RelaySession implements Session<Scenario> {
     const { name, clock, capabilities } = stage.hello;
     this.facts = stage.hello;
     this.repeatsMisses = clock === 'real';
-    this.details = { driver: name, clock, capabilities: capabilities?.join(', ') ?? '' };
+    this.details = { driver: name, clock, capabilities: capabilities?.join(', ') ?? '', ...stage.details };
   }
 
   close(): Promise<void> {
@@ -81,7 +82,7 @@ export class RelaySession implements Session<Scenario> {
     if (error instanceof Mismatch && !(error instanceof DriverFault) && tooSlow(scenario)) {
       throw new TryAgain('The machine was too slow: a pass outlasted the timeouts that it was given.');
     }
-    throw error;
+    throw this.stage.details.framework?.startsWith('Spring') ? withSpringCause(error, check) : error;
   }
 }
 

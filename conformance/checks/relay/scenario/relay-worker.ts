@@ -136,11 +136,14 @@ export class RelayWorker {
     const startedAt = clock.now();
     this.note('pass');
     const result = await this.driver.request('runOnce', { now: new Date(now).toISOString() }).then(
-      (reply) => ({ outcomes: readPassResult(reply).outcomes ?? [] }),
+      (reply) => {
+        const { outcomes } = readPassResult(reply ?? {});
+        return { outcomes: outcomes ?? [], gaveOutcomes: Array.isArray(outcomes) };
+      },
       (error: unknown) => {
         if (!(error instanceof ErrorReply)) throw error;
         this.note('pass threw');
-        return { outcomes: [], error: error.message };
+        return { outcomes: [], gaveOutcomes: false, error: error.message };
       },
     );
     const endedAt = clock.now();

@@ -6,7 +6,7 @@ import type { Send, Settings } from './transcript';
 import { Transcriber } from './transcriber';
 import { lists } from './needs';
 import { RelayWorker } from './relay-worker';
-import type { DriverHello } from './wire';
+import type { DriverHello, StartDetails } from './wire';
 import type { WorkerPool } from './worker-pool';
 
 export type RelayCheck = Check<Scenario, DriverHello>;
@@ -30,6 +30,7 @@ const WIND_DOWN_MS = 5_000;
 export interface Stage {
   readonly pool: WorkerPool;
   readonly hello: DriverHello;
+  readonly details: StartDetails;
   readonly seed: number;
 }
 

@@ -3,25 +3,29 @@ import { DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
 import { createDatabase } from '../../../services/postgres';
 import { excerpt } from '../../../support/excerpt';
 import { DEFAULT_SETTINGS } from './scenario';
-import type { DriverHello } from './wire';
+import { readDetails, type DriverHello, type StartDetails } from './wire';
 import type { WorkerPool } from './worker-pool';
 
 /** Starts the relay once before any check, which tells "no verdict" from a failure. */
-export async function proveStart(pool: WorkerPool, serverUrl: string): Promise<DriverHello> {
+export async function proveStart(
+  pool: WorkerPool,
+  serverUrl: string,
+): Promise<{ hello: DriverHello; details: StartDetails }> {
   const { worker, hello } = await pool.launch();
   const database = await createDatabase(serverUrl);
-  let started = false;
+  let details: StartDetails | undefined;
   try {
     const timeoutMs = pool.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
-    await worker.request('start', { ...DEFAULT_SETTINGS, databaseUrl: database.url }, timeoutMs);
-    started = true;
+    details = readDetails(
+      await worker.request('start', { ...DEFAULT_SETTINGS, databaseUrl: database.url }, timeoutMs),
+    );
     await worker.request('stop');
     await pool.giveBack(worker);
   } catch (error) {
     await worker.kill();
     if (!(error instanceof DriverFault || error instanceof ErrorReply)) throw error;
     // A relay that cannot stop did start. Each check will meet that fault, and fail on it.
-    if (!started) {
+    if (!details) {
       const observed =
         error instanceof DriverFault ? error.observed : `start threw: ${excerpt(error.message, 1_000)}`;
       throw new DriverFault(
@@ -32,5 +36,5 @@ export async function proveStart(pool: WorkerPool, serverUrl: string): Promise<D
   } finally {
     await database.drop();
   }
-  return hello;
+  return { hello, details };
 }

@@ -41,6 +41,8 @@ export interface Pass {
   readonly after: Rows;
   readonly sends: readonly Send[];
   readonly outcomes: readonly { eventId: string; outcome: string }[];
+  /** False where the pass threw, or its result had no list of outcomes. */
+  readonly gaveOutcomes: boolean;
   /** The message of the error that the pass threw. */
   readonly error?: string;
 }

@@ -21,9 +21,20 @@ export const readHello = shape<DriverHello>('the result of hello', {
   },
 });
 
-export const readPassResult = shape<{ outcomes: PassResult['outcomes'] | null }>('the result of runOnce', {
+const DETAILS = ['framework', 'profiles', 'entryPoint', 'context'] as const;
+
+export type StartDetails = Partial<Record<(typeof DETAILS)[number], string>>;
+
+/** The result of start is otherwise free, so whatever is not a known detail is ignored. */
+export function readDetails(result: unknown): StartDetails {
+  const given = (result as { details?: Record<string, unknown> } | null | undefined)?.details;
+  return Object.fromEntries(
+    DETAILS.flatMap((name) => (typeof given?.[name] === 'string' ? [[name, given[name]]] : [])),
+  );
+}
+
+export const readPassResult = shape<{ outcomes?: PassResult['outcomes'] | null }>('the result of runOnce', {
   type: 'object',
-  required: ['outcomes'],
   properties: {
     outcomes: {
       type: ['array', 'null'],

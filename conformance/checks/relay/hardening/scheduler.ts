@@ -1,0 +1,97 @@
+import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../../driver/limits';
+import { demand } from '../../../harness/check';
+import { leftOutWhen } from '../../../harness/needs';
+import { eventually } from '../../../support/waiting';
+import type { TestEvent } from '../scenario/events';
+import { lists } from '../scenario/needs';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
+import { accept } from '../scenario/scripted-broker';
+import type { DriverHello } from '../scenario/wire';
+import { marking } from '../scripts/interruptions';
+
+const RETRY_DELAY_MS = 200;
+
+const hasScheduler = leftOutWhen<DriverHello>(
+  (hello) => !lists(hello, 'scheduler') && 'the driver does not list the capability "scheduler" in hello',
+);
+
+/** A relay that runs by itself, on the real time. It is never asked for a pass. */
+async function scheduledWorker(scenario: Scenario): Promise<RelayWorker> {
+  const worker = await scenario.unstartedWorker({
+    scheduler: true,
+    reporter: 'production',
+    retryDelayMs: RETRY_DELAY_MS,
+  });
+  await worker.start();
+  return worker;
+}
+
+const patienceMs = ({ stage }: Scenario): number =>
+  stage.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS;
+
+async function awaitSend(scenario: Scenario, event: TestEvent, nth: number, when: string): Promise<void> {
+  demand(
+    await eventually(() => scenario.sendsOf(event).length >= nth, patienceMs(scenario)),
+    `${event.label} to be sent unprompted ${when}`,
+    `no send in ${patienceMs(scenario)} ms (requestTimeoutMs)`,
+  );
+}
+
+async function awaitDelivery(scenario: Scenario, event: TestEvent, nth: number, when: string): Promise<void> {
+  await awaitSend(scenario, event, nth, when);
+  const status = async (): Promise<string> => (await scenario.rows()).status(event);
+  await eventually(async () => (await status()) === 'PUBLISHED', patienceMs(scenario));
+  const last = await status();
+  demand(last === 'PUBLISHED', `row ${event.label} to be PUBLISHED after its send returned`, last);
+}
+
+export const schedulerChecks: RelayCheck[] = [
+  {
+    id: 'relay/scheduler-delivers',
+    level: 'hardening',
+    excusable: true,
+    needs: [hasScheduler],
+    rule: 'With its own scheduler on, the relay delivers new events and retries failed ones unprompted.',
+    remedy: 'Start the scheduler with the application, and have it run passes again and again.',
+    async run(scenario) {
+      const worker = await scheduledWorker(scenario);
+      const first = scenario.events.next('first');
+      await worker.append([first]);
+      await awaitDelivery(scenario, first, 1, 'with the scheduler on');
+      const later = scenario.events.next('later');
+      scenario.broker.fail(later, 1);
+      await worker.append([later]);
+      await awaitSend(scenario, later, 1, 'after an earlier delivery');
+      await awaitDelivery(scenario, later, 2, 'after its first send failed');
+    },
+  },
+  {
+    id: 'relay/scheduler-survives-error',
+    level: 'hardening',
+    excusable: true,
+    needs: [hasScheduler],
+    rule: 'A pass that meets a store error does not end the schedule.',
+    remedy: 'Catch and log what a pass throws. Many timers never again run a task that has thrown.',
+    async run(scenario) {
+      const worker = await scheduledWorker(scenario);
+      const faults = await scenario.writeFaults();
+      const refused = scenario.events.next('refused');
+      const hold = scenario.broker.hold(refused);
+      await worker.append([refused]);
+      await awaitSend(scenario, refused, 1, 'with the scheduler on');
+      const fault = await faults.refuse(
+        marking('PUBLISHED', [refused], 'statement'),
+        'a refused mark PUBLISHED',
+      );
+      scenario.fault(`marking ${refused.label} PUBLISHED fails`);
+      hold.release(accept);
+      await eventually(async () => (await faults.fired()) > 0, patienceMs(scenario));
+      await faults.lift();
+      fault.confirm();
+      const later = scenario.events.next('later');
+      await worker.append([later]);
+      await awaitDelivery(scenario, later, 1, 'after a pass met a store error');
+    },
+  },
+];
