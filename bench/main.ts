@@ -7,11 +7,13 @@ import { drain } from './drain';
 import { runBenchmarks } from './harness';
 import { history } from './history';
 import { relaySuite } from './relay-suite';
+import { spring } from './spring';
 
 const BENCHMARKS: readonly Benchmark[] = [
   // One line for each benchmark.
   architecture,
   relaySuite,
+  spring,
   drain,
   claim,
   contracts,

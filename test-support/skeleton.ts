@@ -13,6 +13,8 @@ const QUICK_TO_GIVE_UP = {
   PIP_RETRIES: '1',
 };
 
+const NPX = `npx() { shift; '${process.execPath}' '${packageFile('dist/conformance/cli/main.js')}' "$@"; }`;
+
 export function cli(args: string[], cwd: string, env: NodeJS.ProcessEnv = {}) {
   const main = packageFile('dist/conformance/cli/main.js');
   return spawnSync(process.execPath, [main, ...args], {
@@ -34,8 +36,8 @@ export function describeSkeleton(subject: string, language: string, body: (direc
   );
   if (status !== 0) throw new Error(stderr);
   installPackages(project.path);
-  const commands = stdout.match(/^ {2}(?!npm|npx).+/gm) ?? ['true'];
-  const prepared = spawnSync('sh', ['-ec', commands.join('\n')], {
+  const commands = stdout.match(/^ {2}(?!npm|npx outbox-conformance run).+/gm) ?? ['true'];
+  const prepared = spawnSync('sh', ['-ec', [NPX, ...commands].join('\n')], {
     cwd: project.path,
     env: { ...process.env, ...QUICK_TO_GIVE_UP },
     encoding: 'utf8',

@@ -23,7 +23,7 @@ const java = (folder: string, sources: string[], mainClass: string): Skeleton =>
       mainClass,
     ],
   },
-  prepare: [`mvn --quiet --file ${folder}/pom.xml compile`],
+  prepare: ['npx outbox-conformance install-java', `mvn --quiet --file ${folder}/pom.xml compile`],
   edit: `${folder}/src/main/java/${mainClass.replaceAll('.', '/')}.java`,
 });
 
@@ -57,10 +57,6 @@ export const SKELETONS = {
       'npm install kafkajs',
     ]),
     java: java(FOLDERS.adapter, ['templates/java-adapter'], 'com.example.outbox.KafkaAdapter'),
-    python: python(
-      FOLDERS.adapter,
-      ['templates/python-adapter', 'templates/python-relay/suite.py'],
-      'adapter.py',
-    ),
+    python: python(FOLDERS.adapter, ['templates/python-adapter'], 'adapter.py'),
   },
 };

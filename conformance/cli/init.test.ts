@@ -16,9 +16,7 @@ test('makes the folder that it is given, and says that the subject is a sample',
   expect(readdirSync(inProject('my service'), { recursive: true }).sort()).toEqual([
     'outbox-conformance.config.json',
     'outbox-driver',
-    ...['.gitignore', 'driver.py', 'relay.py', 'requirements.txt', 'suite.py'].map(
-      (name) => `outbox-driver/${name}`,
-    ),
+    ...['.gitignore', 'driver.py', 'relay.py', 'requirements.txt'].map((name) => `outbox-driver/${name}`),
   ]);
 });
 

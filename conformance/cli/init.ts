@@ -5,10 +5,13 @@ import { configsIn } from '../config/load-config';
 import { SetupError } from '../harness/check';
 import { packageFile } from '../support/package-file';
 import { FOLDERS, LANGUAGES, SKELETONS, SUBJECTS, type Skeleton } from './init-skeletons';
+import { BUILD_TOOLS, initSpring } from './init-spring';
 
 interface Choice {
   language: (typeof LANGUAGES)[number];
   subject: (typeof SUBJECTS)[number];
+  framework?: 'spring';
+  buildTool?: (typeof BUILD_TOOLS)[number];
 }
 
 const CONFIG_FILE = 'outbox-conformance.config.json';
@@ -21,16 +24,28 @@ export function addInitCommand(program: Command): void {
     .argument('[directory]', 'where to write them', '.')
     .addOption(new Option('--language <name>', 'of the skeleton').choices(LANGUAGES).default('typescript'))
     .addOption(new Option('--subject <kind>', 'what you want to check').choices(SUBJECTS).default('relay'))
+    .addOption(
+      new Option('--framework <name>', 'gate the application here, or write an example where there is none')
+        .choices(['spring'])
+        .conflicts('subject'),
+    )
+    .addOption(
+      new Option('--build-tool <name>', 'for --framework (default: the one in use, or gradle)').choices(
+        BUILD_TOOLS,
+      ),
+    )
     .action((directory: string, choice: Choice) => console.log(init(directory, choice)));
 }
 
 /** Writes new files only, and returns what to tell the user. */
-function init(directory: string, { language, subject }: Choice): string {
+function init(directory: string, { language, subject, framework, buildTool }: Choice): string {
   const skeleton = SKELETONS[subject][language];
   const folder = path.join(directory, FOLDERS[subject]);
   if (existsSync(directory) && !statSync(directory).isDirectory()) {
     throw new SetupError(`${directory} is a file. Name a folder.`);
   }
+  if (framework) return initSpring(directory, buildTool);
+  if (buildTool) throw new SetupError('--build-tool goes with --framework spring.');
   if (lstatSync(folder, { throwIfNoEntry: false })) {
     throw new SetupError(`${folder} exists, so nothing was written. Move it away, or name another folder.`);
   }

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
+import { delimiter } from 'node:path';
+import { packageFile } from '../support/package-file';
 import { ProcessGroup } from '../support/process-group';
 import { deferred, resolvesWithin } from '../support/waiting';
 import { DriverFault } from './driver-fault';
@@ -19,6 +21,11 @@ export interface WorkerOptions {
 const WATCHDOG_TICK_MS = 10;
 const LAST_WORDS_MS = 2_000;
 
+/** Lets any driver `import outbox_conformance`, of the same version as the suite. */
+function pythonPath(env: NodeJS.ProcessEnv = {}): string {
+  return [env.PYTHONPATH ?? process.env.PYTHONPATH, packageFile('python')].filter(Boolean).join(delimiter);
+}
+
 /** One driver process and its socket. After any fault its process group is ended, for good. */
 export class Worker {
   readonly log: ProcessLog;
@@ -35,7 +42,7 @@ export class Worker {
     await once(server, 'listening');
     try {
       const port = String((server.address() as AddressInfo).port);
-      const env = { ...options.env, OUTBOX_DRIVER_PORT: port };
+      const env = { ...options.env, OUTBOX_DRIVER_PORT: port, PYTHONPATH: pythonPath(options.env) };
       const worker = new Worker(new ProcessGroup(options.command, { cwd: options.cwd, env }), options);
       await worker.accept(once(server, 'connection') as Promise<[Socket]>);
       return worker;

@@ -17,9 +17,9 @@
       <version>4.1.2</version>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <version>2.18.3</version>
+      <groupId>outbox-conformance</groupId>
+      <artifactId>outbox-conformance-driver</artifactId>
+      <version>0.1.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,23 +1,16 @@
 """A sample Kafka adapter. Replace the client with the sender that your service uses."""
 
-from base64 import b64decode
 from concurrent.futures import Future
 
 from confluent_kafka import KafkaException, Producer
-
-from suite import Suite
+from outbox_conformance import serve_adapter
 
 
 class Adapter:
-    producer = None
-
-    def hello(self, _):
-        return {}
-
-    def start(self, params):
-        timeout = params["timeoutMs"]
+    def __init__(self, endpoint):
+        timeout = endpoint.timeout_ms
         settings = {
-            "bootstrap.servers": f"{params['host']}:{params['port']}",
+            "bootstrap.servers": f"{endpoint.host}:{endpoint.port}",
             "acks": "all",
             # Places keys as the Java client does.
             "partitioner": "murmur2_random",
@@ -27,27 +20,25 @@ class Adapter:
             "message.timeout.ms": 3 * timeout,
             "reconnect.backoff.max.ms": timeout,
         }
-        if login := params.get("credentials"):
+        if endpoint.username:
             settings |= {
                 "security.protocol": "SASL_PLAINTEXT",
                 "sasl.mechanism": "PLAIN",
-                "sasl.username": login["username"],
-                "sasl.password": login["password"],
+                "sasl.username": endpoint.username,
+                "sasl.password": endpoint.password,
             }
         self.producer = Producer(settings)
-        return {"brokerId": "kafka"}
 
-    def send(self, params):
+    def send(self, topic, key, value, headers):
         """Returns only once the broker has acknowledged the message."""
         producer, delivery = self.producer, Future()
         if producer is None:
             raise RuntimeError("the adapter is closed")
-        key = None if params.get("key") is None else b64decode(params["key"])
         producer.produce(
-            params["topic"],
+            topic,
             key=key,
-            value=b64decode(params["value"]),
-            headers=params["headers"],
+            value=value,
+            headers=headers,
             on_delivery=lambda error, _: delivery.set_result(error),
         )
         while not delivery.done():
@@ -55,10 +46,10 @@ class Adapter:
         if error := delivery.result():
             raise KafkaException(error)
 
-    def close(self, _):
+    def close(self):
         producer, self.producer = self.producer, None
         if producer is not None:
             producer.flush()
 
 
-Suite().serve(Adapter(), concurrent={"send"})
+serve_adapter("kafka", Adapter)

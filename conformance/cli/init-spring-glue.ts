@@ -1,0 +1,105 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import { configsIn } from '../config/load-config';
+import { SetupError } from '../support/errors';
+import { packageFile } from '../support/package-file';
+
+export type BuildTool = 'gradle' | 'maven';
+
+export interface SpringPlan {
+  /** By path in the project. */
+  readonly files: Record<string, string>;
+  /** What is left for the user to do. */
+  readonly steps: string[];
+}
+
+export const SPRING_EXAMPLE = packageFile('templates', 'spring');
+const GRADLE_SCRIPT = 'outbox-conformance.gradle';
+const CONFIG = 'outbox-conformance.config.json';
+const GLUE = 'OutboxConformanceTest.java';
+const EXAMPLE_PACKAGE = 'com.example.shop.bootstrap';
+const SOURCES = /(^|\/)src\/main\/java\//;
+
+const example = (name: string): string => readFileSync(path.join(SPRING_EXAMPLE, name), 'utf8');
+const packageOf = (file: string): string =>
+  path.posix.dirname(file.replace(/^.*src\/main\/java\//, '')).replaceAll('/', '.');
+
+/** The example's config names Gradle's output. */
+export function forTool(tool: BuildTool, text: string): string {
+  return tool === 'maven' ? text.replaceAll('build/classes/java/main', 'target/classes') : text;
+}
+
+/** The example's glue and config, pointed at the classes of the same names in the user's application. */
+export function planForApplication(directory: string, tool: BuildTool): SpringPlan {
+  const sources = globSync('**/src/main/java/**/*.java', {
+    cwd: directory,
+    ignore: ['**/node_modules'],
+  }).sort();
+  const application = findApplication(directory, sources);
+  const module = application.slice(0, application.search(SOURCES)) || '.';
+  const named = (name: string): string | undefined => sources.find((file) => file.endsWith(`/${name}.java`));
+
+  const missing: string[] = [];
+  const glue = example(`bootstrap/src/test/java/${EXAMPLE_PACKAGE.replaceAll('.', '/')}/${GLUE}`)
+    .replace(EXAMPLE_PACKAGE, packageOf(application))
+    .replace('ShopApplication', () => path.basename(application, '.java'))
+    .replaceAll(/^import com\.example\.shop\.\w+\.(\w+);\n/gm, (_, name: string) => {
+      const file = named(name);
+      if (!file) missing.push(name);
+      return file ? `import ${packageOf(file)}.${name};\n` : '';
+    });
+  const glueFile = path.posix.join(
+    path.posix.dirname(application.replace(SOURCES, '$1src/test/java/')),
+    GLUE,
+  );
+
+  const report = named('OutboxRelayFailureReport');
+  const config = configFor(tool, packageOf(application), report && packageOf(report));
+  const [existing] = configsIn(directory);
+  return {
+    files: {
+      [glueFile]: glue,
+      ...(!existing && { [CONFIG]: config }),
+      ...(tool === 'gradle' && { [GRADLE_SCRIPT]: example(GRADLE_SCRIPT) }),
+    },
+    steps: [
+      buildStep(tool, module),
+      `In ${GLUE}, put your own profiles, table, properties and calls.` +
+        (missing.length > 0 ? ` It names types that were not found: ${missing.join(', ')}.` : ''),
+      existing
+        ? `Kept ${existing}. Add this to it:\n${config}`
+        : `In ${CONFIG}, list every package of your core under architecture.core.`,
+      'Add .outbox/, node_modules/ and reports/ to .gitignore.',
+    ],
+  };
+}
+
+function findApplication(directory: string, sources: readonly string[]): string {
+  const annotated = /^\uFEFF?\s*@(org\.springframework\.boot\.autoconfigure\.)?SpringBootApplication\b/m;
+  const found = sources.filter((file) => annotated.test(readFileSync(path.join(directory, file), 'utf8')));
+  if (found.length === 1 && found[0]) return found[0];
+  throw new SetupError(
+    `${directory} must hold one Java class with @SpringBootApplication under src/main/java, and holds ` +
+      `${found.join(', ') || 'none'}. Name the folder of the application's module.`,
+  );
+}
+
+function configFor(tool: BuildTool, bootstrap: string, core = 'your.core'): string {
+  // Modules may lie at any depth, or the root may be the only one.
+  const text = forTool(tool, example(CONFIG).replace('"*/build', '"**/build')).replaceAll(
+    EXAMPLE_PACKAGE,
+    bootstrap,
+  );
+  const config = JSON.parse(text) as { architecture?: object };
+  return `${JSON.stringify({ ...config, architecture: { ...config.architecture, core: [`${core}..`] } }, null, 2)}\n`;
+}
+
+function buildStep(tool: BuildTool, module: string): string {
+  const home = path.posix.relative(module, '.') || '.';
+  if (tool === 'gradle') {
+    return `Add this to the build file in ${module}:\n    apply(from: "${home}/${GRADLE_SCRIPT}")\nIn Kotlin, write = for the colon.`;
+  }
+  const [profiles = ''] = / {2}<profiles>.*<\/profiles>/s.exec(example('bootstrap/pom.xml')) ?? [];
+  return `Add this to ${path.posix.join(module, 'pom.xml')}:\n${profiles.replace('basedir}/..', `basedir}/${home}`)}`;
+}

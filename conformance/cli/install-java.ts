@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Command } from 'commander';
+import { globSync } from 'tinyglobby';
+import writeFileAtomic from 'write-file-atomic';
+import { suiteIdentity } from '../runner/verdict';
+import { cached, findProgram, runProgram } from '../services/local';
+import { GIVE_UP_SOON } from '../services/maven';
+import { errorMessage } from '../support/error-message';
+import { SetupError } from '../support/errors';
+import { packageFile } from '../support/package-file';
+
+const GROUP = 'outbox-conformance';
+const MODULES = ['driver', 'junit', 'spring-boot-starter'];
+const LOCAL_REPOSITORY = path.join(homedir(), '.m2', 'repository');
+const MAVEN_GOALS = ['--batch-mode', '--quiet', ...GIVE_UP_SOON, 'compile', 'jar:jar'];
+const GRADLE_TASKS = ['--no-daemon', '--quiet', 'jar'];
+
+export function addInstallJavaCommand(program: Command): void {
+  program
+    .command('install-java')
+    .description('build the Java libraries, and put them where Maven and Gradle find them')
+    .option('--with <program>', 'the Maven or Gradle that builds them, such as ./gradlew', 'mvn')
+    .option('--repository <dir>', 'the Maven repository to put them in (default: ~/.m2/repository)')
+    .action(async (flags: { with: string; repository?: string }) => {
+      const repository = path.resolve(flags.repository ?? LOCAL_REPOSITORY);
+      const installed = await installJava(flags.with, repository);
+      console.log([`Installed in ${repository}:`, ...installed].join('\n  '));
+    });
+}
+
+/** Returns the coordinates of the libraries. */
+export async function installJava(tool = 'mvn', repository = LOCAL_REPOSITORY): Promise<string[]> {
+  const built = await build(tool);
+  const { version } = suiteIdentity();
+  const install = (artifact: string, extension: string, source: string): void => {
+    const folder = path.join(repository, GROUP, artifact, version);
+    mkdirSync(folder, { recursive: true });
+    // Another build may be reading the last copy.
+    const file = path.join(folder, `${artifact}-${version}.${extension}`);
+    writeFileAtomic.sync(file, readFileSync(path.join(built, source)));
+  };
+  install(`${GROUP}-parent`, 'pom', 'pom.xml');
+  return MODULES.map((module) => {
+    const artifact = `${GROUP}-${module}`;
+    install(artifact, 'pom', `${module}/pom.xml`);
+    install(artifact, 'jar', `${module}/target/${artifact}-${version}.jar`);
+    return `${GROUP}:${artifact}:${version}`;
+  });
+}
+
+/** Builds a copy, once for each state of the sources, since the package's folder may be read-only. */
+function build(tool: string): Promise<string> {
+  const patterns = ['pom.xml', 'settings.gradle', ...MODULES.map((module) => `${module}/{pom.xml,src/**}`)];
+  const sources = globSync(patterns, { cwd: packageFile('java') }).sort();
+  const digest = createHash('sha256');
+  for (const file of sources) digest.update(file).update(readFileSync(packageFile('java', file)));
+
+  return cached(`java-libraries-${digest.digest('hex').slice(0, 16)}`, async (directory) => {
+    const program = findProgram(tool);
+    if (!program) {
+      throw new SetupError(`${tool} was not found. Name your Maven or Gradle, as in --with ./gradlew.`);
+    }
+    for (const file of sources) cpSync(packageFile('java', file), path.join(directory, file));
+    const args = path.basename(tool).startsWith('gradle') ? GRADLE_TASKS : MAVEN_GOALS;
+    await runProgram([path.resolve(program), ...args], { cwd: directory, timeoutMs: 900_000 }).catch(
+      (error: unknown) => {
+        throw new SetupError(`The Java libraries were not built: ${errorMessage(error)}`);
+      },
+    );
+  });
+}

@@ -1,0 +1,112 @@
+package outbox.conformance.junit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.DynamicTest;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+
+/** Runs the command, and hands on its junit.xml. Every judgement is the command's. */
+final class SuiteRun {
+  private static final String MAIN = "node_modules/outbox-conformance/dist/conformance/cli/main.js";
+  private static final String CONFIG = "outbox-conformance.config.";
+
+  private final List<String> arguments;
+  private final Path project;
+  private final Path out;
+
+  SuiteRun(List<String> arguments) {
+    this.arguments = arguments;
+    project = nearest("npx outbox-conformance init", CONFIG + "json", CONFIG + "ts", CONFIG + "js");
+    out = project.resolve(System.getProperty("outbox.out", "reports/outbox-conformance"));
+  }
+
+  Stream<DynamicTest> tests() throws Exception {
+    File results = out.resolve("junit.xml").toFile();
+    Files.deleteIfExists(results.toPath());
+    DriverArguments.write(project);
+    var output = new StringBuilder();
+    int exitCode = run(output);
+    if (!results.exists()) throw new IllegalStateException("The suite did not run:\n" + output);
+
+    var document = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(results);
+    String meaning = "The suite's exit code. See " + out.resolve("index.html").toUri();
+    return Stream.concat(
+        elements(document.getElementsByTagName("testcase"))
+            .map(check -> dynamicTest(check.getAttribute("name"), () -> replay(check))),
+        Stream.of(dynamicTest("verdict", () -> assertEquals(0, exitCode, meaning))));
+  }
+
+  private int run(StringBuilder output) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>();
+    command.add(System.getProperty("outbox.node", "node"));
+    command.addAll(List.of(nearest("npm install", MAIN).resolve(MAIN).toString(), "run"));
+    command.addAll(arguments);
+    command.addAll(List.of("--out", out.toString()));
+    for (String flag : List.of("profile", "only", "seed")) {
+      String value = System.getProperty("outbox." + flag, "");
+      if (!value.isEmpty()) command.addAll(List.of("--" + flag, value));
+    }
+    var launch = new ProcessBuilder(command).directory(project.toFile()).redirectErrorStream(true);
+    // So that `java` in the config is the one that compiled the application.
+    String javaBin = Path.of(System.getProperty("java.home"), "bin").toString();
+    launch.environment().merge("PATH", javaBin, (rest, bin) -> bin + File.pathSeparator + rest);
+
+    Process suite = launch.start();
+    Runtime.getRuntime().addShutdownHook(new Thread(suite::destroy));
+    try (var lines = suite.inputReader(UTF_8)) {
+      for (String line; (line = lines.readLine()) != null; ) {
+        System.out.println(line);
+        output.append(line).append('\n');
+      }
+      return suite.waitFor();
+    } finally {
+      suite.destroy();
+    }
+  }
+
+  private static void replay(Element check) {
+    for (Element part : elements(check.getElementsByTagName("*")).toList()) {
+      String text =
+          part.getTextContent().isBlank() ? part.getAttribute("message") : part.getTextContent();
+      switch (part.getTagName()) {
+        case "failure", "error" -> {
+          var failure = new AssertionError(text);
+          // The text says where to look. A stack would only point here.
+          failure.setStackTrace(new StackTraceElement[0]);
+          throw failure;
+        }
+        case "skipped" -> assumeTrue(false, text);
+        default -> System.out.println(text);
+      }
+    }
+  }
+
+  private static Stream<Element> elements(NodeList nodes) {
+    return IntStream.range(0, nodes.getLength()).mapToObj(i -> (Element) nodes.item(i));
+  }
+
+  /** The working directory, or the nearest folder above it, that holds one of the files. */
+  private static Path nearest(String remedy, String... files) {
+    Path start = Path.of("").toAbsolutePath();
+    return Stream.iterate(start, folder -> folder != null, Path::getParent)
+        .filter(folder -> Stream.of(files).anyMatch(file -> Files.exists(folder.resolve(file))))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "There is no %s in %s or above. Run: %s".formatted(files[0], start, remedy)));
+  }
+}

@@ -1,0 +1,72 @@
+package outbox.conformance.spring;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.time.Clock;
+import java.time.InstantSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
+import outbox.conformance.driver.Settings;
+import outbox.conformance.driver.Suite;
+
+/** All that differs from production's beans: the broker, the clock, the reporter and the timer. */
+final class Replacements implements BeanPostProcessor {
+  private static final String BROKER = "outboxConformanceBroker";
+  private static final String TIMER =
+      TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME;
+
+  private final SpringDriver driver;
+  private final Suite suite;
+  volatile Settings settings;
+
+  Replacements(SpringDriver driver, Settings settings, Suite suite) {
+    this.driver = driver;
+    this.settings = settings;
+    this.suite = suite;
+  }
+
+  void install(ConfigurableApplicationContext context) {
+    var beans = (DefaultListableBeanFactory) context.getBeanFactory();
+    String brokerId = settings.providedBroker();
+    if (brokerId != null) {
+      // Before the configuration is read, so that its conditions see this broker.
+      var broker = new RootBeanDefinition(driver.broker.type());
+      broker.setInstanceSupplier(() -> driver.broker.create().apply(brokerId, suite));
+      beans.registerBeanDefinition(BROKER, broker);
+    }
+    beans.addBeanPostProcessor(this);
+    context.addBeanFactoryPostProcessor(
+        afterConfiguration -> {
+          for (String name : beans.getBeanNamesForType(driver.broker.type(), true, false)) {
+            if (name.equals(BROKER)) continue;
+            beans.removeBeanDefinition(name);
+            if (brokerId != null) beans.registerAlias(BROKER, name);
+          }
+          if (!settings.scheduler() && beans.containsBeanDefinition(TIMER)) {
+            beans.removeBeanDefinition(TIMER);
+          }
+        });
+  }
+
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    if (bean instanceof InstantSource && !driver.realClock && !settings.scheduler()) {
+      return bean instanceof Clock clock ? suite.clock().withZone(clock.getZone()) : suite.clock();
+    }
+    if (settings.forwardsReports() && driver.reporter.isInstance(bean)) {
+      InvocationHandler forward =
+          (proxy, method, args) -> {
+            if (method.getDeclaringClass() == Object.class) return method.invoke(bean, args);
+            if (method.isDefault()) return InvocationHandler.invokeDefault(proxy, method, args);
+            suite.report(args[0]);
+            return null;
+          };
+      Class<?>[] port = {driver.reporter};
+      return Proxy.newProxyInstance(driver.reporter.getClassLoader(), port, forward);
+    }
+    return bean;
+  }
+}

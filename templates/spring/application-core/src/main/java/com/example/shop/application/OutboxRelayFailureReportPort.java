@@ -1,0 +1,5 @@
+package com.example.shop.application;
+
+public interface OutboxRelayFailureReportPort {
+  void report(OutboxRelayFailureReport report);
+}
