@@ -70,6 +70,7 @@ async function observe(session: Session<unknown>, check: Check<unknown>, scope: 
 
 export async function attempt(session: Session<unknown>, check: Check<unknown>): Promise<Attempt> {
   const startedAt = performance.now();
+  let earlier: readonly Finding[] = [];
   for (let count = 1; ; count++) {
     const scope = new Scope(count);
     let outcome: Outcome;
@@ -78,12 +79,17 @@ export async function attempt(session: Session<unknown>, check: Check<unknown>):
       outcome = { kind: 'returned', summary, trait };
     } catch (error) {
       const passing = error instanceof TryAgain || (error instanceof FaultMissed && session.repeatsMisses);
-      if (passing && count < MOST_ATTEMPTS) continue;
+      if (passing && count < MOST_ATTEMPTS) {
+        if (scope.objections.length > 0) earlier = scope.objections;
+        continue;
+      }
       outcome =
         error instanceof Mismatch
           ? { kind: 'mismatch', findings: error.findings }
           : couldNotRun(error, check.id);
     }
+    // Harm that an abandoned attempt counted has happened all the same.
+    if (scope.objections.length === 0) scope.object(...earlier);
     return { outcome, scope, durationMs: Math.round(performance.now() - startedAt) };
   }
 }
