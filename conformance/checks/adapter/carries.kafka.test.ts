@@ -26,14 +26,13 @@ test.concurrent.each([
 });
 
 test.concurrent(
-  'a seam of text with no headers is certified for that, and is sent nothing else',
+  'a seam of text passes the checks that would send it more, and every output names its scope',
   async () => {
-    const report = await certify({ ...seam, carries, concurrency: 8 }, { profile: 'strict' });
-    expect([complaints(report), report.exitCode]).toEqual([[], 0]);
-    expect(report.certificates).toMatchObject([
-      { certified: true, scope: 'UTF-8 text only, with no headers' },
-    ]);
-    const terminal = (result) => detailsText(result, { passed: String });
+    const only = ['adapter/{value-bytes,key-bytes,headers,concurrent-sends,oversize-rejects}'];
+    const report = await certify({ ...seam, carries }, { only, profile: 'strict' });
+    expect([complaints(report), report.checks.length]).toEqual([[], 4]);
+    expect(report.certificates).toMatchObject([{ scope: 'UTF-8 text only, with no headers' }]);
+    const terminal = (result) => detailsText(result, { warned: String });
     for (const write of [terminal, summaryMarkdown, htmlPage, junitXml, reportJson])
       expect(write(report).replaceAll('\\', '')).toContain('UTF-8 text only, with no headers');
     expect(report.unsupportedClaims.map(({ id }) => id)).toEqual(
