@@ -4,8 +4,12 @@ import { ScriptedBroker } from '../conformance/checks/relay/scenario/scripted-br
 import { Transcriber } from '../conformance/checks/relay/scenario/transcriber';
 import { FaultProxy } from '../conformance/faults/fault-proxy';
 import { PostgresProxy } from '../conformance/faults/postgres/postgres-proxy';
+import { PostgresSession } from '../conformance/faults/postgres/postgres-session';
+import { TestDatabase } from '../conformance/harness/database/test-database';
+import { Journey } from '../conformance/harness/sweep/journey';
 import { WriteFaults } from '../conformance/harness/database/write-faults';
-import { runRelay } from './relay-fixtures';
+import { runConformance } from '../conformance/runner/run-conformance';
+import { packageFile } from '../conformance/support/package-file';
 
 /** Replaces a method with one that is also given the real one. */
 function around({ prototype }, name, replacement) {
@@ -15,6 +19,15 @@ function around({ prototype }, name, replacement) {
   });
 }
 
+/** The sweep's faults go through its journey. */
+const inSweep = (...faults) =>
+  around(Journey, 'springAt', function (real) {
+    return !faults.includes(this.ambush?.fault) && real();
+  });
+
+const withoutStatements = (pattern) =>
+  around(TestDatabase, 'query', async (real, text) => (pattern.test(text) ? { rows: [], rowCount: 0 } : real()));
+
 const idleFault = () => ({ active: false, bytes: 0, connections: 0 });
 
 /** For each kind of fault, how to leave its injector in place with no effect. */
@@ -23,21 +36,42 @@ export const DISARM = {
   'stall-write': () => around(WriteFaults, 'raise', (real, action) => action !== 'stall' && real()),
   'fail-send': () => around(ScriptedBroker, 'decide', (real) => real().catch(() => undefined)),
   'hold-send': () => around(ScriptedBroker, 'keepOpen', () => undefined),
-  'drop-replies': () => around(FaultProxy, 'dropReplies', idleFault),
+  'fail-query': () => inSweep('error'),
+  pause: () => inSweep('pause'),
+  'black-hole': () => around(FaultProxy, 'silence', () => 0),
+  'read-only'() {
+    around(PostgresSession, 'begin', function (real) {
+      this.prelude = undefined;
+      return real();
+    });
+  },
+  'drop-replies'() {
+    inSweep('lost-reply');
+    around(FaultProxy, 'dropReplies', idleFault);
+  },
   terminate: () => around(PostgresProxy, 'terminate', () => 0),
   cut() {
+    inSweep('cut');
     around(FaultProxy, 'cut', function (real) {
       return this.closed ? real() : idleFault();
     });
   },
   kill() {
+    inSweep('kill');
+    withoutStatements(/kill -9/);
     around(RelayWorker, 'kill', function (real) {
       jest.spyOn(this.driver, 'kill').mockResolvedValueOnce(undefined);
       return real();
     });
   },
   circumstance() {
-    // No claim runs out, no report reaches a reporter, and no relay is given a proxy.
+    // No claim runs out, no report reaches a reporter, no proxy sees a byte, no row ages, no append stays
+    // open, and no dump is made.
+    withoutStatements(/^UPDATE|pg_dump /);
+    const { tryAppend } = RelayWorker.prototype;
+    jest.spyOn(RelayWorker.prototype, 'tryAppend').mockImplementation(function (events, end) {
+      return tryAppend.call(this, events, end === 'open' ? 'commit' : end);
+    });
     around(InjectedClock, 'goPast', () => undefined);
     around(Transcriber, 'report', () => undefined);
     around(PostgresProxy, 'listen', function (real) {
@@ -51,7 +85,9 @@ export const DISARM = {
 export async function passingWithout(kind, relay, only) {
   DISARM[kind]();
   try {
-    const { checks } = await runRelay(relay, { only });
+    const { checks, problems } = await runConformance({ relay }, { directory: packageFile(), seed: 2, only });
+    // A subject that did not start, or a mock that broke, would pass nothing either.
+    expect(problems.filter((text) => !/^No check ran|the database to recover|dump\.sql/.test(text))).toEqual([]);
     return checks.filter(({ status }) => status === 'passed').map(({ id }) => id);
   } finally {
     jest.restoreAllMocks();

@@ -10,6 +10,13 @@ import { errorMessage } from '../support/error-message';
 
 export type CallSuite = (method: string, params: object) => Promise<unknown>;
 
+/** With no cause, as from a client. Its type still tells it apart once a relay has scrubbed its message. */
+class BrokerError extends Error {
+  static {
+    this.prototype.name = 'BrokerError';
+  }
+}
+
 const SERVER_ERROR = -32000;
 
 /**
@@ -35,8 +42,7 @@ export async function serveDriver(
     try {
       return (await peer.request(method, params)) as unknown;
     } catch (error) {
-      // eslint-disable-next-line preserve-caught-error -- the subject must see a plain error, as from a client
-      throw new Error(errorMessage(error));
+      throw new (method === 'send' ? BrokerError : Error)(errorMessage(error));
     }
   });
   server.handleMethodNotFound = async ({ id = null, method, params }) => {

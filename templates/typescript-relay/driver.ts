@@ -41,7 +41,7 @@ export default function createDriver(suite: SuitePort, createRelay = outbox.crea
     async start(params) {
       const { batchSize, maxAttempts, inFlightTimeoutMs, retryDelayMs, providedBroker } = params;
       // Shorter than the suite's wait for a pass, so that it can see a silent link given up.
-      pool = outbox.createPool({ connectionString: params.databaseUrl, query_timeout: 6_000 });
+      pool = outbox.createPool({ connectionString: params.databaseUrl, query_timeout: 5_000 });
       const { relayParts, messagePublisher } = outbox.wire(pool, {
         selectedBroker: params.selectedBroker,
         broker: providedBroker ? suiteBroker(providedBroker) : null,

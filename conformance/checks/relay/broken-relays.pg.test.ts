@@ -1,4 +1,5 @@
 import { BROKEN_RELAYS } from '../../../fixtures/relays/broken/catalogue';
+import { OBJECTIONABLE_RELAYS } from '../../../fixtures/relays/broken/objections';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { findingsOf, fixtureDriver, runRelay } from '../../../test-support/relay-fixtures';
 import { RELAY_CHECKS } from './catalogue';
@@ -21,8 +22,8 @@ test.concurrent.each(Object.entries(BROKEN_RELAYS))(
   async (name, { check, words }) => {
     const traits =
       check in OPEN_TRAITS ? { [check]: { value: OPEN_TRAITS[check], reason: 'as the reference' } } : {};
-    // A dead scheduler shows only when the wait for it runs out.
-    const patience = check.includes('scheduler') && { requestTimeoutMs: 6_000 };
+    // A dead scheduler or a silent link shows only when the wait for it runs out.
+    const patience = /scheduler|silent-link/.test(check) && { requestTimeoutMs: 6_000 };
     const report = await runRelay(
       { ...fixtureDriver('broken', { BROKEN_RELAY: name }), ...patience },
       {
@@ -31,7 +32,9 @@ test.concurrent.each(Object.entries(BROKEN_RELAYS))(
       },
     );
     const [result] = report.checks;
-    expect(result.trait?.observed ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(words);
-    expect(result.status).toBe(STATUS[result.level]);
+    const objected = name in OBJECTIONABLE_RELAYS;
+    const trait = objected ? undefined : result.trait?.observed;
+    expect(trait ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(words);
+    expect(result.status).toBe(objected ? 'warned' : STATUS[result.level]);
   },
 );

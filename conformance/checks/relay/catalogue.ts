@@ -8,11 +8,16 @@ import { databaseTroubleChecks } from './hardening/database-trouble';
 import { lostClaimChecks } from './hardening/lost-claims';
 import { pacingChecks } from './hardening/pacing';
 import { schedulerChecks } from './hardening/scheduler';
+import { timeZoneCheck } from './hardening/time-zones';
 import type { RelayCheck } from './scenario/scenario';
 import { logChecks } from './logs';
 import { openTraitChecks } from './open-traits';
 import { orderingChecks } from './ordering';
 import { outcomeChecks } from './outcomes';
+import { backlogChecks } from './production/backlogs';
+import { failoverChecks } from './production/failovers';
+import { oddEventChecks } from './production/odd-events';
+import { slowSendChecks } from './production/slow-sends';
 import { r0TraitChecks } from './r0-traits';
 import { raceChecks } from './races';
 import { randomWalkCheck } from './random-walk';
@@ -20,6 +25,7 @@ import { reclaimChecks } from './reclaims';
 import { reportChecks } from './reports';
 import { retryChecks } from './retries';
 import { storeErrorChecks } from './store-errors';
+import { sweepCheck } from './sweep/check';
 import { wiringChecks } from './wiring';
 
 /** The plainest rules come first, so that the first failure is the most telling. */
@@ -41,9 +47,16 @@ export const RELAY_CHECKS: readonly RelayCheck[] = [
   ...r0TraitChecks,
   ...openTraitChecks,
   backoffShapeCheck,
+  // Among the first, because some wait for long, and others can run meanwhile.
+  ...failoverChecks,
   ...lostClaimChecks,
   ...awkwardDataChecks,
   ...pacingChecks,
   ...schedulerChecks,
+  timeZoneCheck,
   ...databaseTroubleChecks,
+  ...oddEventChecks,
+  ...slowSendChecks,
+  ...backlogChecks,
+  sweepCheck,
 ];

@@ -1,22 +1,19 @@
-import { CORRECT_RELAYS } from '../../../fixtures/relays/correct/catalogue';
-import { findingsOf, fixtureDriver, notPassed, runRelay } from '../../../test-support/relay-fixtures';
+import { SLOW_RELAY_CHECKS, testCorrectRelays } from '../../../test-support/correct-relays';
+import { runRelay, variantDriver } from '../../../test-support/relay-fixtures';
+import { packageFile } from '../../support/package-file';
+import { RELAY_CHECKS } from './catalogue';
 
-const SUITE_TIMEOUT_MS = 600_000;
+testCorrectRelays(RELAY_CHECKS.map(({ id }) => id).filter((id) => !SLOW_RELAY_CHECKS.includes(id)));
 
-test.concurrent.each(Object.entries(CORRECT_RELAYS))(
-  'raises no false alarm on the %s relay',
-  async (name, expected) => {
-    const report = await runRelay({
-      ...fixtureDriver('correct', { CORRECT_RELAY: name }),
-      concurrency: name.includes('real-clock') ? 4 : 1,
-    });
-    const describe = (check) =>
-      check.status === expected.notPassed[check.id]
-        ? check.status
-        : `${check.status}: ${check.reason ?? findingsOf(check)}`;
-    expect(notPassed(report, describe)).toEqual(expected.notPassed);
-    const traits = Object.fromEntries(report.checks.map(({ id, trait }) => [id, trait?.observed]));
-    expect(traits).toMatchObject(expected.traits);
-  },
-  SUITE_TIMEOUT_MS,
-);
+const IMPATIENT = `require(${JSON.stringify(packageFile('dist/fixtures/relays/plain/impatient.js'))}).impatient`;
+const SCRUBS_ITS_LOG = `{
+  logger: (logger) => ({ error: (fields, text) => logger.error({ ...fields, stack_trace: fields.stack_trace.split(':')[0] }, text) }),
+}`;
+
+test.each([
+  ['overtakes itself behind a fence', 'relay/overtakes-itself', IMPATIENT],
+  ["logs only the type of the broker's error", 'relay/publisher-keeps-cause', SCRUBS_ITS_LOG],
+])('a relay that %s passes %s', async (_, id, decorators) => {
+  const { checks } = await runRelay(variantDriver(decorators), { only: [id] });
+  expect(checks).toMatchObject([{ status: 'passed', findings: [] }]);
+});

@@ -9,6 +9,7 @@ const SAMPLES = {
   'hold-send': 'relay/live-claim-is-exclusive',
   'drop-replies': 'relay/lost-commit-reply',
   terminate: 'relay/survives-lost-connections',
+  'read-only': 'relay/read-only-sessions',
   kill: 'r0/duplicate-window',
   circumstance: 'relay/no-send-on-lost-claim',
 };

@@ -3,7 +3,7 @@ import { capabilities } from './scenario/needs';
 import { seenBy } from './scenario/transcript';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
-import { demandFew, unless } from './judges/judge';
+import { demandFew, objectFew, unless } from './judges/judge';
 import {
   causeIsAttached,
   eachRecord,
@@ -12,6 +12,7 @@ import {
   noLeak,
   nothingDerivedFromCause,
   oneErrorForEachFailure,
+  silentOnSuccess,
   type LogJudge,
 } from './judges/logs';
 import { shown } from './judges/reports';
@@ -129,7 +130,8 @@ export const logChecks: RelayCheck[] = [
     rule: 'The outbox publisher logs nothing, so a failure has no WARN beside its ERROR.',
     remedy: 'Do not build the outbox publisher on the fail-open one, and do not log before rethrowing.',
     needs: capabilities('failure-log'),
-    run: (scenario) => judgeLog(scenario, noExtraWarning),
+    run: (scenario) => judgeLog(scenario, noExtraWarning, async (_, worker) =>
+ objectFew(scenario, silentOnSuccess(scenario.transcript, await worker.logLines()))),
   },
   {
     id: 'relay/log-has-no-payload',

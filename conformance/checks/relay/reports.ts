@@ -2,7 +2,8 @@ import { demand, demandNone } from '../../harness/check';
 import { anyCapability, capabilities } from './scenario/needs';
 import { describeFailure, failures } from './scenario/transcript';
 import type { RelayCheck } from './scenario/scenario';
-import { demandFew, judge, unless, type Judge } from './judges/judge';
+import { causeIsTheBrokers } from './judges/causes';
+import { demandFew, judge, objectFew, unless, type Judge } from './judges/judge';
 import {
   bothKindsReported,
   CODES,
@@ -135,6 +136,7 @@ export const reportChecks: RelayCheck[] = [
         await tour(scenario, worker);
         seen.push(...(await worker.logLines()));
       }
+      const unpreserved = causeIsTheBrokers(scenario.transcript, seen);
       seen.push(...scenario.transcript.reports.map(({ fields }) => JSON.stringify(fields.cause ?? '')));
       const all = failures(scenario.transcript);
       const kept = all.filter(({ send }) => seen.some((text) => text.includes(send.errorToken)));
@@ -148,6 +150,7 @@ export const reportChecks: RelayCheck[] = [
         ),
       );
       demandNone(tourGaps(scenario));
+      objectFew(scenario, unpreserved);
     },
   },
 ];

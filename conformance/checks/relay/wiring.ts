@@ -53,7 +53,7 @@ function withSentinelSends(transcript: Transcript, event: TestEvent): Transcript
     if (pass.before.describe(event) === pass.after.describe(event)) return pass;
     const message = { topic: '', key: null, value: Buffer.alloc(0), headers: {} };
     const attempt = { event, nth: ++nth, lane: '', at: pass.startedAt, rows: pass.before, errorToken: '' };
-    return { ...pass, sends: [{ ...message, ...attempt, result: 'rejected' as const }] };
+    return { ...pass, sends: [{ ...message, ...attempt, disruptions: 0, result: 'rejected' as const }] };
   });
   return { ...transcript, passes };
 }

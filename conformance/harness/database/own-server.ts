@@ -12,6 +12,8 @@ import { TestDatabase } from './test-database';
 const RECOVERY_TIMEOUT_MS = 120_000;
 /** Far more transactions than a restore takes, as any server that has been in use has seen. */
 const AGEING = `DO $$ BEGIN FOR i IN 1..20000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$`;
+/** Recovery empties an unlogged table, and nothing else does. Made early, since its commit flushes the log. */
+const WITNESS = 'CREATE UNLOGGED TABLE witness AS SELECT 1 AS one';
 
 const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -38,7 +40,7 @@ export class OwnServer {
   static async start(services: Services, scope: Scope): Promise<OwnServer> {
     const server = new OwnServer(await startServer(services, scope), services, scope);
     // What a commit has not flushed stays in memory until the crash.
-    for (const sql of [AGEING, `ALTER SYSTEM SET wal_writer_delay = '10s'`, 'SELECT pg_reload_conf()'])
+    for (const sql of [AGEING, WITNESS, `ALTER SYSTEM SET wal_writer_delay = '10s'`, 'SELECT pg_reload_conf()'])
       await server.admin.query(sql);
     return server;
   }
@@ -56,8 +58,6 @@ export class OwnServer {
   /** Kills a backend, upon which the server drops every session and recovers from its log. Returns when it has. */
   async crash(): Promise<void> {
     const fault = this.scope.faults.arm('kill', 'the crash of the database');
-    // Recovery empties an unlogged table, and nothing else does.
-    await this.admin.query('CREATE UNLOGGED TABLE witness AS SELECT');
     await this.admin.query(`COPY (SELECT) TO PROGRAM 'kill -9 $PPID'`).catch(() => undefined);
     const witnesses = (): Promise<unknown> =>
       this.admin.query('SELECT FROM witness').then(
@@ -65,7 +65,7 @@ export class OwnServer {
         () => false,
       );
     await waitUntil('the database to recover', witnesses, { timeoutMs: RECOVERY_TIMEOUT_MS });
-    await this.admin.query('DROP TABLE witness');
+    await this.admin.query('INSERT INTO witness DEFAULT VALUES');
     fault.strike();
   }
 

@@ -1,62 +1,14 @@
 import { demand } from '../../../harness/check';
-import { TryAgain } from '../../../harness/scope';
 import { labels } from '../scenario/events';
 import { seconds } from '../scenario/instant';
-import type { RelayCheck, Scenario } from '../scenario/scenario';
-import { judge } from '../judges/judge';
-import { leaseRespected } from '../judges/sends';
-import { awaitLease, awaitRetries, drain } from '../scripts/drain';
+import type { RelayCheck } from '../scenario/scenario';
+import { awaitRetries, drain } from '../scripts/drain';
 import { strand } from '../scripts/interruptions';
-import { runDry, send } from '../scripts/passes';
+import { send } from '../scripts/passes';
 
 /** Enough for a doubling delay to overflow 64 bits. */
 const POISON_ROUNDS = { injected: 66, real: 2 };
 const LONGEST_FOLLOWED_DELAY_MS = 30 * 86_400_000;
-
-const EAST = 'Pacific/Kiritimati';
-const WEST = 'Pacific/Pago_Pago';
-
-/** Judged by sends alone: `rowsQuery` may show a local time that only the relay reads correctly. */
-async function keepsLengths(scenario: Scenario, processZone: string, databaseZone: string): Promise<void> {
-  const { clock } = scenario;
-  const { leaseMs } = clock.durations;
-  const retryDelayMs = leaseMs / 2;
-  const zones = `with the process in ${processZone} and the database in ${databaseZone}`;
-  await scenario.database.setDefault('timezone', databaseZone);
-  const worker = await scenario.worker(
-    { maxAttempts: 20, retryDelayMs, inFlightTimeoutMs: leaseMs },
-    { env: { TZ: processZone } },
-  );
-  const failing = scenario.events.several('retried', 6);
-  for (const event of failing) scenario.broker.fail(event, 1);
-  await worker.append(failing);
-  const failedFrom = clock.now();
-  await send(scenario, worker, failing, zones);
-  const failedBy = clock.now();
-  await runDry(scenario, worker);
-  if (failing.every((event) => scenario.sendsOf(event).length > 1)) {
-    const waitedMs = clock.now() - failedFrom;
-    if (waitedMs > retryDelayMs / 4)
-      throw new TryAgain('The machine was too slow: the retries were due before they could be probed.');
-    demand(
-      false,
-      `a retry delay near ${seconds(retryDelayMs)} ${zones}`,
-      `every row was sent again within ${seconds(waitedMs)}`,
-    );
-  }
-  await clock.goPast(failedBy + retryDelayMs * (clock.kind === 'real' ? 2 : 4));
-  const unsent = failing.filter((event) => scenario.sendsOf(event).length === 1);
-  await send(scenario, worker, unsent, `well after the retry delay ${zones}`);
-
-  const stranded = scenario.events.next('stranded');
-  await worker.append([stranded]);
-  await strand(scenario, worker, stranded);
-  await runDry(scenario, worker);
-  judge(scenario, leaseRespected);
-  await awaitLease(scenario, worker);
-  if (scenario.sendsOf(stranded).length === 1)
-    await send(scenario, worker, [stranded], `after the in-flight timeout ${zones}`);
-}
 
 export const pacingChecks: RelayCheck[] = [
   {
@@ -114,16 +66,6 @@ export const pacingChecks: RelayCheck[] = [
         `row ${event.label} to die with maxAttempts 1`,
         rows.describe(event),
       );
-    },
-  },
-  {
-    id: 'relay/time-zones',
-    level: 'hardening',
-    rule: 'Delays and timeouts keep their length when the process and the database are in opposite time zones.',
-    remedy: 'Use timestamptz and instants, or UTC on both sides.',
-    async run(scenario) {
-      await keepsLengths(scenario, EAST, WEST);
-      await keepsLengths(scenario, WEST, EAST);
     },
   },
 ];

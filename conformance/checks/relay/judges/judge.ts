@@ -1,5 +1,6 @@
 import type { Finding } from '../../../../reports/model';
 import { demandNone, type Observation } from '../../../harness/check';
+import type { Scope } from '../../../harness/scope';
 import type { Transcript } from '../scenario/transcript';
 
 export type Judge = (transcript: Transcript) => Finding[];
@@ -9,6 +10,11 @@ const MOST_FINDINGS = 5;
 
 export function demandFew(findings: readonly Finding[]): void {
   demandNone(findings.slice(0, MOST_FINDINGS));
+}
+
+/** For a hardening demand inside any check. */
+export function objectFew({ scope }: { scope: Scope }, findings: readonly Finding[]): void {
+  scope.object(...findings.slice(0, MOST_FINDINGS));
 }
 
 export function judge({ transcript }: { transcript: Transcript }, ...judges: Judge[]): Observation {

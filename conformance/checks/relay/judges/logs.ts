@@ -75,6 +75,17 @@ export const noExtraWarning: LogJudge = (transcript, lines) =>
       observed: `a ${severity.toUpperCase()} record: ${excerpt(text, 300)}`,
     }));
 
+export const silentOnSuccess: LogJudge = ({ events, sends }, lines) => {
+  const smooth = events.filter((event) => !sends.some((send) => send.event === event && send.result !== 'returned'));
+  return countedRecords(lines, smooth)
+    .filter((record) => record.severity === 'quiet' && smooth.some((event) => isAbout(record, event)))
+    .map(({ text }) => ({
+      expected: 'no record, at any level, of an event that was delivered at once',
+      observed: excerpt(text, 300),
+      fix: 'Count successes in a metric, and keep the outbox publisher silent.',
+    }));
+};
+
 export const logFieldsAreRight = eachRecord(({ fields }, failure) => {
   const { event, status, pass } = failure;
   const field = (name: string, holds: (value: unknown) => boolean, expected: string): Finding[] =>
@@ -110,6 +121,15 @@ export const logFieldsAreRight = eachRecord(({ fields }, failure) => {
     field('next_attempt_at', (value) => isNextAttempt(value, failure), expectedNextAttempt(failure)),
   ].flat();
 });
+
+/** All of a record that could be its cause, with the fields of a usual name first. */
+export function textBesideFields({ fields }: LogRecord): string {
+  return [...fields]
+    .filter(([name]) => !FIXED_FIELD.test(name))
+    .sort(([one], [other]) => Number(CAUSE_FIELD.test(other)) - Number(CAUSE_FIELD.test(one)))
+    .map(([, value]) => (typeof value === 'string' ? value : JSON.stringify(value)))
+    .join(' ');
+}
 
 function fieldsHolding({ fields }: LogRecord, text: string): string[] {
   return [...fields].filter(([, value]) => JSON.stringify(value).includes(text)).map(([name]) => name);

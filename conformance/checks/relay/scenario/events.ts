@@ -24,6 +24,8 @@ export interface EventOptions {
   members?: string;
   /** By default it alternates, so that a relay which mixes up rows or types shows it. */
   eventType?: string;
+  /** Gives it that event's payload and type. */
+  like?: TestEvent;
 }
 
 /** Unique text that survives any escaping, and is long enough to find once encoded. */
@@ -41,14 +43,14 @@ export class Events {
 
   next(
     name: string,
-    { on, aggregateId, micros = this.all.length * SECOND_MICROS, members, eventType }: EventOptions = {},
+    { on, aggregateId, micros = this.all.length * SECOND_MICROS, members, eventType, like }: EventOptions = {},
   ): TestEvent {
     const eventId = randomUUID();
-    const marker = uniqueToken('mk');
-    const recipient = uniqueToken('to');
+    const marker = like?.marker ?? uniqueToken('mk');
+    const recipient = like?.recipient ?? uniqueToken('to');
     const event = {
       eventId,
-      eventType: eventType ?? (this.all.length % 2 ? 'OrderShipped' : 'OrderPlaced'),
+      eventType: eventType ?? like?.eventType ?? (this.all.length % 2 ? 'OrderShipped' : 'OrderPlaced'),
       aggregateType: 'Order',
       aggregateId: on?.aggregateId ?? aggregateId ?? randomUUID(),
       correlationId: randomUUID(),

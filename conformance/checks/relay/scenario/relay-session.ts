@@ -6,6 +6,7 @@ import { TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
 import { withSpringCause } from '../spring-causes';
+import { judgeEverything } from '../scripts/aftermath';
 import { InjectedClock, RealClock } from './clock';
 import { Events } from './events';
 import type { Pass } from './transcript';
@@ -27,7 +28,7 @@ export class RelaySession implements Session<Scenario> {
     const pool = new WorkerPool(options);
     try {
       const started = await proveStart(pool, url);
-      return new RelaySession({ pool, ...started, seed: run.seed }, url, concurrency);
+      return new RelaySession({ pool, ...started, seed: run.seed, services: run.services, point: run.point }, url, concurrency);
     } catch (error) {
       await pool.close();
       throw error instanceof DriverFault
@@ -73,6 +74,9 @@ export class RelaySession implements Session<Scenario> {
       }
     };
     await Promise.race([running(), scenario.failed]).catch((thrown: unknown) => (error = thrown));
+    if (!(error instanceof Mismatch) && returned) {
+      await judgeEverything(scenario, { passed: !error }).catch((thrown: unknown) => (error ??= thrown));
+    }
     const breached = error instanceof DriverFault;
     // A crash outranks whatever the check made of the silence that followed.
     const closingFault = await scenario.close({ reuseWorkers: !breached && returned });

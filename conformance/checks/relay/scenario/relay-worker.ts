@@ -5,16 +5,22 @@ import type { Worker } from '../../../driver/worker';
 import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
 import { labels, onTheWire, type TestEvent } from './events';
-import type { Pass, Send, Settings } from './transcript';
+import type { Fate, Pass, Send, Settings } from './transcript';
 import type { Transcriber } from './transcriber';
 import { readPassResult } from './wire';
+
+const FATES = { commit: 'committed', rollback: 'rolled back', open: 'still open' } as const;
 
 /** One driver process, for the length of one check. */
 export class RelayWorker {
   /** Settles when the request under way has. */
   idle: Promise<unknown> = Promise.resolve();
   killed = false;
+  started = false;
+  /** The check itself answers for a crash or a hang of this worker. */
+  minded = false;
   databaseUrl: string;
+  private appended: readonly TestEvent[] = [];
   private passSends: Send[] = [];
 
   constructor(
@@ -33,9 +39,11 @@ export class RelayWorker {
   }
 
   /** Returns the message of a start-up failure. */
-  tryStart(): Promise<string | undefined> {
+  async tryStart(): Promise<string | undefined> {
     const { databaseUrl } = this;
-    return this.refusalOf('start', { ...this.settings, databaseUrl }, this.startTimeoutMs);
+    const error = await this.refusalOf('start', { ...this.settings, databaseUrl }, this.startTimeoutMs);
+    this.started = error === undefined;
+    return error;
   }
 
   async start(): Promise<void> {
@@ -65,7 +73,14 @@ export class RelayWorker {
     this.note(
       `append ${events.length > 4 ? `${events.length} events` : labels(events)}${end === 'commit' ? '' : ` (${end})`}`,
     );
+    this.appended = events;
+    this.settle('unknown');
     const error = await this.refusalOf('append', { events: events.map(onTheWire), end });
+    if (error === undefined) this.settle(FATES[end]);
+    else {
+      this.note(`append threw: ${excerpt(error)}`);
+      if (this.transcriber.connectionFaults === 0) this.settle('refused');
+    }
     this.transcriber.clock.noteAppend();
     return error;
   }
@@ -78,6 +93,7 @@ export class RelayWorker {
   async finish(end: TransactionEnd): Promise<void> {
     this.note(end);
     await this.mustSucceed('finish', { end });
+    this.settle(FATES[end]);
     this.transcriber.clock.noteAppend();
   }
 
@@ -86,7 +102,7 @@ export class RelayWorker {
     const pass = this.runPass();
     // A check may leave a pass running and never look at it again.
     this.idle = pass.catch((error: unknown) => {
-      if (!this.killed) this.transcriber.fail(error);
+      if (!this.killed && !this.minded) this.transcriber.fail(error);
     });
     return pass;
   }
@@ -115,6 +131,7 @@ export class RelayWorker {
   }
 
   stop(): Promise<void> {
+    this.started = false;
     return this.mustSucceed('stop', {});
   }
 
@@ -126,6 +143,16 @@ export class RelayWorker {
     scope.record(this.lane, 'fault', 'killed');
     await this.driver.kill();
     if (wasRunning && this.driver.process.ending) fault.strike();
+  }
+
+  /** Ends a worker whose crash or hang the check has made a finding of. */
+  async abandon(): Promise<void> {
+    this.killed = this.minded = true;
+    await this.driver.kill();
+  }
+
+  private settle(fate: Fate): void {
+    for (const event of this.appended) this.transcriber.transcript.fates.set(event, fate);
   }
 
   private async runPass(): Promise<Pass> {

@@ -24,6 +24,7 @@ export interface RowsResult {
 /** The outbox at one moment, as another connection sees it. */
 export class Rows {
   readonly all: readonly Row[];
+  private readonly byId: ReadonlyMap<string, Row>;
 
   constructor({ fields, rows }: RowsResult) {
     const missing = COLUMNS.filter((column) => !fields.some(({ name }) => name === column));
@@ -31,10 +32,11 @@ export class Rows {
       throw new DriverFault(`rowsQuery to return ${COLUMNS.join(', ')}`, `no ${missing.join(', no ')}`);
     }
     this.all = rows.map(readRow);
+    this.byId = new Map(this.all.toReversed().map((row) => [row.eventId, row]));
   }
 
   of(event: TestEvent): Row | undefined {
-    return this.all.find((row) => row.eventId === event.eventId);
+    return this.byId.get(event.eventId);
   }
 
   status(event: TestEvent): RowStatus | 'no row' {

@@ -1,5 +1,6 @@
 import type { Capability } from '../../../driver/relay-protocol';
 import type { Check } from '../../../harness/check';
+import type { Services } from '../../../services/service';
 import { resolvesWithin } from '../../../support/waiting';
 import type { TestEvent } from './events';
 import type { Send, Settings } from './transcript';
@@ -25,13 +26,16 @@ export const DEFAULT_SETTINGS: Settings = {
   reporter: 'production',
 };
 
-const WIND_DOWN_MS = 5_000;
+export const WIND_DOWN_MS = 5_000;
 
 export interface Stage {
   readonly pool: WorkerPool;
   readonly hello: DriverHello;
   readonly details: StartDetails;
   readonly seed: number;
+  readonly services: Services;
+  /** The one cell of the sweep to try. */
+  readonly point?: string;
 }
 
 /** Everything that one relay check works with: a fresh database, a clock, a broker and workers. */
@@ -39,6 +43,8 @@ export class Scenario extends Transcriber {
   readonly workers: RelayWorker[] = [];
   /** Set by a check that lets a claim run out under a pass on purpose. */
   outlastsLease = false;
+  /** Set by a check after which a new event has a long queue ahead of it. */
+  leavesBacklog = false;
   /** How many passes the check has cut short, leaving their rows IN_FLIGHT. */
   strandings = 0;
   private closed = false;
@@ -98,7 +104,7 @@ export class Scenario extends Transcriber {
   async close({ reuseWorkers }: { reuseWorkers: boolean }): Promise<unknown> {
     this.closed = true;
     const timelineLength = this.scope.timeline.length;
-    this.broker.close();
+    this.broker.heal();
     // Should the server be gone, dropping the database says so.
     await this.database.liftWriteFaults().catch(() => undefined);
     const endings = await Promise.allSettled(this.workers.map((worker) => this.retire(worker, reuseWorkers)));
@@ -109,7 +115,7 @@ export class Scenario extends Transcriber {
   private async retire(worker: RelayWorker, reuse: boolean): Promise<void> {
     let sound = false;
     try {
-      if (worker.driver.fault) throw worker.driver.fault;
+      if (worker.driver.fault && !(worker.minded && worker.killed)) throw worker.driver.fault;
       if (reuse && !worker.killed && (await resolvesWithin(WIND_DOWN_MS, worker.idle))) {
         await worker.stop();
         sound = true;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ArmedFault } from '../../../harness/fault-ledger';
 import type { Scope } from '../../../harness/scope';
 import { deferred, type Deferred } from '../../../support/waiting';
@@ -50,7 +51,7 @@ export class ScriptedBroker {
   /** Awaited before any send is answered. */
   beforeEach?: Answer;
   private readonly answers = new Map<TestEvent | undefined, Answer>();
-  private readonly closed: Deferred<Answer> = deferred();
+  private readonly healed: Deferred<Answer> = deferred();
 
   private fallback = accept;
   private rejections?: ArmedFault;
@@ -92,7 +93,7 @@ export class ScriptedBroker {
     const holds = (this.holds ??= this.scope.faults.arm('hold-send', 'a send that is held open'));
     return async (send) => {
       this.note(send, 'held');
-      const decided = Promise.race([decision, this.closed.promise]);
+      const decided = Promise.race([decision, this.healed.promise]);
       void decided.then(() => holds.strike(Number(send.result === 'open')));
       await this.keepOpen(
         send,
@@ -115,9 +116,17 @@ export class ScriptedBroker {
     }
   }
 
-  /** Lets go of whatever is still held. */
-  close(): void {
-    this.closed.resolve(accept);
+  /** An answer that accepts, and takes its time. */
+  slowly(ms: number): Answer {
+    return (send) => this.holdUntil(sleep(ms, accept))(send);
+  }
+
+  /** Lets go of whatever is still held, and accepts everything from now on. */
+  heal(): void {
+    this.answers.clear();
+    this.fallback = accept;
+    this.beforeEach = undefined;
+    this.healed.resolve(accept);
   }
 
   private async decide(send: Send): Promise<void> {

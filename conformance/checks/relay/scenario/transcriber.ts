@@ -1,7 +1,7 @@
 import { DriverFault } from '../../../driver/driver-fault';
 import { isSqlError, type TestDatabase } from '../../../harness/database/test-database';
 import type { WriteFaults } from '../../../harness/database/write-faults';
-import type { ArmedFault } from '../../../harness/fault-ledger';
+import type { ArmedFault, FaultKind } from '../../../harness/fault-ledger';
 import type { Scope } from '../../../harness/scope';
 import { excerpt } from '../../../support/excerpt';
 import { deferred } from '../../../support/waiting';
@@ -12,6 +12,8 @@ import type { Transcript, Message, Send } from './transcript';
 import { Rows } from './rows';
 import { readReport, readSend, withoutNulls } from './wire';
 
+const CONNECTION_FAULTS: FaultKind[] = ['kill', 'pause', 'cut', 'drop-replies', 'black-hole', 'fail-query', 'terminate', 'read-only'];
+
 /** Takes the drivers' requests and writes the transcript, with the outbox as it stood at each step. */
 export class Transcriber {
   readonly transcript: Transcript;
@@ -21,7 +23,7 @@ export class Transcriber {
   private lastSeen?: Rows;
 
   constructor(
-    readonly database: TestDatabase,
+    public database: TestDatabase,
     private readonly rowsQuery: string,
     readonly clock: Clock,
     readonly events: Events,
@@ -29,6 +31,7 @@ export class Transcriber {
   ) {
     this.transcript = {
       events: events.all,
+      fates: new Map(),
       sends: [],
       reports: [],
       passes: [],
@@ -40,6 +43,11 @@ export class Transcriber {
   /** Rejects with the first error that happened outside the check's own flow. */
   get failed(): Promise<never> {
     return this.failure.promise;
+  }
+
+  /** How often a fault has struck after which a pass or an append may throw, though the database is sound again. */
+  get connectionFaults(): number {
+    return this.scope.faults.strikes(...CONNECTION_FAULTS);
   }
 
   fail(error: unknown): void {
@@ -99,6 +107,7 @@ export class Transcriber {
       at,
       rows,
       errorToken: uniqueToken('er'),
+      disruptions: this.connectionFaults + this.scope.faults.strikes('refuse-write'),
       result: 'open',
     };
     this.transcript.sends.push(send);

@@ -23,6 +23,8 @@ export interface Send extends Message {
   readonly rows: Rows;
   /** Unique text that begins the error, should the suite reject this send. */
   readonly errorToken: string;
+  /** How often a fault that can lose a mark had struck by then. */
+  readonly disruptions: number;
   result: 'open' | 'returned' | 'rejected';
 }
 
@@ -47,9 +49,14 @@ export interface Pass {
   readonly error?: string;
 }
 
+/** `unknown` is an append whose reply never came, or that a fault may have cut off after its commit. */
+export type Fate = 'committed' | 'rolled back' | 'still open' | 'refused' | 'unknown';
+
 /** What one check saw. The judges are pure functions of it. */
 export interface Transcript {
   readonly events: readonly TestEvent[];
+  /** What became of each event's append. */
+  readonly fates: Map<TestEvent, Fate>;
   readonly sends: Send[];
   readonly reports: Report[];
   /** In the order in which they ended. */

@@ -1,0 +1,3 @@
+import { SLOW_RELAY_CHECKS, testCorrectRelays } from '../../../test-support/correct-relays';
+
+testCorrectRelays(SLOW_RELAY_CHECKS);

@@ -1,0 +1,104 @@
+import { demand, Mismatch, NotRun } from '../../../harness/check';
+import { TryAgain } from '../../../harness/scope';
+import { DriverFault } from '../../../driver/driver-fault';
+import { judge } from '../judges/judge';
+import { leaseRespected } from '../judges/sends';
+import { seconds } from '../scenario/instant';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
+import { awaitLease } from '../scripts/drain';
+import { strand } from '../scripts/interruptions';
+import { runDry, send } from '../scripts/passes';
+
+const EAST = 'Pacific/Kiritimati';
+const WEST = 'Pacific/Pago_Pago';
+
+/** Judged by sends alone: `rowsQuery` may show a local time that only the relay reads correctly. */
+async function keepsLengths(scenario: Scenario, processZone: string, databaseZone: string): Promise<void> {
+  const { clock } = scenario;
+  const { leaseMs } = clock.durations;
+  const retryDelayMs = leaseMs / 2;
+  const zones = `with the process in ${processZone} and the database in ${databaseZone}`;
+  await scenario.database.setDefault('timezone', databaseZone);
+  const worker = await scenario.worker(
+    { maxAttempts: 20, retryDelayMs, inFlightTimeoutMs: leaseMs },
+    { env: { TZ: processZone } },
+  );
+  const failing = scenario.events.several('retried', 6);
+  for (const event of failing) scenario.broker.fail(event, 1);
+  await worker.append(failing);
+  const failedFrom = clock.now();
+  await send(scenario, worker, failing, zones);
+  const failedBy = clock.now();
+  await runDry(scenario, worker);
+  if (failing.every((event) => scenario.sendsOf(event).length > 1)) {
+    const waitedMs = clock.now() - failedFrom;
+    if (waitedMs > retryDelayMs / 4)
+      throw new TryAgain('The machine was too slow: the retries were due before they could be probed.');
+    demand(
+      false,
+      `a retry delay near ${seconds(retryDelayMs)} ${zones}`,
+      `every row was sent again within ${seconds(waitedMs)}`,
+    );
+  }
+  await clock.goPast(failedBy + retryDelayMs * (clock.kind === 'real' ? 2 : 4));
+  const unsent = failing.filter((event) => scenario.sendsOf(event).length === 1);
+  await send(scenario, worker, unsent, `well after the retry delay ${zones}`);
+
+  const stranded = scenario.events.next('stranded');
+  await worker.append([stranded]);
+  const claim = await strand(scenario, worker, stranded);
+  await runDry(scenario, worker);
+  const { transcript } = scenario;
+  // Rows that other zones left behind are not this trial's concern.
+  const passes = transcript.passes
+    .slice(transcript.passes.indexOf(claim))
+    .map((pass) => ({ ...pass, sends: pass.sends.filter(({ event }) => event === stranded) }));
+  judge({ transcript: { ...transcript, passes } }, leaseRespected);
+  await awaitLease(scenario, worker);
+  if (scenario.sendsOf(stranded).length === 1)
+    await send(scenario, worker, [stranded], `after the in-flight timeout ${zones}`);
+}
+
+
+async function breachIn(scenario: Scenario, processZone: string, databaseZone: string): Promise<Mismatch | undefined> {
+  try {
+    await keepsLengths(scenario, processZone, databaseZone);
+    return undefined;
+  } catch (error) {
+    if (error instanceof Mismatch && !(error instanceof DriverFault)) return error;
+    throw error;
+  }
+}
+
+/** Tries further pairs of zones: a breach goes away once the two parties that disagree are in the same one. */
+async function whoDisagrees(scenario: Scenario, processZone: string, databaseZone: string): Promise<string> {
+  const process = `the process, in ${processZone},`;
+  const database = `the database session, in ${databaseZone},`;
+  if (!(await breachIn(scenario, processZone, processZone)))
+    return `${process} and ${database} disagree: with both in one zone the lengths are right`;
+  if (!(await breachIn(scenario, processZone, 'UTC')))
+    return `${database} disagrees with times that are kept in UTC: with the database in UTC the lengths are right`;
+  if (!(await breachIn(scenario, 'UTC', 'UTC')))
+    return `${process} disagrees with times that are kept in UTC: with both in UTC the lengths are right`;
+  return 'the lengths are wrong with both in UTC too, so the zones are not the cause';
+}
+
+export const timeZoneCheck: RelayCheck = {
+  id: 'relay/time-zones',
+  level: 'hardening',
+  rule: 'Delays and timeouts keep their length when the process and the database are in opposite time zones.',
+  remedy: 'Use timestamptz and instants, or UTC on both sides.',
+  async run(scenario) {
+    for (const [processZone, databaseZone] of [[EAST, WEST], [WEST, EAST]] as const) {
+      const [finding] = (await breachIn(scenario, processZone, databaseZone))?.findings ?? [];
+      if (!finding) continue;
+      const { length } = scenario.scope.timeline;
+      const cause = await whoDisagrees(scenario, processZone, databaseZone).catch((error: unknown) => {
+        if (error instanceof NotRun) return `the process was in ${processZone} and the database in ${databaseZone}`;
+        throw error;
+      });
+      scenario.scope.timeline.length = length;
+      throw new Mismatch({ ...finding, observed: `${finding.observed}; ${cause}` });
+    }
+  },
+};

@@ -1,0 +1,98 @@
+import { demand, Mismatch } from '../../../harness/check';
+import { ageRows } from '../../../harness/database/age-rows';
+import { judge } from '../judges/judge';
+import { withinBatch } from '../judges/sends';
+import type { RelayCheck } from '../scenario/scenario';
+import { deliverDespiteErrors, proxiedWorker } from '../scripts/connections';
+import { deliver } from '../scripts/drain';
+import { strand } from '../scripts/interruptions';
+import { passUntil, runDry, send } from '../scripts/passes';
+
+const BACKLOG = 10_000;
+const APPEND_SIZE = 500;
+const BATCH_SIZE = 3;
+const BUSY_PASSES = 2;
+/** A relay may read well past its batch to find rows that it can send. */
+const MOST_ROWS_READ = BACKLOG / 5;
+const AGE_DAYS = 45;
+
+export const backlogChecks: RelayCheck[] = [
+  {
+    id: 'relay/large-backlog',
+    level: 'hardening',
+    excusable: true,
+    rule: 'Behind 10,000 rows that the statistics know nothing of, passes go on, keep their batch size, and do not read the backlog.',
+    remedy:
+      'Put the LIMIT in the query, in a materialized CTE where an UPDATE uses it, and index the columns that the claim and the gate test.',
+    async run(scenario) {
+      const { worker, proxy } = await proxiedWorker(scenario, { batchSize: BATCH_SIZE });
+      const early = scenario.events.several('early', BATCH_SIZE);
+      await worker.append(early);
+      await deliver(scenario, worker, early);
+      await scenario.database.query('ANALYZE');
+      scenario.leavesBacklog = true;
+      for (let count = 0; count < BACKLOG; count += APPEND_SIZE)
+        await worker.append(
+          Array.from({ length: APPEND_SIZE }, (_, index) => scenario.events.next(`E${count + index}`, { micros: (count + index) * 1_000 })),
+        );
+
+      const { sends, passes } = scenario.transcript;
+      const seen = scenario.scope.faults.arm('circumstance', 'statements that meet the backlog', {
+        hint: "The relay's traffic could not be read. Turn off its own TLS in the driver.",
+      });
+      let rowsRead = 0;
+      proxy.intercept({
+        after(_trip, { returnedRows }) {
+          seen.strike();
+          rowsRead += returnedRows;
+          return undefined;
+        },
+      });
+      for (let round = 0; round < BUSY_PASSES; round += 1) {
+        const earlier = sends.length;
+        // A pass that took the whole backlog would go on for minutes.
+        scenario.broker.beforeEach = () => {
+          if (sends.length - earlier <= BATCH_SIZE) return;
+          scenario.fail(new Mismatch({ expected: `at most ${BATCH_SIZE} sends in one pass`, observed: 'more' }));
+        };
+        const passesBefore = passes.length;
+        rowsRead = 0;
+        const moved = await passUntil(scenario, worker, () => sends.length > earlier);
+        demand(moved, `events to be sent behind a backlog of ${BACKLOG}`, 'no send in repeated passes');
+        demand(
+          rowsRead <= MOST_ROWS_READ * (passes.length - passesBefore),
+          `a pass with a batch of ${BATCH_SIZE} not to read a backlog of ${BACKLOG}`,
+          `the database returned ${rowsRead} rows`,
+        );
+      }
+      return judge(scenario, withinBatch);
+    },
+  },
+  {
+    id: 'relay/old-rows',
+    level: 'hardening',
+    excusable: true,
+    rule: 'Unsent rows that are weeks old are still delivered, after a restart too.',
+    remedy: 'Have clean-up, and any window on the claim, test the status as well as the age.',
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const failed = scenario.events.next('failed');
+      const claimed = scenario.events.next('claimed');
+      const pending = scenario.events.next('pending');
+      // Each fails once more when it is old, so that a clean-up at the end of a pass meets it too.
+      scenario.broker.fail(failed, 2);
+      scenario.broker.fail(claimed, 2);
+      scenario.broker.fail(pending, 1);
+      await worker.append([failed]);
+      await send(scenario, worker, [failed]);
+      await worker.append([claimed]);
+      await strand(scenario, worker, claimed);
+      await worker.append([pending]);
+      await ageRows(scenario.database, scenario.scope, AGE_DAYS);
+      scenario.fault(`every row becomes ${AGE_DAYS} days older`);
+      await worker.restart({});
+      await runDry(scenario, worker);
+      await deliverDespiteErrors(scenario, worker, [pending, failed, claimed], `although it is ${AGE_DAYS} days old`);
+    },
+  },
+];

@@ -1,0 +1,129 @@
+import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../../driver/limits';
+import { Mismatch } from '../../../harness/check';
+import { TestDatabase } from '../../../harness/database/test-database';
+import { OwnServer } from '../../../harness/database/own-server';
+import { resolvesWithin } from '../../../support/waiting';
+import { seconds } from '../scenario/instant';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
+import type { Settings } from '../scenario/transcript';
+import { deliverDespiteErrors, HOLDS_NO_CONNECTION, proxiedWorker } from '../scripts/connections';
+import { deliver } from '../scripts/drain';
+
+/** All silent links share one wait, which ends before the driver would be taken for hung. */
+const SILENCE_SHARE = 0.9;
+
+function patientSettings(scenario: Scenario): Partial<Settings> {
+  scenario.outlastsLease = true;
+  return { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
+}
+
+/** A worker with a delivery behind it, events ahead of it, and no connection that is about to close. */
+async function busyWorker(scenario: Scenario) {
+  const { worker, proxy } = await proxiedWorker(scenario, patientSettings(scenario));
+  const before = scenario.events.next('before');
+  await worker.append([before]);
+  await deliver(scenario, worker, [before]);
+  const waiting = scenario.events.several('waiting', 2);
+  await worker.append(waiting);
+  await worker.logLines();
+  return { worker, proxy, waiting };
+}
+
+async function moveToOwnServer(scenario: Scenario): Promise<OwnServer> {
+  const server = await OwnServer.start(scenario.stage.services, scenario.scope);
+  scenario.database = await TestDatabase.create(server.url, scenario.scope);
+  await scenario.database.setDefault('timezone', 'UTC');
+  return server;
+}
+
+export const failoverChecks: RelayCheck[] = [
+  {
+    id: 'relay/silent-link',
+    level: 'hardening',
+    excusable: true,
+    rule: 'When its database connections go silent and never close, the relay gives them up and delivers, with no restart.',
+    remedy:
+      "Give statements a time limit on the client's side, such as socketTimeout in JDBC or query_timeout in pg. In the driver, keep it well under requestTimeoutMs.",
+    async run(scenario) {
+      const { worker, proxy, waiting } = await busyWorker(scenario);
+      const silence = scenario.scope.faults.arm('black-hole', 'the silence of every open connection', {
+        leftOutSince: HOLDS_NO_CONNECTION,
+      });
+      silence.strike(proxy.silence());
+      silence.confirm();
+      scenario.fault(`${silence.strikes} connections go silent`);
+      const limitMs = SILENCE_SHARE * (scenario.stage.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS);
+      const delivery = deliverDespiteErrors(scenario, worker, waiting, 'after its connections went silent');
+      const inTime = await resolvesWithin(limitMs, delivery);
+      if (inTime) {
+        // A pool that closes would wait on the silent connections that it has not tried yet.
+        proxy.terminate((session) => session?.link.silent ?? true);
+        return;
+      }
+      await worker.abandon();
+      await Promise.allSettled([delivery]);
+      throw new Mismatch({
+        expected: `the relay to give up its silent connections within ${seconds(limitMs)}`,
+        observed: 'it was still waiting on one',
+      });
+    },
+  },
+  {
+    id: 'relay/read-only-sessions',
+    level: 'hardening',
+    excusable: true,
+    rule: 'When its sessions turn read-only and new ones are writable, as after a failover, the relay resumes with no restart.',
+    remedy: 'Discard a connection that fails with SQLSTATE 25006. It still leads to the demoted server.',
+    async run(scenario) {
+      const { worker, proxy, waiting } = await busyWorker(scenario);
+      const demotion = scenario.scope.faults.arm('read-only', 'the demotion of every open session', {
+        leftOutSince: HOLDS_NO_CONNECTION,
+      });
+      for (const session of proxy.sessions)
+        session.prelude = { sql: 'SET default_transaction_read_only = on', done: () => demotion.strike() };
+      scenario.fault('every open session turns read-only');
+      await deliverDespiteErrors(scenario, worker, waiting, 'after its sessions turned read-only');
+    },
+  },
+  {
+    id: 'relay/database-crash',
+    level: 'hardening',
+    excusable: true,
+    rule: 'An event that committed just before the database crashed is delivered after its recovery.',
+    remedy: 'Keep the outbox in logged tables, and leave synchronous_commit on for appends.',
+    async run(scenario) {
+      const server = await moveToOwnServer(scenario);
+      const worker = await scenario.worker(patientSettings(scenario));
+      const events = scenario.events.several('E', 3);
+      for (const event of events) await worker.append([event]);
+      await server.crash();
+      scenario.fault('the database crashes, and recovers');
+      await deliverDespiteErrors(scenario, worker, events, 'after the database crashed');
+    },
+  },
+  {
+    id: 'relay/database-restore',
+    level: 'hardening',
+    excusable: true,
+    rule: 'After a dump is restored into a fresh server, its unsent events and new ones are delivered.',
+    remedy: 'Select rows by their status. A fresh server counts transaction ids and log positions anew.',
+    async run(scenario) {
+      const server = await moveToOwnServer(scenario);
+      const worker = await scenario.worker();
+      const before = scenario.events.next('before');
+      await worker.append([before]);
+      await deliver(scenario, worker, [before]);
+      const unsent = scenario.events.next('unsent');
+      await worker.append([unsent]);
+      await worker.stop();
+      worker.databaseUrl = await server.restoreElsewhere(scenario.database);
+      scenario.database = new TestDatabase(worker.databaseUrl, scenario.scope);
+      await scenario.database.setDefault('timezone', 'UTC');
+      scenario.fault('the database is restored into a fresh server');
+      await worker.start();
+      const later = [scenario.events.next('new'), scenario.events.next('follower', { on: unsent })];
+      await worker.append(later);
+      await deliverDespiteErrors(scenario, worker, [unsent, ...later], 'after the restore');
+    },
+  },
+];

@@ -1,0 +1,117 @@
+import { demand, Mismatch } from '../../../harness/check';
+import { TryAgain } from '../../../harness/scope';
+import { eventually } from '../../../support/waiting';
+import { labels } from '../scenario/events';
+import type { RelayCheck, Scenario } from '../scenario/scenario';
+import { reject } from '../scenario/scripted-broker';
+import { deliverDespiteErrors } from '../scripts/connections';
+import { awaitLease } from '../scripts/drain';
+import { holdSend } from '../scripts/interruptions';
+import { settledReports } from '../scripts/late-reports';
+import { AFTER_PASS_MS, runDry } from '../scripts/passes';
+
+const IDLE_LIMIT_MS = 400;
+const QUEUE = 6;
+
+/** In real time whatever the clock, since a relay's own timers follow no injected one. */
+const realLeaseMs = ({ scope }: Scenario): number => 800 * scope.attempt ** 2;
+
+export const slowSendChecks: RelayCheck[] = [
+  {
+    id: 'relay/slow-backlog',
+    level: 'hardening',
+    excusable: true,
+    rule: 'One worker whose batch takes longer than the in-flight timeout, with no fault, sends each event once.',
+    remedy: 'Renew the claims that wait in your own queue, or leave them out of what you take back.',
+    async run(scenario) {
+      const leaseMs = realLeaseMs(scenario);
+      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: leaseMs });
+      scenario.outlastsLease = true;
+      const events = scenario.events.several('E', QUEUE);
+      const arrivals: number[] = [];
+      scenario.broker.beforeEach = () => arrivals.push(performance.now());
+      for (const event of events)
+        scenario.broker.answer(event, (sent) => sent.nth > 1 || scenario.broker.slowly(leaseMs / 4)(sent));
+      await worker.append(events);
+      await deliverDespiteErrors(scenario, worker, events, 'to a slow broker');
+      await runDry(scenario, worker);
+      const repeated = events.filter((event) => scenario.sendsOf(event).length > 1);
+      const steps = arrivals.slice(1, QUEUE).map((at, index) => at - (arrivals[index] ?? at));
+      if (repeated.length > 0 && Math.max(...steps) > leaseMs * 0.8)
+        throw new TryAgain('The machine was too slow: one send outlasted the in-flight timeout.');
+      demand(
+        repeated.length === 0,
+        'one send of each event, since no fault was injected',
+        `${labels(repeated)} went again`,
+      );
+    },
+  },
+  {
+    id: 'relay/overtakes-itself',
+    level: 'hardening',
+    excusable: true,
+    rule: 'When one worker sends a row again while its first send is open, the late failure of the first changes nothing.',
+    remedy: 'Fence each mark by a token of the attempt, not by the name of the worker.',
+    async run(scenario) {
+      const leaseMs = realLeaseMs(scenario) / 2;
+      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: leaseMs });
+      scenario.outlastsLease = true;
+      const event = scenario.events.next('E');
+      const overtaking = scenario.scope.faults.arm('circumstance', 'a second send while the first is open', {
+        leftOutSince: 'one worker does not try a row again while its send is open',
+      });
+      await worker.append([event]);
+      const first = await holdSend(scenario, worker, event);
+      const sentAgain = (): boolean => scenario.sendsOf(event).length > 1;
+      const { passes } = scenario.transcript;
+      const gaveUp = (): boolean => passes.some(({ sends }) => sends.includes(first.send));
+      await scenario.scope.watch('a worker that stops waiting for its send', leaseMs * 3, () => gaveUp() || sentAgain());
+      if (gaveUp()) {
+        await awaitLease(scenario, worker);
+        await deliverDespiteErrors(scenario, worker, [event], 'while its first send was open');
+      }
+      overtaking.strike(Number(sentAgain() && first.send.result === 'open'));
+      overtaking.confirm();
+      const published = async (): Promise<boolean> => (await scenario.rows()).status(event) === 'PUBLISHED';
+      await eventually(published, AFTER_PASS_MS);
+      const earned = scenario.transcript.reports.length;
+      const sends = scenario.sendsOf(event).length;
+      await first.finish(reject);
+      const { reports } = await settledReports(scenario, [worker]);
+      const what = 'after its first send failed late';
+      demand(
+        (await published()) && scenario.sendsOf(event).length === sends,
+        `row ${event.label} to stay PUBLISHED ${what}`,
+        `${(await scenario.rows()).status(event)} after ${scenario.sendsOf(event).length} sends`,
+      );
+      demand(reports.length === earned, `no report ${what}`, `${reports.length - earned} more`);
+    },
+  },
+  {
+    id: 'relay/server-time-limits',
+    level: 'hardening',
+    excusable: true,
+    rule: 'With sends slower than idle_in_transaction_session_timeout, the outbox drains, and nothing is sent over and over.',
+    remedy: 'Hold no transaction open during a send: commit the claim, send, and then mark.',
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      scenario.outlastsLease = true;
+      const events = scenario.events.several('E', 2);
+      await worker.append(events);
+      await scenario.database.setDefault('idle_in_transaction_session_timeout', `${IDLE_LIMIT_MS}ms`);
+      await worker.restart({});
+      scenario.fault(`the server ends transactions that idle for ${IDLE_LIMIT_MS} ms`);
+      scenario.broker.otherwise((sent) => {
+        // A busy machine may cost one claim its transaction.
+        if (sent.nth < 3) return scenario.broker.slowly(IDLE_LIMIT_MS * 1.25)(sent);
+        const expected = `${sent.event?.label ?? 'an event'} to be marked after a slow send, under the server's time limit`;
+        scenario.fail(new Mismatch({ expected, observed: `it was sent ${sent.nth} times` }));
+        return undefined;
+      });
+      await deliverDespiteErrors(scenario, worker, events, "under the server's time limit");
+      // The limit is not to catch the appends that follow.
+      await scenario.database.setDefault('idle_in_transaction_session_timeout', '0');
+      await worker.restart({});
+    },
+  },
+];
