@@ -1,6 +1,7 @@
-import type { CheckResult, Finding, TimelineEntry } from './model';
+import type { CheckResult, Finding, Status, TimelineEntry } from './model';
 import { oneLine } from './plain-text';
-import { place, statusWord } from './wording';
+import { exceptionKey } from './shared-exceptions';
+import { groupBy, place, statusWord } from './wording';
 
 const MAX_FINDINGS = 50;
 const MAX_STEPS = 16;
@@ -32,6 +33,7 @@ function findingLines(finding: Finding, ownFix: boolean): string[] {
     ...labelled('Expected', finding.expected),
     ...labelled('Observed', finding.observed),
     ...labelled('At', finding.location && place(finding.location)),
+    ...labelled('Stack', finding.exception?.stack),
     ...labelled('Chain', finding.chain?.join('\n→ ')),
     ...labelled('Waived', finding.waived),
     ...labelled('Fix', ownFix ? finding.fix : undefined),
@@ -61,4 +63,13 @@ export function failureText(check: CheckResult): string {
     ...labelled('Fix', ownFixes ? check.remedy : [...fixes][0]),
     ...labelled('Rerun', check.rerun),
   ].join('\n');
+}
+
+/** One text for each check, and one for all the checks that the same exception fails. */
+export function failureTexts(checks: readonly CheckResult[]): { status: Status; text: string }[] {
+  return groupBy(checks, (check) => exceptionKey(check) ?? check.id).flatMap(([, [first, ...others]]) => {
+    if (!first) return [];
+    const also = labelled('Also in', others.map(({ id }) => id).join('\n'));
+    return { status: first.status, text: [failureText(first), ...also].join('\n') };
+  });
 }

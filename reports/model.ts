@@ -83,6 +83,8 @@ export interface Finding {
   /** Identifies the finding across edits, so that a baseline can waive it alone. */
   key?: string;
   location?: { file: string; line: number; column: number };
+  /** The error of a driver that `observed` quotes. `location` is then its first frame in the user's own code. */
+  exception?: { message: string; stack: string };
   /** The steps that lead from the subject's code to the violation. */
   chain?: string[];
   /** The level of the demand, where it is not that of its check. */

@@ -4,9 +4,13 @@ import { findingsOf, fixtureDriver, notPassed, runRelay } from './relay-fixtures
 const SUITE_TIMEOUT_MS = 600_000;
 
 /** These start servers, wait out a time limit, or fill a table. */
-export const SLOW_RELAY_CHECKS = ['silent-link', 'database-crash', 'database-restore', 'large-backlog', 'sweep'].map(
-  (name) => `relay/${name}`,
-);
+export const SLOW_RELAY_CHECKS = [
+  'silent-link',
+  'database-crash',
+  'database-restore',
+  'large-backlog',
+  'sweep',
+].map((name) => `relay/${name}`);
 
 /** Each correct relay passes these checks, apart from what its entry expects. */
 export function testCorrectRelays(only: string[]) {
@@ -14,7 +18,10 @@ export function testCorrectRelays(only: string[]) {
     'raises no false alarm on the %s relay',
     async (name, expected) => {
       const concurrency = name.includes('real-clock') ? 4 : 1;
-      const report = await runRelay({ ...fixtureDriver('correct', { CORRECT_RELAY: name }), concurrency }, { only });
+      const report = await runRelay(
+        { ...fixtureDriver('correct', { CORRECT_RELAY: name }), concurrency },
+        { only },
+      );
       const selected = (byId) => Object.fromEntries(Object.entries(byId).filter(([id]) => only.includes(id)));
       const describe = (check) =>
         check.status === expected.notPassed[check.id]

@@ -26,7 +26,9 @@ const inSweep = (...faults) =>
   });
 
 const withoutStatements = (pattern) =>
-  around(TestDatabase, 'query', async (real, text) => (pattern.test(text) ? { rows: [], rowCount: 0 } : real()));
+  around(TestDatabase, 'query', async (real, text) =>
+    pattern.test(text) ? { rows: [], rowCount: 0 } : real(),
+  );
 
 const idleFault = () => ({ active: false, bytes: 0, connections: 0 });
 
@@ -87,7 +89,9 @@ export async function passingWithout(kind, relay, only) {
   try {
     const { checks, problems } = await runConformance({ relay }, { directory: packageFile(), seed: 2, only });
     // A subject that did not start, or a mock that broke, would pass nothing either.
-    expect(problems.filter((text) => !/^No check ran|the database to recover|dump\.sql/.test(text))).toEqual([]);
+    expect(problems.filter((text) => !/^No check ran|the database to recover|dump\.sql/.test(text))).toEqual(
+      [],
+    );
     return checks.filter(({ status }) => status === 'passed').map(({ id }) => id);
   } finally {
     jest.restoreAllMocks();

@@ -14,6 +14,8 @@ export class DriverFault extends Mismatch {
   }
 }
 
+const LONGEST_TRACE = 100_000;
+
 /** The driver answered a request with an error, which the protocol allows. */
 export class ErrorReply extends Error {
   constructor(
@@ -23,5 +25,10 @@ export class ErrorReply extends Error {
     readonly data?: unknown,
   ) {
     super(message);
+  }
+
+  /** The driver's stack trace, where it gave one. */
+  get trace(): string | undefined {
+    return typeof this.data === 'string' ? this.data.slice(0, LONGEST_TRACE) : undefined;
   }
 }

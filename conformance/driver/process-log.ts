@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import split from 'split2';
 import { excerpt } from '../support/excerpt';
 import { DRIVER_LIMITS } from './limits';
+import { relevantLines } from './relevant-lines';
 
 export interface LogLine {
   readonly stream: 'stdout' | 'stderr';
@@ -10,6 +11,12 @@ export interface LogLine {
 
 const TAIL_LINES = 30;
 const TAIL_LINE_LENGTH = 600;
+
+const lastOf = (lines: readonly string[]): string =>
+  lines
+    .slice(-TAIL_LINES)
+    .map((line) => excerpt(line, TAIL_LINE_LENGTH))
+    .join('\n');
 
 /** A process's stdout and stderr as lines, within the limits. */
 export class ProcessLog {
@@ -35,11 +42,14 @@ export class ProcessLog {
     this.bytes = 0;
   }
 
+  /** The last lines that may explain a failure. */
   tail(): string {
-    return this.lines
-      .slice(-TAIL_LINES)
-      .map((line) => excerpt(line.text, TAIL_LINE_LENGTH))
-      .join('\n');
+    return lastOf(relevantLines(this.lines.map(({ text }) => text)));
+  }
+
+  /** The last lines, whatever they are: a routine one shows how far a start got. */
+  end(): string {
+    return lastOf(this.lines.map(({ text }) => text));
   }
 
   private capture(stream: LogLine['stream'], source: Readable): Promise<void> {

@@ -1,4 +1,5 @@
 import { connect } from 'node:net';
+import { types } from 'node:util';
 import {
   createJSONRPCErrorResponse,
   JSONRPCClient,
@@ -25,7 +26,7 @@ const SERVER_ERROR = -32000;
  */
 export async function serveDriver(
   createMethods: (callSuite: CallSuite) => object | Promise<object>,
-  errorData?: (error: unknown) => unknown,
+  errorData: (error: unknown) => unknown = stackWithCauses,
 ): Promise<void> {
   const port = Number(process.env.OUTBOX_DRIVER_PORT);
   if (!port)
@@ -34,7 +35,7 @@ export async function serveDriver(
   // The server's default listener prints each error, which would pass for the subject's own log.
   const server = new JSONRPCServer({ errorListener: () => undefined });
   server.mapErrorToJSONRPCErrorResponse = (id, error) =>
-    createJSONRPCErrorResponse(id, SERVER_ERROR, messageWithCauses(error), errorData?.(error));
+    createJSONRPCErrorResponse(id, SERVER_ERROR, messageWithCauses(error), errorData(error));
   const client = new JSONRPCClient((message) => void socket.write(`${JSON.stringify(message)}\n`));
   const peer = new JSONRPCServerAndClient(server, client);
 
@@ -56,10 +57,21 @@ export async function serveDriver(
   await new Promise((resolve) => socket.on('error', resolve).on('close', resolve));
 }
 
-function messageWithCauses(error: unknown): string {
+function withCauses(error: unknown): unknown[] {
   const chain = new Set([error]);
   for (const link of chain) {
     if (typeof link === 'object' && link && 'cause' in link && link.cause) chain.add(link.cause);
   }
-  return [...chain].map(errorMessage).join(': ');
+  return [...chain];
+}
+
+function messageWithCauses(error: unknown): string {
+  return withCauses(error).map(errorMessage).join(': ');
+}
+
+/** Only the stacks: an error's other properties may hold a whole request. */
+function stackWithCauses(error: unknown): string {
+  return withCauses(error)
+    .map((link) => (types.isNativeError(link) && link.stack) || errorMessage(link))
+    .join('\nCaused by: ');
 }

@@ -4,8 +4,9 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { delimiter } from 'node:path';
 import { packageFile } from '../support/package-file';
 import { ProcessGroup } from '../support/process-group';
+import { thrownInCheck } from '../support/thrown';
 import { deferred, resolvesWithin } from '../support/waiting';
-import { DriverFault } from './driver-fault';
+import { DriverFault, ErrorReply } from './driver-fault';
 import { DEFAULT_REQUEST_TIMEOUT_MS, DEFAULT_START_TIMEOUT_MS } from './limits';
 import { ProcessLog } from './process-log';
 import { RpcConnection, type Handlers } from './rpc-connection';
@@ -71,7 +72,15 @@ export class Worker {
   /** Rejects with `ErrorReply` for an error reply, and with `DriverFault` for anything worse. */
   async request(method: string, params: object = {}, timeoutMs?: number): Promise<unknown> {
     if (this.fault || !this.connection) throw await this.failure.promise;
-    return this.watch(`a reply to ${method}`, this.connection.request(method, params), timeoutMs);
+    try {
+      return await this.watch(`a reply to ${method}`, this.connection.request(method, params), timeoutMs);
+    } catch (error) {
+      if (error instanceof ErrorReply && error.trace)
+        thrownInCheck
+          .getStore()
+          ?.push({ message: error.message, stack: error.trace, directory: this.options.cwd });
+      throw error;
+    }
   }
 
   /** Returns once everything that the driver has logged so far is in `log`. */
@@ -131,7 +140,7 @@ export class Worker {
       socket.on('error', () => undefined).once('close', () => void this.lost());
     } catch (error) {
       if (!(error instanceof DriverFault)) throw error;
-      const tail = this.log.tail() || '(no output)';
+      const tail = this.log.end() || '(no output)';
       throw new DriverFault(
         'a connection to OUTBOX_DRIVER_PORT',
         `${error.observed}. Its log ends:\n${tail}`,

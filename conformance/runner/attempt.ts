@@ -6,6 +6,8 @@ import { firstUnmet } from '../harness/needs';
 import { Scope, TryAgain } from '../harness/scope';
 import type { Session } from '../harness/suite';
 import { errorMessage } from '../support/error-message';
+import { thrownInCheck, type Thrown } from '../support/thrown';
+import { withExceptions } from './exceptions';
 
 export type Outcome =
   | ({ kind: 'returned' } & Observation)
@@ -73,9 +75,10 @@ export async function attempt(session: Session<unknown>, check: Check<unknown>):
   let earlier: readonly Finding[] = [];
   for (let count = 1; ; count++) {
     const scope = new Scope(count);
+    const thrown: Thrown[] = [];
     let outcome: Outcome;
     try {
-      const { summary, trait } = await observe(session, check, scope);
+      const { summary, trait } = await thrownInCheck.run(thrown, () => observe(session, check, scope));
       outcome = { kind: 'returned', summary, trait };
     } catch (error) {
       const passing = error instanceof TryAgain || (error instanceof FaultMissed && session.repeatsMisses);
@@ -85,11 +88,12 @@ export async function attempt(session: Session<unknown>, check: Check<unknown>):
       }
       outcome =
         error instanceof Mismatch
-          ? { kind: 'mismatch', findings: error.findings }
+          ? { kind: 'mismatch', findings: withExceptions(error.findings, thrown) }
           : couldNotRun(error, check.id);
     }
     // Harm that an abandoned attempt counted has happened all the same.
     if (scope.objections.length === 0) scope.object(...earlier);
+    scope.objections.push(...withExceptions(scope.objections.splice(0), thrown));
     return { outcome, scope, durationMs: Math.round(performance.now() - startedAt) };
   }
 }

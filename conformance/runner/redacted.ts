@@ -12,6 +12,9 @@ export function redacted(result: CheckResult, redact: (text: string) => string):
       ...one,
       expected: redact(one.expected),
       observed: redact(one.observed),
+      ...(one.exception && {
+        exception: { message: redact(one.exception.message), stack: redact(one.exception.stack) },
+      }),
     })),
     timeline: timeline.map((entry) => ({ ...entry, text: redact(entry.text) })),
   };

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { CheckResult, Claim, RunReport } from '../../reports/model';
+import { withSharedFixes } from '../../reports/shared-exceptions';
 import type { CommonConfig } from '../config/config-schema';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
@@ -133,7 +134,10 @@ export class Run {
       {
         ...report,
         services: this.services.started(),
-        checks: [...results, ...baselineFailure(stale, path.basename(this.baselineFile), rerun)],
+        checks: [
+          ...withSharedFixes(results),
+          ...baselineFailure(stale, path.basename(this.baselineFile), rerun),
+        ],
         unsupportedClaims: [
           ...report.unsupportedClaims,
           ...this.leftOut.values(),

@@ -19,10 +19,11 @@ interface Annotation extends NonNullable<Finding['location']> {
 
 function annotations(report: RunReport, folders: Folders): Annotation[] {
   return plainCopy(report).checks.flatMap((check) =>
-    check.findings.flatMap(({ location, waived, key, expected, observed, fix }) => {
+    check.findings.flatMap(({ location, waived, key, expected, observed, fix, exception }) => {
       if (!location || waived !== undefined) return [];
       const file = path.relative(folders.checkout, path.resolve(folders.project, location.file));
-      const message = `Expected: ${expected}\nObserved: ${observed}\nFix: ${fix ?? check.remedy}`;
+      const stack = exception ? `\nStack: ${exception.stack}` : '';
+      const message = `Expected: ${expected}\nObserved: ${observed}${stack}\nFix: ${fix ?? check.remedy}`;
       const identity = `${check.id} ${key ?? `${file} ${observed}`}`;
       return [{ ...location, file: file.split(path.sep).join('/'), check, identity, message }];
     }),

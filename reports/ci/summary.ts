@@ -1,4 +1,4 @@
-import { failureText } from '../failure-text';
+import { failureTexts } from '../failure-text';
 import { markdownBlock, markdownTable, markdownText } from '../markdown-text';
 import type { RunReport } from '../model';
 import { oneLine, plainCopy } from '../plain-text';
@@ -44,7 +44,9 @@ export function summaryMarkdown(raw: RunReport): string {
     `${tallyText(checks)}, in ${duration(report.durationMs)}.`,
     section('Problems of the run', report.problems.slice(0, MAX_BLOCKS).map(clipped).join('\n\n')),
     section('Checks that did not pass', markdownTable(['Status', 'Check', 'Why'], openRows)),
-    ...checks.filter(gates).slice(0, MAX_BLOCKS).map(failureText).map(clipped),
+    ...failureTexts(checks.filter(gates))
+      .slice(0, MAX_BLOCKS)
+      .map(({ text }) => clipped(text)),
     section('Traits', markdownTable(['Trait', 'Observed', 'R0', 'Pinned'], traitRows)),
     section('Certificates', markdownTable(['Adapter', 'Broker', 'Result'], certificateRows)),
     section(

@@ -28,6 +28,7 @@ function findingCard(finding: Finding): Markup {
       ['Expected', finding.expected],
       ['Observed', finding.observed],
       ['At', finding.location && place(finding.location)],
+      ['Stack', finding.exception?.stack],
       ['Chain', finding.chain?.join('\n→ ')],
       ['Fix', finding.fix],
       ['Key', finding.key],

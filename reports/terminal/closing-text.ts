@@ -1,4 +1,4 @@
-import { failureText, labelled } from '../failure-text';
+import { failureText, failureTexts, labelled } from '../failure-text';
 import type { Certificate, CheckResult, RunReport } from '../model';
 import { logText, oneLine, plainCopy } from '../plain-text';
 import { certifiedOn, duration, evidence, gates, groupBy, headline, tallyText } from '../wording';
@@ -30,16 +30,17 @@ function certificateText(certificate: Certificate): string {
 export function detailsText(raw: RunReport, palette: Palette): string {
   const { checks, certificates } = plainCopy(raw);
   const notRun = checks.filter(({ status }) => status === 'not-run');
-  const inFull = (check: CheckResult): string => block(failureText(check), palette[check.status]);
+  const inFull = (selected: CheckResult[]): string[] =>
+    failureTexts(selected).map(({ status, text }) => block(text, palette[status]));
   return [
     ...certificates.map((one) =>
       block(certificateText(one), one.certified ? palette.passed : palette.warned),
     ),
-    ...checks.filter(({ status }) => status === 'warned').map(inFull),
+    ...inFull(checks.filter(({ status }) => status === 'warned')),
     ...groupBy(notRun, ({ reason = '' }) => reason).map((group) =>
       block(notRunText(group), palette['not-run']),
     ),
-    ...checks.filter(gates).map(inFull),
+    ...inFull(checks.filter(gates)),
   ]
     .map((text) => `\n${text}\n`)
     .join('');

@@ -130,8 +130,10 @@ export const logChecks: RelayCheck[] = [
     rule: 'The outbox publisher logs nothing, so a failure has no WARN beside its ERROR.',
     remedy: 'Do not build the outbox publisher on the fail-open one, and do not log before rethrowing.',
     needs: capabilities('failure-log'),
-    run: (scenario) => judgeLog(scenario, noExtraWarning, async (_, worker) =>
- objectFew(scenario, silentOnSuccess(scenario.transcript, await worker.logLines()))),
+    run: (scenario) =>
+      judgeLog(scenario, noExtraWarning, async (_, worker) =>
+        objectFew(scenario, silentOnSuccess(scenario.transcript, await worker.logLines())),
+      ),
   },
   {
     id: 'relay/log-has-no-payload',

@@ -55,7 +55,7 @@ function throwingReporter(name: string, status: Failure['status']): RelayCheck {
     id: `relay/reporter-error-on-${name}`,
     level: 'required',
     rule: `When the reporter throws, the row stays ${status}, the outcome is the same, and the pass goes on.`,
-    remedy: 'Contain every error of the reporter, a rejected promise too, after the mark has committed.',
+    remedy: 'Contain every error of the reporter, an asynchronous one too, after the mark has committed.',
     needs: capabilities('reports'),
     async run(scenario) {
       scenario.breakReporter();

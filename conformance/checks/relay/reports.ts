@@ -102,7 +102,7 @@ export const reportChecks: RelayCheck[] = [
     id: 'relay/report-has-no-payload',
     level: 'required',
     rule: 'A report has no field beyond the eight allowed, and no payload or idempotency key inside one.',
-    remedy: 'Copy the allowed fields one by one. Do not spread the event, or quote it in an error.',
+    remedy: 'Copy the allowed fields one by one. Do not hand on the whole event, or quote it in an error.',
     ...forwardedTour(reportsCarryNothingElse, bothKindsReported),
   },
   {

@@ -40,7 +40,12 @@ export class OwnServer {
   static async start(services: Services, scope: Scope): Promise<OwnServer> {
     const server = new OwnServer(await startServer(services, scope), services, scope);
     // What a commit has not flushed stays in memory until the crash.
-    for (const sql of [AGEING, WITNESS, `ALTER SYSTEM SET wal_writer_delay = '10s'`, 'SELECT pg_reload_conf()'])
+    for (const sql of [
+      AGEING,
+      WITNESS,
+      `ALTER SYSTEM SET wal_writer_delay = '10s'`,
+      'SELECT pg_reload_conf()',
+    ])
       await server.admin.query(sql);
     return server;
   }

@@ -51,7 +51,7 @@ export const awkwardDataChecks: RelayCheck[] = [
     level: 'hardening',
     rule: 'Events of one aggregate that are microseconds apart gate each other.',
     remedy:
-      'Keep occurredAt to the microsecond, from the append to the gate. A JavaScript Date keeps milliseconds.',
+      'Keep occurredAt to the microsecond, from the append to the gate. A count of milliseconds, or a type that holds one, is too coarse.',
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
         const first = scenario.events.next('first', { micros: 101 });

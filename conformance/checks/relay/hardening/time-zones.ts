@@ -59,8 +59,11 @@ async function keepsLengths(scenario: Scenario, processZone: string, databaseZon
     await send(scenario, worker, [stranded], `after the in-flight timeout ${zones}`);
 }
 
-
-async function breachIn(scenario: Scenario, processZone: string, databaseZone: string): Promise<Mismatch | undefined> {
+async function breachIn(
+  scenario: Scenario,
+  processZone: string,
+  databaseZone: string,
+): Promise<Mismatch | undefined> {
   try {
     await keepsLengths(scenario, processZone, databaseZone);
     return undefined;
@@ -89,12 +92,16 @@ export const timeZoneCheck: RelayCheck = {
   rule: 'Delays and timeouts keep their length when the process and the database are in opposite time zones.',
   remedy: 'Use timestamptz and instants, or UTC on both sides.',
   async run(scenario) {
-    for (const [processZone, databaseZone] of [[EAST, WEST], [WEST, EAST]] as const) {
+    for (const [processZone, databaseZone] of [
+      [EAST, WEST],
+      [WEST, EAST],
+    ] as const) {
       const [finding] = (await breachIn(scenario, processZone, databaseZone))?.findings ?? [];
       if (!finding) continue;
       const { length } = scenario.scope.timeline;
       const cause = await whoDisagrees(scenario, processZone, databaseZone).catch((error: unknown) => {
-        if (error instanceof NotRun) return `the process was in ${processZone} and the database in ${databaseZone}`;
+        if (error instanceof NotRun)
+          return `the process was in ${processZone} and the database in ${databaseZone}`;
         throw error;
       });
       scenario.scope.timeline.length = length;

@@ -5,7 +5,8 @@ import { unless } from './judge';
 import { eachRecord, textBesideFields } from './logs';
 import { reported } from './reports';
 
-const FIX = "Hand the broker's own error to the report and to the logger. If you scrub its message, keep its type.";
+const FIX =
+  "Hand the broker's own error to the report and to the logger. If you scrub its message, keep its type.";
 /** Any error at all has one of these types, so they tell nothing of where it came from. */
 const BASE_TYPE = /^(Error|Exception|RuntimeException|RuntimeError|Throwable)$/;
 /** Only a checked exception, in Java, has to be wrapped. */
@@ -15,7 +16,9 @@ const TYPE = /\w*(?:Error|Exception)\b/g;
 /** The types of error named on the way to this text, the outermost first. */
 function typesBefore(text: string, token: string): string[] {
   const end = text.indexOf(token);
-  return text.slice(Math.max(0, end - 2_000), Math.max(0, end)).match(new RegExp(`${TYPE.source}(?=:)`, 'g')) ?? [];
+  return (
+    text.slice(Math.max(0, end - 2_000), Math.max(0, end)).match(new RegExp(`${TYPE.source}(?=:)`, 'g')) ?? []
+  );
 }
 
 /** The broker's own error, by its text or else by its type, is the cause in each report and each record. */
@@ -31,7 +34,8 @@ export function causeIsTheBrokers(transcript: Transcript, lines: readonly string
   const isTheBrokers = (cause: string, failure: Failure, place: string): Finding[] =>
     unless(
       cause.includes(failure.send.errorToken) ||
-        (!tokens.some((token) => cause.includes(token)) && cause.match(TYPE)?.some((type) => types.includes(type))),
+        (!tokens.some((token) => cause.includes(token)) &&
+          cause.match(TYPE)?.some((type) => types.includes(type))),
       `the broker's own error, by its text or its type, as the cause in the ${place} of ${describeFailure(failure)}`,
       excerpt(cause) || 'no cause',
     );
@@ -44,7 +48,13 @@ export function causeIsTheBrokers(transcript: Transcript, lines: readonly string
     );
   };
   return [
-    ...reports.flatMap(({ failure, cause }) => [...isTheBrokers(cause, failure, 'report'), ...isUnwrapped(cause, failure)]),
-    ...eachRecord((record, failure) => isTheBrokers(textBesideFields(record), failure, 'record'))(transcript, lines),
+    ...reports.flatMap(({ failure, cause }) => [
+      ...isTheBrokers(cause, failure, 'report'),
+      ...isUnwrapped(cause, failure),
+    ]),
+    ...eachRecord((record, failure) => isTheBrokers(textBesideFields(record), failure, 'record'))(
+      transcript,
+      lines,
+    ),
   ].map((finding) => ({ ...finding, fix: FIX }));
 }

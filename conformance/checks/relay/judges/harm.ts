@@ -1,7 +1,7 @@
 import type { Finding } from '../../../../reports/model';
 import { excerpt } from '../../../support/excerpt';
 import type { Rows } from '../scenario/rows';
-import { ofEvents, type Send, type Transcript } from '../scenario/transcript';
+import { ofEvents, type EventSend, type Transcript } from '../scenario/transcript';
 import { unless, type Judge } from './judge';
 
 /** A lease counts as run out a little early, since the relay reads its clock at other moments than the suite. */
@@ -27,7 +27,10 @@ export const nothingInvented: Judge = ({ sends, events, fates }) => {
       'it reached the broker',
     );
   });
-  return withFix(findings, 'Send only what a pass reads from committed rows. An append that throws must leave none.');
+  return withFix(
+    findings,
+    'Send only what a pass reads from committed rows. An append that throws must leave none.',
+  );
 };
 
 export const nothingLost =
@@ -41,17 +44,20 @@ export const nothingLost =
         `${rows.status(event)}, and no send of it returned`,
       ),
     );
-    return withFix(findings, "Finish or delete a row only by its own id, and only after that row's send has returned.");
+    return withFix(
+      findings,
+      "Finish or delete a row only by its own id, and only after that row's send has returned.",
+    );
   };
 
 /** Whether a fault may have kept the first delivery from being marked before the second began. */
-function accountedFor({ passes }: Transcript, first: Send, second: Send): boolean {
+function accountedFor({ passes }: Transcript, first: EventSend, second: EventSend): boolean {
   const [ofFirst, ofSecond] = [first, second].map((send) => passes.find(({ sends }) => sends.includes(send)));
   const outlastedLease = [ofFirst, ofSecond].some(
     (pass) => pass && pass.endedAt - pass.startedAt >= pass.settings.inFlightTimeoutMs * LEASE_SHARE,
   );
   // A connection that was cut earlier may fail only at the mark.
-  const cutShort = (!ofFirst || ofFirst.error !== undefined) && second.disruptions > 0;
+  const cutShort = (ofFirst?.after.isOpen(first.event) ?? true) && second.disruptions > 0;
   return outlastedLease || cutShort || second.disruptions > first.disruptions;
 }
 
@@ -69,8 +75,15 @@ export const duplicatesAreAccountedFor: Judge = (transcript) => {
       `${own.length} deliveries`,
     );
   });
-  return withFix(findings, 'Send a delivered row again only when its mark was lost and its claim has run out.');
+  return withFix(
+    findings,
+    'Send a delivered row again only when its mark was lost and its claim has run out.',
+  );
 };
 
 /** What every scenario is held to, whatever it is about. `rows` is the outbox at its end. */
-export const harmJudges = (rows: Rows): Judge[] => [nothingInvented, nothingLost(rows), duplicatesAreAccountedFor];
+export const harmJudges = (rows: Rows): Judge[] => [
+  nothingInvented,
+  nothingLost(rows),
+  duplicatesAreAccountedFor,
+];

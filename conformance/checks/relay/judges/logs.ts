@@ -76,7 +76,9 @@ export const noExtraWarning: LogJudge = (transcript, lines) =>
     }));
 
 export const silentOnSuccess: LogJudge = ({ events, sends }, lines) => {
-  const smooth = events.filter((event) => !sends.some((send) => send.event === event && send.result !== 'returned'));
+  const smooth = events.filter(
+    (event) => !sends.some((send) => send.event === event && send.result !== 'returned'),
+  );
   return countedRecords(lines, smooth)
     .filter((record) => record.severity === 'quiet' && smooth.some((event) => isAbout(record, event)))
     .map(({ text }) => ({

@@ -33,7 +33,9 @@ export const backlogChecks: RelayCheck[] = [
       scenario.leavesBacklog = true;
       for (let count = 0; count < BACKLOG; count += APPEND_SIZE)
         await worker.append(
-          Array.from({ length: APPEND_SIZE }, (_, index) => scenario.events.next(`E${count + index}`, { micros: (count + index) * 1_000 })),
+          Array.from({ length: APPEND_SIZE }, (_, index) =>
+            scenario.events.next(`E${count + index}`, { micros: (count + index) * 1_000 }),
+          ),
         );
 
       const { sends, passes } = scenario.transcript;
@@ -53,7 +55,9 @@ export const backlogChecks: RelayCheck[] = [
         // A pass that took the whole backlog would go on for minutes.
         scenario.broker.beforeEach = () => {
           if (sends.length - earlier <= BATCH_SIZE) return;
-          scenario.fail(new Mismatch({ expected: `at most ${BATCH_SIZE} sends in one pass`, observed: 'more' }));
+          scenario.fail(
+            new Mismatch({ expected: `at most ${BATCH_SIZE} sends in one pass`, observed: 'more' }),
+          );
         };
         const passesBefore = passes.length;
         rowsRead = 0;
@@ -75,7 +79,10 @@ export const backlogChecks: RelayCheck[] = [
     rule: 'Unsent rows that are weeks old are still delivered, after a restart too.',
     remedy: 'Have clean-up, and any window on the claim, test the status as well as the age.',
     async run(scenario) {
-      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker({
+        maxAttempts: 20,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
       const failed = scenario.events.next('failed');
       const claimed = scenario.events.next('claimed');
       const pending = scenario.events.next('pending');
@@ -92,7 +99,12 @@ export const backlogChecks: RelayCheck[] = [
       scenario.fault(`every row becomes ${AGE_DAYS} days older`);
       await worker.restart({});
       await runDry(scenario, worker);
-      await deliverDespiteErrors(scenario, worker, [pending, failed, claimed], `although it is ${AGE_DAYS} days old`);
+      await deliverDespiteErrors(
+        scenario,
+        worker,
+        [pending, failed, claimed],
+        `although it is ${AGE_DAYS} days old`,
+      );
     },
   },
 ];

@@ -52,7 +52,8 @@ export const failoverChecks: RelayCheck[] = [
       silence.strike(proxy.silence());
       silence.confirm();
       scenario.fault(`${silence.strikes} connections go silent`);
-      const limitMs = SILENCE_SHARE * (scenario.stage.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS);
+      const limitMs =
+        SILENCE_SHARE * (scenario.stage.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS);
       const delivery = deliverDespiteErrors(scenario, worker, waiting, 'after its connections went silent');
       const inTime = await resolvesWithin(limitMs, delivery);
       if (inTime) {

@@ -9,13 +9,17 @@ import { endsUnblocked, strand } from '../scripts/interruptions';
 import { send } from '../scripts/passes';
 
 /** How SQLSTATEs, drivers and ORMs name a conflict that the caller is meant to retry. */
-const INVITES_RETRY = /40001|40P01|55P03|serializ|deadlock|optimistic|concurren|try again|retry|CannotAcquireLock/i;
+const INVITES_RETRY =
+  /40001|40P01|55P03|serializ|deadlock|optimistic|concurren|try again|retry|CannotAcquireLock/i;
 
 const METADATA = ['eventType', 'aggregateType', 'aggregateId', 'correlationId', 'idempotencyKey'] as const;
 
 /** The parts of a message that hold this text. */
 function placesOf({ value, headers }: Send, text: string): string[] {
-  return [['the value', value.toString()], ...Object.entries(headers).map(([name, own]) => [`the header ${name}`, own])]
+  return [
+    ['the value', value.toString()],
+    ...Object.entries(headers).map(([name, own]) => [`the header ${name}`, own]),
+  ]
     .filter(([, content = '']) => content.toLowerCase().includes(text.toLowerCase()))
     .map(([place = '']) => place);
 }
@@ -32,7 +36,10 @@ export const oddEventChecks: RelayCheck[] = [
       const other = await scenario.worker();
       const first = scenario.events.next('first');
       const second = scenario.events.next('second', { on: first });
-      const meeting = scenario.scope.faults.arm('circumstance', 'an append while another to its aggregate is open');
+      const meeting = scenario.scope.faults.arm(
+        'circumstance',
+        'an append while another to its aggregate is open',
+      );
       await one.append([first], 'open');
       const rival = other.tryAppend([second]);
       await endsUnblocked(scenario, rival);
@@ -58,7 +65,10 @@ export const oddEventChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker({ maxAttempts: 5 });
       const model = scenario.events.next('model');
-      const twins = [scenario.events.next('failing-twin', { like: model }), scenario.events.next('twin-behind', { like: model, on: model })];
+      const twins = [
+        scenario.events.next('failing-twin', { like: model }),
+        scenario.events.next('twin-behind', { like: model, on: model }),
+      ];
       for (const twin of twins) scenario.broker.fail(twin, 1);
       await worker.append([model, ...twins]);
       await deliver(scenario, worker, [model, ...twins]);
@@ -72,9 +82,13 @@ export const oddEventChecks: RelayCheck[] = [
     level: 'hardening',
     excusable: true,
     rule: 'An event of a type that the relay does not know keeps no other aggregate back.',
-    remedy: 'Decode and route each row on its own, after the claim, and count an error there as a failed send.',
+    remedy:
+      'Decode and route each row on its own, after the claim, and count an error there as a failed send.',
     async run(scenario) {
-      const worker = await scenario.worker({ maxAttempts: 5, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker({
+        maxAttempts: 5,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
       const before = scenario.events.next('before');
       const unknown = scenario.events.next('unknown', { eventType: 'InventedInALaterRelease' });
       const others = scenario.events.several('after', 2);
@@ -107,7 +121,9 @@ export const oddEventChecks: RelayCheck[] = [
         new Map([
           ['the topic', sent.topic],
           ['the key', sent.key?.toString() ?? 'none'],
-          ...METADATA.map((name) => [name, `in ${placesOf(sent, event[name]).sort().join(' and ') || 'no place'}`] as const),
+          ...METADATA.map(
+            (name) => [name, `in ${placesOf(sent, event[name]).sort().join(' and ') || 'no place'}`] as const,
+          ),
         ]);
       const [first, ...later] = scenario.sendsOf(event).map(traits);
       demandFew(

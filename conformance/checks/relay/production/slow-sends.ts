@@ -65,7 +65,11 @@ export const slowSendChecks: RelayCheck[] = [
       const sentAgain = (): boolean => scenario.sendsOf(event).length > 1;
       const { passes } = scenario.transcript;
       const gaveUp = (): boolean => passes.some(({ sends }) => sends.includes(first.send));
-      await scenario.scope.watch('a worker that stops waiting for its send', leaseMs * 3, () => gaveUp() || sentAgain());
+      await scenario.scope.watch(
+        'a worker that stops waiting for its send',
+        leaseMs * 3,
+        () => gaveUp() || sentAgain(),
+      );
       if (gaveUp()) {
         await awaitLease(scenario, worker);
         await deliverDespiteErrors(scenario, worker, [event], 'while its first send was open');
@@ -94,7 +98,10 @@ export const slowSendChecks: RelayCheck[] = [
     rule: 'With sends slower than idle_in_transaction_session_timeout, the outbox drains, and nothing is sent over and over.',
     remedy: 'Hold no transaction open during a send: commit the claim, send, and then mark.',
     async run(scenario) {
-      const worker = await scenario.worker({ maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker({
+        maxAttempts: 20,
+        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+      });
       scenario.outlastsLease = true;
       const events = scenario.events.several('E', 2);
       await worker.append(events);

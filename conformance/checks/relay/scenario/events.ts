@@ -43,7 +43,14 @@ export class Events {
 
   next(
     name: string,
-    { on, aggregateId, micros = this.all.length * SECOND_MICROS, members, eventType, like }: EventOptions = {},
+    {
+      on,
+      aggregateId,
+      micros = this.all.length * SECOND_MICROS,
+      members,
+      eventType,
+      like,
+    }: EventOptions = {},
   ): TestEvent {
     const eventId = randomUUID();
     const marker = like?.marker ?? uniqueToken('mk');

@@ -6,6 +6,7 @@ import { TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
 import { withSpringCause } from '../spring-causes';
+import { excerpt } from '../../../support/excerpt';
 import { judgeEverything } from '../scripts/aftermath';
 import { InjectedClock, RealClock } from './clock';
 import { Events } from './events';
@@ -28,7 +29,11 @@ export class RelaySession implements Session<Scenario> {
     const pool = new WorkerPool(options);
     try {
       const started = await proveStart(pool, url);
-      return new RelaySession({ pool, ...started, seed: run.seed, services: run.services, point: run.point }, url, concurrency);
+      return new RelaySession(
+        { pool, ...started, seed: run.seed, services: run.services, point: run.point },
+        url,
+        concurrency,
+      );
     } catch (error) {
       await pool.close();
       throw error instanceof DriverFault
@@ -86,8 +91,23 @@ export class RelaySession implements Session<Scenario> {
     if (error instanceof Mismatch && !(error instanceof DriverFault) && tooSlow(scenario)) {
       throw new TryAgain('The machine was too slow: a pass outlasted the timeouts that it was given.');
     }
+    if (error instanceof Mismatch && !(error instanceof DriverFault))
+      error = withUnearnedError(error, scenario);
     throw this.stage.details.framework?.startsWith('Spring') ? withSpringCause(error, check) : error;
   }
+}
+
+/** A pass that threw with nothing wrong in its database is the likely cause of whatever the check then saw. */
+function withUnearnedError(mismatch: Mismatch, scenario: Scenario): Mismatch {
+  const error = scenario.transcript.passes.findLast(
+    (pass) => pass.error !== undefined && !pass.faulted,
+  )?.error;
+  const [first, ...rest] = mismatch.findings;
+  if (!first || error === undefined || first.observed.includes(error.slice(0, 100))) return mismatch;
+  return new Mismatch(
+    { ...first, observed: `${first.observed}; a pass had thrown: ${excerpt(error)}` },
+    ...rest,
+  );
 }
 
 /** A real pass that outlasts its lease or a retry delay may rightly lose or repeat a send. */

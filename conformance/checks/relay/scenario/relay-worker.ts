@@ -165,7 +165,7 @@ export class RelayWorker {
     const result = await this.driver.request('runOnce', { now: new Date(now).toISOString() }).then(
       (reply) => {
         const { outcomes } = readPassResult(reply ?? {});
-        return { outcomes: outcomes ?? [], gaveOutcomes: Array.isArray(outcomes) };
+        return { outcomes: outcomes ?? [], gaveOutcomes: Array.isArray(outcomes), error: undefined };
       },
       (error: unknown) => {
         if (!(error instanceof ErrorReply)) throw error;
@@ -176,6 +176,9 @@ export class RelayWorker {
     const endedAt = clock.now();
     const pass = {
       ...result,
+      faulted:
+        this.transcriber.connectionFaults > 0 ||
+        (result.error !== undefined && (await this.transcriber.refusedAWrite())),
       settings: this.settings,
       startedAt,
       endedAt,

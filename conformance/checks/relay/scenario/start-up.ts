@@ -28,9 +28,13 @@ export async function proveStart(
     if (!details) {
       const observed =
         error instanceof DriverFault ? error.observed : `start threw: ${excerpt(error.message, 1_000)}`;
+      const trace =
+        error instanceof ErrorReply && error.trace
+          ? `\nIts stack trace:\n${excerpt(error.trace, 4_000)}`
+          : '';
       throw new DriverFault(
         'a started relay',
-        `${observed}. Its log ends:\n${worker.log.tail() || '(no output)'}`,
+        `${observed}. Its log ends:\n${worker.log.tail() || worker.log.end() || '(no output)'}${trace}`,
       );
     }
   } finally {

@@ -12,12 +12,23 @@ import type { Transcript, Message, Send } from './transcript';
 import { Rows } from './rows';
 import { readReport, readSend, withoutNulls } from './wire';
 
-const CONNECTION_FAULTS: FaultKind[] = ['kill', 'pause', 'cut', 'drop-replies', 'black-hole', 'fail-query', 'terminate', 'read-only'];
+const CONNECTION_FAULTS: FaultKind[] = [
+  'kill',
+  'pause',
+  'cut',
+  'drop-replies',
+  'black-hole',
+  'fail-query',
+  'terminate',
+  'read-only',
+];
 
 /** Takes the drivers' requests and writes the transcript, with the outbox as it stood at each step. */
 export class Transcriber {
   readonly transcript: Transcript;
   readonly broker: ScriptedBroker;
+  private faults?: Promise<WriteFaults>;
+  private refusals = 0;
   private brokenReporter?: ArmedFault;
   private readonly failure = deferred<never>();
   private lastSeen?: Rows;
@@ -56,7 +67,15 @@ export class Transcriber {
 
   /** Call it first while no write is open: the triggers need a lock on each table. */
   writeFaults(): Promise<WriteFaults> {
-    return this.database.writeFaults(this.rowsQuery);
+    return (this.faults = this.database.writeFaults(this.rowsQuery));
+  }
+
+  /** Whether a write fault has struck since this was last asked. */
+  async refusedAWrite(): Promise<boolean> {
+    await (await this.faults)?.fired();
+    const before = this.refusals;
+    this.refusals = this.scope.faults.strikes('refuse-write');
+    return this.refusals > before;
   }
 
   /** From now on, every forwarded report makes the reporter throw. */

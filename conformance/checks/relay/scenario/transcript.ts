@@ -47,6 +47,8 @@ export interface Pass {
   readonly gaveOutcomes: boolean;
   /** The message of the error that the pass threw. */
   readonly error?: string;
+  /** Whether a fault of the database may be why it threw. */
+  readonly faulted: boolean;
 }
 
 /** `unknown` is an append whose reply never came, or that a fault may have cut off after its commit. */

@@ -28,7 +28,7 @@ export class WorkerPool {
       const observed = error instanceof DriverFault ? error.observed : error.message;
       throw new DriverFault(
         'a valid reply to hello',
-        `${observed}. Its log ends:\n${worker.log.tail() || '(no output)'}`,
+        `${observed}. Its log ends:\n${worker.log.end() || '(no output)'}`,
       );
     }
   }

@@ -7,21 +7,29 @@ import { failedWith, type RelayWorker } from '../scenario/relay-worker';
 import { WIND_DOWN_MS, type Scenario } from '../scenario/scenario';
 import { passUntil } from './passes';
 
-const FIX = 'Keep no state from a fault once it is over: no pause, lost lock, stale position or leaked connection.';
+const FIX =
+  'Keep no state from a fault once it is over: no pause, lost lock, stale position or leaked connection.';
 
 /** Holds whatever a check did to the rules that every scenario shares. Each breach is a hardening one. */
 export async function judgeEverything(scenario: Scenario, { passed }: { passed: boolean }): Promise<void> {
   if (passed && scenario.scope.faults.strikes() > 0 && !scenario.leavesBacklog) await aftermath(scenario);
   if (scenario.transcript.fates.size === 0) return;
   const judges = harmJudges(await scenario.rows());
-  objectFew(scenario, judges.flatMap((each) => each(scenario.transcript)));
+  objectFew(
+    scenario,
+    judges.flatMap((each) => each(scenario.transcript)),
+  );
 }
 
 async function aftermath(scenario: Scenario): Promise<void> {
   scenario.broker.heal();
   await scenario.database.liftWriteFaults();
   scenario.scope.record('suite', 'action', 'every fault is healed');
-  const running = scenario.workers.filter(({ started, killed, settings }) => started && !killed && settings.selectedBroker.trim());
+  // A worker with its scheduler on is asked for no pass, and one with messaging off can send nothing.
+  const running = scenario.workers.filter(
+    ({ started, killed, settings }) =>
+      started && !killed && !settings.scheduler && settings.selectedBroker.trim(),
+  );
   for (const worker of running) {
     if (!(await resolvesWithin(WIND_DOWN_MS, worker.idle))) continue;
     // A crash that the check itself caused shows by this reply, and is the check's own failure.
@@ -31,7 +39,10 @@ async function aftermath(scenario: Scenario): Promise<void> {
       await deliversPromptly(scenario, worker);
     } catch (error) {
       if (!(error instanceof Mismatch)) throw error;
-      objectFew(scenario, error.findings.map((finding) => ({ ...finding, fix: FIX })));
+      objectFew(
+        scenario,
+        error.findings.map((finding) => ({ ...finding, fix: FIX })),
+      );
       await worker.abandon();
       return;
     }

@@ -66,12 +66,16 @@ export async function deliverDespiteErrors(
 ): Promise<void> {
   const finished = (rows: Rows): boolean => !events.some((event) => rows.isOpen(event));
   let pass = await worker.tryPass();
-  for (let errors = 0, rounds = 0; !finished(pass.after) && errors < MOST_ERRORS && rounds < MOST_ROUNDS + events.length; ) {
+  for (
+    let errors = 0, rounds = 0;
+    !finished(pass.after) && errors < MOST_ERRORS && rounds < MOST_ROUNDS + events.length;
+  ) {
     if (pass.error !== undefined && pass.sends.length === 0) await sleep(errors++ ? RETRY_PAUSE_MS : 0);
     else rounds += 1;
     if (pass.error === undefined && pass.sends.length === 0) {
       await awaitRetries(scenario, events);
-      if (events.some((event) => pass.after.status(event) === 'IN_FLIGHT')) await awaitLease(scenario, worker);
+      if (events.some((event) => pass.after.status(event) === 'IN_FLIGHT'))
+        await awaitLease(scenario, worker);
     }
     pass = await worker.tryPass();
   }

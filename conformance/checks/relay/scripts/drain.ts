@@ -10,7 +10,9 @@ const MOST_STRAY_SENDS = 20;
 /** Moves the clock until every failed row, or each of these, is due. */
 export async function awaitRetries(scenario: Scenario, only?: readonly TestEvent[]): Promise<void> {
   const rows = await scenario.rows();
-  const failed = (only?.flatMap((event) => rows.of(event) ?? []) ?? rows.all).filter((row) => row.status === 'FAILED');
+  const failed = (only?.flatMap((event) => rows.of(event) ?? []) ?? rows.all).filter(
+    (row) => row.status === 'FAILED',
+  );
   for (const { nextAttemptAt, eventId } of failed) {
     const label = scenario.events.byId(eventId)?.label ?? eventId;
     demand(nextAttemptAt, `FAILED row ${label} to have a next_attempt_at`, 'none that reads as a time');

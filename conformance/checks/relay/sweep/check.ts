@@ -31,7 +31,11 @@ async function assemble(scenario: Scenario): Promise<Cast> {
  */
 function killPoints(points: readonly Point[], steps: readonly JourneyStep[]): Point[] {
   const endsTransaction = ({ key }: Point): boolean =>
-    steps.some((step) => step.key === key && (!step.transaction || steps.findLast(({ transaction }) => transaction === step.transaction) === step));
+    steps.some(
+      (step) =>
+        step.key === key &&
+        (!step.transaction || steps.findLast(({ transaction }) => transaction === step.transaction) === step),
+    );
   return points.slice(0, -1).filter(endsTransaction);
 }
 
@@ -66,9 +70,11 @@ export const sweepCheck: RelayCheck = {
     let stale = false;
     const replay = async (cell: Cell): Promise<void> => {
       const { victim, proxy } = cast;
-      if (victim.killed) cast = { ...cast, victim: await scenario.worker(victim.settings, { databaseUrl: proxy.url }) };
+      if (victim.killed)
+        cast = { ...cast, victim: await scenario.worker(victim.settings, { databaseUrl: proxy.url }) };
       // A cut may have taken the connection that the driver, and not the relay, keeps for appends.
-      else if (stale && (await victim.tryAppend([scenario.events.next('probe')], 'rollback')) !== undefined) await victim.restart({});
+      else if (stale && (await victim.tryAppend([scenario.events.next('probe')], 'rollback')) !== undefined)
+        await victim.restart({});
       stale = cell.fault === 'cut' || cell.fault === 'lost-reply';
       cast.victim.minded = true;
       // The timeline is that of the first cell to fail.

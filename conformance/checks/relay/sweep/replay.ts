@@ -56,7 +56,8 @@ export class Replay {
     const error = await this.following('writer', () => victim.tryAppend([event]));
     demand(error === undefined || journey.sprung, 'append to take valid events', failedWith(error));
     // Where the append gave no answer, the table says whether it committed.
-    const committed = (error === undefined && !victim.killed) || (await scenario.rows()).of(event) !== undefined;
+    const committed =
+      (error === undefined && !victim.killed) || (await scenario.rows()).of(event) !== undefined;
     scenario.transcript.fates.set(event, committed ? 'committed' : 'rolled back');
 
     const finish = (worker: RelayWorker): Promise<void> =>
@@ -132,9 +133,17 @@ export class Replay {
     const { event } = this;
     const sends = scenario.sendsOf(event);
     const fates = new Map([...scenario.transcript.fates].filter(([each]) => each === event));
-    judge({ transcript: { ...scenario.transcript, sends, fates } }, ...harmJudges(await scenario.rows()), ownPayload);
+    judge(
+      { transcript: { ...scenario.transcript, sends, fates } },
+      ...harmJudges(await scenario.rows()),
+      ownPayload,
+    );
     const failures = sends.filter(({ result }) => result === 'rejected').length;
     const reports = scenario.transcript.reports.filter((report) => report.event === event).length;
-    demand(reports <= failures, `no report for ${event.label} beyond its ${failures} failed sends`, `${reports} reports`);
+    demand(
+      reports <= failures,
+      `no report for ${event.label} beyond its ${failures} failed sends`,
+      `${reports} reports`,
+    );
   }
 }
