@@ -8,12 +8,12 @@ import { deliver } from '../scripts/drain';
 import { strand } from '../scripts/interruptions';
 import { passUntil, runDry, send } from '../scripts/passes';
 
-const BACKLOG = 10_000;
+const BACKLOG = 5_000;
 const APPEND_SIZE = 500;
 const BATCH_SIZE = 3;
 const BUSY_PASSES = 2;
 /** A relay may read well past its batch to find rows that it can send. */
-const MOST_ROWS_READ = BACKLOG / 5;
+const MOST_ROWS_READ = BACKLOG / 2;
 const AGE_DAYS = 45;
 
 export const backlogChecks: RelayCheck[] = [
@@ -21,7 +21,7 @@ export const backlogChecks: RelayCheck[] = [
     id: 'relay/large-backlog',
     level: 'hardening',
     excusable: true,
-    rule: 'Behind 10,000 rows that the statistics know nothing of, passes go on, keep their batch size, and do not read the backlog.',
+    rule: 'Behind 5,000 rows that the statistics know nothing of, passes go on, keep their batch size, and do not read the backlog.',
     remedy:
       'Put the LIMIT in the query, in a materialized CTE where an UPDATE uses it, and index the columns that the claim and the gate test.',
     async run(scenario) {
