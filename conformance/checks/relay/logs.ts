@@ -17,7 +17,7 @@ import {
 } from './judges/logs';
 import { shown } from './judges/reports';
 import { drain } from './scripts/drain';
-import { failInEveryWay, reclaimTour, tour, tourGaps } from './scripts/tour';
+import { awaitReports, failInEveryWay, reclaimTour, tour, tourGaps } from './scripts/tour';
 
 /** `then` may take the worker down further paths before its log is read. */
 async function judgeLog(
@@ -60,6 +60,7 @@ async function breakReporter(scenario: Scenario, worker: RelayWorker): Promise<v
   scenario.broker.fail(event);
   await worker.append([event]);
   await drain(scenario, worker);
+  await awaitReports(scenario);
 }
 
 export const logChecks: RelayCheck[] = [
