@@ -79,7 +79,7 @@ export class RelaySession implements Session<Scenario> {
       }
     };
     await Promise.race([running(), scenario.failed]).catch((thrown: unknown) => (error = thrown));
-    if (!(error instanceof Mismatch) && returned) {
+    if (!(error instanceof Mismatch)) {
       await judgeEverything(scenario, { passed: !error }).catch((thrown: unknown) => (error ??= thrown));
     }
     const breached = error instanceof DriverFault;

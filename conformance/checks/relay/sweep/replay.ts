@@ -102,12 +102,15 @@ export class Replay {
       const links = proxy.sessions.map(({ link }) => link);
       let failed = false;
       // The next request or reply on any connection comes after the effect.
-      const look = (): undefined => void this.noteEffect();
       this.unwatch = proxy.intercept({
-        before: look,
-        after(_trip, reply) {
+        before: () => {
+          this.noteEffect();
+          return undefined;
+        },
+        after: (_trip, reply) => {
           failed ||= reply.failed;
-          return look();
+          this.noteEffect();
+          return undefined;
         },
       });
       this.effect = () => (fault === 'error' ? failed : links.some(({ client }) => client.destroyed));
