@@ -12,7 +12,7 @@ import { runConformance } from '../conformance/runner/run-conformance';
 import { packageFile } from '../conformance/support/package-file';
 
 /** Replaces a method with one that is also given the real one. */
-function around({ prototype }, name, replacement) {
+export function around({ prototype }, name, replacement) {
   const real = prototype[name];
   jest.spyOn(prototype, name).mockImplementation(function (...args) {
     return replacement.call(this, () => real.apply(this, args), ...args);

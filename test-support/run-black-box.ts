@@ -13,3 +13,9 @@ export async function runBlackBox(blackBox, names, options = {}) {
     out.remove();
   }
 }
+
+/** The names of the checks that did not apply. */
+export function leftOut({ unsupportedClaims }) {
+  const claims = unsupportedClaims.filter(({ text }) => text.includes(' is left out, since '));
+  return claims.map(({ id }) => id.replace('black-box/', '')).sort();
+}

@@ -28,6 +28,8 @@ export class FaultProxy implements Address {
   port = 0;
   /** Totals of what was let through. */
   readonly counts = { connections: 0, requestBytes: 0, replyBytes: 0 };
+  /** Connections that the client closed first. */
+  hangUps = 0;
   /** How many reads of a reply have been held or lost. */
   withheld = 0;
   /** Traffic that the tap could not read. Its connection was closed. */
@@ -47,6 +49,11 @@ export class FaultProxy implements Address {
   /** Clients connected now. */
   get openConnections(): number {
     return this.links.size;
+  }
+
+  /** Clients that still hold a connection that `silence` took. */
+  get silentConnections(): number {
+    return [...this.links].filter(({ silent }) => silent).length;
   }
 
   /** Requests reach the server, and replies wait until `restore`. */
@@ -189,7 +196,9 @@ export class FaultProxy implements Address {
     serverClosed: (link) => {
       if (!this.fault?.active) link.flush();
     },
-    clientClosed: (link) => this.links.delete(link),
+    clientClosed: (link) => {
+      if (this.links.delete(link) && !link.serverClosed) this.hangUps += 1;
+    },
     tapFailed: (error) => this.problems.push(errorMessage(error)),
   };
 }

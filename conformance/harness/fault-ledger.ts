@@ -20,6 +20,7 @@ export type FaultKind =
   | 'fail-query'
   | 'terminate'
   | 'read-only'
+  | 'crash'
   // What the subject must be brought to, such as a claim that is taken over.
   | 'circumstance';
 

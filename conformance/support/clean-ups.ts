@@ -1,8 +1,10 @@
+export type Defer = (undo: () => unknown) => void;
+
 /** What must be undone: the latest first, and every step even when an earlier one fails. */
 export class CleanUps {
   private readonly steps: (() => unknown)[] = [];
 
-  readonly defer = (undo: () => unknown): void => void this.steps.push(undo);
+  readonly defer: Defer = (undo) => void this.steps.push(undo);
 
   /** Rejects with the first error, once every step has run. */
   async run(): Promise<void> {

@@ -51,14 +51,15 @@ export class ProcessGroup {
     return this.child.pid;
   }
 
-  /** 0 only finds out whether any of the group is left. */
-  signal(signal: NodeJS.Signals | 0): void {
+  /** Tells whether any of the group was there to get it. 0 finds out only that. */
+  signal(signal: NodeJS.Signals | 0): boolean {
     // Once the group is gone, its id may belong to someone else.
-    if (this.child.pid === undefined || this.reaped) return;
+    if (this.child.pid === undefined || this.reaped) return false;
     try {
-      process.kill(-this.child.pid, signal);
+      return process.kill(-this.child.pid, signal);
     } catch {
       this.markReaped();
+      return false;
     }
   }
 

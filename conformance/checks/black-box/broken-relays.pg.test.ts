@@ -13,7 +13,7 @@ test.concurrent.each(Object.entries(BROKEN_FREE_RUNNING))(
     const { checks, problems } = await runBlackBox(subject, [check.replace('black-box/', '')]);
     expect(problems).toEqual([]);
     const { findings, reason, summary } = checks[0];
-    expect(reason ?? summary ?? findings.map(({ observed }) => observed).join('\n')).toMatch(words);
+    expect(reason ?? (findings.map(({ observed }) => observed).join('\n') || summary)).toMatch(words);
     expect(checks[0].status).toBe('failed');
   },
 );

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { plainRelay } from '../../../fixtures/free-running/plain/config';
 import { freeRunningReference } from '../../../fixtures/free-running/reference/config';
-import { runBlackBox } from '../../../test-support/run-black-box';
+import { leftOut, runBlackBox } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
 import { checkHistory } from '../../history/check-history';
 import { describeTotals } from '../../history/describe';
@@ -14,17 +14,21 @@ jest.setTimeout(400_000);
 
 const reference = freeRunningReference('http');
 /** These allow no duplicate, so a claim must not expire merely because the machine is slow. */
-const ONCE_ONLY = 'competing-instances|graceful-shutdown';
+const ONCE_ONLY = 'competing-instances|graceful-shutdown|transaction-pooler';
 
 test.concurrent('the reference passes every scenario', async () => {
+  const quick = { ...reference, backlogEvents: 2000, promises: { ...reference.promises, outageMs: 4000 } };
   const patient = { ...reference, relay: { ...reference.relay, env: { LEASE_MS: '8000' } } };
-  const reports = [
-    await runBlackBox({ ...reference, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run)`]),
-    await runBlackBox({ ...patient, concurrency: 2 }, [`@(${ONCE_ONLY})`]),
-  ];
+  const reports = await Promise.all([
+    runBlackBox({ ...quick, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run)`]),
+    runBlackBox({ ...patient, concurrency: 3 }, [`@(${ONCE_ONLY})`]),
+  ]);
   expect(reports.flatMap(objections)).toEqual([]);
-  // All but the random run, and one check of timestamps that this append does not store.
-  expect(reports.flatMap(({ checks }) => checks)).toHaveLength(SCENARIOS.length - 2);
+  expect(reports.flatMap(leftOut)).toEqual(
+    ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot'].sort(),
+  );
+  const sweep = reports[0].checks.find(({ id }) => id === 'black-box/sweep');
+  expect(sweep.summary).toMatch(/^\d+ points × 5 faults tried$/);
 });
 
 test.concurrent(
@@ -51,9 +55,12 @@ test.concurrent('a relay that posts locked batches in a global order raises no a
     instances: 'standby',
     poison: 'blocks-all',
   };
-  const report = await runBlackBox({ ...plainRelay('locking-batches', promises), concurrency: 5 }, ['*']);
+  const report = await runBlackBox(
+    { ...plainRelay('locking-batches', promises), concurrency: 5 },
+    SCENARIOS.filter(({ excusable }) => !excusable).map(({ id }) => path.basename(id)),
+  );
   expect(objections(report)).toEqual([]);
-  expect(report.checks).toHaveLength(22);
+  expect(report.checks).toHaveLength(21);
 });
 
 test.concurrent('the plain relay passes what its broken variants fail', async () => {
@@ -76,7 +83,7 @@ test('a whole relay driver serves as the way to append', async () => {
 });
 
 test.each([
-  [{ setup: { sql: 'CREATE TABEL outbox ()' } }, /blackBox.setup failed: syntax error/],
+  [{ setup: { sql: 'CREATE TABEL outbox ()' } }, /blackBox.setup failed: .*syntax error/],
   [{ append: { sql: 'INSERT INTO outbox (body) VALUES ({{payload}})' } }, /append failed: column "body"/],
   [{ relay: { command: ['no-such-program'] } }, /did not start: the relay could not be started/],
   [{ relay: { command: ['sh', '-c', 'echo no licence; exit 3'] } }, /exited with code 3[^]*no licence/],

@@ -1,49 +1,71 @@
 import path from 'node:path';
+import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
+import { OwnServer } from '../../harness/database/own-server';
+import type { Scope } from '../../harness/scope';
+import type { RunContext, Session } from '../../harness/suite';
 import { describeEntry, excerptOf } from '../../history/describe';
 import { HISTORY_FORMAT, HISTORY_VERSION } from '../../history/history';
 import { saveHistory } from '../../history/history-file';
-import { Mismatch, SetupError, type Check } from '../../harness/check';
-import type { Journal } from '../../harness/journal';
-import type { RunContext, Session } from '../../harness/suite';
+import { postgres } from '../../services/postgres';
+import { excerpt } from '../../support/excerpt';
 import type { Settings } from './config/settings';
+import { aftermath } from './rig/aftermath';
 import { openRig } from './rig/open-rig';
+import { Pace } from './rig/pace';
 import type { Rig } from './rig/rig';
-import { DidNotStart } from './rig/warm-up';
+import { DidNotStart, NeverDelivers } from './rig/warm-up';
+import type { BlackBoxCheck } from './scenarios/check';
 import { AppendFailed } from './writers/writers';
 
 const RECENT_ENTRIES = 30;
 
-/** Gives each check a rig of its own, and keeps its history whatever the result. */
+/** Gives each check a rig of its own, holds all to the same closing demands, and keeps each history. */
 export class BlackBoxSession implements Session<Rig> {
   readonly details: Record<string, string>;
   readonly concurrency: number;
-  private hasDelivered = false;
+  private readonly pace = new Pace();
   /** Would only happen again in each check, and perhaps after a long wait. */
-  private setupError?: SetupError;
+  private obstacle?: SetupError | NotRun;
 
   constructor(
     private readonly settings: Settings,
     private readonly context: RunContext,
   ) {
-    const promises = Object.entries(settings.promises).map(([name, value]) => `${name}: ${String(value)}`);
+    const promises = Object.entries(settings.promises).map(
+      ([name, value]) => `${name}: ${typeof value === 'object' ? JSON.stringify(value) : String(value)}`,
+    );
     this.details = { destination: settings.destination.kind, promises: promises.join(', ') };
     this.concurrency = settings.concurrency;
   }
 
-  async run(check: Check<Rig>, journal: Journal): Promise<Awaited<ReturnType<Check<Rig>['run']>>> {
-    if (this.setupError) throw this.setupError;
-    const undo: (() => unknown)[] = [];
+  async run(check: BlackBoxCheck, scope: Scope): Promise<Observation> {
+    if (this.obstacle) throw this.obstacle;
+    const { settings, context: run, pace } = this;
+    scope.rerunWith = ['--seed', String(run.seed)];
+    const rigs: Rig[] = [];
+    const shared = await run.services.get(postgres);
+    const server = check.ownServer ? await OwnServer.start(run.services, scope) : undefined;
+    const another = async (): Promise<Rig> => {
+      const rig = await openRig({ settings, run, scope, pace, server, another }, (server ?? shared).url);
+      rigs.push(rig);
+      return rig;
+    };
+    let thrown: unknown;
     try {
-      const rig = await openRig(this.settings, this.context, (step) => undo.push(step));
-      try {
-        return await check.run(rig);
-      } finally {
-        await this.keepEvidence(rig, check, journal);
-      }
+      const rig = await another();
+      const observation = (await check.run(rig)) ?? {};
+      if (scope.faults.strikes() > 0) scope.object(...(await aftermath(rig)));
+      return observation;
     } catch (error) {
+      thrown = error;
+      // The user's own server may have roles or extensions that the set-up counts on.
+      if (server && shared.source === 'url' && error instanceof SetupError)
+        throw new LeftOut(
+          `it needs a server of its own, where the relay does not run (${excerpt(error.message)})`,
+        );
       throw this.explain(error);
     } finally {
-      await undoAll(undo);
+      await this.closeAccounts(rigs, check, scope, thrown);
     }
   }
 
@@ -52,9 +74,11 @@ export class BlackBoxSession implements Session<Rig> {
   }
 
   private explain(error: unknown): unknown {
-    if (error instanceof DidNotStart && this.hasDelivered)
+    if (error instanceof DidNotStart && this.pace.hasDelivered)
       return new Mismatch({ expected: 'the relay to start, as it did before', observed: error.message });
-    if (error instanceof SetupError) this.setupError = error;
+    if (error instanceof NeverDelivers && !this.pace.hasDelivered)
+      this.obstacle = new NotRun('The relay runs and delivers nothing, as an earlier check shows.');
+    if (error instanceof SetupError && !error.message.startsWith('--point')) this.obstacle = error;
     if (error instanceof AppendFailed)
       return new Mismatch({
         expected: 'an append to succeed while no fault touches it',
@@ -63,19 +87,34 @@ export class BlackBoxSession implements Session<Rig> {
     return error;
   }
 
-  private async keepEvidence(rig: Rig, { id }: Check<Rig>, journal: Journal): Promise<void> {
-    const { seed, outDirectory } = this.context;
-    const { terms, recorder } = rig.parts;
+  private async closeAccounts(rigs: readonly Rig[], { id }: BlackBoxCheck, scope: Scope, thrown: unknown) {
+    const failures = rigs
+      .flatMap(({ parts }) => parts.writers.failures)
+      .filter(({ explained }) => !explained);
+    const alreadyTold = thrown instanceof AppendFailed || thrown instanceof SetupError;
+    if (failures[0] && !alreadyTold)
+      scope.object({
+        key: 'append-error',
+        expected: 'each append to succeed, or to fail with an error that invites a retry',
+        observed: `${failures.length} failed with no fault upon them, the first with: ${excerpt(failures[0].message, 400)}`,
+        fix: 'Make the append safe beside others, as with INSERT … ON CONFLICT, or have it say that a retry will do.',
+      });
+    scope.object(...(rigs.find(({ objections }) => objections.length > 0)?.objections ?? []));
+
+    const rig = rigs.find(({ violations }) => violations.length > 0) ?? rigs[0];
+    if (!rig) return;
+    const { terms, recorder, writers } = rig.parts;
     const entries = [...recorder.entries];
-    this.hasDelivered ||= entries.some((entry) => entry.type === 'delivery');
     const shown =
       rig.violations.length > 0 ? excerptOf(entries, rig.violations) : entries.slice(-RECENT_ENTRIES);
-    journal.timeline.push(...shown.map(describeEntry));
-    journal.logTail = rig.instances
-      .flatMap((relay) => (relay.output.text ? [`[relay ${relay.number}]`, relay.output.text] : []))
-      .join('\n');
-    journal.rerunWith = ['--seed', String(seed)];
-    const rerun = this.context.rerun(id, journal.rerunWith);
+    scope.timeline.push(...shown.map(describeEntry));
+    scope.logTail = [
+      ...rig.instances.flatMap((relay) =>
+        relay.output.text ? [`[relay ${relay.number}]`, relay.output.text] : [],
+      ),
+      ...(writers.logTail ? ['[writer]', writers.logTail] : []),
+    ].join('\n');
+    const { seed, outDirectory } = this.context;
     await saveHistory(path.join(outDirectory, 'histories', `${path.basename(id)}.jsonl`), {
       header: {
         format: HISTORY_FORMAT,
@@ -83,21 +122,10 @@ export class BlackBoxSession implements Session<Rig> {
         subject: this.settings.name,
         check: id,
         seed,
-        rerun,
+        rerun: this.context.rerun(id, scope.rerunWith),
         terms,
       },
       entries,
     });
-  }
-}
-
-/** Last first, and every one even if an earlier one fails. */
-async function undoAll(steps: (() => unknown)[]): Promise<void> {
-  const step = steps.pop();
-  if (!step) return;
-  try {
-    await step();
-  } finally {
-    await undoAll(steps);
   }
 }

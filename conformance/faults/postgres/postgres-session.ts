@@ -99,7 +99,7 @@ export class PostgresSession implements Tap {
   private async begin(bytes: Buffer): Promise<Buffer[]> {
     const ahead: Buffer[] = [];
     const sql = [...new Set(this.executed.splice(0))].join('; ');
-    const trip = { sql, bytes, transaction: this.transaction };
+    const trip = { sql, bytes, opensTransaction: !this.inTransaction, transaction: this.transaction };
     if (this.prelude && !this.inTransaction && this.pending.length === 0) {
       this.pending.push({ trip: { ...trip, sql: '' }, messages: [], shows: '' });
       ahead.push(serialize.query(this.prelude.sql));
@@ -145,6 +145,7 @@ export class PostgresSession implements Tap {
       returnedRows: returned,
       wrote: changed > 0,
       failed,
+      injected: failed && shows !== undefined,
     };
     // All hear of it at once, so that one that waits keeps nothing from the others.
     const actions = await Promise.all([...this.interceptors].map(async (each) => each.after?.(trip, reply)));

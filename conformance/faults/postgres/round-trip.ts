@@ -4,6 +4,8 @@ export interface RoundTrip {
   readonly sql: string;
   /** With its parameters. */
   readonly bytes: Buffer;
+  /** No transaction was open as it was sent. */
+  readonly opensTransaction: boolean;
   /** The same for all round trips of one transaction. Known once the one before it has its reply. */
   readonly transaction: Transaction;
 }
@@ -21,6 +23,8 @@ export interface Reply {
   /** Whether a statement says that it changed a row. */
   readonly wrote: boolean;
   readonly failed: boolean;
+  /** The failure is one that an interceptor asked for. */
+  readonly injected: boolean;
 }
 
 type Awaitable<T> = T | Promise<T>;

@@ -12,8 +12,8 @@ import { TestDatabase } from './test-database';
 const RECOVERY_TIMEOUT_MS = 120_000;
 /** Far more transactions than a restore takes, as any server that has been in use has seen. */
 const AGEING = `DO $$ BEGIN FOR i IN 1..20000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$`;
-/** Recovery empties an unlogged table, and nothing else does. Made early, since its commit flushes the log. */
-const WITNESS = 'CREATE UNLOGGED TABLE witness AS SELECT 1 AS one';
+/** Recovery empties an unlogged table. It is made ahead of the crash, since its commit flushes the log. */
+const WITNESS = 'CREATE UNLOGGED TABLE witness AS SELECT';
 
 const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -62,7 +62,7 @@ export class OwnServer {
 
   /** Kills a backend, upon which the server drops every session and recovers from its log. Returns when it has. */
   async crash(): Promise<void> {
-    const fault = this.scope.faults.arm('kill', 'the crash of the database');
+    const fault = this.scope.faults.arm('crash', 'the crash of the database');
     await this.admin.query(`COPY (SELECT) TO PROGRAM 'kill -9 $PPID'`).catch(() => undefined);
     const witnesses = (): Promise<unknown> =>
       this.admin.query('SELECT FROM witness').then(

@@ -19,8 +19,8 @@ export interface JourneyStep {
 export interface Ambush {
   readonly point: Point;
   readonly fault: SweepFault;
-  /** Called once, at the point, and the step waits for it. It is what kills or pauses the process. */
-  spring(): Promise<void>;
+  /** Called once, at the point, and the step waits for it. It kills or pauses `who`, the process that made the step. */
+  spring(who?: number): Promise<void>;
 }
 
 /** Clients that send no parameters write each event's values into the statement. */
@@ -46,19 +46,19 @@ export class Journey {
   ) {}
 
   /** An error or a cut comes before the server has the request. The others come between its work and its reply. */
-  follow(actor: string, proxy: PostgresProxy): void {
+  follow(actor: string, proxy: PostgresProxy, who?: number): void {
     const keyOf = ({ sql }: RoundTrip): string => `${actor}: ${shapeOf(sql)}`;
     const fault = this.ambush?.fault;
     const isEarly = fault === 'error' || fault === 'cut';
     this.unfollow.push(
       proxy.intercept({
         before: async (trip) =>
-          isEarly && (await this.springAt(keyOf(trip), trip.transaction)) ? fault : undefined,
+          isEarly && (await this.springAt(who, keyOf(trip), trip.transaction)) ? fault : undefined,
         after: async (trip, reply) => {
           const key = keyOf(trip);
           const named = this.names.some((name) => trip.bytes.includes(name) || reply.bytes.includes(name));
           const landmark = !reply.failed && (named || (reply.rows > 0 && !this.idle.has(key)));
-          const sprung = !isEarly && this.springAt(key, trip.transaction, landmark);
+          const sprung = !isEarly && this.springAt(who, key, trip.transaction, landmark);
           const sql = excerpt(trip.sql.replace(/\s+/g, ' ').trim(), 400);
           this.steps.push({ actor, key, sql, transaction: trip.transaction, landmark });
           return (await sprung) && fault === 'lost-reply' ? 'cut' : undefined;
@@ -68,9 +68,9 @@ export class Journey {
   }
 
   /** Tells of a send of the event. Resolves with the fault, once sprung, when this send is the point. */
-  async send(actor: string): Promise<SweepFault | undefined> {
+  async send(actor: string, who?: number): Promise<SweepFault | undefined> {
     const key = `${actor} sends`;
-    const sprung = this.springAt(key);
+    const sprung = this.springAt(who, key);
     this.steps.push({ actor, key, landmark: true });
     return (await sprung) ? this.ambush?.fault : undefined;
   }
@@ -79,7 +79,12 @@ export class Journey {
     for (const unfollow of this.unfollow.splice(0)) unfollow();
   }
 
-  private async springAt(key: string, transaction?: Transaction, landmark = true): Promise<boolean> {
+  private async springAt(
+    who: number | undefined,
+    key: string,
+    transaction?: Transaction,
+    landmark = true,
+  ): Promise<boolean> {
     if (!this.ambush || this.sprung) return false;
     const { point } = this.ambush;
     if (key !== point.key || (point.landmark && !landmark)) return false;
@@ -90,7 +95,7 @@ export class Journey {
       if (after.sameTransaction && passed.at(-1)?.transaction !== transaction) return false;
     }
     this.sprung = true;
-    await this.ambush.spring();
+    await this.ambush.spring(who);
     return true;
   }
 }

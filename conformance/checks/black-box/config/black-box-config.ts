@@ -10,11 +10,28 @@ export interface BlackBoxConfig {
   /** Appends one event inside a transaction: `sql`, or a driver's `module` or `command`. */
   append: DriverConfig & { sql?: string | string[] };
   relay: RelayConfig;
-  destination: { kind: 'http' | 'kafka'; topic?: string; partitions?: number };
+  destination: { kind: 'http' | 'kafka'; topic?: string; partitions?: number; decode?: Decode | string };
   promises?: Partial<Promises>;
   randomRun?: Partial<RandomRunSize>;
+  /** How many events the large backlog has. By default, as many as the relay drains in half a minute. */
+  backlogEvents?: number;
   /** How many checks run at once. */
   concurrency?: number;
+}
+
+/** Turns a message in another encoding, such as Avro, into text that holds the payload. Header names are in lower case. */
+export type Decode = (
+  body: Buffer,
+  headers: Readonly<Record<string, string>>,
+) => string | Uint8Array | Promise<string | Uint8Array>;
+
+/** What each message carries beside its payload, as templates such as `{{correlationId}}`. */
+export interface Metadata {
+  headers?: Record<string, string>;
+  /** A record's key, or a request's path. */
+  key?: string;
+  /** Texts that the body holds somewhere. */
+  body?: string[];
 }
 
 export interface RelayConfig {
@@ -37,6 +54,11 @@ export interface Promises {
   poison?: Terms['poison'];
   /** How long after the last fault every committed event has arrived. */
   recoveryMs: number;
+  /** The longest outage of the destination that needs no manual replay. Zero promises none. */
+  outageMs: number;
+  metadata?: Metadata;
+  /** The other promises hold behind a pooler in this mode too. */
+  pooler?: 'transaction';
 }
 
 export interface RandomRunSize {
@@ -78,15 +100,23 @@ export const BLACK_BOX_SCHEMA = object(
       },
       ['command'],
     ),
-    destination: object({ kind: { enum: ['http', 'kafka'] }, topic: text, partitions: whole(1, 100) }, [
-      'kind',
-    ]),
+    destination: object(
+      { kind: { enum: ['http', 'kafka'] }, topic: text, partitions: whole(1, 100), decode: {} },
+      ['kind'],
+    ),
     promises: object({
       ordering: { enum: ORDERINGS },
       orderWithinTransaction: { type: 'boolean' },
       instances: { enum: ['one', 'standby', 'several'] },
       poison: { enum: POISON_POLICIES },
       recoveryMs: whole(100, 3_600_000),
+      outageMs: whole(0, 3_600_000),
+      metadata: object({
+        headers: { type: 'object', additionalProperties: text },
+        key: text,
+        body: { type: 'array', items: text },
+      }),
+      pooler: { enum: ['transaction'] },
     }),
     randomRun: object({
       events: whole(50, 1_000_000),
@@ -95,6 +125,7 @@ export const BLACK_BOX_SCHEMA = object(
       aggregates: whole(1, 1_000_000),
       longestFaultMs: whole(10, 600_000),
     }),
+    backlogEvents: whole(500, 100_000),
     concurrency: whole(1, 16),
   },
   ['setup', 'append', 'relay', 'destination'],

@@ -1,5 +1,4 @@
-import type { DriverEvent } from '../../../driver/relay-protocol';
-import type { Address } from '../../../faults/fault-proxy';
+import type { StampedEvent } from '../writers/writer';
 
 const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 /** In SQL a placeholder is a bound parameter, so quotes around it are dropped. */
@@ -16,7 +15,7 @@ export const DATABASE_NAMES = [
 ] as const;
 export const INSTANCE_NAMES = ['instance', 'freePort'] as const;
 export const DESTINATION_NAMES = { http: 'sinkUrl', kafka: 'kafkaBrokers' } as const;
-export const EVENT_NAMES: readonly (keyof DriverEvent)[] = [
+export const EVENT_NAMES: readonly (keyof StampedEvent)[] = [
   'eventId',
   'eventType',
   'aggregateType',
@@ -25,6 +24,7 @@ export const EVENT_NAMES: readonly (keyof DriverEvent)[] = [
   'idempotencyKey',
   'occurredAt',
   'payload',
+  'traceparent',
 ];
 
 export type Values = Readonly<Record<string, string>>;
@@ -65,8 +65,4 @@ export function databaseValues(databaseUrl: string): Record<(typeof DATABASE_NAM
     databaseUser: decodeURIComponent(url.username),
     databasePassword: decodeURIComponent(url.password),
   };
-}
-
-export function urlThrough(proxy: Address, databaseUrl: string): string {
-  return Object.assign(new URL(databaseUrl), { host: `${proxy.host}:${proxy.port}` }).href;
 }

@@ -4,9 +4,18 @@ import { didYouMean } from '../../../support/did-you-mean';
 import { workerOptions } from '../../../driver/driver-config';
 import type { WorkerOptions } from '../../../driver/worker';
 import { SetupError } from '../../../harness/check';
+import type { SqlScript } from '../../../harness/database/sql-script';
 import type { Project } from '../../../harness/suite';
 import { errorMessage } from '../../../support/error-message';
-import type { BlackBoxConfig, Promises, RandomRunSize, RelayConfig } from './black-box-config';
+import { loadModule } from '../../../support/load-module';
+import type {
+  BlackBoxConfig,
+  Decode,
+  Metadata,
+  Promises,
+  RandomRunSize,
+  RelayConfig,
+} from './black-box-config';
 import { DATABASE_NAMES, DESTINATION_NAMES, EVENT_NAMES, INSTANCE_NAMES, RUN_NAMES } from './placeholders';
 import { placeholdersIn } from './placeholders';
 
@@ -14,10 +23,15 @@ import { placeholdersIn } from './placeholders';
 export interface Settings {
   name: string;
   project: Project;
-  setup: { sql: string[]; command?: string[] };
-  append: { sql: string[] } | { driver: WorkerOptions };
+  setup: { scripts: SqlScript[]; command?: string[] };
+  append: { sql: string[] } | { driver: WorkerOptions; env?: Record<string, string> };
   relay: Required<RelayConfig>;
-  destination: BlackBoxConfig['destination'] & { partitions: number };
+  /** False where `relay.batchSize` is only the default. */
+  declaresBatchSize: boolean;
+  destination: BlackBoxConfig['destination'] & { partitions: number; decoder(): Promise<Decode | undefined> };
+  /** Whether events get a `traceparent`. */
+  traced: boolean;
+  backlogEvents?: number;
   promises: Promises;
   randomRun: RandomRunSize;
   concurrency: number;
@@ -36,6 +50,7 @@ const WEAKEST_PROMISES: Promises = {
   orderWithinTransaction: false,
   instances: 'one',
   recoveryMs: 30_000,
+  outageMs: 10_000,
 };
 const RANDOM_RUN_DEFAULTS = { events: 500, faults: 12, writers: 4, aggregates: 25, longestFaultMs: 1_500 };
 
@@ -47,13 +62,24 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   const settings: Settings = {
     name: config.name ?? 'black-box relay',
     project,
-    setup: { sql: setupSql(config.setup, project), command: config.setup.command },
-    append: sql ? { sql: [sql].flat() } : { driver: workerOptions(driver, project, 'blackBox.append') },
+    setup: { scripts: setupScripts(config.setup, project), command: config.setup.command },
+    append: sql
+      ? { sql: [sql].flat() }
+      : { driver: workerOptions(driver, project, 'blackBox.append'), env: driver.env },
     relay: withDefaults<Required<RelayConfig>>({ ...RELAY_DEFAULTS, command: [] }, config.relay),
     destination: withDefaults<Settings['destination']>(
-      { kind: 'http', partitions: promises.ordering === 'global' ? 1 : 3 },
+      {
+        kind: 'http',
+        partitions: promises.ordering === 'global' ? 1 : 3,
+        decoder: decoderOf(config.destination.decode, project),
+      },
       config.destination,
     ),
+    declaresBatchSize: config.relay.batchSize !== undefined,
+    traced: [...[sql ?? []].flat(), ...templatesOf(promises.metadata)]
+      .flatMap(placeholdersIn)
+      .includes('traceparent'),
+    backlogEvents: config.backlogEvents,
     promises,
     randomRun: withDefaults(RANDOM_RUN_DEFAULTS, config.randomRun),
     concurrency: config.concurrency ?? 1,
@@ -91,11 +117,34 @@ function problemOf(
   return undefined;
 }
 
-function setupSql({ sqlFile, sql }: BlackBoxConfig['setup'], project: Project): string[] {
+function templatesOf({ headers = {}, key, body = [] }: Metadata = {}): string[] {
+  return [...Object.values(headers), ...(key === undefined ? [] : [key]), ...body];
+}
+
+/** A JSON config cannot hold a function, so it names a module. */
+function decoderOf(decode: unknown, project: Project): () => Promise<Decode | undefined> {
+  return async () => {
+    const refuse = (problem: string): never => {
+      throw new SetupError(`${project.configFile}: blackBox.destination.decode ${problem}`);
+    };
+    const loaded =
+      typeof decode === 'string'
+        ? await loadModule(path.resolve(project.directory, decode)).catch((error: unknown) =>
+            refuse(`did not load: ${errorMessage(error)}`),
+          )
+        : decode;
+    if (decode === undefined || typeof loaded === 'function') return loaded as Decode | undefined;
+    return refuse('must be a function, or the path of a module whose default export is one.');
+  };
+}
+
+function setupScripts({ sqlFile, sql }: BlackBoxConfig['setup'], project: Project): SqlScript[] {
   try {
-    const fromFile =
-      sqlFile && new TextDecoder().decode(readFileSync(path.resolve(project.directory, sqlFile)));
-    return [fromFile, sql].filter((script) => script !== undefined);
+    const file = sqlFile && path.resolve(project.directory, sqlFile);
+    return [
+      ...(file ? [{ file, text: new TextDecoder().decode(readFileSync(file)) }] : []),
+      ...(sql ? [{ text: sql }] : []),
+    ];
   } catch (error) {
     throw new SetupError(
       `${project.configFile}: blackBox.setup.sqlFile cannot be read: ${errorMessage(error)}`,
@@ -103,11 +152,16 @@ function setupSql({ sqlFile, sql }: BlackBoxConfig['setup'], project: Project): 
   }
 }
 
-function refuseUnknownPlaceholders({ setup, append, relay, destination, project }: Settings): void {
+function refuseUnknownPlaceholders({ setup, append, relay, destination, project, promises }: Settings): void {
   const forCommands = [...RUN_NAMES, ...DATABASE_NAMES];
   const uses: [string, readonly string[], string[]][] = [
     ['setup.command', setup.command ?? [], forCommands],
     ['append.sql', 'sql' in append ? append.sql : [], [...EVENT_NAMES, 'topic']],
+    [
+      'promises.metadata',
+      templatesOf(promises.metadata),
+      EVENT_NAMES.filter((name) => !['occurredAt', 'payload'].includes(name)),
+    ],
     [
       'relay',
       [...relay.command, ...Object.values(relay.env)],

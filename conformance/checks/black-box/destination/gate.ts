@@ -1,10 +1,15 @@
+import { senderName } from '../../../history/describe';
 import { deferred } from '../../../support/waiting';
+import type { Recorder } from '../rig/recorder';
 
-/** One request from a relay to its destination. */
-export interface Send {
-  /** The ids of the events in it. Empty when it cannot be read, as with a compressed Kafka batch. */
+/** One request to the destination. */
+export interface Offer {
+  /** The ids of the events in it. Empty when it cannot be read, as with a Kafka batch in Snappy. */
   readonly events: readonly string[];
+  /** A relay instance, or below zero a writer. */
   readonly from: number;
+  /** What became of it. */
+  verdict?: Verdict;
 }
 
 /** An HTTP answer other than the sink's usual one. */
@@ -16,42 +21,88 @@ export interface Rejection {
 /** `drop` breaks the connection, and `lose-ack` stores the message first. `poison` is a refusal that says "never". */
 export type Verdict = 'accept' | 'drop' | 'lose-ack' | 'poison' | 'reject' | Rejection;
 
-/** Returns nothing for a send that it leaves to the other rules. */
-export type Rule = (send: Send) => Verdict | Promise<Verdict> | undefined;
+/** Returns nothing for an offer that it leaves to the other rules. */
+export type Rule = (offer: Offer) => Verdict | Promise<Verdict> | undefined;
 
 export interface Hold {
-  readonly sends: readonly Send[];
+  readonly sends: readonly Offer[];
   /** Answers the held sends, and holds no more. */
-  release(verdict?: Verdict): void;
+  readonly release: (verdict?: Verdict) => void;
 }
 
 export const carrying =
   ({ id }: { id: string }) =>
-  (send: Send): boolean =>
-    send.events.includes(id);
+  (offer: Offer): boolean =>
+    offer.events.includes(id);
+
+/** A rule that is `harmless` gives a sound relay no cause to send anything twice. */
+interface RuleOptions {
+  harmless?: boolean;
+}
 
 /** Decides what becomes of each send. The earliest rule with an opinion wins. */
 export class Gate {
-  private readonly rules = new Set<Rule>();
+  /** The offers that have no answer yet. */
+  readonly waiting = new Set<Offer>();
+  /**
+   * Rejects a writer's first send of each event, so that the event falls back to the relay. A scenario about the
+   * relay would otherwise never meet it.
+   */
+  leavesToRelay = true;
+  private readonly rules = new Map<Rule, RuleOptions>();
+  private readonly disturbed = new Set<number>();
+  private readonly triedByWriter = new Set<string>();
 
-  async decide(send: Send): Promise<Verdict> {
-    for (const rule of this.rules) {
-      const verdict = rule(send);
-      if (verdict) return verdict;
+  constructor(private readonly recorder: Recorder) {}
+
+  async decide(offer: Offer): Promise<Verdict> {
+    const verdict = await this.consult(offer);
+    this.disturbed[verdict === 'accept' ? 'delete' : 'add'](offer.from);
+    return verdict;
+  }
+
+  /** Whether this sender's latest send failed, or still has no answer. */
+  hasDisturbed(sender: number): boolean {
+    return this.disturbed.has(sender) || [...this.waiting].some(({ from }) => from === sender);
+  }
+
+  private async consult(offer: Offer): Promise<Verdict> {
+    if (offer.from < 0) {
+      // A writer that waited here could never commit. The history has what it takes to judge the send.
+      if (offer.events.some((id) => this.recorder.isUncommitted(id))) return 'accept';
+      const isFirst = offer.events.some((id) => !this.triedByWriter.has(id));
+      for (const id of offer.events) this.triedByWriter.add(id);
+      if (isFirst && this.leavesToRelay) return 'reject';
+    }
+    for (const [rule, { harmless }] of this.rules) {
+      const since = this.recorder.entries.length;
+      const opinion = rule(offer);
+      if (!opinion) continue;
+      this.waiting.add(offer);
+      const verdict = (offer.verdict = await opinion);
+      this.waiting.delete(offer);
+      const what = verdict === 'accept' ? 'answers late' : 'fails a send';
+      if (!harmless && opinion !== 'accept')
+        this.recorder.fault('destination', `${what} to ${senderName(offer.from)}`, { since });
+      return verdict;
     }
     return 'accept';
   }
 
   /** Returns a function that removes the rule. */
-  add(rule: Rule): () => void {
-    this.rules.add(rule);
+  add(rule: Rule, options: RuleOptions = {}): () => void {
+    this.rules.set(rule, options);
     return () => void this.rules.delete(rule);
   }
 
-  hold(matches: (send: Send) => boolean): Hold {
-    const sends: Send[] = [];
+  /** A guard, which need catch nothing. `Rig.hold` makes a fault of it. */
+  hold(matches: (offer: Offer) => boolean, options?: RuleOptions): Hold {
+    const sends: Offer[] = [];
     const answer = deferred<Verdict>();
-    const remove = this.add((send) => (matches(send) && sends.push(send) ? answer.promise : undefined));
+    const remove = this.add(
+      (offer) => (matches(offer) && sends.push(offer) ? answer.promise : undefined),
+      options,
+    );
     return {
       sends,
       release(verdict = 'accept') {
@@ -61,13 +112,17 @@ export class Gate {
     };
   }
 
-  /** Collects matching sends, and decides nothing. */
-  watch(matches: (send: Send) => boolean): readonly Send[] {
-    const sends: Send[] = [];
-    this.add((send) => {
-      if (matches(send)) sends.push(send);
+  /** Collects matching offers, and decides nothing. */
+  watch(matches: (offer: Offer) => boolean): readonly Offer[] {
+    const sends: Offer[] = [];
+    this.add((offer) => {
+      if (matches(offer)) sends.push(offer);
       return undefined;
     });
     return sends;
+  }
+
+  clear(): void {
+    this.rules.clear();
   }
 }

@@ -3,24 +3,26 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import getRawBody from 'raw-body';
 import { FaultProxy } from '../../../faults/fault-proxy';
-import type { Defer } from '../rig/open-rig';
-import type { Destination, Entrance, Observers } from './destination';
+import type { Defer } from '../../../support/clean-ups';
+import type { Gate } from './gate';
+import { MAX_BODY_BYTES, type Intake } from './intake';
+import type { Entrance, Receiver } from './receiver';
 
-const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const STORING_METHODS = ['POST', 'PUT', 'PATCH'];
 const TRY_AGAIN = '{"error":"try again"}';
 
 /** An HTTP server that stores what is posted to any path. */
-export class HttpSink implements Destination {
+export class HttpSink implements Receiver {
   constructor(
-    private readonly observers: Observers,
+    private readonly gate: Gate,
+    private readonly intake: Intake,
     private readonly defer: Defer,
   ) {}
 
-  async entrance(instance: number): Promise<Entrance> {
+  async entrance(from: number): Promise<Entrance> {
     // No time-outs of its own: closing an idle connection under a request would be an unplanned fault.
     const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
-      this.receive(request, response, instance).catch(() => response.destroy());
+      this.receive(request, response, from).catch(() => response.destroy());
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const proxy = await FaultProxy.start({ host: '127.0.0.1', port: (server.address() as AddressInfo).port });
@@ -29,7 +31,7 @@ export class HttpSink implements Destination {
   }
 
   refuse(eventIds: ReadonlySet<string>): Promise<() => Promise<void>> {
-    const remove = this.observers.gate.add(({ events }) =>
+    const remove = this.gate.add(({ events }) =>
       events.some((id) => eventIds.has(id)) ? 'poison' : undefined,
     );
     return Promise.resolve(() => Promise.resolve().then(remove));
@@ -40,7 +42,6 @@ export class HttpSink implements Destination {
   }
 
   private async receive(request: IncomingMessage, response: ServerResponse, from: number): Promise<void> {
-    const { gate, events, recorder } = this.observers;
     const body = await getRawBody(request, { limit: MAX_BODY_BYTES });
     const answer = (status: number, text: string | Buffer): void =>
       void response.writeHead(status, { 'content-type': 'application/json' }).end(text);
@@ -49,10 +50,21 @@ export class HttpSink implements Destination {
       answer(200, '{}');
       return;
     }
-    const messages = events.recognize(body.toString(), [request.url, ...request.rawHeaders].join('\n'));
-    const verdict = await gate.decide({ events: messages.flatMap(({ event }) => event ?? []), from });
-    const stored = verdict === 'accept' || verdict === 'lose-ack';
-    for (const message of messages) recorder.message(stored ? 'delivery' : 'refusal', { ...message, from });
+    const headers = Object.entries(request.headersDistinct).map(
+      ([name, all = []]) => [name, all.join(', ')] as const,
+    );
+    const opened = await this.intake.open({
+      body,
+      key: request.url ?? '',
+      headers: Object.fromEntries(headers),
+    });
+    const verdict = await this.gate.decide({
+      events: opened.messages.flatMap(({ event }) => event ?? []),
+      from,
+    });
+    this.intake.record(verdict === 'accept' || verdict === 'lose-ack' ? 'delivery' : 'refusal', opened, {
+      from,
+    });
     if (verdict === 'lose-ack' || verdict === 'drop') response.destroy();
     else if (verdict === 'accept') answer(200, '{}');
     else if (verdict === 'poison') answer(422, '{"error":"this message will never be accepted"}');

@@ -1,23 +1,59 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ArmedFault, FaultKind } from '../../../harness/fault-ledger';
 import { resolvesWithin } from '../../../support/waiting';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
-import type { PlannedFault } from './plan';
+import { FAULT_KINDS, type PlannedFault } from './plan';
+
+const LEDGER_KINDS: Record<PlannedFault['kind'], FaultKind> = {
+  kill: 'kill',
+  pause: 'pause',
+  restart: 'stop',
+  'cut-database': 'cut',
+  reject: 'fail-send',
+  'lose-ack': 'fail-send',
+};
 
 /** Carries out planned faults, and undoes each. */
 export class Nemesis {
-  /** How many faults of each kind are known to have struck. */
-  readonly fired = new Map<PlannedFault['kind'], number>();
+  /** How many faults of each kind are known to have struck. Each kind must. */
+  readonly fired: ReadonlyMap<PlannedFault['kind'], ArmedFault>;
   /** No event has two sends failed, since a relay may rightly give up on one that keeps failing. */
   private readonly failedOnce = new Set<string>();
 
-  constructor(private readonly rig: Rig) {}
+  constructor(private readonly rig: Rig) {
+    const { faults } = rig.parts.scope;
+    this.fired = new Map(
+      FAULT_KINDS.map((kind) => [kind, faults.arm(LEDGER_KINDS[kind], `the random ${kind}`)]),
+    );
+  }
 
   async inflict(fault: PlannedFault): Promise<void> {
     await sleep(fault.delayMs);
     const relay = this.rig.instances[fault.instance];
-    if (relay && (await this.strike(fault, relay)))
-      this.fired.set(fault.kind, (this.fired.get(fault.kind) ?? 0) + 1);
+    const [struck] = await Promise.all([relay && this.strike(fault, relay), this.strikeWriter(fault)]);
+    if (struck) this.fired.get(fault.kind)?.strike();
+  }
+
+  /** An append driver is killed or paused with the relay, as its commit comes back. */
+  private async strikeWriter({ kind, durationMs }: PlannedFault): Promise<void> {
+    const { events, settings, writers } = this.rig.parts;
+    if ('sql' in settings.append || (kind !== 'kill' && kind !== 'pause')) return;
+    const transaction = await writers.begin([events.create(`writer-${kind}`)]).catch(() => undefined);
+    if (!transaction) return;
+    const { writer } = transaction;
+    const stop = writer.database.intercept({
+      after: async ({ transaction: { result } }) => {
+        if (result !== 'committed') return undefined;
+        stop();
+        if (kind === 'kill') return void (await writers.kill(writer));
+        const resume = writers.pause(writer);
+        setTimeout(() => resume?.(), durationMs);
+        return undefined;
+      },
+    });
+    await transaction.end('commit').catch(() => undefined);
+    stop();
   }
 
   private async strike(fault: PlannedFault, relay: RelayInstance): Promise<boolean> {
@@ -26,9 +62,9 @@ export class Nemesis {
     if (kind === 'cut-database') return this.cutDatabase(durationMs);
     if (!(await this.rig.until(() => relay.running))) return false;
     if (kind === 'pause') {
-      relay.pause();
+      const resume = relay.pause();
       await sleep(durationMs);
-      relay.resume();
+      resume();
     } else if (kind === 'restart') {
       await relay.stop(this.rig.recoveryMs);
       await this.bringBack(relay);
@@ -60,22 +96,25 @@ export class Nemesis {
     const { recorder, settings } = this.rig.parts;
     const relayProxies = this.rig.instances.map(({ proxies }) => proxies.database);
     if ('sql' in settings.append) await this.cutWriters();
-    recorder.fault('database', 'is cut off');
+    const ending = recorder.lasting('database', 'is cut off');
     const cuts = relayProxies.map((proxy) => proxy.cut());
     const struck = (): boolean => cuts.some((cut) => cut.connections > 0);
     await Promise.all([sleep(durationMs), this.rig.until(struck)]);
     for (const proxy of relayProxies) proxy.restore();
-    recorder.fault('database', 'is back');
+    ending('is back');
     return struck();
   }
 
-  /** Aims at a commit that has gone through and has had no reply, so that some results are unknown. */
+  /** Aims at a commit that has gone through and has had no reply. */
   private async cutWriters(): Promise<void> {
-    const { writerProxy, writers } = this.rig.parts;
-    const lostReply = writerProxy.dropReplies('commit\0');
-    await this.rig.until(() => lostReply.bytes > 0, 100);
-    writerProxy.cut();
-    writerProxy.restore();
+    const { writers } = this.rig.parts;
+    const all = [...writers.all];
+    const lostReplies = all.map((writer) => {
+      writer.doomed = true;
+      return writer.database.dropReplies('commit\0');
+    });
+    await this.rig.until(() => lostReplies.some(({ bytes }) => bytes > 0), 100);
+    for (const { database } of all) database.cut();
     await writers.disconnect();
   }
 

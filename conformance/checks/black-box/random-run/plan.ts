@@ -1,7 +1,7 @@
 import { unsafeUniformIntDistribution, xoroshiro128plus } from 'pure-rand';
 import type { TransactionEnd } from '../../../driver/relay-protocol';
+import { times } from '../../../support/times';
 import type { RandomRunSize } from '../config/black-box-config';
-import { times } from '../scenarios/scenario';
 
 export const FAULT_KINDS = ['kill', 'pause', 'restart', 'cut-database', 'reject', 'lose-ack'] as const;
 

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotRun } from '../../../harness/check';
+import { excerpt } from '../../../support/excerpt';
+import { times } from '../../../support/times';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
-import { times, type Scenario } from '../scenarios/scenario';
+import { type BlackBoxCheck } from '../scenarios/check';
+import { startWithWriters } from '../scenarios/steps';
 import { AppendFailed } from '../writers/writers';
 import { Nemesis } from './nemesis';
-import { FAULT_KINDS, planRounds, type PlannedTransaction } from './plan';
+import { planRounds, type PlannedTransaction } from './plan';
 
 /** The next round waits for the backlog to fall to this, so that the deadline measures recovery, not throughput. */
 const MAX_BACKLOG = 300;
@@ -37,20 +40,20 @@ async function write(
   return failures;
 }
 
-export const randomRun: Scenario = {
+export const randomRun: BlackBoxCheck = {
   id: 'black-box/random-run',
   level: 'required',
   rule: 'Under concurrent writers and random faults, nothing is missing, invented or changed, and the promised order holds.',
   remedy:
     'Read the timeline, then the faults around it in the saved history. The same seed repeats the schedule.',
   async run(rig) {
-    const { events, recorder, seed, settings, writers } = rig.parts;
-    await rig.start();
+    const { events, recorder, run, settings, writers } = rig.parts;
+    await startWithWriters(rig);
     await rig.scaleTo(2);
     await writers.prepare(settings.randomRun.writers);
     const nemesis = new Nemesis(rig);
     // Every event is made now, so that a seed gives each the same id whatever the faults go on to append.
-    const rounds = planRounds(seed, settings.randomRun, rig.instances.length).map(
+    const rounds = planRounds(run.seed, settings.randomRun, rig.instances.length).map(
       ({ faults, transactions }) => ({
         faults,
         transactions: transactions.map((planned) => ({
@@ -70,15 +73,15 @@ export const randomRun: Scenario = {
     }
     recorder.fault('suite', 'has healed every fault');
     await rig.commit('last');
-    const fired = FAULT_KINDS.map((kind) => `${nemesis.fired.get(kind) ?? 0} ${kind}`);
-    const total = [...nemesis.fired.values()].reduce((sum, count) => sum + count, 0);
+    const fired = [...nemesis.fired].map(([kind, { strikes }]) => `${strikes} ${kind}`);
+    const total = [...nemesis.fired.values()].reduce((sum, { strikes }) => sum + strikes, 0);
     const observation = await rig.conclude(`${total} faults fired (${fired.join(', ')})`);
 
-    const unfired = FAULT_KINDS.filter((kind) => !nemesis.fired.has(kind));
-    if (unfired.length > 0) throw new NotRun(`These faults never fired: ${unfired.join(', ')}.`);
     const transactions = rounds.reduce((sum, round) => sum + round.transactions.length, 0);
     if (failures > transactions / 2)
-      throw new NotRun(`${failures} of ${transactions} transactions failed, so the run proves too little.`);
+      throw new NotRun(
+        `${failures} of ${transactions} transactions failed, so the run proves too little. The last error: ${excerpt(writers.failures.at(-1)?.message ?? '')}`,
+      );
     return observation;
   },
 };

@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { parse } from 'lossless-json';
-import type { DriverEvent } from '../../../driver/relay-protocol';
 import type { HistoryEvent, Message } from '../../../history/history';
 import { excerpt } from '../../../support/excerpt';
+import type { StampedEvent } from '../writers/writer';
 import { canonical, findPayloads, MARKERS } from './payloads';
 
 /** Kafka topics are given a limit below this, so that poison is a real refusal there. */
@@ -15,6 +15,7 @@ export interface TestEvent extends HistoryEvent {
   readonly text: string;
   /** How long after its predecessor it occurs, at the least. */
   readonly gapMicros: number;
+  readonly eventType: string;
 }
 
 export interface EventOptions {
@@ -23,21 +24,27 @@ export interface EventOptions {
   content?: string;
   gapMicros?: number;
   padded?: boolean;
+  eventType?: string;
+  /** Gives it the very payload of that event. */
+  like?: TestEvent;
 }
 
 /** Makes a run's events from its seed, and recognizes them again in messages. */
 export class EventSource {
-  private readonly byMarker = new Map<string, string>();
+  private readonly byMarker = new Map<string, string[]>();
   private readonly aggregates = new Map<string, string>();
+  private readonly lookAlikes = new Set<string>();
   private readonly lastMicros = new Map<string, number>();
   private readonly counts = new Map<string | undefined, number>();
 
   constructor(
     private readonly seed: number,
     private readonly globalOrder: boolean,
+    private readonly traced = false,
   ) {}
 
-  create(aggregate: string, { role, content, gapMicros = 1000, padded }: EventOptions = {}): TestEvent {
+  create(aggregate: string, options: EventOptions = {}): TestEvent {
+    const { role, gapMicros = 1000, padded, eventType = 'OrderChanged', like } = options;
     // Counted by role, since the number of probes depends on how long the relay takes to start.
     const serial = (this.counts.get(role) ?? 0) + 1;
     this.counts.set(role, serial);
@@ -45,32 +52,40 @@ export class EventSource {
       .update(`${this.seed}/${role ?? 'event'}/${serial}`)
       .digest('hex');
     const id = hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
-    const marker = `obx${hex.slice(-16)}`;
-    content ??= JSON.stringify({ serial, note: 'Zoë\'s "café" \\ 注文 🧾', lines: [{ price: 12.5 }, true] });
+    const marker = like?.marker ?? `obx${hex.slice(-16)}`;
+    const content =
+      options.content ??
+      JSON.stringify({ serial, note: 'Zoë\'s "café" \\ 注文 🧾', lines: [{ price: 12.5 }, true] });
     const padding = padded ? `,"padding":"${randomBytes(POISON_BYTES).toString('base64url')}"` : '';
-    this.byMarker.set(marker, id);
+    this.byMarker.set(marker, [...(this.byMarker.get(marker) ?? []), id]);
     this.aggregates.set(id, aggregate);
+    if (like) this.lookAlikes.add(id).add(like.id);
+    if (like) return { ...like, id, aggregate };
     const text = `{"marker":"${marker}","content":${content}${padding}}`;
-    return { id, aggregate, payload: canonical(marker, parse(content)), role, marker, text, gapMicros };
+    return {
+      id,
+      aggregate,
+      payload: canonical(marker, parse(content)),
+      role,
+      marker,
+      text,
+      gapMicros,
+      eventType,
+    };
   }
 
   /** Timestamps rise strictly within an ordering scope, so that no relay has to break a tie. */
-  stamp({ id, aggregate, text, gapMicros }: TestEvent): DriverEvent {
+  stamp(event: TestEvent): StampedEvent {
+    const { aggregate, gapMicros } = event;
     const scope = this.globalOrder ? '' : aggregate;
     const earliest = (this.lastMicros.get(scope) ?? 0) + gapMicros;
     const micros = gapMicros < 1000 ? earliest : Math.max(earliest, Date.now() * 1000);
     this.lastMicros.set(scope, micros);
     const fraction = String(micros % 1000).padStart(3, '0');
-    return {
-      eventId: id,
-      eventType: 'OrderChanged',
-      aggregateType: 'order',
-      aggregateId: aggregate,
-      correlationId: `correlation-${id.slice(-12)}`,
-      idempotencyKey: `key-${id.replaceAll('-', '')}`,
-      occurredAt: new Date(Math.floor(micros / 1000)).toISOString().replace('Z', `${fraction}Z`),
-      payload: text,
-    };
+    const occurredAt = new Date(Math.floor(micros / 1000)).toISOString().replace('Z', `${fraction}Z`);
+    const { traceparent, ...fields } = fieldsOf(event);
+    // A driver may refuse a field that it does not know.
+    return { ...fields, occurredAt, ...(this.traced && { traceparent }) };
   }
 
   aggregateOf(eventId: string): string | undefined {
@@ -80,6 +95,11 @@ export class EventSource {
   /** The ids of the events whose markers are in the text. */
   mentionedIn(text: string): string[] {
     return [...new Set(text.match(MARKERS))].flatMap((marker) => this.byMarker.get(marker) ?? []);
+  }
+
+  /** The same for a message, in which only their ids tell look-alikes apart. */
+  offeredIn(text: string): string[] {
+    return this.mentionedIn(text).filter((id) => !this.lookAlikes.has(id) || text.includes(id));
   }
 
   /** `context` is the rest of the message as text: its key, headers or path. */
@@ -94,9 +114,31 @@ export class EventSource {
     }
     // The id outranks the marker, or one event's payload under another's id would pass.
     const [onlyId] = payloads.length === 1 && ids.size === 1 ? ids : [];
-    return payloads.map(({ marker, canonical: payload }) => {
-      const event = onlyId ?? this.byMarker.get(marker);
-      return { event, payload, carriesId: event !== undefined && ids.has(event) };
+    return payloads.flatMap(({ marker, canonical: payload }) => {
+      const owners = this.byMarker.get(marker) ?? [];
+      const named = onlyId ? [onlyId] : owners.filter((id) => ids.has(id));
+      if (named.length === 0) return { event: owners[0], payload, carriesId: false };
+      return named.map((event): Message => ({ event, payload, carriesId: true }));
     });
   }
+}
+
+/** All that is appended with an event, but for its time. */
+export function fieldsOf({
+  id,
+  aggregate,
+  text,
+  eventType,
+}: TestEvent): Required<Omit<StampedEvent, 'occurredAt'>> {
+  const hex = id.replaceAll('-', '');
+  return {
+    eventId: id,
+    eventType,
+    aggregateType: 'order',
+    aggregateId: aggregate,
+    correlationId: `correlation-${id.slice(-12)}`,
+    idempotencyKey: `key-${hex}`,
+    traceparent: `00-${Array.from(hex).reverse().join('')}-${hex.slice(0, 16)}-01`,
+    payload: text,
+  };
 }

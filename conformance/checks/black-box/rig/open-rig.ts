@@ -1,40 +1,47 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { addressOf } from '../../../brokers/broker';
-import { FaultProxy } from '../../../faults/fault-proxy';
-import type { Terms } from '../../../history/history';
+import { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { SetupError } from '../../../harness/check';
-import type { RunContext } from '../../../harness/suite';
+import { runSqlScript } from '../../../harness/database/sql-script';
+import { TestDatabase } from '../../../harness/database/test-database';
+import type { Terms } from '../../../history/history';
 import { freePort, runProgram, TemporaryDirectory } from '../../../services/local';
-import { createDatabase, postgres } from '../../../services/postgres';
+import { connectPostgres } from '../../../services/postgres';
+import { CleanUps } from '../../../support/clean-ups';
 import { errorMessage } from '../../../support/error-message';
-import { databaseValues, environment, fill, urlThrough, type Values } from '../config/placeholders';
+import { databaseValues, environment, fill, type Values } from '../config/placeholders';
 import type { Settings } from '../config/settings';
-import type { Destination, Observers } from '../destination/destination';
+import { openBrokerReceiver } from '../destination/broker-receiver';
 import { Gate } from '../destination/gate';
 import { HttpSink } from '../destination/http-sink';
-import { driverWriter } from '../writers/driver-writer';
-import { connect, sqlWriter } from '../writers/sql-writer';
+import { Intake } from '../destination/intake';
+import { driverAppender } from '../writers/driver-appender';
+import { sqlAppender } from '../writers/sql-appender';
 import type { Writer } from '../writers/writer';
 import { Writers } from '../writers/writers';
-import { DatabaseControl } from './database-control';
 import { EventSource } from './event-source';
 import { Recorder } from './recorder';
 import { RelayInstance } from './relay-instance';
-import { Rig } from './rig';
+import { Rig, type RigParts } from './rig';
 
-/** Registers something to undo. They are undone in reverse. */
-export type Defer = (undo: () => unknown) => void;
+export type Stage = Pick<RigParts, 'settings' | 'run' | 'scope' | 'pace' | 'another' | 'server'>;
 
-/** A fresh database and destination, with no relay running yet. */
-export async function openRig(settings: Settings, run: RunContext, defer: Defer): Promise<Rig> {
+/** A fresh database and destination, with no relay running yet. It goes on `close`, or with the scope. */
+export async function openRig(stage: Stage, serverUrl: string): Promise<Rig> {
+  const { settings, run, scope } = stage;
   const { append, promises, project, relay } = settings;
+  const cleanUps = new CleanUps();
+  const { defer } = cleanUps;
+  scope.defer(() => cleanUps.run());
+
   const { ordering, orderWithinTransaction, poison = 'blocks-all' } = promises;
   const terms: Terms = { ordering, orderWithinTransaction, poison };
   const recorder = new Recorder(terms);
-  const events = new EventSource(run.seed, ordering === 'global');
-  const observers = { gate: new Gate(), events, recorder };
+  defer(recorder.noteStalls());
+  const events = new EventSource(run.seed, ordering === 'global', settings.traced);
+  const gate = new Gate(recorder);
+  const intake = new Intake(events, recorder, await settings.destination.decoder());
 
   const state = new TemporaryDirectory('black-box');
   defer(() => state.remove());
@@ -42,63 +49,61 @@ export async function openRig(settings: Settings, run: RunContext, defer: Defer)
   const topic = settings.destination.topic ?? runId.replace('_', '-');
   const shared = { runId, topic, stateDirectory: state.path };
 
-  const database = await createDatabase((await run.services.get(postgres)).url);
-  defer(() => database.drop());
-  const timeoutMs = Math.max(relay.startTimeoutMs, promises.recoveryMs);
-  const control = new DatabaseControl(database.url, await connect(database.url, timeoutMs), defer);
+  const database = await TestDatabase.create(serverUrl, scope, defer);
   await setUp(settings, database.url, { ...shared, ...databaseValues(database.url) });
+  const receiver =
+    settings.destination.kind === 'http'
+      ? new HttpSink(gate, intake, defer)
+      : await openBrokerReceiver(run.services, { ...settings.destination, topic }, gate, intake, defer);
 
-  const destination = await openDestination(settings, run, topic, observers, defer);
-  const databaseProxy = async (): Promise<FaultProxy> => {
-    const proxy = await FaultProxy.start(addressOf(database.url, 5432));
+  const routes = { relays: database.url, writers: database.url };
+  const proxyTo = async (url: string): Promise<PostgresProxy> => {
+    const proxy = await PostgresProxy.open(url);
     defer(() => proxy.close());
     return proxy;
   };
+  const ownValues = async (number: number, proxy: PostgresProxy): Promise<Values> => ({
+    ...shared,
+    ...databaseValues(proxy.url),
+    instance: String(Math.abs(number)),
+    freePort: String(await freePort()),
+  });
 
-  // A driver's connection is never cut: whether an application survives that is not the relay's affair.
-  const writerProxy = await databaseProxy();
-  const openWriter = async (): Promise<Writer> =>
-    'sql' in append
-      ? sqlWriter(await connect(urlThrough(writerProxy, database.url), timeoutMs), append.sql, shared)
-      : driverWriter(
-          { ...append.driver, cwd: project.directory, env: { ...environment(shared), ...append.driver.env } },
-          database.url,
-        );
-  const writers = new Writers(openWriter, events, recorder);
-  defer(() => writers.close());
+  const openWriter = async (number: number): Promise<Writer> => {
+    const proxy = await proxyTo(routes.writers);
+    if ('sql' in append) {
+      const timeoutMs = Math.max(relay.startTimeoutMs, promises.recoveryMs);
+      return {
+        number,
+        database: proxy,
+        appender: await sqlAppender(proxy.url, append.sql, shared, timeoutMs),
+      };
+    }
+    const entrance = await receiver.entrance(number);
+    const values = { ...(await ownValues(number, proxy)), ...entrance.values };
+    const options = { ...append.driver, cwd: project.directory, env: environment(values, append.env) };
+    const command = options.command.map((word) => fill(word, values));
+    const appender = await driverAppender({ ...options, command }, proxy.url, promises.recoveryMs);
+    return { number, database: proxy, destination: entrance.proxy, appender };
+  };
+  const writers = new Writers(openWriter, events, recorder, gate);
 
+  const instances: RelayInstance[] = [];
   const createInstance = async (number: number): Promise<RelayInstance> => {
-    const [proxy, entrance] = [await databaseProxy(), await destination.entrance(number)];
+    const [proxy, entrance] = [await proxyTo(routes.relays), await receiver.entrance(number)];
     const stateDirectory = path.join(state.path, `relay-${number}`);
     await mkdir(stateDirectory);
-    const own = { instance: String(number), freePort: String(await freePort()), stateDirectory };
-    const values = {
-      ...shared,
-      ...databaseValues(urlThrough(proxy, database.url)),
-      ...entrance.values,
-      ...own,
-    };
-    const instance = new RelayInstance(
-      number,
-      { database: proxy, destination: entrance.proxy },
-      values,
-      settings,
-      recorder,
-    );
-    defer(() => instance.kill());
-    return instance;
+    const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory };
+    const proxies = { database: proxy, destination: entrance.proxy };
+    return new RelayInstance(number, proxies, values, settings, recorder, scope.faults);
   };
-  return new Rig({
-    ...observers,
-    settings,
-    seed: run.seed,
-    terms,
-    database: control,
-    destination,
-    writers,
-    writerProxy,
-    createInstance,
-  });
+  const close = async (): Promise<void> => {
+    await Promise.all([writers.close(), ...instances.map((instance) => instance.dispose())]);
+    await cleanUps.run();
+  };
+  scope.defer(close);
+  const parts = { gate, intake, events, recorder, terms, database, receiver, writers, routes };
+  return new Rig({ ...stage, ...parts, createInstance, close }, instances);
 }
 
 async function setUp(
@@ -106,10 +111,12 @@ async function setUp(
   databaseUrl: string,
   values: Values,
 ): Promise<void> {
-  // A connection of its own, since a script may change its session's settings.
-  const client = await connect(databaseUrl, relay.startTimeoutMs);
   try {
-    for (const script of setup.sql) await client.query(script);
+    for (const script of setup.scripts) {
+      // A connection of its own, since a script may change its session's settings.
+      const client = await connectPostgres(databaseUrl, { query_timeout: relay.startTimeoutMs });
+      await runSqlScript(client, { ...script, directory: project.directory }).finally(() => client.end());
+    }
     if (!setup.command) return;
     const command = setup.command.map((word) => fill(word, values));
     await runProgram(command, {
@@ -119,19 +126,5 @@ async function setUp(
     });
   } catch (error) {
     throw new SetupError(`${project.configFile}: blackBox.setup failed: ${errorMessage(error)}`);
-  } finally {
-    await client.end();
   }
-}
-
-async function openDestination(
-  settings: Settings,
-  run: RunContext,
-  topic: string,
-  observers: Observers,
-  defer: Defer,
-): Promise<Destination> {
-  if (settings.destination.kind === 'http') return new HttpSink(observers, defer);
-  const { KafkaTopic } = await import('../destination/kafka-topic');
-  return KafkaTopic.open(run.services, topic, settings.destination.partitions, observers, defer);
 }

@@ -3,6 +3,7 @@ import { obligation } from '../../../history/owed';
 
 /** Beyond this, a relay that sends without pause would use up the suite's memory. */
 const SPARE_MESSAGES = 200_000;
+const STALL_MS = 600;
 
 /** Writes the history, and keeps just enough count to know when to stop waiting. */
 export class Recorder {
@@ -13,6 +14,7 @@ export class Recorder {
   flooded = false;
   private readonly deliveries = new Map<string, number>();
   private readonly open = new Map<number, readonly HistoryEvent[]>();
+  private readonly uncommitted = new Set<string>();
   private readonly isOwed: (event: HistoryEvent) => boolean;
   private readonly startedAt = performance.now();
   private lastTx = 0;
@@ -26,21 +28,53 @@ export class Recorder {
     this.entries.push({ at: Math.round(performance.now() - this.startedAt), ...step });
   }
 
-  fault(lane: string, text: string): void {
-    this.record({ type: 'fault', lane, text });
+  /** A fault accounts for one more delivery of each event that it can touch, unless it says otherwise. */
+  fault(lane: string, text: string, { repeats = 1, since }: { repeats?: number; since?: number } = {}): void {
+    this.record({ type: 'fault', lane, text, repeats, since });
+  }
+
+  /** For a fault that lasts. The returned function records its end, and what it accounts for. */
+  lasting(lane: string, text: string): (ending: string, repeats?: number) => void {
+    const since = this.entries.length;
+    this.fault(lane, text);
+    return (ending, repeats) => this.fault(lane, ending, { repeats, since });
+  }
+
+  /** While the suite stands still, so do its proxies, and a claim may run out. Returns a function that stops noting. */
+  noteStalls(): () => void {
+    let [last, since] = [performance.now(), 0];
+    const timer = setInterval(() => {
+      const stalledMs = Math.round(performance.now() - last);
+      if (stalledMs > STALL_MS) this.fault('suite', `stood still for ${stalledMs} ms`, { since });
+      [last, since] = [performance.now(), this.entries.length];
+    }, STALL_MS / 4).unref();
+    return () => clearInterval(timer);
   }
 
   begin(appended: readonly HistoryEvent[]): number {
     const tx = ++this.lastTx;
     const events = appended.map(({ id, aggregate, payload, role }) => ({ id, aggregate, payload, role }));
     this.open.set(tx, events);
+    for (const { id } of events) this.uncommitted.add(id);
     this.allowance += 5 * events.length;
     this.record({ type: 'begin', tx, events });
     return tx;
   }
 
-  end(tx: number, result: TransactionResult): void {
-    this.record({ type: 'end', tx, result });
+  commit(tx: number): void {
+    this.record({ type: 'commit', tx });
+    for (const { id } of this.open.get(tx) ?? []) this.uncommitted.delete(id);
+  }
+
+  /** Whether the event's commit has not been asked for. */
+  isUncommitted(eventId: string): boolean {
+    return this.uncommitted.has(eventId);
+  }
+
+  /** Only the first end of a transaction counts. */
+  end(tx: number, result: TransactionResult, failure?: { error: string; writerKilled?: boolean }): void {
+    if (!this.open.has(tx)) return;
+    this.record({ type: 'end', tx, result, ...failure });
     for (const event of result === 'committed' ? (this.open.get(tx) ?? []) : [])
       if (this.isOwed(event) && !this.deliveries.has(event.id)) this.outstanding.add(event.id);
     this.open.delete(tx);

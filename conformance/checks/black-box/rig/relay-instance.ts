@@ -1,5 +1,7 @@
 import { finished } from 'node:stream/promises';
 import type { FaultProxy } from '../../../faults/fault-proxy';
+import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
+import type { ArmedFault, FaultLedger } from '../../../harness/fault-ledger';
 import { OutputTail } from '../../../services/local/output-tail';
 import { ProcessGroup } from '../../../support/process-group';
 import { resolvesWithin } from '../../../support/waiting';
@@ -25,10 +27,11 @@ export class RelayInstance {
 
   constructor(
     readonly number: number,
-    readonly proxies: { readonly database: FaultProxy; readonly destination: FaultProxy },
+    readonly proxies: { readonly database: PostgresProxy; readonly destination: FaultProxy },
     private readonly values: Values,
     private readonly settings: Settings,
     private readonly recorder: Recorder,
+    private readonly faults: FaultLedger,
   ) {}
 
   get running(): boolean {
@@ -59,31 +62,47 @@ export class RelayInstance {
     });
   }
 
-  pause(): void {
-    this.note('is paused');
-    this.process?.signal('SIGSTOP');
-  }
-
-  resume(): void {
-    this.note('resumes');
-    this.process?.signal('SIGCONT');
+  /** Returns a function that lets it go on. */
+  pause(): () => void {
+    const { process } = this;
+    const ending = this.recorder.lasting(`relay ${this.number}`, 'is paused');
+    this.arm('pause').strike(Number(process?.signal('SIGSTOP') ?? 0));
+    return () => {
+      ending('resumes');
+      process?.signal('SIGCONT');
+    };
   }
 
   async kill(): Promise<void> {
-    await this.release('is killed')?.kill();
+    const process = this.release('is killed');
+    await process?.kill();
+    this.arm('kill').strike(Number(process?.ending === 'was ended by SIGKILL'));
   }
 
   /** Sends the stop signal. Tells how the relay ended, or nothing when it had to be killed. */
   async stop(graceMs: number): Promise<string | undefined> {
     const { stopSignal } = this.settings.relay;
     const process = this.release(`is sent ${stopSignal}`);
+    this.arm('stop').strike(Number(process?.signal(stopSignal) ?? 0));
     if (!process) return undefined;
-    process.signal(stopSignal);
     // A wrapper such as `npm start` may end before the relay does. The output ends with the last of them.
     await resolvesWithin(graceMs, Promise.allSettled([process.ended, finished(process.stdout)]));
     const { ending } = process;
     await process.kill();
     return ending;
+  }
+
+  /** Ends it for good. That is no fault: the check is over, or an operator steps in. */
+  async dispose(): Promise<void> {
+    await this.release('is ended')?.kill();
+  }
+
+  /** A relay that has just exited by itself is out of reach for a moment, so one strike of a kind is enough. */
+  private arm(kind: 'kill' | 'stop' | 'pause'): ArmedFault {
+    return this.faults.arm(kind, `the ${kind} of an instance`, {
+      group: `${kind} an instance`,
+      hint: 'It was not running.',
+    });
   }
 
   private release(text: string): ProcessGroup | undefined {

@@ -1,4 +1,6 @@
-import { demand, SetupError } from '../../../harness/check';
+import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
+import { demand, Mismatch, SetupError } from '../../../harness/check';
+import { excerpt } from '../../../support/excerpt';
 import { AppendFailed } from '../writers/writers';
 import type { TestEvent } from './event-source';
 import type { RelayInstance } from './relay-instance';
@@ -6,44 +8,100 @@ import type { Rig } from './rig';
 
 const PROBE_INTERVAL_MS = 500;
 const SIGNS_OF_LIFE = 3;
+const LEAST_PATIENCE_MS = 10_000;
 
 /** The relay, or the way to append, did not work even with no fault in force. */
 export class DidNotStart extends SetupError {}
+
+/** The relay is plainly up and at work, and nothing comes of it. */
+export class NeverDelivers extends Mismatch {}
+
+/** Tells what the relay has been doing for at least `ms`: polling, listening or streaming. A slow start does none. */
+function watchWork(proxy: PostgresProxy, ms: number): { work(): string | undefined; stop(): void } {
+  const firstSeen = new Map<string, { at: number; count: number }>();
+  let polling: string | undefined;
+  let waitingSince = Infinity;
+  const stop = proxy.intercept({
+    before({ sql }) {
+      const now = performance.now();
+      const seen = firstSeen.get(sql) ?? { at: now, count: 0 };
+      firstSeen.set(sql, seen);
+      if (++seen.count >= 10 && now - seen.at > ms && /\bfrom\b|\bupdate\b/i.test(sql)) polling = sql;
+      if (/^\s*(listen|start_replication)\b/i.test(sql)) waitingSince = Math.min(waitingSince, now);
+      return undefined;
+    },
+  });
+  const work = (): string | undefined => {
+    if (polling) return `kept running "${excerpt(polling.replace(/\s+/g, ' ').trim())}"`;
+    return performance.now() - waitingSince > 2 * ms ? 'listened to the database' : undefined;
+  };
+  return { work, stop };
+}
 
 /**
  * Appends probes until one arrives. They are not owed, because a relay that reads the log sees
  * nothing from before its slot was made.
  */
-export async function warmUp(rig: Rig, instance: RelayInstance): Promise<void> {
-  const { recorder, settings } = rig.parts;
-  const { startTimeoutMs, pollIntervalMs } = settings.relay;
+export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<void> {
+  const { intake, pace, recorder, settings } = rig.parts;
+  const { startTimeoutMs } = settings.relay;
   const failure = (problem: string): DidNotStart =>
     new DidNotStart(
       `${settings.name} did not start: ${problem}. Its log ends:\n${instance.output.text || '(no output)'}`,
     );
   const probes: TestEvent[] = [];
   const arrived = (): boolean => probes.some((probe) => recorder.deliveriesOf(probe) > 0);
-  const deadline = performance.now() + startTimeoutMs;
-  const crashed = (): boolean => instance.crashes.length > 0;
-  while (!arrived()) {
+  const startedAt = performance.now();
+  const crashes = instance.crashes.length;
+  const crashed = (): boolean => instance.crashes.length > crashes && !instance.supervised;
+  const activity = watchWork(instance.proxies.database, Math.max(rig.recoveryMs, LEAST_PATIENCE_MS));
+  const fallback = (): string =>
+    recorder.entries.some((entry) => entry.type === 'refusal' && (entry.from ?? 0) < 0)
+      ? ", although the writer's own send of each was rejected"
+      : '';
+  for (;;) {
+    if (intake.unreadable && !intake.hasRead)
+      throw new DidNotStart(
+        `The suite cannot read the messages of ${settings.name}: ${intake.unreadable}. ` +
+          'Give blackBox.destination.decode a function that turns a message into text.',
+      );
+    if (arrived()) break;
     if (crashed()) {
       await instance.output.final();
       throw failure(`the relay ${String(instance.crashes.at(-1))}`);
     }
     if (recorder.unrecognized >= SIGNS_OF_LIFE) await rig.judge();
-    if (performance.now() > deadline)
+    const waitedMs = Math.round(performance.now() - startedAt);
+    const connected = waitedMs > startTimeoutMs && instance.proxies.database.counts.replyBytes > 0;
+    const work = activity.work() ?? (connected && 'connected to the database');
+    if (work)
+      throw new NeverDelivers({
+        ...(!pace.hasDelivered && { level: 'required' }),
+        expected: 'a running relay to deliver, with no fault in force',
+        observed: `it ${work}, and none of ${probes.length} committed events arrived in ${waitedMs} ms${fallback()}`,
+        fix: "Read the relay's log. See that it reads what the append writes, and sends to the address that the suite gives it.",
+      });
+    if (waitedMs > startTimeoutMs)
       throw failure(`nothing reached the destination within ${startTimeoutMs} ms`);
     try {
-      probes.push(await rig.commit(`probe-${probes.length}`, { role: 'probe' }));
+      probes.push(await rig.commit(`probe-${recorder.entries.length}`, { role: 'probe' }));
     } catch (error) {
       if (!(error instanceof AppendFailed)) throw error;
       throw new DidNotStart(`${settings.project.configFile}: blackBox.append failed: ${error.message}`);
     }
     await rig.until(() => arrived() || crashed(), PROBE_INTERVAL_MS);
   }
-  // Scenarios begin with an idle relay.
+  activity.stop();
+  pace.hasDelivered = true;
   await rig.until(() => probes.slice(-1).every((probe) => recorder.deliveriesOf(probe) > 0), rig.glanceMs);
-  await rig.watchFor(Math.min(pollIntervalMs, 200));
+}
+
+/** Scenarios begin with an idle relay, whose usual pace is known. */
+export async function warmUp(rig: Rig, instance: RelayInstance): Promise<void> {
+  const { pace, settings } = rig.parts;
+  await awaitDelivery(rig, instance);
+  await pace.promptMs(rig);
+  await rig.watchFor('the relay to go idle', Math.min(settings.relay.pollIntervalMs, 200));
 }
 
 export async function awaitConnection(rig: Rig, { number, proxies }: RelayInstance): Promise<void> {
@@ -59,20 +117,25 @@ export async function awaitConnection(rig: Rig, { number, proxies }: RelayInstan
  * the others are paused for one probe at a time, until the newcomer has sent something.
  */
 export async function awaitJoining(rig: Rig, newcomer: RelayInstance): Promise<void> {
-  const { gate, recorder, settings } = rig.parts;
+  const { gate, recorder, scope, settings } = rig.parts;
   await awaitConnection(rig, newcomer);
   if (settings.promises.instances !== 'several') return;
   const others = rig.instances.filter((instance) => instance !== newcomer);
   const sends = gate.watch(({ from }) => from === newcomer.number);
-  const probeAlone = async (): Promise<boolean> => {
-    for (const other of others) other.pause();
+  const joined = scope.faults.arm('circumstance', `work for instance ${newcomer.number}`, {
+    evidence: () => sends.length,
+    hint: 'If only one instance works at a time, promise "standby".',
+  });
+  const { leavesToRelay } = gate;
+  gate.leavesToRelay = true;
+  await rig.awaitFault(joined, async () => {
+    const resumes = others.map((other) => other.pause());
     // The append may be waiting for a lock of theirs, so it is awaited only once they have resumed.
     const appended = rig.commit(`probe-${recorder.entries.length}`, { role: 'probe' });
     const resumed = rig
-      .until(() => sends.length > 0, rig.glanceMs)
-      .finally(() => others.forEach((other) => other.resume()));
-    return (await Promise.all([resumed, appended]))[0];
-  };
-  const hint = 'If only one instance works at a time, promise "standby".';
-  await rig.awaitFault(`instance ${newcomer.number} took no work`, probeAlone, hint);
+      .until(() => joined.struck, rig.glanceMs)
+      .finally(() => resumes.forEach((resume) => resume()));
+    await Promise.all([resumed, appended]);
+  });
+  gate.leavesToRelay = leavesToRelay;
 }

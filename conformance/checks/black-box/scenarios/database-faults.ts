@@ -1,100 +1,120 @@
-import type { WriteFaults } from '../../../faults/database-writes';
 import { demand } from '../../../harness/check';
+import type { WriteFaults, WriteRule } from '../../../harness/database/write-faults';
 import { encodingOf } from '../../../harness/encoding-of';
+import { impose } from '../../../harness/wire-faults';
 import type { TestEvent } from '../rig/event-source';
 import type { Rig } from '../rig/rig';
-import { marks, type Scenario } from './scenario';
+import { demandReadableWire, marks, type BlackBoxCheck } from './check';
+import { terminateSessions } from './steps';
 
-function awaitWrite(rig: Rig, faults: WriteFaults): Promise<void> {
+/** Arms a write fault, and returns once a write that `provoke` sets off has met it. */
+async function meetWrite(
+  rig: Rig,
+  faults: WriteFaults,
+  action: 'refuse' | 'stall',
+  rule: WriteRule,
+  provoke: () => void,
+): Promise<void> {
   const hint = 'If the relay writes nothing to the database, set blackBox.relay.marksRows to false.';
-  return rig.awaitFault('the relay made no write', async () => (await faults.fired()) > 0, hint);
+  const fault = await faults[action](
+    rule,
+    `the ${action === 'refuse' ? 'refusal' : 'stall'} of a write by the relay`,
+    { hint },
+  );
+  provoke();
+  await rig.awaitFault(fault, () => faults.fired());
 }
 
-/** Lets a send succeed, and from then on fails every write. */
+/** Lets a send succeed, and from then on fails every write. `lift` says how many repeats that accounts for. */
 async function failMarks(
   rig: Rig,
   beforeFault?: () => void,
-): Promise<{ faults: WriteFaults; event: TestEvent }> {
-  const faults = await rig.parts.database.writeFaults();
+): Promise<{ event: TestEvent; lift: () => Promise<number> }> {
+  const { database, recorder, settings } = rig.parts;
+  const faults = await database.writeFaults();
   await rig.start();
   const hold = await rig.commitAndHold('a');
-  await rig.watchFor(100); // What the relay logs as it sends is not the error's doing.
+  await rig.watchFor('what the relay logs as it sends', 100);
   beforeFault?.();
-  await faults.refuse({ moments: ['statement'], quoteRow: true });
-  rig.parts.recorder.fault('database', 'refuses writes');
-  hold.release();
-  await awaitWrite(rig, faults);
-  return { faults, event: hold.event };
+  const startedAt = performance.now();
+  const ending = recorder.lasting('database', 'refuses writes');
+  await meetWrite(rig, faults, 'refuse', { moments: ['statement'], quoteRow: true }, () => hold.release());
+  const lift = async (): Promise<number> => {
+    await faults.lift();
+    const repeats = 4 + 2 * Math.ceil((performance.now() - startedAt) / settings.relay.pollIntervalMs);
+    ending('accepts writes again', repeats);
+    return repeats;
+  };
+  return { event: hold.event, lift };
 }
 
-export const pollError: Scenario = {
+/** Not a BEGIN, a setting or a pool's test of its connection. */
+const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
+
+export const pollError: BlackBoxCheck = {
   id: 'black-box/poll-error',
   level: 'hardening',
   rule: 'After one failed poll, later events arrive with no restart.',
   remedy: 'Catch errors inside the poll loop, and schedule the next poll whatever the last one did.',
   async run(rig) {
-    const { database, events, recorder, writers } = rig.parts;
-    await rig.start();
-    if ((await database.terminateLogReaders()) > 0) recorder.fault('database', 'ends the replication stream');
-    else {
-      // The commit lands just ahead of the lock, and wakes a relay that polls only when notified.
-      const waking = await writers.begin([events.create('waking')]);
-      const lock = await database.lockTables();
-      await waking.end('commit');
-      await rig.awaitFault('the relay made no query', async () => (await lock.cancelWaiting()) > 0);
-      recorder.fault('database', 'cancels a query of the relay');
-      await lock.release();
+    const { recorder, scope } = rig.parts;
+    const { database } = (await rig.start()).proxies;
+    demandReadableWire(rig);
+    const streams = database.terminate((session) => session?.replicates ?? false);
+    if (streams > 0) {
+      scope.faults.arm('terminate', 'the end of the replication stream').strike(streams);
+      recorder.fault('database', 'ends the replication stream');
+    } else {
+      const fault = scope.faults.arm('fail-query', 'the failure of a poll');
+      const stop = database.intercept({
+        before: ({ sql }) => (!fault.struck && READS_A_TABLE.test(sql) ? 'error' : undefined),
+        after: (_trip, { injected }) => void fault.strike(Number(injected)),
+      });
+      // This wakes a relay that polls only when notified.
+      await rig.commit('waking');
+      await rig.awaitFault(fault);
+      stop();
+      recorder.fault('database', 'fails a query of the relay');
     }
     await rig.commit('after');
     return rig.concludeAlive('a failed poll');
   },
 };
 
-export const droppedConnections: Scenario = {
+export const droppedConnections: BlackBoxCheck = {
   id: 'black-box/dropped-connections',
   level: 'hardening',
   rule: 'The relay survives the loss of its database connections, idle or mid-send, and delivers.',
   remedy: 'Handle errors on idle and checked-out connections, and reconnect.',
   async run(rig) {
-    const { database, recorder, writers } = rig.parts;
-    await rig.start();
-    await writers.disconnect();
-    await rig.awaitFault(
-      'the relay had no connection',
-      async () => (await database.terminateConnections()) > 0,
-    );
-    recorder.fault('database', 'terminates idle connections');
+    const relay = await rig.start();
+    await terminateSessions(rig, relay, 'idle');
     const hold = await rig.commitAndHold('a');
-    await writers.disconnect();
-    recorder.fault('database', `terminates ${await database.terminateConnections()} connections mid-send`);
-    await rig.watchFor(200);
+    await terminateSessions(rig, relay, 'mid-send');
+    await rig.watchFor('an exit', 200);
     hold.release();
     await rig.commit('b');
     return rig.concludeAlive('its database connections');
   },
 };
 
-export const failingMarks: Scenario = {
+export const failingMarks: BlackBoxCheck = {
   id: 'black-box/failing-marks',
   level: 'hardening',
   rule: 'While marks fail for ten poll periods, duplicates stay bounded, and afterwards the outbox drains.',
   remedy: 'Wait at least one poll period after a pass that failed.',
   needs: [marks],
   async run(rig) {
-    const { recorder, settings, terms } = rig.parts;
-    const { pollIntervalMs } = settings.relay;
-    let startedAt = 0;
-    const { faults } = await failMarks(rig, () => (startedAt = performance.now()));
-    await rig.watchFor(Math.max(10 * pollIntervalMs, 1_000));
-    await faults.lift();
-    recorder.fault('database', 'accepts writes again');
-    terms.maxDeliveries = 5 + 2 * Math.ceil((performance.now() - startedAt) / pollIntervalMs);
+    const { settings, terms } = rig.parts;
+    const { lift } = await failMarks(rig);
+    await rig.watchFor('resends without pause', Math.max(10 * settings.relay.pollIntervalMs, 1_000));
+    terms.maxDeliveries = 1 + (await lift());
     await rig.commit('a');
     return rig.conclude();
   },
 };
 
-export const payloadInLogs: Scenario = {
+export const payloadInLogs: BlackBoxCheck = {
   id: 'black-box/payload-in-logs',
   level: 'hardening',
   rule: "A database error that quotes the row does not put the payload in the relay's log.",
@@ -103,44 +123,46 @@ export const payloadInLogs: Scenario = {
   async run(rig) {
     let output = '';
     const listen = (text: string): void => void (output = (output + text).slice(0, 8_000_000));
-    const { faults, event } = await failMarks(rig, () =>
+    const { lift, event } = await failMarks(rig, () =>
       rig.instances.forEach((relay) => (relay.onOutput = listen)),
     );
-    await rig.until(() => output.includes(event.marker), 2 * rig.glanceMs);
+    await rig.watchFor('the payload in the log', 2 * rig.glanceMs, () => output.includes(event.marker));
     const encoding = encodingOf(event.marker, output);
     demand(
       !encoding,
       'no payload in the log',
       `the log holds the payload's marker, ${event.marker}, as ${String(encoding)}`,
     );
-    await faults.lift();
+    await lift();
     return rig.conclude(`${output.length} characters of log searched`);
   },
 };
 
-export const lostCommitReply: Scenario = {
+export const lostCommitReply: BlackBoxCheck = {
   id: 'black-box/lost-commit-reply',
   level: 'hardening',
   rule: "Nothing is lost or stuck when one of the relay's writes commits and its reply is lost.",
   remedy: 'Treat a write whose reply is lost as perhaps done. Let claims expire.',
   needs: [marks],
   async run(rig) {
-    const { database, recorder } = rig.parts;
+    const { database, recorder, scope } = rig.parts;
     const faults = await database.writeFaults();
     const relay = await rig.start();
     const loseNextReply = async (provoke: () => void): Promise<void> => {
-      await faults.stall({ moments: ['commit'] });
-      provoke();
-      await awaitWrite(rig, faults);
-      const dropped = relay.proxies.database.dropReplies();
-      await faults.lift();
-      await rig.awaitFault(
-        'no reply was dropped',
-        async () => dropped.bytes > 0 && (await faults.waitingConnections()) === 0,
+      const ending = recorder.lasting('database', 'stalls a commit');
+      await meetWrite(rig, faults, 'stall', { moments: ['commit'] }, provoke);
+      const dropped = impose(
+        scope,
+        relay.proxies.database,
+        'drop-replies',
+        'the loss of the reply to a commit',
       );
+      await faults.lift();
+      await rig.awaitFault(dropped);
+      await rig.until(async () => (await database.waitingConnections()) === 0);
       relay.proxies.database.cut();
       relay.proxies.database.restore();
-      recorder.fault('database', 'commits a write, and the reply is lost');
+      ending('commits a write, and the reply is lost');
       await rig.commit('a');
       await rig.drain();
     };

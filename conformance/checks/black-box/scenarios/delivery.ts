@@ -1,4 +1,6 @@
-import { times, type Scenario } from './scenario';
+import { times } from '../../../support/times';
+import type { BlackBoxCheck } from './check';
+import { startWithWriters } from './steps';
 
 /** Ordinary data that templating, tidying and reviving code tends to alter. */
 const EASILY_ALTERED = JSON.stringify({
@@ -16,16 +18,16 @@ const EASILY_ALTERED = JSON.stringify({
 /** Past a 64 KiB column or buffer, with characters of several bytes across any boundary. */
 const LONG_TEXT = JSON.stringify('注文 and 🧾 and more '.repeat(4_000));
 
-export const deliversCommitted: Scenario = {
+export const deliversCommitted: BlackBoxCheck = {
   id: 'black-box/delivers-committed',
   level: 'required',
   rule: 'Every committed event arrives with its own payload, and a rolled-back one never does.',
   remedy: "Append in the caller's transaction, and send only what the database shows as committed.",
   async run(rig) {
     const { events, writers } = rig.parts;
-    await rig.start();
+    await startWithWriters(rig);
     const doomed = await writers.begin([events.create('doomed')]);
-    await rig.watchFor();
+    await rig.watchFor('a send of an open transaction');
     await doomed.end('rollback');
     await writers.write([events.create('a')], 'rollback');
     await writers.write(times(6, (index) => events.create(index < 3 ? 'a' : `b-${index}`)));
@@ -34,7 +36,7 @@ export const deliversCommitted: Scenario = {
   },
 };
 
-export const lateCommit: Scenario = {
+export const lateCommit: BlackBoxCheck = {
   id: 'black-box/late-commit',
   level: 'required',
   rule: 'An event whose transaction commits after a later one still arrives, and one that rolls back stalls nothing.',
@@ -42,7 +44,7 @@ export const lateCommit: Scenario = {
     'Do not move a cursor past ids or timestamps that open transactions may still fill. Mark rows, or read the log.',
   async run(rig) {
     const { events, writers, recorder } = rig.parts;
-    await rig.start();
+    await startWithWriters(rig);
     await writers.prepare(2);
     let overtaken = 0;
     for (const end of ['commit', 'rollback'] as const) {
@@ -64,13 +66,13 @@ export const lateCommit: Scenario = {
 
 const BURST = { connections: 12, transactions: 25 };
 
-export const burst: Scenario = {
+export const burst: BlackBoxCheck = {
   id: 'black-box/burst',
   level: 'required',
   rule: 'Every event of a burst from many connections arrives.',
   remedy: 'Treat a notification as a hint to look, and read until nothing is left.',
   async run(rig) {
-    await rig.start();
+    await startWithWriters(rig);
     await rig.parts.writers.prepare(BURST.connections);
     await Promise.all(
       times(BURST.connections, async (connection) => {
@@ -82,7 +84,7 @@ export const burst: Scenario = {
   },
 };
 
-export const crashMidSend: Scenario = {
+export const crashMidSend: BlackBoxCheck = {
   id: 'black-box/crash-mid-send',
   level: 'required',
   rule: 'An event arrives although the relay was killed or stopped while sending it.',
@@ -90,7 +92,7 @@ export const crashMidSend: Scenario = {
   async run(rig) {
     const relay = await rig.start();
     const hold = await rig.commitAndHold('a');
-    await rig.watchFor(); // Time for a relay that does not wait for the answer to mark the event.
+    await rig.watchFor('a mark ahead of the answer');
     await relay.kill();
     hold.release('reject');
     await rig.commit('while-down');
@@ -99,7 +101,7 @@ export const crashMidSend: Scenario = {
     // Shutdown has code of its own, which may settle a send that did not succeed.
     const last = await rig.commitAndHold('b');
     const stopping = relay.stop(rig.recoveryMs);
-    await rig.watchFor();
+    await rig.watchFor('the shutdown to get under way');
     last.release('reject');
     await stopping;
     relay.start();
@@ -107,13 +109,13 @@ export const crashMidSend: Scenario = {
   },
 };
 
-export const exactJson: Scenario = {
+export const exactJson: BlackBoxCheck = {
   id: 'black-box/exact-json',
   level: 'hardening',
   rule: 'Long numbers keep their digits, nulls and empty values keep their keys, and a long text stays whole.',
   remedy: 'Carry the payload as text of any length, and never parse it into doubles.',
   async run(rig) {
-    await rig.start();
+    await startWithWriters(rig);
     await rig.commit('a', { content: '{"integer":9007199254740993,"decimal":1234567890.123456789012345}' });
     await rig.commit('b', { content: '{"none":null,"nested":{"none":null,"list":[null]}}' });
     await rig.commit('c', { content: '{"list":[],"object":{}}' });

@@ -1,7 +1,9 @@
-import { demand } from '../../../harness/check';
+import { demand, demandNone, Mismatch } from '../../../harness/check';
+import { impose } from '../../../harness/wire-faults';
+import { times } from '../../../support/times';
 import { carrying, type Verdict } from '../destination/gate';
 import type { Rig } from '../rig/rig';
-import { httpSink, poisonPolicy, separateRequests, times, type Scenario } from './scenario';
+import { httpSink, outages, poisonPolicy, separateRequests, type BlackBoxCheck } from './check';
 
 const OUTAGE_MS = 3_000;
 const MAX_PADDED_POISON = 100;
@@ -14,7 +16,7 @@ async function failOnce(rig: Rig, aggregate: string, verdict: Verdict): Promise<
   await rig.drain();
 }
 
-export const failedSend: Scenario = {
+export const failedSend: BlackBoxCheck = {
   id: 'black-box/failed-send',
   level: 'required',
   rule: 'An event arrives although its first send was rejected, cut off, or never acknowledged.',
@@ -30,51 +32,82 @@ export const failedSend: Scenario = {
   },
 };
 
-export const timedOutSend: Scenario = {
+export const timedOutSend: BlackBoxCheck = {
   id: 'black-box/timed-out-send',
   level: 'required',
   rule: 'An event arrives although the relay gave up waiting for the answer to its first send.',
   remedy: 'Treat a send that timed out as failed, and retry it.',
   needs: [separateRequests],
   async run(rig) {
-    const { events, gate, recorder, writers } = rig.parts;
-    await rig.start();
+    const { events, gate, recorder, scope, writers } = rig.parts;
+    const { destination } = (await rig.start()).proxies;
     const event = events.create('a');
     const sends = gate.watch(carrying(event));
-    const first = gate.hold((send) => send === sends[0]);
+    const first = rig.hold((send) => send === sends[0]);
     await writers.write([event]);
-    await rig.awaitSend(first.sends);
+    await rig.awaitFault(first.fault);
     recorder.fault('destination', 'leaves a send unanswered');
     const patienceMs = Math.round(rig.recoveryMs / 2);
-    const resent = await rig.until(() => sends.length > 1, patienceMs);
+    const hungUp = destination.hangUps;
+    const gaveUp = (): boolean => sends.length > 1 || destination.hangUps > hungUp;
+    await rig.watchFor('a time-out', patienceMs, () => sends.length > 1);
+    const timedOut = gaveUp();
+    scope.faults.arm('circumstance', "the relay's time-out", {
+      evidence: () => timedOut,
+      leftOutSince: `the relay did not give up on a send in ${patienceMs} ms`,
+    });
     first.release('drop');
-    return rig.conclude(
-      resent ? 'the relay sent it again unasked' : `no time-out showed in ${patienceMs} ms`,
-    );
+    return rig.conclude();
   },
 };
 
-export const shortOutage: Scenario = {
+export const shortOutage: BlackBoxCheck = {
   id: 'black-box/short-outage',
   level: 'hardening',
   rule: 'After the destination is cut off for three seconds, every event arrives with no manual replay.',
   remedy: 'Back off between attempts, and allow enough of them to outlast an outage.',
   async run(rig) {
-    const { recorder } = rig.parts;
+    const { recorder, scope } = rig.parts;
     const { destination } = (await rig.start()).proxies;
-    const cut = destination.cut();
-    const severed = cut.connections;
-    recorder.fault('destination', 'is cut off');
+    const { effect } = impose(scope, destination, 'cut', 'the cut of the destination');
+    const severed = effect.connections;
+    const ending = recorder.lasting('destination', 'is cut off');
     for (let index = 0; index < 5; index++) await rig.commit(`outage-${index % 3}`);
-    await rig.awaitFault('the relay never tried to connect', () => cut.connections > severed);
-    await rig.watchFor(OUTAGE_MS);
+    const evidence = (): number => effect.connections - severed;
+    await rig.awaitFault(scope.faults.arm('cut', 'the refusal of a connection', { evidence }));
+    await rig.watchFor('the outage to use up attempts', OUTAGE_MS);
     destination.restore();
-    recorder.fault('destination', 'is back');
-    return rig.conclude(`${cut.connections - severed} connections refused`);
+    ending('is back');
+    return rig.conclude(`${evidence()} connections refused`);
   },
 };
 
-export const hostileErrorText: Scenario = {
+export const longOutage: BlackBoxCheck = {
+  id: 'black-box/long-outage',
+  level: 'hardening',
+  excusable: true,
+  rule: 'After the destination has refused every send for the promised outage, every event arrives with no manual replay.',
+  remedy:
+    'Spend no attempt while a circuit breaker is open, and let backoff and attempts outlast promises.outageMs.',
+  needs: [outages],
+  async run(rig) {
+    const { gate, scope, settings } = rig.parts;
+    await rig.start();
+    const fault = scope.faults.arm('fail-send', 'the refusal of every send');
+    const restore = gate.add(() => (fault.strike(), 'reject'));
+    // Enough failures in a row to open a breaker, and then events that meet it open.
+    for (let index = 0; index < 12; index++) await rig.commit(`outage-${index % 8}`);
+    await rig.awaitFault(fault);
+    for (let part = 0; part < 4; part++) {
+      await rig.watchFor('the outage to use up attempts', settings.promises.outageMs / 4);
+      await rig.commit(`during-${part}`);
+    }
+    restore();
+    return rig.conclude(`${fault.strikes} sends refused`);
+  },
+};
+
+export const hostileErrorText: BlackBoxCheck = {
   id: 'black-box/hostile-error-text',
   level: 'hardening',
   rule: 'An event is retried after a rejection whose text holds a NUL or a lone surrogate, or is a megabyte long.',
@@ -88,13 +121,13 @@ export const hostileErrorText: Scenario = {
   },
 };
 
-export const timeZones: Scenario = {
+export const timeZones: BlackBoxCheck = {
   id: 'black-box/time-zones',
   level: 'hardening',
   rule: 'A failed event is retried in time when the process and the database are in opposite time zones.',
   remedy: 'Use timestamptz, and take every time from one clock.',
   async run(rig) {
-    const { database, writers } = rig.parts;
+    const { database, gate, writers } = rig.parts;
     const [east, west] = ['Pacific/Kiritimati', 'Pacific/Pago_Pago'];
     const relay = await rig.start();
     for (const [databaseZone, processZone] of [
@@ -103,23 +136,33 @@ export const timeZones: Scenario = {
     ] as const) {
       await relay.stop(rig.recoveryMs);
       await writers.disconnect();
-      await database.setTimeZone(databaseZone);
+      await database.setDefault('timezone', databaseZone);
       relay.extraEnv = { TZ: processZone };
       relay.start();
-      await failOnce(rig, processZone.toLowerCase().replace('/', '-'), 'reject');
+      const sends = gate.watch(() => true);
+      await failOnce(rig, processZone.toLowerCase().replace('/', '-'), 'reject').catch((error: unknown) => {
+        if (!(error instanceof Mismatch)) throw error;
+        const parties =
+          sends.length > 0
+            ? `the relay's process (${processZone}) and the database (${databaseZone}) disagree on when a retry is due`
+            : `the append, whose database session is in ${databaseZone}, and the relay's process (${processZone}) disagree on when an event is due`;
+        demandNone(
+          error.findings.map((finding) => ({ ...finding, observed: `${finding.observed}: ${parties}` })),
+        );
+      });
     }
     return rig.conclude();
   },
 };
 
-export const poison: Scenario = {
+export const poison: BlackBoxCheck = {
   id: 'black-box/poison',
   level: 'hardening',
   rule: 'A batch of messages that always fail holds back no more than is promised, and their retries are paced.',
   remedy: 'Give each failed event a time for its next attempt, and leave it out of batches until then.',
   needs: [poisonPolicy],
   async run(rig) {
-    const { destination, events, gate, recorder, settings, terms, writers } = rig.parts;
+    const { receiver, events, gate, recorder, scope, settings, terms, writers } = rig.parts;
     const relay = await rig.start();
     const padded = settings.destination.kind === 'kafka';
     const fullBatch = padded
@@ -130,15 +173,18 @@ export const poison: Scenario = {
       events.create(`poisoned-${index}`, { role: 'poison', padded }),
     );
     const attempts = gate.watch(carrying(first));
-    const accept = await destination.refuse(new Set([first, ...rest].map(({ id }) => id)));
-    recorder.fault('destination', `refuses ${rest.length + 1} events for good`);
+    const accept = await receiver.refuse(new Set([first, ...rest].map(({ id }) => id)));
+    const evidence = (): boolean => attempts.length > 0 && (accepted || recorder.deliveriesOf(first) === 0);
+    let accepted = false;
+    const fault = scope.faults.arm('fail-send', 'the refusal of poison', { evidence });
+    const ending = recorder.lasting('destination', `refuses ${rest.length + 1} events for good`);
     const startedAt = performance.now();
     await writers.write([first, ...rest]);
-    await rig.awaitSend(attempts);
+    await rig.awaitFault(fault);
     await rig.commit('poisoned');
     await rig.commit('healthy');
     if (terms.poison !== 'blocks-all') await rig.drain();
-    await rig.watchFor(2 * rig.glanceMs);
+    await rig.watchFor('retries without pause', 2 * rig.glanceMs);
     const elapsedMs = Math.round(performance.now() - startedAt);
     const allowed = 10 + 2 * Math.ceil(elapsedMs / settings.relay.pollIntervalMs);
     demand(
@@ -146,9 +192,12 @@ export const poison: Scenario = {
       `paced retries, at most ${allowed} in ${elapsedMs} ms`,
       `${attempts.length} sends of one event`,
     );
+    accepted = fault.struck;
+    // A batch that fails as a whole may repeat the good events in it.
+    ending('has refused them', attempts.length);
     if (terms.poison === 'blocks-all') {
       // An operator mends the cause, and restarts a relay that may have stopped for good.
-      await relay.kill();
+      await relay.dispose();
       await accept();
       relay.start();
     }

@@ -1,4 +1,6 @@
 import { randomRun } from '../random-run/random-run';
+import { sweepCheck } from '../sweep/sweep';
+import { largeBacklog, serverTimeLimits, slowBacklog } from './backlogs';
 import {
   droppedConnections,
   failingMarks,
@@ -10,17 +12,30 @@ import { burst, crashMidSend, deliversCommitted, exactJson, lateCommit } from '.
 import {
   failedSend,
   hostileErrorText,
+  longOutage,
   poison,
   shortOutage,
   timedOutSend,
   timeZones,
 } from './destination-faults';
-import { batchLease, competingInstances, hungSend, staleWrite } from './instances';
+import { lookAlikes, oldRows, unknownEventType } from './events';
+import { databaseCrash, databaseRestore, readOnlySessions, silentLink } from './failover';
+import { idleSlot, transactionPooler } from './hosting';
+import {
+  batchLease,
+  competingInstances,
+  hungSend,
+  lostSessions,
+  selfOvertake,
+  staleWrite,
+} from './instances';
+import { metadata } from './metadata';
 import { orderAfterRetry, orderBehindSlowSend, orderOfCloseTimestamps } from './order';
-import type { Scenario } from './scenario';
+import type { BlackBoxCheck } from './check';
 import { gracefulShutdown } from './shutdown';
+import { writerSends, writersMeet } from './writers';
 
-export const SCENARIOS: readonly Scenario[] = [
+export const SCENARIOS: readonly BlackBoxCheck[] = [
   deliversCommitted,
   lateCommit,
   burst,
@@ -46,4 +61,23 @@ export const SCENARIOS: readonly Scenario[] = [
   hungSend,
   batchLease,
   staleWrite,
+  sweepCheck,
+  writerSends,
+  writersMeet,
+  lostSessions,
+  selfOvertake,
+  slowBacklog,
+  serverTimeLimits,
+  longOutage,
+  largeBacklog,
+  oldRows,
+  lookAlikes,
+  unknownEventType,
+  metadata,
+  readOnlySessions,
+  silentLink,
+  databaseCrash,
+  databaseRestore,
+  transactionPooler,
+  idleSlot,
 ];

@@ -1,15 +1,17 @@
 import { short } from '../../../history/anomaly';
-import { demand } from '../../../harness/check';
-import { carrying, type Hold, type Send } from '../destination/gate';
+import { demand, type Observation } from '../../../harness/check';
+import { times } from '../../../support/times';
+import { carrying, type Offer } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
-import type { Rig } from '../rig/rig';
+import type { HeldSends, Rig } from '../rig/rig';
 import { awaitConnection } from '../rig/warm-up';
-import { independentAggregates, sharedWork, times, twoInstances, type Scenario } from './scenario';
+import { independentAggregates, sharedWork, twoInstances, type BlackBoxCheck } from './check';
+import { terminateSessions } from './steps';
 
 /** While a send is unanswered, every other instance gets to look at the same rows. */
-async function letOthersLook(rig: Rig, hold: Hold): Promise<void> {
-  await rig.awaitSend(hold.sends);
-  await rig.watchFor(1.5 * rig.parts.settings.relay.pollIntervalMs + 100);
+async function letOthersLook(rig: Rig, hold: HeldSends): Promise<void> {
+  await rig.awaitFault(hold.fault);
+  await rig.watchFor('a second sender', 1.5 * rig.parts.settings.relay.pollIntervalMs + 100);
   hold.release();
   await rig.drain();
 }
@@ -19,7 +21,7 @@ async function raceForSecondSend(rig: Rig, row: 'failed' | 'abandoned'): Promise
   const first = await rig.commitAndHold(row);
   const sender = rig.instances.find(({ number }) => number === first.sends[0]?.from);
   if (row === 'abandoned') await sender?.kill();
-  const second = rig.parts.gate.hold(carrying(first.event));
+  const second = rig.hold(carrying(first.event));
   first.release('reject');
   sender?.start();
   await letOthersLook(rig, second);
@@ -31,46 +33,51 @@ async function raceForSecondSend(rig: Rig, row: 'failed' | 'abandoned'): Promise
   );
 }
 
-export const competingInstances: Scenario = {
+/** Has three instances race for new, failed and abandoned events. */
+export async function race(rig: Rig): Promise<Observation> {
+  const { events, terms, writers } = rig.parts;
+  await rig.scaleTo(3);
+  terms.maxDeliveries = 1;
+  for (let round = 0; round < 3; round++) {
+    const hold = rig.hold(() => true);
+    await writers.write(times(10, (index) => events.create(`race-${round}-${index}`)));
+    await letOthersLook(rig, hold);
+  }
+  await rig.conclude();
+  delete terms.maxDeliveries; // After a fault, a relay may replay what it has already sent.
+  await raceForSecondSend(rig, 'failed');
+  await raceForSecondSend(rig, 'abandoned');
+  return rig.conclude();
+}
+
+export const competingInstances: BlackBoxCheck = {
   id: 'black-box/competing-instances',
   level: 'required',
   rule: 'When three instances race for new, failed and abandoned events, one of them sends each.',
   remedy: 'Lock or claim a row in one atomic statement before each send, retries and reclaims included.',
   needs: [twoInstances],
   async run(rig) {
-    const { events, gate, terms, writers } = rig.parts;
     await rig.start();
-    await rig.scaleTo(3);
-    terms.maxDeliveries = 1;
-    for (let round = 0; round < 3; round++) {
-      const hold = gate.hold(() => true);
-      await writers.write(times(10, (index) => events.create(`race-${round}-${index}`)));
-      await letOthersLook(rig, hold);
-    }
-    await rig.conclude();
-    delete terms.maxDeliveries; // After a fault, a relay may replay what it has already sent.
-    await raceForSecondSend(rig, 'failed');
-    await raceForSecondSend(rig, 'abandoned');
-    return rig.conclude();
+    return race(rig);
   },
 };
 
-export const hungSend: Scenario = {
+export const hungSend: BlackBoxCheck = {
   id: 'black-box/hung-send',
   level: 'hardening',
   rule: 'While one send is never answered, other aggregates move.',
   remedy: 'Commit the claim before sending, or skip locked rows, so that other instances need not wait.',
   needs: [sharedWork, independentAggregates],
   async run(rig) {
-    const { events, gate, recorder, writers } = rig.parts;
+    const { events, recorder, writers } = rig.parts;
     await rig.start();
     await rig.scaleTo(2);
     const stuck = events.create('hung');
     // Only one instance hangs. The other may rightly take the event over, and must stay free.
     let sender: number | undefined;
-    const hung = gate.hold((send) => carrying(stuck)(send) && send.from === (sender ??= send.from));
+    const hung = rig.hold((send) => carrying(stuck)(send) && send.from === (sender ??= send.from));
     await writers.write([stuck]);
-    await rig.awaitSend(hung.sends);
+    await rig.awaitFault(hung.fault);
     recorder.fault('destination', `never answers relay ${String(sender)} about ${short(stuck.id)}`);
     // Several, since instances may divide the aggregates between them.
     const others = times(12, (index) => events.create(`other-${index}`));
@@ -87,24 +94,29 @@ export const hungSend: Scenario = {
 };
 
 /** Holds the first instance's sends until a second has delivered the events, if it ever does. */
-async function takeOver(rig: Rig, count: number): Promise<{ hold: Hold; taken: TestEvent[] }> {
-  const { events, gate, recorder, writers } = rig.parts;
+async function takeOver(rig: Rig, count: number): Promise<{ hold: HeldSends; taken: TestEvent[] }> {
+  const { events, recorder, scope, writers } = rig.parts;
   await rig.start();
-  const hold = gate.hold(({ from }) => from === 1);
+  const hold = rig.hold(({ from }) => from === 1);
   const batch = times(count, (index) => events.create(`claimed-${index}`));
   await writers.write(batch);
-  await rig.awaitSend(hold.sends);
+  await rig.awaitFault(hold.fault);
   recorder.fault('destination', 'holds the sends of relay 1');
   await awaitConnection(rig, await rig.launch());
   await rig.until(() => recorder.outstanding.size === 0);
-  await rig.watchFor(); // The second instance's marks.
-  return { hold, taken: batch.filter((event) => recorder.deliveriesOf(event) > 0) };
+  const taken = batch.filter((event) => recorder.deliveriesOf(event) > 0);
+  scope.faults.arm('circumstance', 'the takeover of a claim', {
+    evidence: () => taken.length,
+    leftOutSince: `no claim was taken over in ${rig.recoveryMs} ms, as with a relay that has no lease`,
+  });
+  await rig.watchFor("the second instance's marks");
+  return { hold, taken };
 }
 
-const holdsAny = (events: readonly TestEvent[], send: Send): boolean =>
+const holdsAny = (events: readonly TestEvent[], send: Offer): boolean =>
   events.some(({ id }) => send.events.includes(id));
 
-export const batchLease: Scenario = {
+export const batchLease: BlackBoxCheck = {
   id: 'black-box/batch-lease',
   level: 'hardening',
   rule: 'An instance starts no send for an event that another has taken over and delivered.',
@@ -115,7 +127,7 @@ export const batchLease: Scenario = {
     const unsent = taken.filter((event) => !hold.sends.some((send) => holdsAny([event], send)));
     const stale = rig.parts.gate.watch((send) => send.from === 1 && holdsAny(unsent, send));
     hold.release();
-    await rig.until(() => stale.length > 0, 3 * rig.glanceMs);
+    await rig.watchFor('a send on a lost claim', 3 * rig.glanceMs, () => stale.length > 0);
     demand(
       stale.length === 0,
       'no send on a claim that was taken over',
@@ -125,7 +137,7 @@ export const batchLease: Scenario = {
   },
 };
 
-export const staleWrite: Scenario = {
+export const staleWrite: BlackBoxCheck = {
   id: 'black-box/stale-write',
   level: 'hardening',
   rule: 'An instance that has lost its claim does not bring a delivered event back.',
@@ -138,13 +150,81 @@ export const staleWrite: Scenario = {
     const repeats = gate.hold((send) => send.from === 1 && holdsAny(taken, send));
     const revived = gate.watch((send) => send.from === 2 && holdsAny(taken, send));
     hold.release('reject');
-    if (taken.length > 0) await rig.until(() => revived.length > 0);
+    if (taken.length > 0)
+      await rig.watchFor('the event to come back', rig.recoveryMs, () => revived.length > 0);
     demand(
       revived.length === 0,
       "relay 2's finished work to stand",
       'after the old send of relay 1 failed, the delivered event was claimed and sent again',
     );
     repeats.release();
-    return rig.conclude(taken.length > 0 ? 'the claim was taken over' : 'the claim was never taken over');
+    return rig.conclude();
+  },
+};
+
+export const selfOvertake: BlackBoxCheck = {
+  id: 'black-box/self-overtake',
+  level: 'hardening',
+  excusable: true,
+  rule: 'When one instance has sent an event again past its lease, the failure of its first send changes nothing.',
+  remedy: "Fence each mark with a token that is new for each claim. The instance's own name is not enough.",
+  async run(rig) {
+    const { events, gate, pace, recorder, scope, writers } = rig.parts;
+    await rig.start();
+    const leaseMs = await pace.lease(rig);
+    const event = events.create('a');
+    const sends = gate.watch(carrying(event));
+    const first = rig.hold((send) => send === sends[0]);
+    await writers.write([event]);
+    await rig.awaitFault(first.fault);
+    const overtaken = await rig.watchFor(
+      'a second send',
+      1.5 * leaseMs + rig.glanceMs,
+      () => recorder.deliveriesOf(event) > 0,
+    );
+    scope.faults.arm('circumstance', 'a second send beside the first', {
+      evidence: () => overtaken,
+      leftOutSince: 'an instance sends nothing again while its first send is open',
+    });
+    if (overtaken) await rig.watchFor('the mark of the second send');
+    const before = sends.length;
+    first.release('reject');
+    const revived =
+      overtaken &&
+      (await rig.watchFor('the event to come back', leaseMs + 2 * rig.glanceMs, () => sends.length > before));
+    demand(
+      !revived,
+      "the later attempt's result to stand",
+      'after the old send failed, the delivered event was sent again',
+    );
+    return rig.conclude();
+  },
+};
+
+export const lostSessions: BlackBoxCheck = {
+  id: 'black-box/lost-sessions',
+  level: 'hardening',
+  excusable: true,
+  rule: 'After each instance in turn has lost its database sessions, one instance sends each new event.',
+  remedy:
+    'A lock ends with its session. Stop leading when that connection does, and check it before each pass.',
+  needs: [twoInstances],
+  async run(rig) {
+    const { events, gate, writers } = rig.parts;
+    await rig.start();
+    await rig.scaleTo(2);
+    for (const instance of rig.instances) {
+      await terminateSessions(rig, instance, 'idle');
+      await rig.watchFor('another instance to take over', 3 * rig.glanceMs);
+      await rig.commit('after');
+      await rig.conclude();
+      const hold = gate.hold(() => true, { harmless: true });
+      await writers.write(times(3, (index) => events.create(`quiet-${index}`)));
+      await rig.until(() => hold.sends.length > 0);
+      await rig.watchFor('a second sender', 1.5 * rig.parts.settings.relay.pollIntervalMs + 100);
+      hold.release();
+      await rig.conclude();
+    }
+    return rig.conclude();
   },
 };

@@ -1,7 +1,7 @@
 import type { Observation } from '../../../harness/check';
 import { carrying } from '../destination/gate';
 import type { Rig } from '../rig/rig';
-import { ordering, timestamps, type Scenario } from './scenario';
+import { ordering, timestamps, type BlackBoxCheck } from './check';
 
 /** Fails an event once, with one follower in its batch and another that comes during its backoff. */
 async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
@@ -9,21 +9,21 @@ async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
   await rig.start();
   const busy = await rig.commitAndHold('busy');
   const head = events.create('a');
-  const first = gate.hold(carrying(head));
+  const first = rig.hold(carrying(head));
   await writers.write([head]);
   await rig.commit('a', { gapMicros });
   busy.release();
-  await rig.awaitSend(first.sends);
+  await rig.awaitFault(first.fault);
   const retry = gate.hold(carrying(head));
   recorder.fault('destination', 'rejects the head of the aggregate once');
   first.release('reject');
   await rig.commit('a', { gapMicros });
-  await rig.watchFor();
+  await rig.watchFor('an overtaking');
   retry.release();
   return rig.conclude();
 }
 
-export const orderAfterRetry: Scenario = {
+export const orderAfterRetry: BlackBoxCheck = {
   id: 'black-box/order-after-retry',
   level: 'required',
   rule: 'No event overtakes an earlier one whose send failed.',
@@ -33,7 +33,7 @@ export const orderAfterRetry: Scenario = {
   run: (rig) => failTheHead(rig),
 };
 
-export const orderOfCloseTimestamps: Scenario = {
+export const orderOfCloseTimestamps: BlackBoxCheck = {
   id: 'black-box/order-of-close-timestamps',
   level: 'hardening',
   rule: 'Events that occur microseconds apart keep their order when the first one fails.',
@@ -42,7 +42,7 @@ export const orderOfCloseTimestamps: Scenario = {
   run: (rig) => failTheHead(rig, 7),
 };
 
-export const orderBehindSlowSend: Scenario = {
+export const orderBehindSlowSend: BlackBoxCheck = {
   id: 'black-box/order-behind-slow-send',
   level: 'required',
   rule: 'No event overtakes an earlier one that is still being sent, by this instance or by another.',
@@ -55,7 +55,11 @@ export const orderBehindSlowSend: Scenario = {
     const head = await rig.commitAndHold('a');
     const follower = await rig.commit('a');
     await rig.commit('elsewhere');
-    await rig.until(() => rig.parts.recorder.deliveriesOf(follower) > 0, 3 * rig.glanceMs);
+    await rig.watchFor(
+      'an overtaking',
+      3 * rig.glanceMs,
+      () => rig.parts.recorder.deliveriesOf(follower) > 0,
+    );
     head.release();
     return rig.conclude();
   },

@@ -1,11 +1,11 @@
 import { demand } from '../../../harness/check';
-import type { Scenario } from './scenario';
+import type { BlackBoxCheck } from './check';
 
 /** 130 and 143 are how a JVM or a shell reports an orderly end by SIGINT or SIGTERM. */
 const ORDERLY_END = /code (0|130|143)$|SIGTERM|SIGINT/;
 const SHUTDOWN_UNDER_WAY_MS = 500;
 
-export const gracefulShutdown: Scenario = {
+export const gracefulShutdown: BlackBoxCheck = {
   id: 'black-box/graceful-shutdown',
   level: 'hardening',
   rule: 'A relay that is asked to stop during a send finishes it, exits cleanly, and does not send it again.',
@@ -17,7 +17,7 @@ export const gracefulShutdown: Scenario = {
     terms.maxDeliveries = 1;
     const hold = await rig.commitAndHold('a');
     const stopping = relay.stop(SHUTDOWN_UNDER_WAY_MS + rig.recoveryMs);
-    await rig.watchFor(SHUTDOWN_UNDER_WAY_MS);
+    await rig.watchFor('the shutdown to get under way', SHUTDOWN_UNDER_WAY_MS);
     hold.release();
     const ending = await stopping;
     demand(
@@ -29,7 +29,8 @@ export const gracefulShutdown: Scenario = {
     await rig.commit('a');
     await rig.drain();
     // In order, a resend comes before the follower. Otherwise it may come whenever a claim expires.
-    if (terms.ordering === 'none') await rig.until(() => recorder.deliveriesOf(hold.event) > 1);
+    if (terms.ordering === 'none')
+      await rig.watchFor('a resend', rig.recoveryMs, () => recorder.deliveriesOf(hold.event) > 1);
     return rig.conclude();
   },
 };

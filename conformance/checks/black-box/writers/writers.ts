@@ -1,48 +1,74 @@
 import type { TransactionEnd } from '../../../driver/relay-protocol';
+import { senderName } from '../../../history/describe';
+import type { TransactionResult } from '../../../history/history';
 import { errorMessage } from '../../../support/error-message';
+import { times } from '../../../support/times';
+import { eventually } from '../../../support/waiting';
+import type { Gate } from '../destination/gate';
 import type { EventSource, TestEvent } from '../rig/event-source';
 import type { Recorder } from '../rig/recorder';
+import { CommitWitness } from './commit-witness';
 import type { Writer } from './writer';
 
-export class AppendFailed extends Error {}
+/** Serialization failures, deadlocks and lock time-outs, by SQLSTATE or as frameworks word them. */
+const INVITES_RETRY =
+  /\b(40001|40P01|55P03)\b|could not serialize|deadlock|concurren(cy|t update|t modif)|optimistic|try again|\bretry|transient/i;
+
+export class AppendFailed extends Error {
+  /** A fault of the suite's caused it, or it asks the application to try again. */
+  explained: boolean;
+
+  constructor(message: string, faulted = false) {
+    super(message);
+    this.explained = faulted || INVITES_RETRY.test(message);
+  }
+}
 
 export interface OpenTransaction {
+  readonly writer: Writer;
+  /** Returns once the result is known. A writer whose own send is being held finishes later. */
   end(end: TransactionEnd): Promise<void>;
 }
 
-/** Runs transactions on as many connections as are needed at once, and records each. Rejects with `AppendFailed`. */
+/** Runs transactions on as many writers as are needed at once, and records each. Rejects with `AppendFailed`. */
 export class Writers {
-  private readonly all = new Set<Writer>();
+  readonly all = new Set<Writer>();
+  /** Every failure, also those that came after `end` had returned. */
+  readonly failures: AppendFailed[] = [];
+  /** The end of the log of the last driver that failed. */
+  logTail = '';
   private readonly idle: Writer[] = [];
+  private opened = 0;
   private closed = false;
 
   constructor(
-    private readonly openWriter: () => Promise<Writer>,
+    private readonly openWriter: (number: number) => Promise<Writer>,
     private readonly events: EventSource,
     private readonly recorder: Recorder,
+    private readonly gate: Gate,
   ) {}
 
-  /** Opens connections ahead of time, so that transactions can start together. */
+  /** Opens writers ahead of time, so that transactions can start together. */
   async prepare(count: number): Promise<void> {
-    const writers = await Promise.all(Array.from({ length: count }, () => this.take()));
-    this.idle.push(...writers);
+    this.idle.push(...(await Promise.all(times(count, () => this.take()))));
   }
 
-  async begin(events: readonly TestEvent[]): Promise<OpenTransaction> {
+  /** `onWriter` is told who will append, before it does. */
+  async begin(events: readonly TestEvent[], onWriter?: (writer: Writer) => void): Promise<OpenTransaction> {
     const writer = await this.take();
+    writer.faulted = false;
+    onWriter?.(writer);
     const tx = this.recorder.begin(events);
-    const step = (work: Promise<void>, onFailure: 'rolled-back' | 'unknown'): Promise<void> =>
-      work.catch(async (error: unknown) => {
-        this.recorder.end(tx, onFailure);
-        await this.discard(writer);
-        throw new AppendFailed(errorMessage(error));
-      });
-    await step(writer.append(events.map((event) => this.events.stamp(event))), 'rolled-back');
+    const rollBack = async (error: unknown): Promise<never> => {
+      throw await this.fail(writer, error, tx, () => 'rolled-back');
+    };
+    await writer.appender.append(events.map((event) => this.events.stamp(event))).catch(rollBack);
     return {
+      writer,
       end: async (end) => {
-        if (end === 'commit') this.recorder.record({ type: 'commit', tx });
-        await step(writer.finish(end), end === 'commit' ? 'unknown' : 'rolled-back');
-        this.recorder.end(tx, end === 'commit' ? 'committed' : 'rolled-back');
+        if (end === 'commit') return this.commit(writer, tx);
+        await writer.appender.finish(end).catch(rollBack);
+        this.recorder.end(tx, 'rolled-back');
         this.idle.push(writer);
       },
     };
@@ -52,7 +78,27 @@ export class Writers {
     await (await this.begin(events)).end(end);
   }
 
-  /** Closes the idle connections. Later transactions open new ones. */
+  /** Whether its process was there to be killed. Whatever it had open fails, and is recorded. */
+  async kill(writer: Writer): Promise<boolean> {
+    const { process } = writer.appender;
+    if (!process || process.ending) return false;
+    writer.faulted = writer.killed = true;
+    this.recorder.fault(senderName(writer.number), 'is killed');
+    await this.discard(writer);
+    return (await process.ended) === 'was ended by SIGKILL';
+  }
+
+  /** Returns a function that lets it go on, or nothing where there was no process to pause. */
+  pause({ appender: { process }, number }: Writer): (() => void) | undefined {
+    if (!process?.signal('SIGSTOP')) return undefined;
+    const ending = this.recorder.lasting(senderName(number), 'is paused');
+    return () => {
+      ending('resumes');
+      process.signal('SIGCONT');
+    };
+  }
+
+  /** Closes the idle writers. Later transactions open new ones. */
   async disconnect(): Promise<void> {
     await Promise.all(this.idle.splice(0).map((writer) => this.discard(writer)));
   }
@@ -62,19 +108,68 @@ export class Writers {
     await Promise.all([...this.all].map((writer) => this.discard(writer)));
   }
 
+  private async commit(writer: Writer, tx: number): Promise<void> {
+    const witness = new CommitWitness(writer.database);
+    this.recorder.commit(tx);
+    let settled = false;
+    const finishing = writer.appender
+      .finish('commit')
+      .then(
+        () => {
+          // PostgreSQL answers the COMMIT of a failed transaction with a rollback, and not every client tells.
+          this.recorder.end(tx, writer.faulted && witness.rolledBack ? 'rolled-back' : 'committed');
+          this.idle.push(writer);
+        },
+        async (error: unknown) => {
+          writer.faulted ||= this.gate.hasDisturbed(writer.number) && witness.committed;
+          const failure = await this.fail(writer, error, tx, () => witness.result());
+          // An application may pass on the error of its own send. Its commit stands, and is judged.
+          if (!(witness.committed && writer.faulted)) throw failure;
+        },
+      )
+      .finally(() => {
+        settled = true;
+        witness.close();
+      });
+    const isHeld = (): boolean =>
+      witness.committed && [...this.gate.waiting].some(({ from }) => from === writer.number);
+    if (!writer.destination) return finishing;
+    await Promise.race([finishing, eventually(() => settled || isHeld(), Infinity)]);
+    if (isHeld()) this.recorder.end(tx, 'committed');
+    else await finishing;
+  }
+
+  private async fail(
+    writer: Writer,
+    error: unknown,
+    tx: number,
+    resultOf: () => TransactionResult | Promise<TransactionResult>,
+  ): Promise<AppendFailed> {
+    const message = writer.killed ? 'its writer was killed' : errorMessage(error);
+    await this.discard(writer);
+    this.logTail = writer.appender.logTail?.() ?? '';
+    this.recorder.end(tx, await resultOf(), { error: message, writerKilled: writer.killed });
+    const failure = new AppendFailed(message, writer.faulted === true || writer.doomed);
+    if (!this.closed) this.failures.push(failure);
+    return failure;
+  }
+
   private async take(): Promise<Writer> {
+    for (let writer; (writer = this.idle.pop());) if (this.all.has(writer) && !writer.doomed) return writer;
     try {
-      const writer = this.idle.pop() ?? (await this.openWriter());
+      const writer = await this.openWriter(-++this.opened);
       this.all.add(writer);
       if (!this.closed) return writer;
       await this.discard(writer);
     } catch (error) {
-      throw new AppendFailed(errorMessage(error));
+      const failure = new AppendFailed(errorMessage(error));
+      this.failures.push(failure);
+      throw failure;
     }
-    throw new AppendFailed('the check has ended');
+    throw new AppendFailed('the check has ended', true);
   }
 
   private async discard(writer: Writer): Promise<void> {
-    if (this.all.delete(writer)) await writer.close();
+    if (this.all.delete(writer)) await writer.appender.close();
   }
 }

@@ -1,7 +1,7 @@
 import { PROTOCOL_VERSION } from '../../../driver/relay-protocol';
 import { Worker, type WorkerOptions } from '../../../driver/worker';
-import { DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
-import type { Writer } from './writer';
+import { DEFAULT_REQUEST_TIMEOUT_MS, DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
+import type { Appender } from './writer';
 
 /** Only `databaseUrl` matters here. The rest lets a whole relay driver serve as an append driver. */
 const IDLE_RELAY = {
@@ -15,7 +15,13 @@ const IDLE_RELAY = {
 };
 
 /** Appends through a library's own API, in a process that speaks the driver protocol. */
-export async function driverWriter(options: WorkerOptions, databaseUrl: string): Promise<Writer> {
+export async function driverAppender(
+  options: WorkerOptions,
+  databaseUrl: string,
+  faultMs: number,
+): Promise<Appender> {
+  // The suite itself may hold its send, or pause it.
+  const timeoutMs = (options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS) + 2 * faultMs;
   const worker = await Worker.launch(options);
   try {
     await worker.request('hello', { protocol: PROTOCOL_VERSION });
@@ -31,11 +37,13 @@ export async function driverWriter(options: WorkerOptions, databaseUrl: string):
   return {
     async append(events) {
       worker.log.clear(); // The log's limits would otherwise end a long run.
-      await worker.request('append', { events, end: 'open' });
+      await worker.request('append', { events, end: 'open' }, timeoutMs);
     },
     async finish(end) {
-      await worker.request('finish', { end });
+      await worker.request('finish', { end }, timeoutMs);
     },
     close: () => worker.kill(),
+    process: worker.process,
+    logTail: () => worker.log.tail(),
   };
 }

@@ -1,9 +1,12 @@
-import type { Check } from '../../../harness/check';
+import { LeftOut, type Check } from '../../../harness/check';
 import { leftOutWhen } from '../../../harness/needs';
 import type { Settings } from '../config/settings';
 import type { Rig } from '../rig/rig';
 
-export type Scenario = Check<Rig, Settings>;
+export interface BlackBoxCheck extends Check<Rig, Settings> {
+  /** It crashes or restores PostgreSQL. */
+  readonly ownServer?: boolean;
+}
 
 const unless = leftOutWhen<Settings>;
 
@@ -43,6 +46,30 @@ export const timestamps = unless(
     'the append stores no {{occurredAt}}',
 );
 
-export function times<T>(count: number, create: (index: number) => T): T[] {
-  return Array.from({ length: count }, (_, index) => create(index));
+export const appendDriver = unless(
+  ({ append }) => 'sql' in append && 'the append is SQL, which sends nothing itself',
+);
+
+export const eventTypes = unless(
+  ({ append }) =>
+    'sql' in append &&
+    !append.sql.some((sql) => sql.includes('eventType')) &&
+    'the append stores no {{eventType}}',
+);
+
+export const restFlows = unless(
+  ({ promises: { poison = 'blocks-all' } }) =>
+    poison === 'blocks-all' && 'one bad event is allowed to stop the rest',
+);
+
+export const outages = unless(
+  ({ promises }) => promises.outageMs === 0 && 'no outage is promised to be survived',
+);
+
+export const pooler = unless(({ promises }) => !promises.pooler && 'nothing is promised behind a pooler');
+
+/** For a step that must read the relay's statements. */
+export function demandReadableWire({ instances }: Rig): void {
+  if (instances.some(({ proxies }) => proxies.database.opaque))
+    throw new LeftOut('the relay speaks TLS to PostgreSQL itself, so the suite cannot read its statements');
 }

@@ -1,0 +1,82 @@
+import { isUtf8 } from 'node:buffer';
+import { brotliDecompressSync, unzipSync } from 'node:zlib';
+import type { Message } from '../../../history/history';
+import { errorMessage } from '../../../support/error-message';
+import type { Decode } from '../config/black-box-config';
+import type { EventSource } from '../rig/event-source';
+import type { Recorder } from '../rig/recorder';
+
+export const MAX_BODY_BYTES = 64 * 1024 * 1024;
+const GZIP = Buffer.from([0x1f, 0x8b, 0x08]);
+const LIMIT = { maxOutputLength: MAX_BODY_BYTES };
+
+/** A message as it came. Header names are in lower case. */
+export interface Envelope {
+  readonly body: Buffer;
+  readonly headers: Readonly<Record<string, string>>;
+  /** A record's key, or a request's path. */
+  readonly key: string;
+}
+
+export interface Opened extends Pick<Envelope, 'headers' | 'key'> {
+  readonly text: string;
+  readonly messages: Message[];
+}
+
+/** Turns what a destination got into history, whatever the destination. */
+export class Intake {
+  /** Why the latest message that held no payload could not even be read as text. */
+  unreadable?: string;
+  /** Whether any payload has been found yet. */
+  hasRead = false;
+  /** Hears of each message that is stored. */
+  onStored?: (opened: Opened) => void;
+
+  constructor(
+    private readonly events: EventSource,
+    private readonly recorder: Recorder,
+    private readonly decode?: Decode,
+  ) {}
+
+  async open({ body, headers, key }: Envelope): Promise<Opened> {
+    let text = body.toString();
+    let problem: string | undefined;
+    try {
+      const bytes = unpack(body, headers['content-encoding']);
+      const decoded = Buffer.from((await this.decode?.(bytes, headers)) ?? bytes);
+      text = decoded.toString();
+      if (!isUtf8(decoded) || decoded.includes(0)) problem = 'it is not text';
+    } catch (error) {
+      problem = `decoding it failed: ${errorMessage(error)}`;
+    }
+    const messages = this.events.recognize(text, [key, ...Object.entries(headers).flat()].join('\n'));
+    if (messages.some(({ carriesId }) => carriesId !== undefined)) this.hasRead = true;
+    else if (problem) this.unreadable = `${problem}; it begins ${body.subarray(0, 16).toString('hex')}`;
+    return { headers, key, text, messages };
+  }
+
+  record(type: 'delivery' | 'refusal', opened: Opened, place: Pick<Message, 'from' | 'partition'>): void {
+    for (const message of opened.messages) this.recorder.message(type, { ...message, ...place });
+    if (type === 'delivery') this.onStored?.(opened);
+  }
+
+  /** The events in a broker's request, whose layout the suite does not know. */
+  mentionedIn(request: Buffer): string[] {
+    const texts = [request.toString('latin1')];
+    for (let at = request.indexOf(GZIP); at >= 0; at = request.indexOf(GZIP, at + 1)) {
+      try {
+        texts.push(unzipSync(request.subarray(at), LIMIT).toString('latin1'));
+      } catch {
+        // Three bytes that only looked like the start of gzip.
+      }
+    }
+    return this.events.offeredIn(texts.join('\n'));
+  }
+}
+
+function unpack(body: Buffer, encoding = ''): Buffer {
+  if (encoding.toLowerCase() === 'br') return brotliDecompressSync(body, LIMIT);
+  return encoding.toLowerCase() === 'deflate' || GZIP.equals(body.subarray(0, GZIP.length))
+    ? unzipSync(body, LIMIT)
+    : body;
+}

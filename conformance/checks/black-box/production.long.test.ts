@@ -1,0 +1,39 @@
+import { plainRelay, withApplication } from '../../../fixtures/free-running/plain/config';
+import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
+import { runBlackBox } from '../../../test-support/run-black-box';
+import { objections } from '../../../test-support/run-project';
+import { share, stopSharedServices } from '../../../test-support/shared-services';
+import { postgres } from '../../services/postgres';
+
+beforeAll(() => share(postgres));
+afterAll(stopSharedServices);
+
+const soon = { recoveryMs: 6000 };
+
+test.concurrent.each([
+  ...Object.values(SEEDED_FLAWS).map(({ subject, words }) => [subject, plainRelay(subject, soon), words]),
+  ...['stores-after-commit', 'stores-when-a-send-fails'].map((name) => [
+    name,
+    withApplication(name, soon),
+    'missing',
+  ]),
+])('the sweep alone catches %s', async (_, config, anomaly) => {
+  const { checks } = await runBlackBox({ ...config, concurrency: 2 }, ['sweep']);
+  expect(checks[0].status).toBe('failed');
+  expect(checks[0].findings[0].key).toMatch(new RegExp(`${anomaly}$`));
+});
+
+const global = {
+  ordering: 'global',
+  orderWithinTransaction: true,
+  instances: 'standby',
+  poison: 'blocks-all',
+};
+
+test.each([
+  ['the plain relay', plainRelay(undefined, { leaseMs: 3000, pooler: 'transaction' })],
+  ['a writer that sends', withApplication('stores-and-sends', { headStart: '2 s', leaseMs: 3000 })],
+  ['locked batches in a global order', plainRelay('locking-batches', global)],
+])('%s passes every check that applies', async (_, config) => {
+  expect(objections(await runBlackBox({ ...config, concurrency: 4 }, ['*']))).toEqual([]);
+});

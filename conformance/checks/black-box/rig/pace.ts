@@ -1,0 +1,41 @@
+import type { Rig } from './rig';
+
+/** How this relay behaves with no fault in force. Each figure is measured once, by the first check that needs it. */
+export class Pace {
+  /** Whether any check has seen the relay deliver. */
+  hasDelivered = false;
+  private latencyMs?: number;
+  private leaseMs?: number;
+
+  /** How soon an event that is committed to an idle relay must arrive. Call it first before any fault. */
+  async promptMs(rig: Rig): Promise<number> {
+    if (this.latencyMs === undefined) {
+      // Half a period apart, so that one of the two just misses a poll.
+      const { pollIntervalMs } = rig.parts.settings.relay;
+      const latencies = [await probe(rig, 0), await probe(rig, pollIntervalMs / 2)];
+      this.latencyMs = Math.max(this.latencyMs ?? 0, ...latencies);
+    }
+    return Math.min(rig.recoveryMs, Math.round(2_000 + 3 * this.latencyMs));
+  }
+
+  /** No less than the relay's lease: how long an event took to be sent again after its sender was killed. */
+  async lease(rig: Rig): Promise<number> {
+    if (this.leaseMs !== undefined) return this.leaseMs;
+    const { sends, release, event } = await rig.commitAndHold('lease', { role: 'probe' });
+    const startedAt = performance.now();
+    const sender = rig.instances.find(({ number }) => number === sends[0]?.from);
+    await sender?.kill();
+    release('reject');
+    sender?.start();
+    await rig.until(() => rig.parts.recorder.deliveriesOf(event) > 0);
+    return (this.leaseMs = Math.round(performance.now() - startedAt));
+  }
+}
+
+async function probe(rig: Rig, offsetMs: number): Promise<number> {
+  await rig.watchFor('the relay to go idle', rig.glanceMs + offsetMs);
+  const event = await rig.commit(`idle-probe-${offsetMs}`, { role: 'probe' });
+  const startedAt = performance.now();
+  await rig.until(() => rig.parts.recorder.deliveriesOf(event) > 0);
+  return performance.now() - startedAt;
+}

@@ -1,0 +1,34 @@
+import { excerpt } from '../../../support/excerpt';
+import type { RelayInstance } from './relay-instance';
+import type { Rig } from './rig';
+
+interface Peak {
+  rows: number;
+  sql: string;
+}
+
+/** Measures a relay's reads on the wire. What it has read and not delivered is what it holds, in any language. */
+export class ReadMeter {
+  /** The most events in one reply. */
+  readonly batch: Peak = { rows: 0, sql: '' };
+  /** The most rows that were read and not yet delivered. */
+  readonly held: Peak = { rows: 0, sql: '' };
+
+  constructor({ parts: { events, recorder } }: Rig, relay: RelayInstance) {
+    const read = new Set<string>();
+    relay.proxies.database.intercept({
+      after: ({ sql }, { bytes, returnedRows }) => {
+        const ids = events.mentionedIn(bytes.toString('latin1'));
+        for (const id of ids) read.add(id);
+        if (ids.length > 0) for (const id of read) if (!recorder.outstanding.has(id)) read.delete(id);
+        raise(this.batch, ids.length, sql);
+        raise(this.held, Math.max(returnedRows, read.size), sql);
+        return undefined;
+      },
+    });
+  }
+}
+
+function raise(peak: Peak, rows: number, sql: string): void {
+  if (rows > peak.rows) Object.assign(peak, { rows, sql: excerpt(sql.replace(/\s+/g, ' ').trim(), 300) });
+}

@@ -1,0 +1,79 @@
+import { times } from '../../../support/times';
+import { resolvesWithin } from '../../../support/waiting';
+import { carrying } from '../destination/gate';
+import type { Rig } from '../rig/rig';
+import { AppendFailed } from '../writers/writers';
+import { appendDriver, type BlackBoxCheck } from './check';
+import { startWithWriters } from './steps';
+
+export const writerSends: BlackBoxCheck = {
+  id: 'black-box/writer-sends',
+  level: 'hardening',
+  excusable: true,
+  rule: 'A writer that also sends does so only after its commit, and loses nothing when that send fails or it dies in it.',
+  remedy:
+    "Store every event in the caller's transaction, send after the commit, and mark only what was acknowledged.",
+  needs: [appendDriver],
+  async run(rig) {
+    const { events, scope, writers } = rig.parts;
+    await startWithWriters(rig);
+    await writers.write([events.create('doomed')], 'rollback');
+    for (const ending of ['accept', 'reject', 'drop', 'lose-ack', 'kill'] as const) {
+      const event = events.create(ending);
+      const hold = rig.hold((send) => send.from < 0 && carrying(event)(send), {
+        leftOutSince: 'the writer sends nothing itself',
+      });
+      await writers.write([event]);
+      if (!(await rig.until(() => hold.fault.struck, 4 * rig.glanceMs))) await rig.conclude();
+      hold.fault.confirm();
+      await rig.commit(ending);
+      await rig.watchFor('an overtaking, or a mark ahead of the answer');
+      const sender = [...writers.all].find(({ number }) => number === hold.sends[0]?.from);
+      if (ending === 'kill')
+        scope.faults
+          .arm('kill', 'the kill of a writer')
+          .strike(Number(sender && (await writers.kill(sender))) || 0);
+      hold.release(ending === 'kill' ? 'reject' : ending);
+      await rig.drain();
+    }
+    return rig.conclude();
+  },
+};
+
+/** The session judges each failed append, and tells an invitation to retry from any other error. */
+const tolerated = (error: unknown): void => {
+  if (!(error instanceof AppendFailed)) throw error;
+};
+
+/** The second append begins while the first is uncommitted, and so cannot see it. */
+async function overlap(rig: Rig, aggregate: string): Promise<void> {
+  const { events, writers } = rig.parts;
+  const first = await writers.begin([events.create(aggregate)]);
+  const second = writers.begin([events.create(aggregate)]);
+  // It may rightly wait for the first.
+  await resolvesWithin(rig.glanceMs, second.catch(tolerated));
+  await Promise.all(
+    [first.end('commit'), second.then((open) => open.end('commit'))].map((end) => end.catch(tolerated)),
+  );
+}
+
+const CROWD = 4;
+
+export const writersMeet: BlackBoxCheck = {
+  id: 'black-box/writers-meet',
+  level: 'hardening',
+  excusable: true,
+  rule: 'Of concurrent appends to one aggregate, new or not, each commits or fails with an error that invites a retry.',
+  remedy:
+    "Do not look for an aggregate's row or next number and then insert it. Use ON CONFLICT, a lock or a sequence.",
+  async run(rig) {
+    const { writers } = rig.parts;
+    await startWithWriters(rig);
+    await writers.prepare(CROWD);
+    await overlap(rig, 'a');
+    await overlap(rig, 'a');
+    for (let round = 0; round < 3; round++)
+      await Promise.all(times(CROWD, () => rig.commit(`new-${round}`).catch(tolerated)));
+    return rig.conclude();
+  },
+};
