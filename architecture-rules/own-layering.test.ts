@@ -1,5 +1,6 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { globSync } from 'tinyglobby';
 import { assertArchitecture, checkArchitecture } from '.';
 import npmStart from '../outbox-conformance.config';
 import { scratchProject } from '../test-support/scratch-project';
@@ -7,6 +8,28 @@ import { scratchProject } from '../test-support/scratch-project';
 const root = path.join(__dirname, '..');
 const only = ['architecture/layers'] as const;
 const reference = ['core', 'adapters', 'bootstrap', 'contracts'];
+
+/** The suite's folders, from the ways in down. Each may import those below it. */
+const FLOW = [
+  'cli',
+  'jest',
+  'runner',
+  'config',
+  'checks',
+  'harness',
+  'brokers',
+  'driver',
+  'services',
+  'faults',
+  'history',
+  'support',
+];
+const SUITES = readdirSync(path.join(root, 'conformance', 'checks'));
+const below = (folder) =>
+  [...FLOW.slice(FLOW.indexOf(folder) + 1), 'reports'].flatMap((name) =>
+    name === 'checks' ? [...SUITES.map((suite) => `${suite} suite`), 'rules'] : name,
+  );
+const folders = FLOW.filter((folder) => folder !== 'checks');
 
 /** Who may import whom in this repository. The reference's own layers are the ones that `npm start` checks. */
 const repository = {
@@ -16,23 +39,40 @@ const repository = {
     ...npmStart.architecture.layers,
     reports: ['reports/**'],
     rules: ['architecture-rules/**'],
-    cli: ['conformance/cli/**'],
-    suite: ['conformance/**'],
-    support: ['fixtures/**', 'bench/**', '!fixtures/codebases/**'],
+    ...Object.fromEntries(folders.map((folder) => [folder, [`conformance/${folder}/**`]])),
+    cli: ['conformance/cli/**', 'conformance/index.ts'],
+    config: ['conformance/config/**', 'conformance/suites.ts'],
+    ...Object.fromEntries(SUITES.map((suite) => [`${suite} suite`, [`conformance/checks/${suite}/**`]])),
+    subjects: ['fixtures/**', 'bench/**', 'templates/**', '!fixtures/codebases/**'],
   },
   edges: {
     ...npmStart.architecture.edges,
     reports: [],
     rules: ['reports'],
-    suite: ['reports', 'rules'],
-    cli: ['reports', 'rules', 'suite', ...reference],
-    support: ['reports', 'rules', 'suite', 'cli', ...reference],
+    ...Object.fromEntries(folders.map((folder) => [folder, below(folder)])),
+    ...Object.fromEntries(SUITES.map((suite) => [`${suite} suite`, below('checks')])),
+    'architecture suite': [...below('checks'), 'rules'],
+    'end-to-end suite': [...below('checks'), 'relay suite', 'adapter suite'],
+    cli: [...below('cli'), ...reference],
+    subjects: ['cli', ...below('cli'), ...reference],
   },
 };
 
 test('this repository keeps its layering', () => {
   const { rules } = assertArchitecture(repository, { directory: root, only });
-  expect(rules[0].summary).toMatch(/ in 9 layers /);
+  expect(rules[0].summary).toMatch(/ in 2\d layers /);
+});
+
+test('no check imports a database or broker client', () => {
+  const clients = /['"](pg(-[\w-]+)?|kafkajs|amqplib|ioredis|@nats-io\/[\w-]+)(\/[^'"]*)?['"]\s*[;)]/;
+  const importing = (folder) =>
+    globSync(`conformance/${folder}/**/*.ts`, { cwd: root, ignore: '**/*.test.ts' }).filter((file) =>
+      readFileSync(path.join(root, file), 'utf8')
+        .split('\n')
+        .some((line) => /\b(from|import|require)\b/.test(line) && clients.test(line)),
+    );
+  expect(importing('checks')).toEqual([]);
+  expect(importing('harness')).toContain('conformance/harness/database/test-database.ts');
 });
 
 describe('in a copy with forbidden imports', () => {
@@ -48,9 +88,13 @@ describe('in a copy with forbidden imports', () => {
   const others = [
     ['reference-impl/postgres', 'conformance/index'],
     ['reference-impl/bootstrap', 'reports/model'],
-    ['conformance/checks', 'reference-impl/index'],
-    ['conformance/checks', 'reference-impl/contracts/index'],
-    ['conformance/checks', 'fixtures/scripted/suite'],
+    ['conformance/config', 'conformance/runner/run'],
+    ['conformance/driver', 'conformance/harness/check'],
+    ['conformance/faults', 'conformance/runner/run'],
+    ['conformance/checks/relay', 'conformance/checks/adapter/suite'],
+    ['conformance/checks/relay', 'reference-impl/index'],
+    ['conformance/checks/contracts', 'reference-impl/contracts/index'],
+    ['conformance/cli', 'fixtures/scripted/suite'],
     ['architecture-rules', 'conformance/index'],
     ['reports', 'architecture-rules/index'],
     ['reports', 'conformance/index'],
@@ -64,8 +108,8 @@ describe('in a copy with forbidden imports', () => {
       ]),
     ),
   );
-  const folders = ['reference-impl', 'conformance', 'architecture-rules', 'reports', 'bench'];
-  for (const name of [...folders, 'fixtures/scripted', 'fixtures/codebases/base', 'tsconfig.json'])
+  const copied = ['reference-impl', 'conformance', 'architecture-rules', 'reports', 'bench'];
+  for (const name of [...copied, 'fixtures/scripted', 'fixtures/codebases/base', 'tsconfig.json'])
     cpSync(path.join(root, name), path.join(directory, name), { recursive: true });
   const caught = (config) =>
     checkArchitecture(config, { directory, only }).violations.map(({ location }) => location.file);
