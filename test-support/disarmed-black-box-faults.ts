@@ -24,12 +24,14 @@ const DISARM = {
   pause: withoutSignal('SIGSTOP'),
   stop: withoutSignal('SIGTERM'),
   // The process is asked to end, where it should have been killed.
-  kill: () =>
+  kill() {
+    SHARED.kill();
     around(ProcessGroup, 'kill', async function (real) {
       for (const signal of ['SIGCONT', 'SIGHUP']) this.signal(signal);
       await this.ended;
       return real();
-    }),
+    });
+  },
 };
 delete DISARM.circumstance;
 

@@ -20,7 +20,6 @@ export type FaultKind =
   | 'fail-query'
   | 'terminate'
   | 'read-only'
-  | 'crash'
   // What the subject must be brought to, such as a claim that is taken over.
   | 'circumstance';
 

@@ -62,7 +62,7 @@ export class OwnServer {
 
   /** Kills a backend, upon which the server drops every session and recovers from its log. Returns when it has. */
   async crash(): Promise<void> {
-    const fault = this.scope.faults.arm('crash', 'the crash of the database');
+    const fault = this.scope.faults.arm('kill', 'the crash of the database');
     await this.admin.query(`COPY (SELECT) TO PROGRAM 'kill -9 $PPID'`).catch(() => undefined);
     const witnesses = (): Promise<unknown> =>
       this.admin.query('SELECT FROM witness').then(
