@@ -109,7 +109,13 @@ describe('in a copy with forbidden imports', () => {
     ),
   );
   const copied = ['reference-impl', 'conformance', 'architecture-rules', 'reports', 'bench'];
-  for (const name of [...copied, 'fixtures/scripted', 'fixtures/codebases/base', 'tsconfig.json'])
+  for (const name of [
+    ...copied,
+    'fixtures/scripted',
+    'templates/demo',
+    'fixtures/codebases/base',
+    'tsconfig.json',
+  ])
     cpSync(path.join(root, name), path.join(directory, name), { recursive: true });
   const caught = (config) =>
     checkArchitecture(config, { directory, only }).violations.map(({ location }) => location.file);

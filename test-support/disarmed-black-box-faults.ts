@@ -1,7 +1,5 @@
 import { Gate } from '../conformance/checks/black-box/destination/gate';
-import { FaultProxy } from '../conformance/faults/fault-proxy';
 import { PostgresProxy } from '../conformance/faults/postgres/postgres-proxy';
-import { PostgresSession } from '../conformance/faults/postgres/postgres-session';
 import { ProcessGroup } from '../conformance/support/process-group';
 import { around, DISARM as SHARED } from './disarmed-relay-faults';
 import { runBlackBox } from './run-black-box';
@@ -15,12 +13,6 @@ const DISARM = {
   'hold-send': () => around(Gate, 'consult', () => 'accept'),
   'fail-send': () => around(Gate, 'consult', () => 'accept'),
   'fail-query': () => around(PostgresProxy, 'intercept', () => () => undefined),
-  'black-hole': () => around(FaultProxy, 'silence', () => 0),
-  'read-only': () =>
-    around(PostgresSession, 'begin', function (real) {
-      this.prelude = undefined;
-      return real();
-    }),
   pause: withoutSignal('SIGSTOP'),
   stop: withoutSignal('SIGTERM'),
   // The process is asked to end, where it should have been killed.

@@ -5,6 +5,8 @@ import { eventually, resolvesWithin } from '../support/waiting';
 import { FaultLedger } from './fault-ledger';
 import { Journal } from './journal';
 
+const MOST_ATTEMPTS = 3;
+
 /** The machine got in the way. The runner starts the check afresh, and the last such error stands. */
 export class TryAgain extends NotRun {}
 
@@ -22,6 +24,10 @@ export class Scope extends Journal {
   /** `attempt` counts from 1. */
   constructor(readonly attempt = 1) {
     super();
+  }
+
+  get isLastAttempt(): boolean {
+    return this.attempt >= MOST_ATTEMPTS;
   }
 
   object(...findings: Finding[]): void {

@@ -29,8 +29,6 @@ export interface Attempt {
   readonly durationMs: number;
 }
 
-const MOST_ATTEMPTS = 3;
-
 export function unattempted(outcome: Outcome): Attempt {
   return { outcome, scope: new Scope(), durationMs: 0 };
 }
@@ -82,7 +80,7 @@ export async function attempt(session: Session<unknown>, check: Check<unknown>):
       outcome = { kind: 'returned', summary, trait };
     } catch (error) {
       const passing = error instanceof TryAgain || (error instanceof FaultMissed && session.repeatsMisses);
-      if (passing && count < MOST_ATTEMPTS) {
+      if (passing && !scope.isLastAttempt) {
         if (scope.objections.length > 0) earlier = scope.objections;
         continue;
       }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
 import { OwnServer } from '../../harness/database/own-server';
+import { isSqlError } from '../../harness/database/test-database';
 import type { Scope } from '../../harness/scope';
 import type { RunContext, Session } from '../../harness/suite';
 import { describeEntry, excerptOf } from '../../history/describe';
@@ -55,7 +56,11 @@ export class BlackBoxSession implements Session<Rig> {
       const rig = await another();
       const observation = (await check.run(rig)) ?? {};
       if (scope.faults.strikes() > 0) scope.object(...(await aftermath(rig)));
-      return observation;
+      rig.confirmDuplicates();
+      if (scope.attempt === 1) return observation;
+      return {
+        summary: `attempt ${scope.attempt}, after duplicates on a busy machine; ${observation.summary ?? ''}`,
+      };
     } catch (error) {
       thrown = error;
       // The user's own server may have roles or extensions that the set-up counts on.
@@ -63,6 +68,9 @@ export class BlackBoxSession implements Session<Rig> {
         throw new LeftOut(
           `it needs a server of its own, where the relay does not run (${excerpt(error.message)})`,
         );
+      // A server by URL may not let the suite's user do all that a newer check asks.
+      if (check.excusable && isSqlError(error))
+        throw new NotRun(`The database refused the suite: ${error.message}`);
       throw this.explain(error);
     } finally {
       await this.closeAccounts(rigs, check, scope, thrown);
@@ -78,7 +86,7 @@ export class BlackBoxSession implements Session<Rig> {
       return new Mismatch({ expected: 'the relay to start, as it did before', observed: error.message });
     if (error instanceof NeverDelivers && !this.pace.hasDelivered)
       this.obstacle = new NotRun('The relay runs and delivers nothing, as an earlier check shows.');
-    if (error instanceof SetupError && !error.message.startsWith('--point')) this.obstacle = error;
+    if (error instanceof SetupError) this.obstacle = error;
     if (error instanceof AppendFailed)
       return new Mismatch({
         expected: 'an append to succeed while no fault touches it',

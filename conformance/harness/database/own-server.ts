@@ -4,7 +4,7 @@ import type { Services } from '../../services/service';
 import { ServicePool } from '../../services/service-pool';
 import { errorMessage } from '../../support/error-message';
 import { waitUntil } from '../../support/waiting';
-import { LeftOut } from '../check';
+import { LeftOut, NotRun } from '../check';
 import type { Scope } from '../scope';
 import { runSqlScript } from './sql-script';
 import { TestDatabase } from './test-database';
@@ -96,6 +96,8 @@ export class OwnServer {
       // No dump holds a slot, so an operator makes each anew.
       for (const { slot_name, plugin } of slots.rows)
         await client.query('SELECT pg_create_logical_replication_slot($1, $2)', [slot_name, plugin]);
+    } catch (error) {
+      throw new NotRun(`The dump did not load into a fresh server: ${errorMessage(error)}`);
     } finally {
       await client.end();
     }

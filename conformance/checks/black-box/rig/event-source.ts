@@ -99,7 +99,7 @@ export class EventSource {
 
   /** The same for a message, in which only their ids tell look-alikes apart. */
   offeredIn(text: string): string[] {
-    return this.mentionedIn(text).filter((id) => !this.lookAlikes.has(id) || text.includes(id));
+    return this.mentionedIn(text).filter((id) => !this.lookAlikes.has(id) || text.toLowerCase().includes(id));
   }
 
   /** `context` is the rest of the message as text: its key, headers or path. */

@@ -12,6 +12,8 @@ export class Recorder {
   readonly outstanding = new Set<string>();
   unrecognized = 0;
   flooded = false;
+  /** The suite has been kept from running often enough to suppose that the relay was too. */
+  starved = false;
   private readonly deliveries = new Map<string, number>();
   private readonly open = new Map<number, readonly HistoryEvent[]>();
   private readonly uncommitted = new Set<string>();
@@ -45,6 +47,7 @@ export class Recorder {
     let [last, since] = [performance.now(), 0];
     const timer = setInterval(() => {
       const stalledMs = Math.round(performance.now() - last);
+      this.starved ||= stalledMs > STALL_MS / 2;
       if (stalledMs > STALL_MS) this.fault('suite', `stood still for ${stalledMs} ms`, { since });
       [last, since] = [performance.now(), this.entries.length];
     }, STALL_MS / 4).unref();

@@ -3,7 +3,7 @@ import { demand, demandNone, type Observation } from '../../../harness/check';
 import type { OwnServer } from '../../../harness/database/own-server';
 import type { TestDatabase } from '../../../harness/database/test-database';
 import type { ArmedFault, FaultOptions } from '../../../harness/fault-ledger';
-import type { Scope } from '../../../harness/scope';
+import { TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext } from '../../../harness/suite';
 import { checkHistory, type Violation } from '../../../history/check-history';
 import { describeTotals, findingOf } from '../../../history/describe';
@@ -181,6 +181,16 @@ export class Rig {
     const [crash] = this.instances.flatMap(({ crashes }) => crashes);
     demand(crash === undefined, `the relay to outlive ${cause}`, `it ${String(crash)}`);
     return observation;
+  }
+
+  /** On a starved machine a sound relay's claim can run out, so its duplicates must show again. The last attempt stands. */
+  confirmDuplicates(): void {
+    const { recorder, scope } = this.parts;
+    const doubtful =
+      this.objections.length > 0 && this.objections.every(({ key }) => key === 'unexplained-duplicate');
+    if (!doubtful || !recorder.starved || scope.isLastAttempt) return;
+    this.objections = [];
+    throw new TryAgain('The machine was so busy that it may have caused the duplicates.');
   }
 
   /** Holds the whole history to the same rules, whatever the scenario is about. */

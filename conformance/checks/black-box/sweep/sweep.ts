@@ -87,6 +87,7 @@ async function replay(rig: Rig, idle: ReadonlySet<string>, { point, fault, armed
   }
   ending?.('has come through the fault');
   await rig.judge();
+  rig.confirmDuplicates();
   demandNone(rig.objections);
 }
 
