@@ -101,6 +101,11 @@
               <systemPropertyVariables>
                 <outbox.node>${outbox.home}/.outbox/node/node</outbox.node>
               </systemPropertyVariables>
+              <!-- Names each test by its check, and not by a number. -->
+              <statelessTestsetReporter
+                  implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+                <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+              </statelessTestsetReporter>
             </configuration>
           </plugin>
         </plugins>
