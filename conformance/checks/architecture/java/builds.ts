@@ -97,7 +97,7 @@ async function runBuild({ tool, root }: Module, modules: readonly Module[], out:
       ? [
           ...['--batch-mode', '--projects', projects.join(), '--also-make', ...GIVE_UP_SOON],
           'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:tree',
-          ...['-DoutputType=json', `-DoutputFile=${out}/\${project.basedir}/dependencies.json`],
+          ...['-Dverbose', '-DoutputType=json', `-DoutputFile=${out}/\${project.basedir}/dependencies.json`],
         ]
       : [
           // A cache of its own, since the build that runs these rules may hold the project's.
@@ -117,10 +117,12 @@ async function runBuild({ tool, root }: Module, modules: readonly Module[], out:
 
 function fromMaven(root: MavenNode): Dependencies {
   const nameOf = ({ groupId, artifactId }: MavenNode): string => `${groupId}:${artifactId}`;
-  const below = (parent: MavenNode, before: string[]): Resolved[] =>
-    (parent.children ?? []).flatMap((node) => {
-      const route = [...before, nameOf(node)];
-      return [{ route, forTests: node.scope === 'test' }, ...below(node, route)];
-    });
-  return { name: nameOf(root), resolved: below(root, []) };
+  const from = (node: MavenNode, before: string[], forTests: boolean): Resolved[] => {
+    const route = [...before, nameOf(node)];
+    return [{ route, forTests }, ...(node.children ?? []).flatMap((child) => from(child, route, forTests))];
+  };
+  return {
+    name: nameOf(root),
+    resolved: (root.children ?? []).flatMap((node) => from(node, [], node.scope === 'test')),
+  };
 }

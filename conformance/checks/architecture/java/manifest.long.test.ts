@@ -26,7 +26,7 @@ describe.each([
     const judgement = await judgeBuild(build, declared, { allowedImports: ['org.ow2.asm:asm'] });
     expect(judgement).toEqual({
       violations: [],
-      summary: expect.stringMatching(/^2 core modules and \d+ resolved/),
+      summary: expect.stringMatching(/^2 core modules \(shop:core, shop:domain\) and \d+ resolved/),
     });
   });
 
@@ -35,6 +35,13 @@ describe.each([
     expect(observed(await judgeBuild(build, declared, { allowedImports: ['com.zaxxer..'] }))).toEqual([
       'it resolves org.springframework.boot:spring-boot-starter for production',
       'it resolves org.slf4j:slf4j-api for production through com.zaxxer:HikariCP',
+    ]);
+  });
+
+  test('an exempt tool does not hide a logger that a test library brings too', async () => {
+    const declared = { core: ['test com.tngtech.archunit:archunit:1.5.1', 'test com.zaxxer:HikariCP:6.3.0'] };
+    expect(observed(await judgeBuild(build, declared))).toEqual([
+      'it resolves org.slf4j:slf4j-api for tests through com.zaxxer:HikariCP',
     ]);
   });
 

@@ -18,6 +18,8 @@ export async function judgeManifest(
   if (modules.length === 0) throw new LeftOut('the core is not a Gradle or Maven module of its own');
   const builds = await dependenciesOf(modules);
   const core = new Set([...builds.values()].map(({ name }) => name));
+  const all = [...builds.values()].flatMap(({ resolved }) => resolved);
+  const inProduction = new Set(all.filter(({ forTests }) => !forTests).map(({ route }) => route.at(-1)));
   const isAllowed = modulesMatcher(config.allowedImports);
   const isBanned = modulesMatcher(bannedLibraries, bannedModules, config.bannedLibraries);
   const isTool = modulesMatcher(buildTools, config.buildTools);
@@ -26,7 +28,13 @@ export async function judgeManifest(
     for (const { route, forTests } of resolved.toSorted((a, b) => Number(a.forTests) - Number(b.forTests))) {
       const [declared = '', name = ''] = [route[0], route.at(-1)];
       // Another core module answers for what it brings to production.
-      if (route.some(isTool) || core.has(declared) || route.slice(0, -1).some(isBanned)) continue;
+      if (
+        route.some(isTool) ||
+        (core.has(declared) && inProduction.has(name)) ||
+        core.has(name) ||
+        route.slice(0, -1).some(isBanned)
+      )
+        continue;
       const add = (observed: string, expected: string, fix: string): void => {
         const location = declaration(module, declared, directory);
         const hops = route.slice(1).map((next, at) => `${route[at] ?? ''} depends on ${next}`);
@@ -49,13 +57,12 @@ export async function judgeManifest(
       }
     }
   }
-  const all = [...builds.values()].flatMap(({ resolved }) => resolved);
   const names = (some: typeof all): string[] =>
     [...new Set(some.flatMap(({ route }) => route.at(-1) ?? []))].sort();
   const missing = names(all.filter(({ unresolved }) => unresolved));
   return {
     violations: [...found.values()],
-    summary: `${count(modules.length, 'core module')} and ${count(names(all).length, 'resolved dependency', 'resolved dependencies')} examined`,
+    summary: `${count(modules.length, 'core module')} (${[...core].join(', ')}) and ${count(names(all).length, 'resolved dependency', 'resolved dependencies')} examined`,
     unseen:
       missing.length > 0
         ? `the dependencies of ${missing.join(', ')}, which the build could not resolve`

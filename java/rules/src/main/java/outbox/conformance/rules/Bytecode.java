@@ -3,6 +3,7 @@ package outbox.conformance.rules;
 import com.tngtech.archunit.core.domain.JavaClass;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
@@ -21,6 +21,7 @@ import org.objectweb.asm.tree.ClassNode;
 /** The instructions of each method. ArchUnit shows neither lambdas nor where a value goes. */
 final class Bytecode {
   private static final int CLASS_CONSTANT = 7;
+  private static final int TEXT_CONSTANT = 1;
 
   final List<Body> bodies = new ArrayList<>();
   private final Map<String, List<Body>> byClass = new HashMap<>();
@@ -65,18 +66,28 @@ final class Bytecode {
   }
 
   /**
-   * The classes in the constant pool. Only there does a class show whose constant the compiler
-   * copied.
+   * The classes in the constant pool, which alone shows whose constant the compiler copied, and
+   * annotations on types.
    */
   static List<String> mentions(JavaClass type) {
     ClassReader reader = open(fileOf(type));
     char[] buffer = new char[reader.getMaxStringLength()];
-    return IntStream.range(1, reader.getItemCount())
-        .map(reader::getItem)
-        .filter(offset -> offset > 0 && reader.readByte(offset - 1) == CLASS_CONSTANT)
-        .mapToObj(offset -> Type.getObjectType(reader.readUTF8(offset, buffer)).getDescriptor())
-        .flatMap(descriptor -> References.in(descriptor).stream())
-        .toList();
+    List<String> names = new ArrayList<>();
+    for (int item = 1; item < reader.getItemCount(); item++) {
+      int offset = reader.getItem(item);
+      int tag = offset > 0 ? reader.readByte(offset - 1) : 0;
+      if (tag == CLASS_CONSTANT) {
+        names.addAll(
+            References.in(Type.getObjectType(reader.readUTF8(offset, buffer)).getDescriptor()));
+      } else if (tag == TEXT_CONSTANT) {
+        String text =
+            new String(
+                reader.readBytes(offset + 2, reader.readUnsignedShort(offset)),
+                StandardCharsets.UTF_8);
+        names.addAll(text.matches("L[a-z][\\w/$]*/[\\w$]+;") ? References.in(text) : List.of());
+      }
+    }
+    return names;
   }
 
   private static ClassReader open(Path file) {

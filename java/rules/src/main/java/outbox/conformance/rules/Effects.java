@@ -30,11 +30,20 @@ final class Effects {
               + "(java/(io|net|sql|nio/file|nio/channels|util/logging|util/function)/.*"
               + "|java/lang/(System\\$Logger|IO|Appendable|reflect/Method))");
 
+  private static final Set<Integer> TESTS =
+      Set.of(Opcodes.IFEQ, Opcodes.IFNE, Opcodes.IFNULL, Opcodes.IFNONNULL);
+
   /** Calls that only read, convert or fill in. What they give is followed instead. */
   private static final Pattern PREPARES =
       Pattern.compile(
           "<init>|(add|set|with|to|get|is|has|default|writeValueAs|create|append|at)([A-Z].*)?"
               + "|kv|keyValue|entries|of|format|builder|build|notNull|checkNotNull|checkArgument|state|hashCode|equals");
+
+  /** Libraries that compute, and write nowhere unless they are told to. */
+  private static final Pattern COMPUTES =
+      Pattern.compile(
+          ".*(Utils?|Formatter|/Assert|/Validate|/Preconditions|/Strings)"
+              + "|(com/fasterxml|tools/jackson|com/google/(gson|common/collect)|org/json)/.*");
 
   /** A method, with the parameters that hold part of the report. */
   private record Entry(Body body, Set<Integer> carrying, JavaClass self) {}
@@ -119,6 +128,7 @@ final class Effects {
     }
     if (Tracer.isWrite(step) && carrying.contains(step.operandCount() - 1)) {
       keep((FieldInsnNode) step.insn());
+      fill(step.operand(step.operandCount() - 2), carriers, false);
     } else if (step.opcode() == Opcodes.AASTORE) {
       fill(step.operand(0), carriers, true);
     } else if (step.insn() instanceof MethodInsnNode call) {
@@ -127,17 +137,13 @@ final class Effects {
       for (int position = 0; position < step.operandCount(); position++) {
         // A helper may fill in any local object that it is given.
         boolean isReceiver = position == 0 && call.getOpcode() != Opcodes.INVOKESTATIC;
-        if (!carrying.contains(position)
-            && (isReceiver ? fillsReceiver || !isLibrary : !isLibrary)) {
+        if (!carrying.contains(position) && (fillsReceiver || !isLibrary)) {
           fill(step.operand(position), carriers, isReceiver && fillsReceiver);
         }
       }
       for (Step lambda : lambdasGivenTo(step)) {
         IntStream.range(0, lambda.operandCount())
             .forEach(at -> fill(lambda.operand(at), carriers, false));
-      }
-      if (call.name.equals("printStackTrace")) {
-        fill(step.operand(1), carriers, false);
       }
     }
   }
@@ -191,6 +197,13 @@ final class Effects {
     Set<Integer> carrying = carrying(step, carriers);
     if (carrying.isEmpty()) {
       return false;
+    }
+    // A diagnostic context is written only with a log line.
+    if (call.owner.matches(".*/(MDC|ThreadContext)")) {
+      return codebase.bytecode.of(step.body().owner).stream()
+          .flatMap(body -> body.steps().stream())
+          .anyMatch(
+              other -> other.call() != null && other.call().name.matches("log|error|warn|info"));
     }
     List<Step> lambdas = lambdasGivenTo(step);
     boolean isFed =
@@ -269,7 +282,9 @@ final class Effects {
               }
               JavaClass made = value.made() == null ? null : codebase.own(value.made());
               return made == null
-                  ? !isBlackHole(value) && callsUnknown(value, call, carrying)
+                  ? Graphs.closure(List.of(value), this::receivers).stream()
+                          .noneMatch(this::isBlackHole)
+                      && callsUnknown(value, call, carrying)
                   : callsOn(made, call, carrying);
             });
   }
@@ -281,7 +296,8 @@ final class Effects {
   private boolean callsUnknown(Step value, MethodInsnNode call, Set<Integer> carrying) {
     JavaClass owner = codebase.own(call.owner);
     if (owner == null) {
-      return isOutput(call);
+      return isOutput(call)
+          && beansOf(call.owner).stream().allMatch(bean -> runs(bean, Set.of(), true, null));
     }
     List<Boolean> outcomes = new ArrayList<>();
     codebase.concrete(owner).forEach(type -> outcomes.add(callsOn(type, call, carrying)));
@@ -324,7 +340,38 @@ final class Effects {
       return JDK_OUTPUT.matcher(call.owner).matches()
           && !call.name.matches("<init>|test|isLoggable");
     }
+    if (COMPUTES.matcher(call.owner).matches()
+        && !call.name.matches("(write(?!ValueAs)|log|print|send|error).*")) {
+      return false;
+    }
     return !PREPARES.matcher(call.name).matches();
+  }
+
+  /** What a chain of calls began with. */
+  private List<Step> receivers(Step value) {
+    return value.insn() instanceof MethodInsnNode call && Tracer.isVirtual(call)
+        ? tracer.values(value.operand(0))
+        : List.of();
+  }
+
+  /** The lambdas that are beans of a type such as {@code Consumer<Report>}. */
+  private List<Step> beansOf(String type) {
+    return tracer.lambdas.stream()
+        .filter(lambda -> lambda.made().equals(type.replace('/', '.')))
+        .filter(
+            lambda ->
+                lambda
+                    .body()
+                    .declaration()
+                    .filter(Beans::isFactory)
+                    .filter(
+                        method ->
+                            method
+                                .getReturnType()
+                                .getAllInvolvedRawTypes()
+                                .contains(codebase.report))
+                    .isPresent())
+        .toList();
   }
 
   /** A logger or a stream that is made to drop what it is given. */
@@ -346,10 +393,11 @@ final class Effects {
   }
 
   /**
-   * Whether some wiring gives a final field a constant that steers this jump around every effect.
+   * Whether a constant steers this jump around every effect: always, or by some wiring of a final
+   * field.
    */
   private boolean switchesOff(Step step, List<AbstractInsnNode> effects) {
-    if (!(step.insn() instanceof JumpInsnNode jump) || step.operandCount() != 1) {
+    if (!(step.insn() instanceof JumpInsnNode jump) || !TESTS.contains(jump.getOpcode())) {
       return false;
     }
     List<Step> fields =
@@ -365,8 +413,13 @@ final class Effects {
             .toList();
     boolean jumpsOnZero = jump.getOpcode() == Opcodes.IFEQ || jump.getOpcode() == Opcodes.IFNULL;
     List<Integer> constants = tracer.values(fields).stream().map(Step::opcode).toList();
+    // Any field is zero until it is written, so only that constant can be said to hold always.
+    List<Step> all = tracer.values(step.operand(0));
     boolean mayBeZero =
-        constants.contains(Opcodes.ICONST_0) || constants.contains(Opcodes.ACONST_NULL);
+        constants.contains(Opcodes.ICONST_0)
+            || constants.contains(Opcodes.ACONST_NULL)
+            || (!all.isEmpty()
+                && all.stream().allMatch(value -> value.opcode() == Opcodes.ICONST_0));
     return (mayBeZero && Collections.disjoint(step.body().reachable(jump, jumpsOnZero), effects))
         || (constants.contains(Opcodes.ICONST_1)
             && Collections.disjoint(step.body().reachable(jump, !jumpsOnZero), effects));

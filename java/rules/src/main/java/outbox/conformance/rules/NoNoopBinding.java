@@ -154,6 +154,8 @@ final class NoNoopBinding {
                 type -> Beans.isComponent(type) && !Beans.isConditional(type.getAnnotations()))
         || codebase.bytecode.steps(insn -> true).stream()
             .filter(step -> step.made() != null && codebase.isA(step.made(), codebase.port))
+            // Beside a class, a lambda may only stand for the bean that is missing.
+            .filter(step -> step.lambda() == null || codebase.concrete(codebase.port).isEmpty())
             .map(Step::body)
             .anyMatch(
                 body ->

@@ -2,6 +2,8 @@ package outbox.conformance.rules;
 
 import com.tngtech.archunit.core.domain.JavaAnnotation;
 import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaParameterizedType;
+import com.tngtech.archunit.core.domain.JavaType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -53,7 +55,7 @@ final class RelayNotABean {
             .filter(Beans::isFactory)
             .filter(
                 method ->
-                    isRelay.test(method.getRawReturnType().getName())
+                    isRelay.test(beanType(method.getReturnType()).getName())
                         || holdsRelay.test(codebase.tracer.results(body)))
             .ifPresent(method -> fault.accept(Place.of(method), "returns it"));
         for (Step step : body.steps()) {
@@ -77,6 +79,13 @@ final class RelayNotABean {
             .formatted(
                 codebase.classes.size(),
                 relays.stream().map(JavaClass::getSimpleName).collect(Collectors.joining(" or "))));
+  }
+
+  private static JavaClass beanType(JavaType type) {
+    return type instanceof JavaParameterizedType generic
+            && type.toErasure().getSimpleName().equals("FactoryBean")
+        ? generic.getActualTypeArguments().get(0).toErasure()
+        : type.toErasure();
   }
 
   /** The values, and what the lambdas among them return. */

@@ -88,6 +88,11 @@ final class Tracer {
 
   private List<Step> sources(Step step) {
     if (step.insn() instanceof FieldInsnNode field) {
+      if (declaration(field)
+          .filter(one -> Beans.has(one.getAnnotations(), "Autowired|Inject|Value|Resource"))
+          .isPresent()) {
+        return List.of();
+      }
       return accesses(field).stream()
           .filter(Tracer::isWrite)
           .flatMap(write -> write.operand(write.operandCount() - 1).stream())
