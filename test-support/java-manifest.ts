@@ -12,7 +12,8 @@ let compiled: string | undefined;
 export async function judgeBuild(build: Build, declared: Declared, more = {}) {
   if (!compiled)
     compile((compiled = scratchProject()), [{ files: { 'domain/Order': 'public record Order() {}' } }]);
-  if (build === gradle) process.env.PATH = `${await condaPrograms('gradle=9')}:${process.env.PATH}`;
+  // Last, so that the JDK which comes with it does not replace the machine's, and its certificates.
+  if (build === gradle) process.env.PATH = `${process.env.PATH}:${await condaPrograms('gradle=9')}`;
   const directory = scratchProject();
   layOut(directory, path.join(compiled, 'classes/fork0'), build, declared);
   const config = { classes: [`*/${build.classes}`], core: ['fork0.core..', 'fork0.domain..'], ...more };
