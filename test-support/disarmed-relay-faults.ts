@@ -25,10 +25,11 @@ const inSweep = (...faults) =>
     return !faults.includes(this.ambush?.fault) && real();
   });
 
-const withoutStatements = (pattern) =>
-  around(TestDatabase, 'query', async (real, text) =>
-    pattern.test(text) ? { rows: [], rowCount: 0 } : real(),
-  );
+const withoutStatements = (skipped, refused = /(?!)/) =>
+  around(TestDatabase, 'query', async (real, text) => {
+    if (refused.test(text)) throw new Error('disarmed');
+    return skipped.test(text) ? { rows: [], rowCount: 0 } : real();
+  });
 
 const idleFault = () => ({ active: false, bytes: 0, connections: 0 });
 
@@ -69,7 +70,7 @@ export const DISARM = {
   circumstance() {
     // No claim runs out, no report reaches a reporter, no proxy sees a byte, no row ages, no append stays
     // open, and no dump is made.
-    withoutStatements(/^UPDATE|pg_dump /);
+    withoutStatements(/^UPDATE/, /pg_dump/);
     const { tryAppend } = RelayWorker.prototype;
     jest.spyOn(RelayWorker.prototype, 'tryAppend').mockImplementation(function (events, end) {
       return tryAppend.call(this, events, end === 'open' ? 'commit' : end);
@@ -89,9 +90,7 @@ export async function passingWithout(kind, relay, only) {
   try {
     const { checks, problems } = await runConformance({ relay }, { directory: packageFile(), seed: 2, only });
     // A subject that did not start, or a mock that broke, would pass nothing either.
-    expect(problems.filter((text) => !/^No check ran|the database to recover|dump\.sql/.test(text))).toEqual(
-      [],
-    );
+    expect(problems.filter((text) => !/^No check ran|the database to recover/.test(text))).toEqual([]);
     return checks.filter(({ status }) => status === 'passed').map(({ id }) => id);
   } finally {
     jest.restoreAllMocks();
