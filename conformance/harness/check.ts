@@ -16,6 +16,8 @@ export interface CheckDescription {
   readonly r0?: string;
   /** Under `r0`, not running it costs no verdict. Every check since the first release is, so that an upgrade fails nobody. */
   readonly excusable?: boolean;
+  /** Roughly how long it takes on the reference, where that is far above its suite's usual. Long checks start first. */
+  readonly seconds?: number;
 }
 
 export interface Observation {
