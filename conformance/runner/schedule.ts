@@ -2,6 +2,7 @@ import type { RunListener } from '../../reports/run-listener';
 import { errorMessage } from '../support/error-message';
 import { deferred, resolvesWithin } from '../support/waiting';
 import { unattempted, type Attempt } from './attempt';
+import type { PlannedCheck } from './plan';
 import type { Run } from './run';
 
 export interface ScheduleOptions {
@@ -16,8 +17,12 @@ export interface ScheduleOptions {
 /** After an abort, how long checks may take to end by themselves before their subject is closed under them. */
 const WIND_DOWN_MS = 1000;
 
+type Slot = { planned: PlannedCheck };
+const longestFirst = (one: Slot, other: Slot): number =>
+  (other.planned.check.seconds ?? 0) - (one.planned.check.seconds ?? 0);
+
 /**
- * Runs the subjects one after another, and each one's checks side by side. Results are settled in
+ * Runs the subjects one after another, and each one's checks side by side, the longest first. Results are settled in
  * catalogue order, so what `bail` reports does not depend on which check happened to end first.
  */
 export async function execute(run: Run, options: ScheduleOptions): Promise<void> {
@@ -35,8 +40,7 @@ export async function execute(run: Run, options: ScheduleOptions): Promise<void>
 
   for (const subject of run.subjects) {
     const slots = subject.selected.map((planned) => ({ planned, ended: deferred<Attempt>() }));
-    const queue = slots.values();
-    const work = async (): Promise<void> => {
+    const work = async (queue: Iterable<(typeof slots)[number]>): Promise<void> => {
       for (const { planned, ended } of queue) {
         if (stopped()) return;
         listener?.checkStarted?.(planned.id);
@@ -50,7 +54,8 @@ export async function execute(run: Run, options: ScheduleOptions): Promise<void>
       if (stopped()) return;
       listener?.subjectStarted?.(subject.info);
       const width = Math.max(1, Math.min(await subject.concurrency(), concurrency));
-      await Promise.all(Array.from({ length: width }, work));
+      const queue = (width === 1 || bail ? slots : slots.toSorted(longestFirst)).values();
+      await Promise.all(Array.from({ length: width }, () => work(queue)));
     })();
 
     for (const { planned, ended } of slots) {

@@ -34,14 +34,18 @@ export interface Database {
   drop(): Promise<void>;
 }
 
-/** An empty UTF-8 database with a name of its own. */
-export async function createDatabase(serverUrl: string): Promise<Database> {
+/** A UTF-8 database with a name of its own: empty, or a copy of one that has no connection. */
+export async function createDatabase(serverUrl: string, template?: Database): Promise<Database> {
   const name = `outbox_conformance_${randomBytes(8).toString('hex')}`;
   const url = new URL(serverUrl);
   url.pathname = name;
   const forget = undoOnExit(__filename, dropDatabase, serverUrl, name);
   try {
-    await query(serverUrl, `CREATE DATABASE ${name} TEMPLATE template0 ENCODING 'UTF8'`, name);
+    await query(
+      serverUrl,
+      `CREATE DATABASE ${name} TEMPLATE ${template?.name ?? 'template0'} ENCODING 'UTF8'`,
+      name,
+    );
   } catch (error) {
     forget();
     throw new SetupError(`Could not create a database for the run: ${errorMessage(error)}`);

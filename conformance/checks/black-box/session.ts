@@ -10,12 +10,14 @@ import { saveHistory } from '../../history/history-file';
 import { postgres } from '../../services/postgres';
 import { excerpt } from '../../support/excerpt';
 import type { Settings } from './config/settings';
+import { findOverlap, type Overlap } from './overlap';
 import { aftermath } from './rig/aftermath';
 import { openRig } from './rig/open-rig';
 import { Pace } from './rig/pace';
 import type { Rig } from './rig/rig';
 import { DidNotStart, NeverDelivers } from './rig/warm-up';
 import type { BlackBoxCheck } from './scenarios/check';
+import { sweepCheck } from './sweep/sweep';
 import { AppendFailed } from './writers/writers';
 
 const RECENT_ENTRIES = 30;
@@ -24,30 +26,48 @@ const RECENT_ENTRIES = 30;
 export class BlackBoxSession implements Session<Rig> {
   readonly details: Record<string, string>;
   readonly concurrency: number;
-  private readonly pace = new Pace();
   /** Would only happen again in each check, and perhaps after a long wait. */
   private obstacle?: SetupError | NotRun;
 
-  constructor(
+  static async open(settings: Settings, run: RunContext, selected: readonly BlackBoxCheck[]) {
+    const pace = new Pace();
+    const isBrief = run.point !== undefined || (selected.length < 4 && !selected.includes(sweepCheck));
+    if (settings.concurrency !== undefined || isBrief)
+      return new BlackBoxSession(settings, run, pace, { width: settings.concurrency ?? 1 });
+    const { url: serverUrl } = await run.services.get(postgres);
+    return new BlackBoxSession(settings, run, pace, await findOverlap({ settings, run, pace, serverUrl }));
+  }
+
+  private constructor(
     private readonly settings: Settings,
     private readonly context: RunContext,
+    private readonly pace: Pace,
+    private readonly overlap: Overlap,
   ) {
     const promises = Object.entries(settings.promises).map(
       ([name, value]) => `${name}: ${typeof value === 'object' ? JSON.stringify(value) : String(value)}`,
     );
-    this.details = { destination: settings.destination.kind, promises: promises.join(', ') };
-    this.concurrency = settings.concurrency;
+    const { width, obstacle } = overlap;
+    this.details = {
+      destination: settings.destination.kind,
+      promises: promises.join(', '),
+      checksAtOnce: obstacle ? `1, since ${obstacle}` : String(width),
+    };
+    this.concurrency = width;
   }
 
   async run(check: BlackBoxCheck, scope: Scope): Promise<Observation> {
     if (this.obstacle) throw this.obstacle;
-    const { settings, context: run, pace } = this;
+    const { settings, context: run, pace, concurrency: width } = this;
     scope.rerunWith = ['--seed', String(run.seed)];
     const rigs: Rig[] = [];
     const shared = await run.services.get(postgres);
     const server = check.ownServer ? await OwnServer.start(run.services, scope) : undefined;
     const another = async (): Promise<Rig> => {
-      const rig = await openRig({ settings, run, scope, pace, server, another }, (server ?? shared).url);
+      const stage = { settings, run, scope, pace, width, server, another };
+      const rig = await (server
+        ? openRig(stage, server.url)
+        : openRig(stage, shared.url, this.overlap.template));
       rigs.push(rig);
       return rig;
     };
@@ -77,8 +97,8 @@ export class BlackBoxSession implements Session<Rig> {
     }
   }
 
-  close(): Promise<void> {
-    return Promise.resolve();
+  async close(): Promise<void> {
+    await this.overlap.template?.drop();
   }
 
   private explain(error: unknown): unknown {

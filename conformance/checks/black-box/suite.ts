@@ -16,9 +16,9 @@ function subjectOf(settings: Settings): Subject<Rig> {
     name: settings.name,
     checks: SCENARIOS,
     facts: settings,
-    async open(run) {
+    async open(run, selected) {
       const { BlackBoxSession } = await import('./session');
-      return new BlackBoxSession(settings, run);
+      return BlackBoxSession.open(settings, run, selected);
     },
     conclude: () => ({ unsupportedClaims: [SAMPLED] }),
   };

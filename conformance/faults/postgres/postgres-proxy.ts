@@ -40,10 +40,9 @@ export class PostgresProxy extends FaultProxy {
     super();
     const { host, port, ssl } = new Client({ connectionString: databaseUrl });
     this.target = { host, port };
-    const options: unknown = ssl;
+    const options = (ssl || undefined) && (Object(ssl) as ConnectionOptions);
     // pg hides a client's key from enumeration.
-    if (options)
-      this.tls = { ...Object(options), key: Reflect.get(Object(options), 'key') } as ConnectionOptions;
+    if (options) this.tls = { ...options, key: options.key };
   }
 
   /** Those that it can read. A client that insists on TLS of its own is only passed through. */

@@ -1,6 +1,6 @@
 import { DatabaseError, escapeIdentifier, escapeLiteral, type Client, type QueryResult } from 'pg';
 import { PostgresProxy } from '../../faults/postgres/postgres-proxy';
-import { connectPostgres, createDatabase } from '../../services/postgres';
+import { connectPostgres, createDatabase, type Database } from '../../services/postgres';
 import { oneAtATime } from '../../support/one-at-a-time';
 import type { Scope } from '../scope';
 import { WriteFaults } from './write-faults';
@@ -21,8 +21,13 @@ export class TestDatabase {
   private readonly inTurn = oneAtATime();
   private client?: Client;
 
-  static async create(serverUrl: string, scope: Scope, defer = scope.defer): Promise<TestDatabase> {
-    const fresh = await createDatabase(serverUrl);
+  static async create(
+    serverUrl: string,
+    scope: Scope,
+    defer = scope.defer,
+    template?: Database,
+  ): Promise<TestDatabase> {
+    const fresh = await createDatabase(serverUrl, template);
     defer(() => fresh.drop());
     return new TestDatabase(fresh.url, scope, defer);
   }

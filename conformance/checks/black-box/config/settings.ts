@@ -34,7 +34,7 @@ export interface Settings {
   backlogEvents?: number;
   promises: Promises;
   randomRun: RandomRunSize;
-  concurrency: number;
+  concurrency?: number;
 }
 
 const RELAY_DEFAULTS = {
@@ -82,7 +82,7 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
     backlogEvents: config.backlogEvents,
     promises,
     randomRun: withDefaults(RANDOM_RUN_DEFAULTS, config.randomRun),
-    concurrency: config.concurrency ?? 1,
+    concurrency: config.concurrency,
   };
   refuseUnknownPlaceholders(settings);
   return settings;

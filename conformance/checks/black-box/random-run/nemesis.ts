@@ -46,7 +46,7 @@ export class Nemesis {
       after: async ({ transaction: { result } }) => {
         if (result !== 'committed') return undefined;
         stop();
-        if (kind === 'kill') return void (await writers.kill(writer));
+        if (kind === 'kill') return writers.kill(writer).then(() => undefined);
         const resume = writers.pause(writer);
         setTimeout(() => resume?.(), durationMs);
         return undefined;

@@ -1,15 +1,11 @@
-import { randomBytes } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
-import { SetupError } from '../../../harness/check';
-import { runSqlScript } from '../../../harness/database/sql-script';
 import { TestDatabase } from '../../../harness/database/test-database';
 import type { Terms } from '../../../history/history';
-import { freePort, runProgram, TemporaryDirectory } from '../../../services/local';
-import { connectPostgres } from '../../../services/postgres';
+import { freePort, TemporaryDirectory } from '../../../services/local';
+import type { Database } from '../../../services/postgres';
 import { CleanUps } from '../../../support/clean-ups';
-import { errorMessage } from '../../../support/error-message';
 import { databaseValues, environment, fill, type Values } from '../config/placeholders';
 import type { Settings } from '../config/settings';
 import { openBrokerReceiver } from '../destination/broker-receiver';
@@ -24,11 +20,12 @@ import { EventSource } from './event-source';
 import { Recorder } from './recorder';
 import { RelayInstance } from './relay-instance';
 import { Rig, type RigParts } from './rig';
+import { runValues, setUp } from './set-up';
 
-export type Stage = Pick<RigParts, 'settings' | 'run' | 'scope' | 'pace' | 'another' | 'server'>;
+export type Stage = Pick<RigParts, 'settings' | 'run' | 'scope' | 'pace' | 'width' | 'another' | 'server'>;
 
 /** A fresh database and destination, with no relay running yet. It goes on `close`, or with the scope. */
-export async function openRig(stage: Stage, serverUrl: string): Promise<Rig> {
+export async function openRig(stage: Stage, serverUrl: string, template?: Database): Promise<Rig> {
   const { settings, run, scope } = stage;
   const { append, promises, project, relay } = settings;
   const cleanUps = new CleanUps();
@@ -45,12 +42,11 @@ export async function openRig(stage: Stage, serverUrl: string): Promise<Rig> {
 
   const state = new TemporaryDirectory('black-box');
   defer(() => state.remove());
-  const runId = `outbox_${randomBytes(6).toString('hex')}`;
-  const topic = settings.destination.topic ?? runId.replace('_', '-');
-  const shared = { runId, topic, stateDirectory: state.path };
+  const shared = runValues(settings, state.path);
+  const { topic } = shared;
 
-  const database = await TestDatabase.create(serverUrl, scope, defer);
-  await setUp(settings, database.url, { ...shared, ...databaseValues(database.url) });
+  const database = await TestDatabase.create(serverUrl, scope, defer, template);
+  if (!template) await setUp(settings, database.url, shared);
   const receiver =
     settings.destination.kind === 'http'
       ? new HttpSink(gate, intake, defer)
@@ -104,27 +100,4 @@ export async function openRig(stage: Stage, serverUrl: string): Promise<Rig> {
   scope.defer(close);
   const parts = { gate, intake, events, recorder, terms, database, receiver, writers, routes };
   return new Rig({ ...stage, ...parts, createInstance, close }, instances);
-}
-
-async function setUp(
-  { setup, project, relay }: Settings,
-  databaseUrl: string,
-  values: Values,
-): Promise<void> {
-  try {
-    for (const script of setup.scripts) {
-      // A connection of its own, since a script may change its session's settings.
-      const client = await connectPostgres(databaseUrl, { query_timeout: relay.startTimeoutMs });
-      await runSqlScript(client, { ...script, directory: project.directory }).finally(() => client.end());
-    }
-    if (!setup.command) return;
-    const command = setup.command.map((word) => fill(word, values));
-    await runProgram(command, {
-      cwd: project.directory,
-      env: environment(values),
-      timeoutMs: relay.startTimeoutMs,
-    });
-  } catch (error) {
-    throw new SetupError(`${project.configFile}: blackBox.setup failed: ${errorMessage(error)}`);
-  }
 }

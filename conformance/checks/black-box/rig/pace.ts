@@ -13,7 +13,7 @@ export class Pace {
       // Half a period apart, so that one of the two just misses a poll.
       const { pollIntervalMs } = rig.parts.settings.relay;
       const latencies = [await probe(rig, 0), await probe(rig, pollIntervalMs / 2)];
-      this.latencyMs = Math.max(this.latencyMs ?? 0, ...latencies);
+      this.latencyMs = Math.max(...latencies);
     }
     return Math.min(rig.recoveryMs, Math.round(2_000 + 3 * this.latencyMs));
   }

@@ -26,6 +26,8 @@ export interface RigParts {
   readonly scope: Scope;
   /** What has been measured of this relay, in any check. */
   readonly pace: Pace;
+  /** How many rigs may run at once. */
+  readonly width: number;
   /** For a check that asked for one. */
   readonly server?: OwnServer;
   readonly terms: Terms;
@@ -162,7 +164,10 @@ export class Rig {
   async drainBacklog(sooner = (): boolean => false): Promise<void> {
     const { outstanding } = this.parts.recorder;
     for (let left; (left = outstanding.size) > 0 && !sooner();)
-      if (!(await this.until(() => outstanding.size < left || sooner()))) return void (await this.judge());
+      if (!(await this.until(() => outstanding.size < left || sooner()))) {
+        await this.judge();
+        return;
+      }
   }
 
   /** Ends a scenario: drains, watches for stragglers, and judges the whole history. */

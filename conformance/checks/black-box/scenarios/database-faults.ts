@@ -68,7 +68,10 @@ export const pollError: BlackBoxCheck = {
       const fault = scope.faults.arm('fail-query', 'the failure of a poll');
       const stop = database.intercept({
         before: ({ sql }) => (!fault.struck && READS_A_TABLE.test(sql) ? 'error' : undefined),
-        after: (_trip, { injected }) => void fault.strike(Number(injected)),
+        after(_trip, { injected }) {
+          fault.strike(Number(injected));
+          return undefined;
+        },
       });
       // This wakes a relay that polls only when notified.
       await rig.commit('waking');

@@ -129,7 +129,7 @@ export const sweepCheck: BlackBoxCheck = {
         evidence: () => points.some(({ sql }) => sql !== undefined),
         hint: 'The relay must connect to the address that it is given.',
       });
-    const lanes = times(Math.min(settings.concurrency, MOST_LANES), (index) =>
+    const lanes = times(Math.min(rig.parts.width, MOST_LANES), (index) =>
       lane(rig, idle, index ? undefined : rig),
     );
     return sweep(scope, { points, only: run.point, lanes });

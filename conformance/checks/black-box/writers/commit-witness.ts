@@ -18,13 +18,15 @@ export class CommitWitness {
   constructor(private readonly proxy: PostgresProxy) {
     const open = proxy.sessions.filter(({ inTransaction }) => inTransaction);
     this.business = new Set(open.map(({ transaction }) => transaction));
-    const noteSessions = (): undefined =>
-      proxy.sessions.forEach((session) => this.sessions.add(session)) as undefined;
+    const noteSessions = (): undefined => {
+      for (const session of proxy.sessions) this.sessions.add(session);
+    };
     noteSessions();
     this.close = proxy.intercept({
       before: noteSessions,
-      after: ({ transaction }, { wrote }) =>
-        void (wrote && this.business.size === 0 && this.business.add(transaction)),
+      after: ({ transaction }, { wrote }): undefined => {
+        if (wrote && this.business.size === 0) this.business.add(transaction);
+      },
     });
   }
 
