@@ -28,8 +28,6 @@ export class FaultProxy implements Address {
   port = 0;
   /** Totals of what was let through. */
   readonly counts = { connections: 0, requestBytes: 0, replyBytes: 0 };
-  /** Connections that the client closed first. */
-  hangUps = 0;
   /** How many reads of a reply have been held or lost. */
   withheld = 0;
   /** Traffic that the tap could not read. Its connection was closed. */
@@ -197,7 +195,7 @@ export class FaultProxy implements Address {
       if (!this.fault?.active) link.flush();
     },
     clientClosed: (link) => {
-      if (this.links.delete(link) && !link.serverClosed) this.hangUps += 1;
+      this.links.delete(link);
     },
     tapFailed: (error) => this.problems.push(errorMessage(error)),
   };

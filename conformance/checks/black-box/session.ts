@@ -2,7 +2,8 @@ import path from 'node:path';
 import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
 import { OwnServer } from '../../harness/database/own-server';
 import { isSqlError } from '../../harness/database/test-database';
-import type { Scope } from '../../harness/scope';
+import { FaultMissed } from '../../harness/fault-ledger';
+import { TryAgain, type Scope } from '../../harness/scope';
 import type { RunContext, Session } from '../../harness/suite';
 import { describeEntry, excerptOf } from '../../history/describe';
 import { HISTORY_FORMAT, HISTORY_VERSION } from '../../history/history';
@@ -79,10 +80,12 @@ export class BlackBoxSession implements Session<Rig> {
       rig.confirmDuplicates();
       if (scope.attempt === 1) return observation;
       return {
-        summary: `attempt ${scope.attempt}, after duplicates on a busy machine; ${observation.summary ?? ''}`,
+        summary: `attempt ${scope.attempt}, on a busy machine; ${observation.summary ?? ''}`,
       };
     } catch (error) {
       thrown = error;
+      if (error instanceof FaultMissed && rigs.some(({ parts }) => parts.recorder.starved))
+        throw new TryAgain(error.message);
       // The user's own server may have roles or extensions that the set-up counts on.
       if (server && shared.source === 'url' && error instanceof SetupError)
         throw new LeftOut(

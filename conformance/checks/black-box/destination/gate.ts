@@ -10,6 +10,8 @@ export interface Offer {
   readonly from: number;
   /** What became of it. */
   verdict?: Verdict;
+  /** Its sender has closed the connection. Only the HTTP sink tells. */
+  abandoned?: boolean;
 }
 
 /** An HTTP answer other than the sink's usual one. */

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import getRawBody from 'raw-body';
 import { FaultProxy } from '../../../faults/fault-proxy';
 import type { Defer } from '../../../support/clean-ups';
-import type { Gate } from './gate';
+import type { Gate, Offer } from './gate';
 import { MAX_BODY_BYTES, type Intake } from './intake';
 import type { Entrance, Receiver } from './receiver';
 
@@ -58,10 +58,9 @@ export class HttpSink implements Receiver {
       key: request.url ?? '',
       headers: Object.fromEntries(headers),
     });
-    const verdict = await this.gate.decide({
-      events: opened.messages.flatMap(({ event }) => event ?? []),
-      from,
-    });
+    const offer: Offer = { events: opened.messages.flatMap(({ event }) => event ?? []), from };
+    response.once('close', () => (offer.abandoned = !response.writableEnded));
+    const verdict = await this.gate.decide(offer);
     this.intake.record(verdict === 'accept' || verdict === 'lose-ack' ? 'delivery' : 'refusal', opened, {
       from,
     });

@@ -43,6 +43,7 @@ async function write(
 export const randomRun: BlackBoxCheck = {
   id: 'black-box/random-run',
   level: 'required',
+  seconds: 20,
   rule: 'Under concurrent writers and random faults, nothing is missing, invented or changed, and the promised order holds.',
   remedy:
     'Read the timeline, then the faults around it in the saved history. The same seed repeats the schedule.',

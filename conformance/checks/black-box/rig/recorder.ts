@@ -10,6 +10,8 @@ export class Recorder {
   readonly entries: Entry[] = [];
   /** Committed events that are owed and have not arrived. */
   readonly outstanding = new Set<string>();
+  /** When the latest of them arrived. */
+  progressedAt = -Infinity;
   unrecognized = 0;
   flooded = false;
   /** The suite has been kept from running often enough to suppose that the relay was too. */
@@ -90,7 +92,7 @@ export class Recorder {
     if (message.event === undefined) this.unrecognized += 1;
     else if (type === 'delivery') {
       this.deliveries.set(message.event, (this.deliveries.get(message.event) ?? 0) + 1);
-      this.outstanding.delete(message.event);
+      if (this.outstanding.delete(message.event)) this.progressedAt = performance.now();
     }
   }
 

@@ -154,10 +154,14 @@ export class Rig {
     fault.confirm();
   }
 
-  /** Waits for every event that is owed, and fails the check at the deadline. */
+  /** Waits for every event that is owed, and fails the check at the deadline. A relay in full flow may finish. */
   async drain(): Promise<void> {
     const { recorder } = this.parts;
-    if (!(await this.until(() => recorder.outstanding.size === 0 || recorder.flooded))) await this.judge();
+    const isOver = (): boolean => recorder.outstanding.size === 0 || recorder.flooded;
+    const hasStalled = (): boolean => performance.now() - recorder.progressedAt > 4 * this.glanceMs;
+    await this.until(isOver);
+    await this.until(() => isOver() || hasStalled(), Infinity);
+    if (!isOver()) await this.judge();
   }
 
   /** The same for a backlog: the deadline counts from the last arrival, so that it does not measure throughput. */

@@ -36,6 +36,7 @@ async function commitMany(
 export const slowBacklog: BlackBoxCheck = {
   id: 'black-box/slow-backlog',
   level: 'hardening',
+  seconds: 8,
   excusable: true,
   rule: 'With one instance and no fault, a backlog that outlasts the lease at a slow destination has no duplicate.',
   remedy: 'Claim no more than can be sent within the lease, or renew the claims that wait in memory.',
@@ -64,6 +65,7 @@ export const slowBacklog: BlackBoxCheck = {
 export const serverTimeLimits: BlackBoxCheck = {
   id: 'black-box/server-time-limits',
   level: 'hardening',
+  seconds: 8,
   excusable: true,
   rule: 'Under a limit on idle transactions, a backlog drains to a steadily slow destination, with bounded duplicates.',
   remedy:
@@ -107,6 +109,7 @@ async function sampleBacklog(rig: Rig): Promise<number> {
 export const largeBacklog: BlackBoxCheck = {
   id: 'black-box/large-backlog',
   level: 'hardening',
+  seconds: 45,
   excusable: true,
   rule: 'A large backlog arrives whole, in batches that keep their size, and is never all in memory.',
   remedy: 'Limit each read in a materialized query, and read no further ahead than the sends have come.',

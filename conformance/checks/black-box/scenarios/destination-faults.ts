@@ -35,12 +35,13 @@ export const failedSend: BlackBoxCheck = {
 export const timedOutSend: BlackBoxCheck = {
   id: 'black-box/timed-out-send',
   level: 'required',
+  seconds: 15,
   rule: 'An event arrives although the relay gave up waiting for the answer to its first send.',
   remedy: 'Treat a send that timed out as failed, and retry it.',
   needs: [separateRequests],
   async run(rig) {
     const { events, gate, recorder, scope, writers } = rig.parts;
-    const { destination } = (await rig.start()).proxies;
+    await rig.start();
     const event = events.create('a');
     const sends = gate.watch(carrying(event));
     const first = rig.hold((send) => send === sends[0]);
@@ -48,10 +49,8 @@ export const timedOutSend: BlackBoxCheck = {
     await rig.awaitFault(first.fault);
     recorder.fault('destination', 'leaves a send unanswered');
     const patienceMs = Math.round(rig.recoveryMs / 2);
-    const hungUp = destination.hangUps;
-    const gaveUp = (): boolean => sends.length > 1 || destination.hangUps > hungUp;
     await rig.watchFor('a time-out', patienceMs, () => sends.length > 1);
-    const timedOut = gaveUp();
+    const timedOut = sends.length > 1 || sends[0]?.abandoned === true;
     scope.faults.arm('circumstance', "the relay's time-out", {
       evidence: () => timedOut,
       leftOutSince: `the relay did not give up on a send in ${patienceMs} ms`,
@@ -85,6 +84,7 @@ export const shortOutage: BlackBoxCheck = {
 export const longOutage: BlackBoxCheck = {
   id: 'black-box/long-outage',
   level: 'hardening',
+  seconds: 14,
   excusable: true,
   rule: 'After the destination has refused every send for the promised outage, every event arrives with no manual replay.',
   remedy:
@@ -158,6 +158,7 @@ export const timeZones: BlackBoxCheck = {
 export const poison: BlackBoxCheck = {
   id: 'black-box/poison',
   level: 'hardening',
+  seconds: 15,
   rule: 'A batch of messages that always fail holds back no more than is promised, and their retries are paced.',
   remedy: 'Give each failed event a time for its next attempt, and leave it out of batches until then.',
   needs: [poisonPolicy],

@@ -18,7 +18,8 @@ export const readOnlySessions: BlackBoxCheck = {
     const { sessions } = (await rig.start()).proxies.database;
     demandReadableWire(rig);
     const fault = scope.faults.arm('read-only', 'the demotion of every session', {
-      leftOutSince: NO_CONNECTION,
+      ...(sessions.length === 0 && { leftOutSince: NO_CONNECTION }),
+      hint: 'The relay closed each before it used it again.',
     });
     for (const session of sessions)
       session.prelude = { sql: 'SET default_transaction_read_only = on', done: () => fault.strike() };
@@ -35,6 +36,7 @@ export const readOnlySessions: BlackBoxCheck = {
 export const silentLink: BlackBoxCheck = {
   id: 'black-box/silent-link',
   level: 'hardening',
+  seconds: 9,
   excusable: true,
   rule: 'When its database connections go silent and are never closed, the relay resumes with no restart.',
   remedy:
@@ -95,6 +97,7 @@ export const databaseCrash: BlackBoxCheck = {
 export const databaseRestore: BlackBoxCheck = {
   id: 'black-box/database-restore',
   level: 'hardening',
+  seconds: 12,
   excusable: true,
   ownServer: true,
   rule: 'After the database is dumped and restored into a fresh server, unsent events arrive, and so do new ones.',

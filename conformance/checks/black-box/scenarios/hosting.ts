@@ -8,6 +8,7 @@ import { race } from './instances';
 export const transactionPooler: BlackBoxCheck = {
   id: 'black-box/transaction-pooler',
   level: 'hardening',
+  seconds: 10,
   excusable: true,
   rule: 'Behind PgBouncer in transaction mode, events arrive in the promised order, and one instance sends each.',
   remedy: 'Keep nothing in a session: no session advisory lock, LISTEN, SET or named prepared statement.',

@@ -53,6 +53,7 @@ export async function race(rig: Rig): Promise<Observation> {
 export const competingInstances: BlackBoxCheck = {
   id: 'black-box/competing-instances',
   level: 'required',
+  seconds: 10,
   rule: 'When three instances race for new, failed and abandoned events, one of them sends each.',
   remedy: 'Lock or claim a row in one atomic statement before each send, retries and reclaims included.',
   needs: [twoInstances],
@@ -119,6 +120,7 @@ const holdsAny = (events: readonly TestEvent[], send: Offer): boolean =>
 export const batchLease: BlackBoxCheck = {
   id: 'black-box/batch-lease',
   level: 'hardening',
+  seconds: 9,
   rule: 'An instance starts no send for an event that another has taken over and delivered.',
   remedy: 'Check or renew the claim before each send of a batch.',
   needs: [sharedWork],
@@ -140,6 +142,7 @@ export const batchLease: BlackBoxCheck = {
 export const staleWrite: BlackBoxCheck = {
   id: 'black-box/stale-write',
   level: 'hardening',
+  seconds: 36,
   rule: 'An instance that has lost its claim does not bring a delivered event back.',
   remedy: 'Make each mark conditional on a token that is new for each claim.',
   needs: [sharedWork],
@@ -165,6 +168,7 @@ export const staleWrite: BlackBoxCheck = {
 export const selfOvertake: BlackBoxCheck = {
   id: 'black-box/self-overtake',
   level: 'hardening',
+  seconds: 8,
   excusable: true,
   rule: 'When one instance has sent an event again past its lease, the failure of its first send changes nothing.',
   remedy: "Fence each mark with a token that is new for each claim. The instance's own name is not enough.",
@@ -204,6 +208,7 @@ export const selfOvertake: BlackBoxCheck = {
 export const lostSessions: BlackBoxCheck = {
   id: 'black-box/lost-sessions',
   level: 'hardening',
+  seconds: 9,
   excusable: true,
   rule: 'After each instance in turn has lost its database sessions, one instance sends each new event.',
   remedy:
