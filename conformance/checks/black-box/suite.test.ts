@@ -3,7 +3,7 @@ import { PLAIN_DIRECTORY, plainRelay } from '../../../fixtures/free-running/plai
 import example from '../../../fixtures/free-running/plain/outbox-conformance.config.json';
 import { docBlocks } from '../../../test-support/doc-blocks';
 import { runConformance } from '../../runner/run-conformance';
-import { bind, environment } from './config/placeholders';
+import { bind, environment } from '../../driver/placeholders';
 import { blackBoxSuite } from './suite';
 
 const plain = plainRelay();

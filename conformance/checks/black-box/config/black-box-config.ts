@@ -1,12 +1,12 @@
-import type { SchemaObject } from 'ajv';
 import { DRIVER_CONFIG_PROPERTIES, type DriverConfig } from '../../../driver/driver-config';
+import { SET_UP_SCHEMA, type SetUpConfig } from '../../../harness/database/set-up';
+import { object, text, whole } from '../../../harness/schema-parts';
 import { ORDERINGS, POISON_POLICIES, type Terms } from '../../../history/history';
 
 /** A relay that runs freely, on its own table and clock. */
 export interface BlackBoxConfig {
   name?: string;
-  /** Prepares each fresh database. The parts run in this order. */
-  setup: { sqlFile?: string; sql?: string; command?: string[] };
+  setup: SetUpConfig;
   /** Appends one event inside a transaction: `sql`, or a driver's `module` or `command`. */
   append: DriverConfig & { sql?: string | string[] };
   relay: RelayConfig;
@@ -71,19 +71,11 @@ export interface RandomRunSize {
 }
 
 const { command, env, startTimeoutMs } = DRIVER_CONFIG_PROPERTIES;
-const text = { type: 'string', pattern: '\\S' };
-const whole = (minimum: number, maximum: number): object => ({ type: 'integer', minimum, maximum });
-const object = (properties: Record<string, object>, required: string[] = []): SchemaObject => ({
-  type: 'object',
-  additionalProperties: false,
-  required,
-  properties,
-});
 
 export const BLACK_BOX_SCHEMA = object(
   {
     name: text,
-    setup: object({ sqlFile: text, sql: text, command }),
+    setup: SET_UP_SCHEMA,
     append: object({
       ...DRIVER_CONFIG_PROPERTIES,
       sql: { anyOf: [text, { type: 'array', minItems: 1, items: text }] },

@@ -1,13 +1,14 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { didYouMean } from '../../../support/did-you-mean';
 import { workerOptions } from '../../../driver/driver-config';
+import { DATABASE_NAMES, DESTINATION_NAMES, EVENT_NAMES, INSTANCE_NAMES } from '../../../driver/placeholders';
+import { placeholdersIn, RUN_NAMES, unknownPlaceholder } from '../../../driver/placeholders';
 import type { WorkerOptions } from '../../../driver/worker';
 import { SetupError } from '../../../harness/check';
-import type { SqlScript } from '../../../harness/database/sql-script';
+import { readSetUp, type SetUp } from '../../../harness/database/set-up';
 import type { Project } from '../../../harness/suite';
 import { errorMessage } from '../../../support/error-message';
 import { loadModule } from '../../../support/load-module';
+import { withDefaults } from '../../../support/with-defaults';
 import type {
   BlackBoxConfig,
   Decode,
@@ -16,14 +17,12 @@ import type {
   RandomRunSize,
   RelayConfig,
 } from './black-box-config';
-import { DATABASE_NAMES, DESTINATION_NAMES, EVENT_NAMES, INSTANCE_NAMES, RUN_NAMES } from './placeholders';
-import { placeholdersIn } from './placeholders';
 
 /** The config with its defaults filled in and its files read. */
 export interface Settings {
   name: string;
   project: Project;
-  setup: { scripts: SqlScript[]; command?: string[] };
+  setup: SetUp;
   append: { sql: string[] } | { driver: WorkerOptions; env?: Record<string, string> };
   relay: Required<RelayConfig>;
   /** False where `relay.batchSize` is only the default. */
@@ -62,7 +61,7 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   const settings: Settings = {
     name: config.name ?? 'black-box relay',
     project,
-    setup: { scripts: setupScripts(config.setup, project), command: config.setup.command },
+    setup: readSetUp(config.setup, project, 'blackBox.setup'),
     append: sql
       ? { sql: [sql].flat() }
       : { driver: workerOptions(driver, project, 'blackBox.append'), env: driver.env },
@@ -88,19 +87,10 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   return settings;
 }
 
-/** A TypeScript config may spell "not set" as `undefined`. */
-function withDefaults<T extends object>(defaults: T, given: Partial<T> = {}): T {
-  return {
-    ...defaults,
-    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
-  };
-}
-
 function problemOf(
-  { setup, append, relay, destination, concurrency = 1 }: BlackBoxConfig,
+  { append, relay, destination, concurrency = 1 }: BlackBoxConfig,
   promises: Promises,
 ): string | undefined {
-  if (!(setup.sql ?? setup.sqlFile ?? setup.command)) return 'setup needs "sql", "sqlFile" or "command".';
   if ([append.sql, append.module, append.command].filter(Boolean).length !== 1)
     return 'append needs exactly one of "sql", "module" and "command".';
   if (append.sql && ![append.sql].flat().flatMap(placeholdersIn).includes('payload'))
@@ -138,20 +128,6 @@ function decoderOf(decode: unknown, project: Project): () => Promise<Decode | un
   };
 }
 
-function setupScripts({ sqlFile, sql }: BlackBoxConfig['setup'], project: Project): SqlScript[] {
-  try {
-    const file = sqlFile && path.resolve(project.directory, sqlFile);
-    return [
-      ...(file ? [{ file, text: new TextDecoder().decode(readFileSync(file)) }] : []),
-      ...(sql ? [{ text: sql }] : []),
-    ];
-  } catch (error) {
-    throw new SetupError(
-      `${project.configFile}: blackBox.setup.sqlFile cannot be read: ${errorMessage(error)}`,
-    );
-  }
-}
-
 function refuseUnknownPlaceholders({ setup, append, relay, destination, project, promises }: Settings): void {
   const forCommands = [...RUN_NAMES, ...DATABASE_NAMES];
   const uses: [string, readonly string[], string[]][] = [
@@ -169,11 +145,7 @@ function refuseUnknownPlaceholders({ setup, append, relay, destination, project,
     ],
   ];
   for (const [key, texts, known] of uses) {
-    const unknown = texts.flatMap(placeholdersIn).find((name) => !known.includes(name));
-    if (unknown === undefined) continue;
-    const hint = didYouMean(unknown, known) || ` It can use: ${known.join(', ')}.`;
-    throw new SetupError(
-      `${project.configFile}: blackBox.${key} uses {{${unknown}}}, which has no value there.${hint}`,
-    );
+    const problem = unknownPlaceholder(texts, known);
+    if (problem) throw new SetupError(`${project.configFile}: blackBox.${key} ${problem}`);
   }
 }

@@ -1,5 +1,5 @@
 import type { FaultProxy } from '../../../faults/fault-proxy';
-import type { Values } from '../config/placeholders';
+import type { Values } from '../../../driver/placeholders';
 
 /** The suite's end of the destination. It asks the gate about each send, and hands what it stores to the intake. */
 export interface Receiver {

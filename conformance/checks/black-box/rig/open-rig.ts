@@ -1,13 +1,12 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { databaseValues, environment, fill, type Values } from '../../../driver/placeholders';
 import { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { TestDatabase } from '../../../harness/database/test-database';
 import type { Terms } from '../../../history/history';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import type { Database } from '../../../services/postgres';
 import { CleanUps } from '../../../support/clean-ups';
-import { databaseValues, environment, fill, type Values } from '../config/placeholders';
-import type { Settings } from '../config/settings';
 import { openBrokerReceiver } from '../destination/broker-receiver';
 import { Gate } from '../destination/gate';
 import { HttpSink } from '../destination/http-sink';

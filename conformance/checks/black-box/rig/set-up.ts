@@ -1,18 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
-import { SetupError } from '../../../harness/check';
-import { runSqlScript } from '../../../harness/database/sql-script';
-import { runProgram, TemporaryDirectory } from '../../../services/local';
+import { placeholdersIn, RUN_NAMES, type Values } from '../../../driver/placeholders';
+import { runSetUp } from '../../../harness/database/set-up';
+import { TemporaryDirectory } from '../../../services/local';
 import { connectPostgres, createDatabase, type Database } from '../../../services/postgres';
-import { errorMessage } from '../../../support/error-message';
-import {
-  databaseValues,
-  environment,
-  fill,
-  placeholdersIn,
-  RUN_NAMES,
-  type Values,
-} from '../config/placeholders';
 import type { Settings } from '../config/settings';
 
 /** What belongs to a database, and is not in a copy of it. */
@@ -30,28 +21,8 @@ export function runValues(
   return { runId, topic: destination.topic ?? runId.replace('_', '-'), stateDirectory };
 }
 
-export async function setUp(
-  { setup, project, relay }: Settings,
-  databaseUrl: string,
-  ofTheRun: Values,
-): Promise<void> {
-  try {
-    for (const script of setup.scripts) {
-      // A connection of its own, since a script may change its session's settings.
-      const client = await connectPostgres(databaseUrl, { query_timeout: relay.startTimeoutMs });
-      await runSqlScript(client, { ...script, directory: project.directory }).finally(() => client.end());
-    }
-    if (!setup.command) return;
-    const values = { ...ofTheRun, ...databaseValues(databaseUrl) };
-    const command = setup.command.map((word) => fill(word, values));
-    await runProgram(command, {
-      cwd: project.directory,
-      env: environment(values),
-      timeoutMs: relay.startTimeoutMs,
-    });
-  } catch (error) {
-    throw new SetupError(`${project.configFile}: blackBox.setup failed: ${errorMessage(error)}`);
-  }
+export function setUp({ setup, relay }: Settings, databaseUrl: string, ofTheRun: Values): Promise<void> {
+  return runSetUp(setup, databaseUrl, ofTheRun, relay.startTimeoutMs);
 }
 
 /** A database that has been set up, for rigs to copy. There is none where a copy would lack something, or save no process. */

@@ -2,7 +2,7 @@ import type { Finding } from '../../../../reports/model';
 import { demandNone, LeftOut } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
 import type { Metadata } from '../config/black-box-config';
-import { fill } from '../config/placeholders';
+import { fill } from '../../../driver/placeholders';
 import type { Opened } from '../destination/intake';
 import { fieldsOf, type TestEvent } from '../rig/event-source';
 import type { BlackBoxCheck } from './check';

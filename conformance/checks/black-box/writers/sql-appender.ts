@@ -1,6 +1,6 @@
 import { isSqlError } from '../../../harness/database/test-database';
 import { connectPostgres } from '../../../services/postgres';
-import { bind, type Values } from '../config/placeholders';
+import { bind, type Values } from '../../../driver/placeholders';
 import type { Appender } from './writer';
 
 export async function sqlAppender(

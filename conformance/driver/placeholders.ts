@@ -1,4 +1,5 @@
-import type { StampedEvent } from '../writers/writer';
+import { didYouMean } from '../support/did-you-mean';
+import type { DriverEvent } from './relay-protocol';
 
 const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 /** In SQL a placeholder is a bound parameter, so quotes around it are dropped. */
@@ -15,7 +16,7 @@ export const DATABASE_NAMES = [
 ] as const;
 export const INSTANCE_NAMES = ['instance', 'freePort'] as const;
 export const DESTINATION_NAMES = { http: 'sinkUrl', kafka: 'kafkaBrokers' } as const;
-export const EVENT_NAMES: readonly (keyof StampedEvent)[] = [
+export const EVENT_NAMES: readonly (keyof DriverEvent | 'traceparent')[] = [
   'eventId',
   'eventType',
   'aggregateType',
@@ -31,6 +32,14 @@ export type Values = Readonly<Record<string, string>>;
 
 export function placeholdersIn(text: string): string[] {
   return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
+}
+
+/** What is wrong with the first placeholder that has no value, to follow the key that holds it. */
+export function unknownPlaceholder(texts: readonly string[], known: readonly string[]): string | undefined {
+  const unknown = texts.flatMap(placeholdersIn).find((name) => !known.includes(name));
+  if (unknown === undefined) return undefined;
+  const hint = didYouMean(unknown, known) || ` It can use: ${known.join(', ')}.`;
+  return `uses {{${unknown}}}, which has no value there.${hint}`;
 }
 
 export function fill(text: string, values: Values): string {
