@@ -2,6 +2,7 @@ const project = (displayName, suffix, options) => ({
   displayName,
   testMatch: [`<rootDir>/**/*${suffix}`],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
+  testRunner: '<rootDir>/test-support/test-runner.js',
   modulePathIgnorePatterns: ['<rootDir>/fixtures/codebases/'],
   ...options,
 });

@@ -5,6 +5,7 @@ import { kafkaClasspath } from '../conformance/services/local-kafka';
 import { packageFile } from '../conformance/support/package-file';
 import type { Benchmark } from './benchmark';
 import { onlyWaitingMs, type TimedCheck } from './deliberate-waits';
+import { releasedChecks } from './timed-run';
 
 const REFERENCE = packageFile('dist', 'fixtures', 'adapters', 'reference', 'kafka.js');
 
@@ -17,10 +18,12 @@ async function certify(url: string): Promise<TimedCheck[]> {
     {
       directory: packageFile(),
       suites: [adapterSuite],
+      only: releasedChecks('adapter/'),
       listener: { checkStarted: (id) => started.set(id, performance.now()) },
     },
   );
-  if (!report.certificates[0]?.certified) throw new Error('The reference adapter was not certified.');
+  if (report.checks.some(({ status }) => status !== 'passed'))
+    throw new Error('The reference adapter did not pass.');
   return report.checks.map((check) => ({ ...check, startedAt: started.get(check.id) ?? NaN }));
 }
 
@@ -40,7 +43,7 @@ export const adapter: Benchmark = {
       const startUpMs = readyAt - launchedAt;
       return [
         {
-          name: "certifying one Kafka adapter, without deliberate waits, against the broker's start-up",
+          name: "the first release's checks of one Kafka adapter, without deliberate waits, against the broker's start-up",
           figures:
             `${checks.length} checks in ${seconds(totalMs)}, of which ${seconds(waitingMs)} with every ` +
             `running check waiting on a fault; start-up ${seconds(startUpMs)}`,

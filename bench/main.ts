@@ -1,6 +1,7 @@
 import { adapter } from './adapter';
 import { architecture } from './architecture';
 import type { Benchmark } from './benchmark';
+import { blackBox } from './black-box';
 import { claim } from './claim';
 import { contracts } from './contracts';
 import { drain } from './drain';
@@ -13,6 +14,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   // One line for each benchmark.
   architecture,
   relaySuite,
+  blackBox,
   spring,
   drain,
   claim,

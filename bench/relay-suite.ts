@@ -1,13 +1,8 @@
-import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import { promisify } from 'node:util';
 import { createDatabase } from '../conformance/services/postgres';
-import { packageFile } from '../conformance/support/package-file';
 import type { Benchmark } from './benchmark';
 import { median } from './relay/median';
 import { withPostgres } from './relay/with-postgres';
+import { releasedChecks, timedRun } from './timed-run';
 
 const ROUNDS = 3;
 const FLOOR_DATABASES = 60;
@@ -23,36 +18,26 @@ function floorSeconds(): Promise<number> {
   });
 }
 
-/** The command from start to exit, with its own PostgreSQL. Any verdict but a pass rejects. */
-async function suiteSeconds(): Promise<number> {
-  const out = await mkdtemp(path.join(tmpdir(), 'outbox-bench-'));
-  const main = packageFile('dist', 'conformance', 'cli', 'main.js');
-  const args = [main, 'run', '--profile', 'strict', '--only', '{relay,r0}/*', '--out', out];
-  try {
-    const started = performance.now();
-    await promisify(execFile)(process.execPath, args, { cwd: packageFile() });
-    return (performance.now() - started) / 1000;
-  } finally {
-    await rm(out, { recursive: true });
-  }
-}
-
 export const relaySuite: Benchmark = {
   id: 'relay-suite',
   async run() {
+    const only = releasedChecks('relay/', 'r0/').flatMap((id) => ['--only', id]);
     const floors = [];
     const suites = [];
     for (let round = 0; round < ROUNDS; round++) {
       floors.push(await floorSeconds());
-      suites.push(await suiteSeconds());
+      suites.push((await timedRun(...only)).seconds);
     }
     const [floor, suite] = [median(floors), median(suites)];
+    const [everyRelayCheck, whole] = [await timedRun('--only', '{relay,r0}/*'), await timedRun()];
+    const timeOf = ({ seconds, report }: typeof whole): string =>
+      `${report.checks.length} checks in ${seconds.toFixed(1)} s`;
     return [
       {
-        name: `the relay suite against starting PostgreSQL and creating ${FLOOR_DATABASES} databases`,
-        figures: `${suite.toFixed(1)} s and ${floor.toFixed(1)} s, medians of ${ROUNDS}`,
+        name: `the first release's relay checks against starting PostgreSQL and creating ${FLOOR_DATABASES} databases`,
+        figures: `${suite.toFixed(1)} s and ${floor.toFixed(1)} s, medians of ${ROUNDS}; today's relay suite, ${timeOf(everyRelayCheck)}; the default run, ${timeOf(whole)}`,
         ratio: suite / floor,
-        target: { atMost: 5 },
+        target: { atMost: 3.5 },
       },
     ];
   },

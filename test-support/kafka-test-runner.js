@@ -1,5 +1,5 @@
 const { createEmptyTestResult } = require('@jest/test-result');
-const { default: runTests } = require('jest-circus/runner');
+const runTests = require('./test-runner');
 
 /** Without Kafka, a file's tests are reported as not run, and the file is never loaded. */
 module.exports = async (globalConfig, config, environment, runtime, testFilePath, ...rest) => {

@@ -1,10 +1,11 @@
 // Starts the service named in the first argument, prints its URL, and ends as its standard input says.
-const { createDatabase } = require('../dist/conformance/services/postgres');
+const { kafka } = require('../dist/conformance/brokers/kafka/kafka-service');
+const { createDatabase, postgres } = require('../dist/conformance/services/postgres');
 const { ServicePool } = require('../dist/conformance/services/service-pool');
 
 async function hold(name) {
   const pool = new ServicePool();
-  const service = await pool.get(require(`../dist/conformance/services/${name}`)[name]);
+  const service = await pool.get({ kafka, postgres }[name]);
   const database = name === 'postgres' ? await createDatabase(service.url) : undefined;
   console.log(JSON.stringify({ ...service, database }));
   process.stdin.once('data', async (ending) => {

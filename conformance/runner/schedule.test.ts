@@ -40,6 +40,17 @@ test('checks run side by side, and are reported in catalogue order', async () =>
 });
 
 test.each([
+  [{}, ['long', 'middling', 'short']],
+  [{ bail: true }, ['short', 'middling', 'long']],
+])('with %j, checks start in the order %j', async (options, order) => {
+  const started = [];
+  const one = subject('s', { short: jest.fn(), middling: jest.fn(), long: jest.fn() }, { concurrency: 2 });
+  [one.checks[1].seconds, one.checks[2].seconds] = [5, 50];
+  await run([one], { ...options, listener: { checkStarted: (id) => started.push(id) } });
+  expect(started).toEqual(order);
+});
+
+test.each([
   [undefined, 3],
   [2, 2],
   [9, 3],

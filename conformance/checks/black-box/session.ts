@@ -78,10 +78,13 @@ export class BlackBoxSession implements Session<Rig> {
       const observation = (await check.run(rig)) ?? {};
       if (scope.faults.strikes() > 0) scope.object(...(await aftermath(rig)));
       rig.confirmDuplicates();
-      if (scope.attempt === 1) return observation;
-      return {
-        summary: `attempt ${scope.attempt}, on a busy machine; ${observation.summary ?? ''}`,
-      };
+      const starved = rigs.some(({ parts }) => parts.recorder.starved);
+      const notes = [
+        observation.summary,
+        scope.attempt > 1 && `attempt ${scope.attempt}`,
+        starved && 'on a machine so busy that a flaw which needs speed may not have shown',
+      ];
+      return { summary: notes.filter(Boolean).join('; ') };
     } catch (error) {
       thrown = error;
       if (error instanceof FaultMissed && rigs.some(({ parts }) => parts.recorder.starved))
