@@ -79,8 +79,12 @@ export const serverTimeLimits: BlackBoxCheck = {
     const backlog = await commitMany(rig, 12);
     const isRepeating = (): boolean => backlog.some((event) => recorder.deliveriesOf(event) > 2);
     await rig.drainBacklog(isRepeating);
-    // Only a batch whose marks have committed stays delivered.
-    await rig.watchFor('the batch to come again', 3 * IDLE_LIMIT_MS, isRepeating);
+    // Only a batch whose marks have committed stays delivered. Each repeat starts the watch anew.
+    const deliveries = (): number => backlog.reduce((sum, event) => sum + recorder.deliveriesOf(event), 0);
+    for (let seen = 0; seen < deliveries() && !isRepeating();) {
+      seen = deliveries();
+      await rig.watchFor('the batch to come again', 3 * IDLE_LIMIT_MS, () => deliveries() > seen);
+    }
     demand(
       !isRepeating(),
       `a backlog to drain at ${SLOW_SEND_MS} ms a send, where a transaction may idle for ${IDLE_LIMIT_MS} ms`,

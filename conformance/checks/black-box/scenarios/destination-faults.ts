@@ -155,6 +155,19 @@ export const timeZones: BlackBoxCheck = {
   },
 };
 
+/** Good events may wait for the round under way, and for the next one up to their turn. */
+const POISON_ROUNDS = 3;
+
+/** The deadline begins once the relay has worked through these refusals, so that it does not measure throughput. */
+async function drainPast(rig: Rig, refusals: readonly unknown[], most: number): Promise<void> {
+  const { outstanding } = rig.parts.recorder;
+  for (let seen = -1; outstanding.size > 0 && seen < refusals.length && refusals.length < most;) {
+    seen = refusals.length;
+    await rig.until(() => outstanding.size === 0 || refusals.length > seen, 4 * rig.glanceMs);
+  }
+  await rig.drain();
+}
+
 export const poison: BlackBoxCheck = {
   id: 'black-box/poison',
   level: 'hardening',
@@ -174,7 +187,9 @@ export const poison: BlackBoxCheck = {
       events.create(`poisoned-${index}`, { role: 'poison', padded }),
     );
     const attempts = gate.watch(carrying(first));
-    const accept = await receiver.refuse(new Set([first, ...rest].map(({ id }) => id)));
+    const poisoned = new Set([first, ...rest].map(({ id }) => id));
+    const refusals = gate.watch((send) => send.events.some((id) => poisoned.has(id)));
+    const accept = await receiver.refuse(poisoned);
     const evidence = (): boolean => attempts.length > 0 && (accepted || recorder.deliveriesOf(first) === 0);
     let accepted = false;
     const fault = scope.faults.arm('fail-send', 'the refusal of poison', { evidence });
@@ -184,7 +199,7 @@ export const poison: BlackBoxCheck = {
     await rig.awaitFault(fault);
     await rig.commit('poisoned');
     await rig.commit('healthy');
-    if (terms.poison !== 'blocks-all') await rig.drain();
+    if (terms.poison !== 'blocks-all') await drainPast(rig, refusals, POISON_ROUNDS * fullBatch);
     await rig.watchFor('retries without pause', 2 * rig.glanceMs);
     const elapsedMs = Math.round(performance.now() - startedAt);
     const allowed = 10 + 2 * Math.ceil(elapsedMs / settings.relay.pollIntervalMs);
