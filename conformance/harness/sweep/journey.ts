@@ -90,9 +90,11 @@ export class Journey {
     if (key !== point.key || (point.landmark && !landmark)) return false;
     const { after } = point;
     if (after) {
-      const passed = this.steps.filter((step) => step.landmark && step.key === after.key);
-      if (passed.length < after.count) return false;
-      if (after.sameTransaction && passed.at(-1)?.transaction !== transaction) return false;
+      // A rival instance may have passed the same landmark since.
+      const passed = this.steps
+        .filter((step) => step.landmark && step.key === after.key)
+        .slice(after.count - 1);
+      if (!passed.some((step) => !after.sameTransaction || step.transaction === transaction)) return false;
     }
     this.sprung = true;
     await this.ambush.spring(who);

@@ -122,9 +122,11 @@ export const sweepCheck: BlackBoxCheck = {
     // Measured first, while the relay itself makes every send.
     await pace.lease(rig);
     rig.parts.gate.leavesToRelay = false;
-    await rig.scaleTo(2);
+    // Recorded with one instance: whether a rival also reads the row is chance, which no replay could count on.
     const idle = await idleKeys(rig);
     const points = [...(await record(rig, 'first', idle)), ...(await record(rig, 'retry', idle))];
+    await rig.scaleTo(2);
+    if (rig.instances.length > 1) for (const key of await idleKeys(rig)) idle.add(key);
     if (settings.relay.marksRows)
       scope.faults.arm('circumstance', "the recording of the relay's statements", {
         evidence: () => points.some(({ sql }) => sql !== undefined),
