@@ -15,7 +15,9 @@ export function* findMissing(index: HistoryIndex, terms: Terms): Generator<Anoma
       const { event, firstDeliveryAt, lastRefusalAt } = record;
       if (!isOwed(event) || (firstDeliveryAt ?? Infinity) < deadline.position) continue;
       let detail = 'no send of it was seen';
-      if (lastRefusalAt !== undefined) detail = 'its last send had failed';
+      const refusal = index.entries[lastRefusalAt ?? -1];
+      if (refusal?.type === 'refusal')
+        detail = `its last send had failed${(refusal.from ?? 0) < 0 ? ", and was its writer's own" : ''}`;
       if (firstDeliveryAt !== undefined) detail = 'it arrived later';
       if (entry.error !== undefined) detail += `; after its commit, ${excerpt(entry.error)}`;
       yield {

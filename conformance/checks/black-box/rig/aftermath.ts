@@ -13,6 +13,8 @@ const FIX =
 async function heal(rig: Rig): Promise<void> {
   const { database, gate, writers } = rig.parts;
   gate.clear();
+  // A writer that sends would hide a relay that no longer does.
+  gate.leavesToRelay = true;
   await database.liftWriteFaults();
   for (const writer of writers.all) writer.destination?.restore();
   for (const instance of rig.instances) {

@@ -6,11 +6,23 @@ import { AppendFailed } from '../writers/writers';
 import { appendDriver, type BlackBoxCheck } from './check';
 import { startWithWriters } from './steps';
 
+/** While the writer's own send is open for a moment, the relay gets to look at the same row. */
+async function raceTheRelay(rig: Rig): Promise<void> {
+  const { events, gate, settings, writers } = rig.parts;
+  const event = events.create('contested');
+  const hold = gate.hold(carrying(event), { harmless: true });
+  await writers.write([event]);
+  await rig.until(() => hold.sends.length > 0);
+  await rig.watchFor('a second sender', 1.5 * settings.relay.pollIntervalMs + 100);
+  hold.release();
+  await rig.conclude();
+}
+
 export const writerSends: BlackBoxCheck = {
   id: 'black-box/writer-sends',
   level: 'hardening',
   excusable: true,
-  rule: 'A writer that also sends does so only after its commit, and loses nothing when that send fails or it dies in it.',
+  rule: 'A writer that also sends does so only after its commit, never beside the relay, and loses nothing when that send fails or it dies in it.',
   remedy:
     "Store every event in the caller's transaction, send after the commit, and mark only what was acknowledged.",
   needs: [appendDriver],
@@ -18,6 +30,7 @@ export const writerSends: BlackBoxCheck = {
     const { events, scope, writers } = rig.parts;
     await startWithWriters(rig);
     await writers.write([events.create('doomed')], 'rollback');
+    await raceTheRelay(rig);
     for (const ending of ['accept', 'reject', 'drop', 'lose-ack', 'kill'] as const) {
       const event = events.create(ending);
       const hold = rig.hold((send) => send.from < 0 && carrying(event)(send), {
