@@ -37,3 +37,13 @@ test.each([
 ])('%s passes every check that applies', async (_, config) => {
   expect(objections(await runBlackBox({ ...config, concurrency: 4 }, ['*']))).toEqual([]);
 });
+
+test('where a rival instance reads the same row, the sweep still strikes at every point', async () => {
+  const config = { ...plainRelay('lists-every-unsent-row', { leaseMs: 3000 }), concurrency: 4 };
+  expect(objections(await runBlackBox(config, ['sweep']))).toEqual([]);
+});
+
+test('the rows of the catalogue are not taken for a backlog in memory', async () => {
+  const config = plainRelay('reading-the-catalogue', { leaseMs: 8000 });
+  expect(objections(await runBlackBox(config, ['large-backlog']))).toEqual([]);
+});

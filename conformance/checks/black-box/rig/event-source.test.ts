@@ -66,3 +66,14 @@ test("never repeats a millisecond in an aggregate's timestamps", () => {
   const stamps = Array.from({ length: 50 }, () => Date.parse(source.stamp(event).occurredAt));
   expect(new Set(stamps).size).toBe(50);
 });
+
+test.each([
+  ['base64', (bytes) => `{"payload":"${bytes.toString('base64')}"}`],
+  ['base64 behind a length that reads as a letter', (bytes) => `\0\0\0x${bytes.toString('base64')}`],
+  ['a bytea', (bytes) => `\\x${bytes.toString('hex')}`],
+])('the events of a database reply are counted in %s', (_, encode) => {
+  const source = new EventSource(1, false);
+  const read = [source.create('a'), source.create('b')];
+  const reply = read.map(({ text }) => encode(Buffer.from(text))).join('\0');
+  expect(source.mentionedIn(reply)).toEqual(read.map(({ id }) => id));
+});

@@ -3,7 +3,7 @@ import { parse } from 'lossless-json';
 import type { HistoryEvent, Message } from '../../../history/history';
 import { excerpt } from '../../../support/excerpt';
 import type { StampedEvent } from '../writers/writer';
-import { canonical, findPayloads, MARKERS } from './payloads';
+import { canonical, findPayloads, markersIn } from './payloads';
 
 /** Kafka topics are given a limit below this, so that poison is a real refusal there. */
 export const POISON_BYTES = 256 * 1024;
@@ -94,7 +94,7 @@ export class EventSource {
 
   /** The ids of the events whose markers are in the text. */
   mentionedIn(text: string): string[] {
-    return [...new Set(text.match(MARKERS))].flatMap((marker) => this.byMarker.get(marker) ?? []);
+    return [...new Set(markersIn(text))].flatMap((marker) => this.byMarker.get(marker) ?? []);
   }
 
   /** The same for a message, in which only their ids tell look-alikes apart. */

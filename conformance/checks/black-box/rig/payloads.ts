@@ -1,7 +1,8 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 
-export const MARKERS = /obx[0-9a-f]{16}/g;
+const MARKERS = /obx[0-9a-f]{16}/g;
 const BASE64 = /[\w+/-]{40,}/g;
+const BYTEA = /(?<=\\x)[0-9a-f]{38,}/g;
 const FORM = /^[\w%+.*~=&-]+$/;
 const MAX_DEPTH = 16;
 const MAX_SPANS = 16;
@@ -26,6 +27,20 @@ function sorted(value: unknown): unknown {
 /** Keys beside these two are left out: a relay may merge its envelope into the payload. */
 export function canonical(marker: string, content: unknown): string {
   return stringify({ marker, content: sorted(content) }) ?? '';
+}
+
+/** The markers in raw traffic. Libraries that treat a payload as bytes keep it in base64, or in a `bytea`. */
+export function markersIn(text: string): string[] {
+  const plain = text.match(MARKERS);
+  if (plain) return plain;
+  const decoded = [
+    ...(text.match(BYTEA) ?? []).map((run) => Buffer.from(run, 'hex')),
+    // The length in front of a value may look like a part of it.
+    ...(text.match(BASE64) ?? []).flatMap((run) =>
+      [0, 1, 2, 3].map((skip) => Buffer.from(run.slice(skip), 'base64')),
+    ),
+  ];
+  return decoded.flatMap((bytes) => bytes.toString('latin1').match(MARKERS) ?? []);
 }
 
 /** The payloads in a message, in order, whether it is one, wraps one, quotes one as a string, or is a batch. */

@@ -2,6 +2,10 @@ import { excerpt } from '../../../support/excerpt';
 import type { RelayInstance } from './relay-instance';
 import type { Rig } from './rig';
 
+/** Clients read thousands of types and columns as they connect, whatever the backlog. */
+const READS_THE_CATALOGUE =
+  /\bfrom\s+(information_schema\.|(pg_catalog\.)?pg_(type|class|attribute|namespace|proc)\b)/i;
+
 interface Peak {
   rows: number;
   sql: string;
@@ -22,7 +26,7 @@ export class ReadMeter {
         for (const id of ids) read.add(id);
         if (ids.length > 0) for (const id of read) if (!recorder.outstanding.has(id)) read.delete(id);
         raise(this.batch, ids.length, sql);
-        raise(this.held, Math.max(returnedRows, read.size), sql);
+        raise(this.held, Math.max(READS_THE_CATALOGUE.test(sql) ? 0 : returnedRows, read.size), sql);
         return undefined;
       },
     });
