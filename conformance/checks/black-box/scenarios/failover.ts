@@ -1,7 +1,9 @@
+import { Mismatch } from '../../../harness/check';
 import type { OwnServer } from '../../../harness/database/own-server';
 import { impose } from '../../../harness/wire-faults';
+import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
-import { awaitDelivery } from '../rig/warm-up';
+import { awaitDelivery, DidNotStart, NeverDelivers } from '../rig/warm-up';
 import { demandReadableWire, marks, type BlackBoxCheck } from './check';
 
 const NO_CONNECTION = 'the relay holds no database connection';
@@ -94,6 +96,19 @@ export const databaseCrash: BlackBoxCheck = {
   },
 };
 
+/** A new slot sees nothing from before it was made, so the events that are owed must wait for it. */
+async function awaitResumption(rig: Rig, relay: RelayInstance): Promise<void> {
+  await awaitDelivery(rig, relay).catch((error: unknown) => {
+    if (!(error instanceof NeverDelivers || error instanceof DidNotStart)) throw error;
+    const observed = error instanceof NeverDelivers ? error.findings[0]?.observed : undefined;
+    throw new Mismatch({
+      expected: 'the relay to deliver new events from the restored database',
+      observed: observed ?? error.message,
+      fix: 'A stored log position means nothing on another server. Notice the change, or have the runbook reset it.',
+    });
+  });
+}
+
 export const databaseRestore: BlackBoxCheck = {
   id: 'black-box/database-restore',
   level: 'hardening',
@@ -117,7 +132,7 @@ export const databaseRestore: BlackBoxCheck = {
     relay.proxies.database.redirect(routes.relays);
     recorder.fault('database', 'is restored into a fresh server');
     relay.start();
-    if (readsLog) await awaitDelivery(rig, relay);
+    if (readsLog) await awaitResumption(rig, relay);
     for (const aggregate of ['a', 'c']) await rig.commit(aggregate);
     return rig.conclude();
   },
