@@ -1,4 +1,4 @@
-import { createDatabase } from '../conformance/services/postgres';
+import { connectPostgres } from '../conformance/services/postgres';
 import type { Benchmark } from './benchmark';
 import { median } from './relay/median';
 import { withPostgres } from './relay/with-postgres';
@@ -10,11 +10,14 @@ const FLOOR_DATABASES = 60;
 function floorSeconds(): Promise<number> {
   const started = performance.now();
   return withPostgres(async (serverUrl) => {
-    const databases = [];
-    while (databases.length < FLOOR_DATABASES) databases.push(await createDatabase(serverUrl));
-    const seconds = (performance.now() - started) / 1000;
-    for (const database of databases) await database.drop();
-    return seconds;
+    // The server's own way, so that the floor stays where it is when the suite finds a quicker one.
+    for (let count = 0; count < FLOOR_DATABASES; count++) {
+      const client = await connectPostgres(serverUrl);
+      await client
+        .query(`CREATE DATABASE floor_${count} TEMPLATE template0 ENCODING 'UTF8'`)
+        .finally(() => client.end());
+    }
+    return (performance.now() - started) / 1000;
   });
 }
 

@@ -13,13 +13,18 @@ export function plainText(text: string): string {
     );
 }
 
-/** A copy of a JSON value in which every string and key is plain text. */
-export function plainCopy<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value), (_key, member: unknown) => {
+const copies = new WeakSet<object>();
+
+/** A JSON value in which every string and key is plain text. Each writer asks, so a copy is not copied again. */
+export function plainCopy<T extends object>(value: T): T {
+  if (copies.has(value)) return value;
+  const copy = JSON.parse(JSON.stringify(value), (_key, member: unknown) => {
     if (typeof member === 'string') return plainText(member);
     if (typeof member !== 'object' || member === null || Array.isArray(member)) return member;
     return Object.fromEntries(Object.entries(member).map(([key, inner]) => [plainText(key), inner]));
   }) as T;
+  copies.add(copy);
+  return copy;
 }
 
 /** Plain text that GitHub Actions, Azure Pipelines and TeamCity will not read as a command. */

@@ -4,6 +4,7 @@ import { gitlabCodeQuality, type Folders } from './ci/annotations';
 import { summaryMarkdown } from './ci/summary';
 import { htmlPage } from './html/page';
 import { reportJson } from './json';
+import { plainCopy } from './plain-text';
 import { junitXml } from './junit';
 import type { RunReport } from './model';
 import { foreignFilesText, isForeign, removeOtherHistories } from './own-files';
@@ -44,7 +45,8 @@ export function writeReports(
     else rmSync(path.join(directory, name), { force: true });
   }
   removeOtherHistories(directory, report);
+  const plain = plainCopy(report);
   if (foreign.length > 0) throw new Error(foreignFilesText(foreign));
   for (const [name, writer] of Object.entries(WRITERS))
-    writeFileSync(path.join(directory, name), writer.render(report, folders));
+    writeFileSync(path.join(directory, name), writer.render(plain, folders));
 }

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, createHmac, pbkdf2Sync, randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { chmod, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -32,7 +32,7 @@ export async function startLocalPostgres(probe: (url: string) => Promise<string>
     async plan({ directory, port }) {
       // Without a password, any local user could run programs as the server's user.
       const password = randomUUID();
-      await writeFile(path.join(directory, 'password'), password);
+      await writeFile(path.join(directory, 'password'), cheapVerifier(password));
       await chmod(path.join(directory, 'password'), 0o644);
       const cluster = ['--pgdata=data', '--encoding=UTF8', '--no-locale', '--no-sync'];
       const login = ['--username=postgres', '--pwfile=password', '--auth=password'];
@@ -54,6 +54,17 @@ export async function startLocalPostgres(probe: (url: string) => Promise<string>
       };
     },
   });
+}
+
+/** A random password needs no stretching, and the usual 4,096 rounds cost as much as the rest of a connection. */
+function cheapVerifier(password: string): string {
+  const salt = randomBytes(16);
+  const key = (name: string): Buffer =>
+    createHmac('sha256', pbkdf2Sync(password, salt, 1, 32, 'sha256'))
+      .update(name)
+      .digest();
+  const stored = createHash('sha256').update(key('Client Key')).digest('base64');
+  return `SCRAM-SHA-256$1:${salt.toString('base64')}$${stored}:${key('Server Key').toString('base64')}`;
 }
 
 async function installedPrograms(): Promise<string | undefined> {

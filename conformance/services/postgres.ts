@@ -41,17 +41,23 @@ export async function createDatabase(serverUrl: string, template?: Database): Pr
   url.pathname = name;
   const forget = undoOnExit(__filename, dropDatabase, serverUrl, name);
   try {
-    await query(
-      serverUrl,
-      `CREATE DATABASE ${name} TEMPLATE ${template?.name ?? 'template0'} ENCODING 'UTF8'`,
-      name,
-    );
+    const client = await connectPostgres(serverUrl, { application_name: name });
+    await create(client, name, template?.name ?? 'template0').finally(() => client.end());
   } catch (error) {
     forget();
     throw new SetupError(`Could not create a database for the run: ${errorMessage(error)}`);
   }
   const drop = () => query(serverUrl, dropStatement(name)).catch(() => dropDatabase(serverUrl, name));
   return { name, url: url.href, drop: () => drop().then(forget) };
+}
+
+async function create(client: Client, name: string, template: string): Promise<void> {
+  // Copying files takes half the time, where its two checkpoints cost nothing. Before 15, there is no other way.
+  const { rowCount } = await client.query(
+    `SELECT WHERE current_setting('fsync') = 'off' AND current_setting('server_version_num')::int >= 150000`,
+  );
+  const strategy = rowCount ? 'STRATEGY FILE_COPY' : '';
+  await client.query(`CREATE DATABASE ${name} TEMPLATE ${template} ENCODING 'UTF8' ${strategy}`);
 }
 
 const dropStatement = (name: string) => `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`;
@@ -126,8 +132,8 @@ export async function connectPostgres(url: string, options: ClientConfig = {}): 
   return client;
 }
 
-async function query<Row extends object>(url: string, sql: string, name?: string): Promise<Row[]> {
-  const client = await connectPostgres(url, name ? { application_name: name } : {});
+async function query<Row extends object>(url: string, sql: string): Promise<Row[]> {
+  const client = await connectPostgres(url);
   try {
     return (await client.query<Row>(sql)).rows;
   } finally {
