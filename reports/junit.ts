@@ -17,7 +17,7 @@ interface TestCase {
 /** Only a pass is a bare test case, and the file is red exactly when the exit code is not 0. */
 function markOf(check: CheckResult, report: RunReport): TestCase['mark'] {
   if (gates(check)) return 'failure';
-  if (check.status === 'not-run' && report.verdict === 'no-verdict') return 'error';
+  if (check.status === 'not-run' && report.exitCode === 2) return 'error';
   return check.status === 'passed' ? undefined : 'skipped';
 }
 

@@ -20,6 +20,19 @@ export interface RunReport {
   unsupportedClaims: Claim[];
   /** Faults of the run itself, such as a driver that did not start. */
   problems: string[];
+  /** Set where this is one part of a run. Its verdict is then never `passed`, even with exit code 0. */
+  part?: Part;
+}
+
+/** The `index`-th of `total` parts, counted from 1. */
+export interface Shard {
+  index: number;
+  total: number;
+}
+
+export interface Part extends Shard {
+  /** What `merge` needs beside the results, in a format of its own. A part that did not finish has none. */
+  forMerge?: object;
 }
 
 export type Profile = 'r0' | 'strict';

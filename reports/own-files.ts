@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, rmSync, statSync } from 'node:fs';
+import { closeSync, cpSync, existsSync, openSync, readdirSync, readSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { RunReport } from './model';
 
@@ -25,16 +25,29 @@ export function foreignFilesText(names: readonly string[]): string {
   return `${names.join(' and ')} would be overwritten, and no run wrote ${names.length > 1 ? 'them' : 'it'}. Name another folder.`;
 }
 
-/** Removes the histories that other runs saved, and keeps any other file, a renamed history included. */
-export function removeOtherHistories(directory: string, { seed, checks }: RunReport): void {
+/** The histories that runs saved under `directory`, but for renamed ones, and whether each is of this report's run. */
+function histories(directory: string, { seed, checks }: RunReport): { file: string; current: boolean }[] {
   const folder = path.join(directory, 'histories');
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) return;
-  for (const entry of readdirSync(folder, { withFileTypes: true }).filter((each) => each.isFile())) {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    const header = entry.name.endsWith('.jsonl') ? opening(file) : '';
+    const header = entry.isFile() && entry.name.endsWith('.jsonl') ? opening(file) : '';
     const [, check = '', itsSeed] = /"check":"([^"]+)","seed":(\d+)/.exec(header) ?? [];
     const ours = HISTORY_MARK.test(header) && entry.name === `${path.basename(check)}.jsonl`;
-    const current = Number(itsSeed) === seed && checks.some(({ id }) => id === check);
-    if (ours && !current) rmSync(file);
+    return ours ? [{ file, current: Number(itsSeed) === seed && checks.some(({ id }) => id === check) }] : [];
+  });
+}
+
+/** Removes the histories that other runs saved, and keeps any other file, a renamed history included. */
+export function removeOtherHistories(directory: string, report: RunReport): void {
+  for (const { file, current } of histories(directory, report)) if (!current) rmSync(file);
+}
+
+/** Copies the histories of a report from its folder to another report's. */
+export function copyHistories(report: RunReport, from: string, to: string): void {
+  for (const { file } of histories(from, report).filter(({ current }) => current)) {
+    const copy = path.join(to, 'histories', path.basename(file));
+    if (isForeign(copy, HISTORY_MARK)) throw new Error(foreignFilesText([copy]));
+    cpSync(file, copy);
   }
 }

@@ -1,4 +1,4 @@
-import type { Certificate, CheckResult, Finding, RunReport, Status, SubjectInfo } from './model';
+import type { Certificate, CheckResult, Finding, RunReport, Shard, Status, SubjectInfo } from './model';
 
 /** Most urgent first. */
 export const STATUSES: readonly Status[] = ['failed', 'drifted', 'not-run', 'warned', 'waived', 'passed'];
@@ -11,8 +11,13 @@ export function statusWord(status: Status): string {
   return status.replace('-', ' ');
 }
 
-export function headline({ verdict, incomplete }: RunReport): string {
-  const word = verdict.replace('-', ' ').toUpperCase();
+export function partName({ index, total }: Shard): string {
+  return `part ${index}/${total}`;
+}
+
+export function headline({ verdict, incomplete, exitCode, part }: RunReport): string {
+  if (part && exitCode === 0) return `NONE YET, ${partName(part)} awaits the merge`;
+  const word = verdict.replace('-', ' ').toUpperCase() + (part ? ` in ${partName(part)}` : '');
   if (!incomplete) return word;
   return `${word}, ${verdict === 'passed' ? 'but' : 'and'} incomplete`;
 }

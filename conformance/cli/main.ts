@@ -5,11 +5,13 @@ import { addDoctorCommand } from './doctor';
 import { addInitCommand } from './init';
 import { addInstallJavaCommand } from './install-java';
 import { addJudgeCommand } from './judge';
+import { addMergeCommand } from './merge';
 import { createProgram, runProgram } from './program';
 import { addRunCommand } from './run';
 
 const program = createProgram();
 addRunCommand(program);
+addMergeCommand(program);
 addDemoCommand(program);
 addInitCommand(program);
 addInstallJavaCommand(program);

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import path from 'node:path';
-import { githubAnnotations } from '../../reports/ci/annotations';
+import { checkoutFolder, githubAnnotations, type Folders } from '../../reports/ci/annotations';
 import { summaryMarkdown } from '../../reports/ci/summary';
 import type { CheckResult, RunReport } from '../../reports/model';
 import { detailsText, problemsText, verdictText } from '../../reports/terminal/closing-text';
@@ -10,6 +10,7 @@ import { writeReports } from '../../reports/write-reports';
 import type { LoadedConfig } from '../config/load-config';
 import { problemText } from '../runner/attempt';
 import { SetupError } from '../harness/check';
+import { sharedSeed } from '../runner/parts/share';
 import { runConformance, type RunOptions } from '../runner/run-conformance';
 import { emptyReport, UNFINISHED, withProblem } from '../runner/verdict';
 import { errorMessage } from '../support/error-message';
@@ -40,14 +41,14 @@ export async function runAndReport(
   options: ReportedRun,
 ): Promise<{ report: RunReport; exitCode: number }> {
   const out = path.resolve(options.out);
-  const blank = emptyReport(options);
+  let blank = emptyReport(options);
   replaceReports(withProblem(blank, UNFINISHED), out);
 
   const listener = new RememberingProgress(process.stdout, process.env);
   let project = process.cwd();
   const finish = (report: RunReport): RunReport => {
     listener.stop();
-    return publish(report, out, project);
+    return publish(report, out, { project, checkout: checkoutFolder(process.env) });
   };
   const lifeline = new Lifeline((problem) =>
     finish(withProblem({ ...blank, checks: listener.results }, problem)),
@@ -55,6 +56,7 @@ export async function runAndReport(
   const report = await load().then(
     (loaded) => {
       project = loaded.project.directory;
+      if (options.shard) blank = { ...blank, seed: options.seed ?? sharedSeed(project) };
       const { signal } = lifeline;
       return runConformance(loaded.config, {
         ...options,
@@ -82,9 +84,9 @@ export function replaceReports(...[report, out, folders]: Parameters<typeof writ
   }
 }
 
-function publish(result: RunReport, out: string, project: string): RunReport {
+/** Writes the reports, and ends the terminal's text. */
+export function publish(result: RunReport, out: string, folders: Folders): RunReport {
   const { env, stdout, stderr } = process;
-  const folders = { project, checkout: env.GITHUB_WORKSPACE ?? env.CI_PROJECT_DIR ?? process.cwd() };
   let report = result;
   let page: string | undefined;
   try {
@@ -100,7 +102,8 @@ function publish(result: RunReport, out: string, project: string): RunReport {
   }
   const palette = paletteFor(stdout, env);
   stdout.write(detailsText(report, palette));
-  if (env.GITHUB_ACTIONS === 'true') stdout.write(githubAnnotations(report, folders));
+  // The merge annotates for its parts, so that no line is marked twice.
+  if (env.GITHUB_ACTIONS === 'true' && !report.part) stdout.write(githubAnnotations(report, folders));
   stderr.write(problemsText(report, paletteFor(stderr, env)));
   stdout.write(verdictText(report, palette, page));
   return report;

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { Shard } from '../../reports/model';
 import { loadConfig } from '../config/load-config';
+import { isShard, SHARD_RULE } from '../runner/parts/share';
 import { DEFAULT_OUT } from '../runner/run-conformance';
 import type { Suite } from '../harness/suite';
 import { emptyReport, MAX_SEED, withProblem } from '../runner/verdict';
@@ -14,11 +16,20 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
-/** A mistyped flag must not leave the last run's pass for CI to pick up. */
-function withdrawReports(args: readonly string[], problem: string): void {
-  // Parsing stops at the fault, which may come before --out.
+function parseShard(text: string): Shard {
+  const [index = NaN, total = NaN] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (isShard({ index, total })) return { index, total };
+  throw new InvalidArgumentError(SHARD_RULE);
+}
+
+/** What `--out` says in arguments whose parsing stopped at a fault, which may come before it. */
+export function outAmong(args: readonly string[]): string | undefined {
   const words = args.flatMap((word) => (word.startsWith('--out=') ? ['--out', word.slice(6)] : [word]));
-  const out = words.includes('--out') ? words[words.lastIndexOf('--out') + 1] : DEFAULT_OUT;
+  return words.includes('--out') ? words[words.lastIndexOf('--out') + 1] : DEFAULT_OUT;
+}
+
+/** A mistyped flag must not leave the last run's pass for CI to pick up. */
+export function withdrawReports(out: string | undefined, problem: string): void {
   if (out && existsSync(path.join(out, 'report.json')))
     replaceReports(withProblem(emptyReport({}), problem), out);
 }
@@ -38,6 +49,7 @@ export function addRunCommand(program: Command, suites?: readonly Suite[]): void
       ...(earlier ?? []),
       glob,
     ])
+    .option('--shard <I/N>', 'run part I of N; "merge" gives the verdict on all', parseShard)
     .option('--bail', 'stop at the first failed check')
     .option('--update-baseline', 'accept the traits and failures that this run sees')
     .option('--allow-incomplete', 'let the run pass although some checks could not run')
@@ -46,7 +58,7 @@ export function addRunCommand(program: Command, suites?: readonly Suite[]): void
     .option('--concurrency <number>', 'run at most this many checks at once', wholeNumber(1, 1000))
     .addHelpText('after', '\nExit codes: 0 passed; 1 something failed or drifted; 2 no verdict.')
     .exitOverride((error) => {
-      if (error.exitCode !== 0) withdrawReports(program.args, error.message);
+      if (error.exitCode !== 0) withdrawReports(outAmong(program.args), error.message);
       throw error;
     })
     .action(async (flags: ReportedRun & { config?: string }) => {

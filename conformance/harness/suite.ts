@@ -8,7 +8,7 @@ import type { Scope } from './scope';
 export type { Project };
 
 /** One top-level key of the config, and the checks that it brings. */
-export interface Suite<Config = unknown> {
+export interface Suite<Config = unknown, Notes = unknown> {
   readonly key: string;
   readonly title: string;
   /** The JSON Schema of the value under `key`. */
@@ -18,6 +18,13 @@ export interface Suite<Config = unknown> {
   isReportedAs?(checkId: string, id: string): boolean;
   /** Starts nothing. Throws `SetupError` for a config that the schema cannot refuse. */
   subjects(config: Config, project: Project): Subject[];
+  /** How long a check usually takes, for one that gives no `seconds`. It balances the parts of a run. One by default. */
+  readonly seconds?: number;
+  /**
+   * What follows from all the results of a subject that left `notes`. `leftOut` were so by what the run found.
+   * `merge` calls it too, with no config and no subject, so it may use nothing but its arguments.
+   */
+  conclude?(results: readonly CheckResult[], leftOut: readonly Claim[], notes: Notes): Conclusion;
 }
 
 export interface RunContext {
@@ -46,8 +53,11 @@ export interface Subject<Context = unknown> {
    * `SetupError` does the same and leaves the run without a verdict.
    */
   open(run: RunContext, selected: readonly Check<Context>[]): Promise<Session<Context>>;
-  /** Called for every subject with a selected check, even when it did not open. `leftOut` were so by what the run found. */
-  conclude?(results: readonly CheckResult[], leftOut: readonly Claim[]): Conclusion;
+  /**
+   * Called for every subject with a selected check, even when it did not open. A part of a run sees only some
+   * results, so what depends on them belongs in the suite's `conclude`. `notes` are JSON for it, with no secret.
+   */
+  conclude?(): { unsupportedClaims?: Claim[]; notes?: object };
 }
 
 export interface Session<Context> {

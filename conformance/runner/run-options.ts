@@ -1,4 +1,4 @@
-import type { Profile } from '../../reports/model';
+import type { Profile, Shard } from '../../reports/model';
 import type { Baseline } from './baseline';
 import type { ScheduleOptions } from './schedule';
 import type { Suite } from '../harness/suite';
@@ -16,6 +16,8 @@ export interface RunOptions extends ScheduleOptions {
   seed?: number;
   /** The one cell of a sweep to try, as a failure's Rerun line names it. */
   point?: string;
+  /** Runs one part of the selected checks. The command `merge` gives the verdict on all parts. */
+  shard?: Shard;
   allowIncomplete?: boolean;
   updateBaseline?: boolean;
   /** Used in place of the baseline file. */

@@ -1,9 +1,10 @@
-import type { CheckResult, Claim, SubjectInfo } from '../../reports/model';
+import type { SubjectInfo } from '../../reports/model';
 import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
+import type { SubjectAccount } from './conclude';
 import { Mismatch } from '../harness/check';
 import { firstUnmet } from '../harness/needs';
 import type { PlannedCheck } from './plan';
-import type { Conclusion, RunContext, Session, Subject } from '../harness/suite';
+import type { RunContext, Session, Subject } from '../harness/suite';
 
 /** One subject, from before it opens until it has closed. A fault in opening or in a check becomes an attempt. */
 export class SubjectRun {
@@ -41,9 +42,8 @@ export class SubjectRun {
     await opened.close();
   }
 
-  conclude(results: readonly CheckResult[], leftOut: readonly Claim[]): Conclusion {
-    const isOwn = (one: { id: string }): boolean => this.selected.some(({ id }) => id === one.id);
-    return this.subject.conclude?.(results.filter(isOwn), leftOut.filter(isOwn)) ?? {};
+  account(): SubjectAccount {
+    return { ...this.info, ...this.subject.conclude?.() };
   }
 
   private open(): Promise<Session<unknown> | Attempt> {

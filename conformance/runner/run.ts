@@ -1,14 +1,16 @@
 import path from 'node:path';
 import type { CheckResult, Claim, RunReport } from '../../reports/model';
-import { withSharedFixes } from '../../reports/shared-exceptions';
 import type { CommonConfig } from '../config/config-schema';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
-import { problemText, type Attempt } from './attempt';
+import { problemText, unattempted, type Attempt } from './attempt';
 import { baselineFile, changeBaseline, demandBaseline, readBaseline, type Baseline } from './baseline';
 import { SetupError } from '../harness/check';
-import { gapsOf } from './gaps';
+import { conclude, type SubjectAccount } from './conclude';
 import { judge } from './judge';
+import { outlineOf } from './outline';
+import { partReport } from './parts/part-report';
+import { shareOf, sharedSeed } from './parts/share';
 import { planRun, type Plan, type PlannedCheck } from './plan';
 import { redacted } from './redacted';
 import { rerunCommand } from './rerun';
@@ -16,7 +18,6 @@ import { revisionOf } from './revision';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
 import { subjectRuns, type SubjectRun } from './run-subject';
 import { applicable, leftOutClaim, selectChecks } from './selection';
-import { baselineFailure, idleEntries, staleWaivers, unknownEntries } from './stale-entries';
 import { updateBaseline } from './update-baseline';
 import { emptyReport, withVerdict } from './verdict';
 
@@ -26,6 +27,8 @@ export type RunServices = Pick<ServicePool, 'get' | 'started' | 'redact' | 'stop
 export class Run {
   readonly selected: readonly PlannedCheck[];
   readonly subjects: readonly SubjectRun[];
+  /** The selected checks of all parts. */
+  private readonly whole: readonly PlannedCheck[];
   private readonly report: RunReport;
   private readonly plan: Plan;
   private readonly services: RunServices;
@@ -42,12 +45,18 @@ export class Run {
   ) {
     const directory = path.resolve(options.directory);
     const project = { directory, configFile: options.configFile ?? 'config' };
-    this.report = { ...emptyReport(options), revision: revisionOf(directory) };
+    const { shard, seed = shard && sharedSeed(directory) } = options;
+    if (shard && options.updateBaseline)
+      throw new SetupError(
+        '--update-baseline does not go with --shard, since each part would write its own file. Use it with --only.',
+      );
+    this.report = { ...emptyReport({ ...options, seed }), revision: revisionOf(directory) };
     if (!['r0', 'strict'].includes(this.report.profile))
       throw new SetupError(`The profile is "${this.report.profile}", and must be r0 or strict.`);
     this.plan = planRun(config, project, options.suites ?? SUITES);
     const { applying, leftOut } = applicable(selectChecks(this.plan.checks, options.only ?? []));
-    this.selected = applying;
+    this.whole = applying;
+    this.selected = shard ? shareOf(applying, shard) : applying;
     // A check that does not apply is no part of the plan: it is not unselected, and a baseline cannot waive it.
     this.plan = {
       ...this.plan,
@@ -117,37 +126,29 @@ export class Run {
     const { report, baseline, plan } = this;
     for (const subject of this.subjects) await this.close(subject);
     await this.guard('the stopping of services', () => this.services.stop());
-    const results = this.results();
-    for (const subject of this.subjects.filter(({ selected }) =>
-      selected.some((one) => this.attempts.has(one) || this.leftOut.has(one)),
-    )) {
-      report.subjects.push(subject.info);
-      await this.guard(`the conclusion on ${subject.info.name}`, () => {
-        const { certificate, unsupportedClaims = [] } = subject.conclude(results, [...this.leftOut.values()]);
-        if (certificate) report.certificates.push(certificate);
-        report.unsupportedClaims.push(...unsupportedClaims);
-      });
+    const accounts: SubjectAccount[] = [];
+    for (const subject of this.subjects) {
+      if (subject.selected.some((one) => this.attempts.has(one) || this.leftOut.has(one)))
+        await this.guard(`the conclusion on ${subject.info.name}`, () => accounts.push(subject.account()));
     }
-    const stale = [...unknownEntries(baseline, plan), ...staleWaivers(baseline, results)];
-    const rerun = rerunCommand(this.options);
-    return withVerdict(
-      {
-        ...report,
-        services: this.services.started(),
-        checks: [
-          ...withSharedFixes(results),
-          ...baselineFailure(stale, path.basename(this.baselineFile), rerun),
-        ],
-        unsupportedClaims: [
-          ...report.unsupportedClaims,
-          ...this.leftOut.values(),
-          ...gapsOf(plan, results, this.leftOut.size),
-          ...idleEntries(baseline, plan),
-        ],
-        problems: report.problems.map((problem) => this.services.redact(problem)),
-      },
-      this.options.allowIncomplete,
-    );
+    const { options } = this;
+    const outline = outlineOf(plan, this.whole, baseline, this.baselineFile, rerunCommand(options));
+    const account = { subjects: accounts, leftOut: [...this.leftOut.values()] };
+    const ran = { ...report, services: this.services.started(), checks: this.results() };
+    const unstarted = (planned: PlannedCheck): CheckResult =>
+      this.judge(planned, unattempted({ kind: 'not-run', reason: '' }));
+    const closed = options.shard
+      ? partReport(ran, options.shard, {
+          outline,
+          account,
+          unstarted: options.bail ? this.selected.map(unstarted) : undefined,
+          config: plan.config,
+          baseline,
+          options,
+        })
+      : conclude(ran, outline, account, plan.namedSuites);
+    const problems = closed.problems.map((problem) => this.services.redact(problem));
+    return withVerdict({ ...closed, problems }, options.allowIncomplete);
   }
 
   private results(): CheckResult[] {

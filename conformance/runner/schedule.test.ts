@@ -117,7 +117,7 @@ test.each([
   expect(statusesOf(report)).toEqual({ a: 'not-run', b: 'not-run', c: 'passed' });
   expect(report.exitCode).toBe(exitCode);
   expect(report.problems).toHaveLength(exitCode / 2);
-  expect(conclude.mock.calls[0][0].map(({ id }) => id)).toEqual(['a', 'b']);
+  expect(conclude).toHaveBeenCalledTimes(1);
   expect(report.unsupportedClaims).toContainEqual({ id: 'own', text: 'Its own claim.' });
 });
 

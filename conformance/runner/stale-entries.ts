@@ -63,8 +63,8 @@ export function findingsCovered(waiver: Waiver, result: CheckResult): number {
 }
 
 /** A check that was not selected or did not run says nothing about its entries. */
-export function staleWaivers(baseline: Baseline, results: readonly CheckResult[]): Finding[] {
-  return (baseline.waived ?? []).flatMap((waiver) => {
+export function staleWaivers(waivers: readonly Waiver[], results: readonly CheckResult[]): Finding[] {
+  return waivers.flatMap((waiver) => {
     const result = results.find(({ id }) => id === waiver.check);
     if (!result || result.status === 'not-run') return [];
     const covered = findingsCovered(waiver, result);

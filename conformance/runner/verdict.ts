@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { Claim, Profile, RunReport } from '../../reports/model';
+import type { Claim, Profile, RunReport, Shard } from '../../reports/model';
 import { packageFile } from '../support/package-file';
 
 export const MAX_SEED = 2 ** 32 - 1;
@@ -28,7 +28,15 @@ export function suiteIdentity(): RunReport['suite'] {
 }
 
 /** A report with no verdict and nothing in it yet. */
-export function emptyReport({ profile = 'r0', seed }: { profile?: Profile; seed?: number }): RunReport {
+export function emptyReport({
+  profile = 'r0',
+  seed,
+  shard,
+}: {
+  profile?: Profile;
+  seed?: number;
+  shard?: Shard;
+}): RunReport {
   return {
     formatVersion: 1,
     suite: suiteIdentity(),
@@ -45,6 +53,7 @@ export function emptyReport({ profile = 'r0', seed }: { profile?: Profile; seed?
     certificates: [],
     unsupportedClaims: [],
     problems: [],
+    ...(shard && { part: shard }),
   };
 }
 
@@ -53,7 +62,7 @@ export function withVerdict(report: RunReport, allowIncomplete = false): RunRepo
   const incomplete = statuses.includes('not-run');
   const owed = report.checks.some(({ status, excused }) => status === 'not-run' && !excused);
   const problems = [...new Set(report.problems)];
-  if (problems.length === 0 && statuses.every((status) => status === 'not-run'))
+  if (!report.part && problems.length === 0 && statuses.every((status) => status === 'not-run'))
     problems.push('No check ran, so there is nothing to base a verdict on.');
   const own = report.unsupportedClaims;
   const general = NEVER_SUPPORTED.filter(({ id }) => !own.some((claim) => claim.id === id));
@@ -69,7 +78,7 @@ export function withVerdict(report: RunReport, allowIncomplete = false): RunRepo
     return { ...settled, verdict: 'failed', exitCode: 1 };
   if (problems.length > 0 || (owed && !allowIncomplete))
     return { ...settled, verdict: 'no-verdict', exitCode: 2 };
-  return { ...settled, verdict: 'passed', exitCode: 0 };
+  return { ...settled, verdict: report.part ? 'no-verdict' : 'passed', exitCode: 0 };
 }
 
 export function withProblem(report: RunReport, problem: string): RunReport {

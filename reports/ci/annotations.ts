@@ -11,6 +11,10 @@ export interface Folders {
   checkout: string;
 }
 
+export function checkoutFolder({ GITHUB_WORKSPACE, CI_PROJECT_DIR }: NodeJS.ProcessEnv): string {
+  return GITHUB_WORKSPACE ?? CI_PROJECT_DIR ?? process.cwd();
+}
+
 interface Annotation extends NonNullable<Finding['location']> {
   check: CheckResult;
   identity: string;

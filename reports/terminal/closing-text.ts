@@ -53,7 +53,7 @@ export function problemsText({ problems }: RunReport, palette: Palette): string 
 export function verdictText(report: RunReport, palette: Palette, reportsIn?: string): string {
   const clean = report.verdict === 'passed' && !report.incomplete;
   const colour = clean ? palette.passed : report.verdict === 'failed' ? palette.failed : palette.warned;
-  const unexcused = report.verdict === 'no-verdict' && report.problems.length === 0;
+  const unexcused = report.exitCode === 2 && report.problems.length === 0;
   const limits = report.checks.length > 0 ? report.unsupportedClaims : [];
   const lines = [
     ...labelled('Limits', limits.map(({ text }) => oneLine(text, 200)).join('\n')),

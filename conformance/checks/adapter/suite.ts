@@ -31,6 +31,17 @@ const DEFAULT_TIMEOUT_MS = 1_000;
 /** Checks spend most of their time waiting on a fault, so more run at once than there may be cores. */
 const DEFAULT_CONCURRENCY = 4;
 
+/** What a certificate is made of, beside the results. */
+interface Notes {
+  readonly adapter: string;
+  readonly broker: string;
+  /** Missing where the broker did not start. */
+  readonly service?: Pick<Service, 'name' | 'version'>;
+  readonly facts: AdapterFacts;
+}
+
+const reportedId = (adapter: string, id: string): string => `adapter/${adapter}${id.slice('adapter'.length)}`;
+
 function adapterSubject(config: AdapterConfig, project: Project, key: string): Subject<Trial> {
   const { credentials = false, timeoutMs = DEFAULT_TIMEOUT_MS, concurrency = DEFAULT_CONCURRENCY } = config;
   const brokerLocation = locateBroker(config.broker, project, `${key}.broker`);
@@ -39,14 +50,13 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
   const { bytes = true, headers = true } = config.carries ?? {};
   const carries = { bytes, headers };
   const facts: AdapterFacts = { brokerLocation, hasCredentials: credentials !== false, carries };
-  const reportedId = (id: string): string => `adapter/${name}${id.slice('adapter'.length)}`;
   let service: Service | undefined;
   return {
     kind: 'adapter',
     name,
     checks: ADAPTER_CHECKS,
     facts,
-    reportedId,
+    reportedId: (id) => reportedId(name, id),
     async open({ services }) {
       const broker = await loadBroker(brokerLocation);
       service = await services.get(broker.service);
@@ -56,22 +66,19 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
         concurrency,
       );
     },
-    conclude(results, leftOut) {
-      const checks = ADAPTER_CHECKS.map((check) => ({ ...check, id: reportedId(check.id) }));
-      const names = {
+    conclude: () => ({
+      unsupportedClaims: limitsOf(name, carries),
+      notes: {
         adapter: name,
-        broker: service?.name ?? config.broker,
-        brokerVersion: service?.version ?? 'unknown',
-      };
-      return {
-        certificate: certificateOf({ ...names, checks, facts }, results, leftOut),
-        unsupportedClaims: limitsOf(name, carries),
-      };
-    },
+        broker: config.broker,
+        service: service && { name: service.name, version: service.version },
+        facts,
+      } satisfies Notes,
+    }),
   };
 }
 
-export const adapterSuite: Suite<AdapterConfig[]> = {
+export const adapterSuite: Suite<AdapterConfig[], Notes> = {
   key: 'adapters',
   title: 'Broker adapters',
   catalogue: ADAPTER_CHECKS,
@@ -105,4 +112,9 @@ export const adapterSuite: Suite<AdapterConfig[]> = {
   },
   subjects: (configs, project) =>
     configs.map((config, index) => adapterSubject(config, project, `adapters[${index}]`)),
+  conclude(results, leftOut, { adapter, broker, service, facts }) {
+    const checks = ADAPTER_CHECKS.map((check) => ({ ...check, id: reportedId(adapter, check.id) }));
+    const names = { adapter, broker: service?.name ?? broker, brokerVersion: service?.version ?? 'unknown' };
+    return { certificate: certificateOf({ ...names, checks, facts }, results, leftOut) };
+  },
 };

@@ -113,5 +113,6 @@ export const architectureSuite: Suite<ArchitectureConfig> = {
   title: 'Architecture',
   configSchema: ARCHITECTURE_SCHEMA,
   catalogue: JAVA_CHECKS,
+  seconds: 0.5,
   subjects: (config, project) => [(config.classes ? javaSubject : typeScriptSubject)(config, project)],
 };

@@ -29,5 +29,6 @@ export const blackBoxSuite: Suite<BlackBoxConfig> = {
   title: 'Free-running relay',
   configSchema: BLACK_BOX_SCHEMA,
   catalogue: SCENARIOS,
+  seconds: 3,
   subjects: (config, project) => [subjectOf(settingsOf(config, project))],
 };

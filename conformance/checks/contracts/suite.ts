@@ -57,6 +57,7 @@ export const contractsSuite: Suite<ContractsConfig> = {
     properties: { ...DRIVER_CONFIG_PROPERTIES, referenceBytes: { type: 'boolean' } },
   },
   catalogue: ALL_CHECKS,
+  seconds: 0.1,
   subjects(config, project) {
     const options = workerOptions(config, project, 'contracts');
     const subject: Subject<Fork> = {

@@ -51,10 +51,10 @@ export const relaySuite: Suite<RelayAloneConfig> = {
       name: 'relay',
       checks: RELAY_CHECKS,
       open: (run) => RelaySession.open(options, config.concurrency ?? DEFAULT_CONCURRENCY, run),
-      conclude: (results) => ({
-        unsupportedClaims: [...UNSUPPORTED_CLAIMS, ...(results.some(ranScheduler) ? [] : [NO_SCHEDULER])],
-      }),
+      conclude: () => ({ unsupportedClaims: UNSUPPORTED_CLAIMS, notes: {} }),
     };
     return [relay];
   },
+  seconds: 0.4,
+  conclude: (results) => ({ unsupportedClaims: results.some(ranScheduler) ? [] : [NO_SCHEDULER] }),
 };

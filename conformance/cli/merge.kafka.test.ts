@@ -1,0 +1,21 @@
+import path from 'node:path';
+import { wholeAndMerged } from '../../test-support/merged-runs';
+import { scratchProject } from '../../test-support/scratch-project';
+import { packageFile } from '../support/package-file';
+
+test("the merge gives an adapter the whole run's certificate, and no part gives one", () => {
+  const adapters = [{ broker: 'kafka', module: packageFile('dist/fixtures/adapters/reference/kafka.js') }];
+  const config = path.join(scratchProject({ 'config.json': { adapters } }), 'config.json');
+  const { whole, merged, parts } = wholeAndMerged(config, 2, [
+    '--only',
+    'adapter/{headers,unroutable-rejects}',
+  ]);
+  expect(merged).toEqual(whole);
+  expect(merged.certificates).toMatchObject([
+    { brokerVersion: expect.stringMatching(/\d/), proven: { length: 2 } },
+  ]);
+  expect(parts.map(({ checks, certificates }) => [checks.length, certificates])).toEqual([
+    [1, []],
+    [1, []],
+  ]);
+});

@@ -1,0 +1,88 @@
+import { partName } from '../../../reports/wording';
+import { excerpt } from '../../support/excerpt';
+import { selectedIds } from '../outline';
+import { digestOf } from './digests';
+import type { FinishedPart } from './read-part';
+
+const nameOf = (part: FinishedPart): string => `${part.folder} (${partName(part)})`;
+
+/** What all parts of one run share, as a message may show it. */
+const TERMS: Record<string, (part: FinishedPart) => string | number> = {
+  'number of parts': ({ total }) => total,
+  revision: ({ report }) => report.revision ?? 'none',
+  seed: ({ report }) => report.seed,
+  profile: ({ report }) => report.profile,
+  '--point': ({ point }) => point ?? 'none',
+  '--bail': ({ unstarted }) => (unstarted ? 'on' : 'off'),
+};
+
+const selectionOf = ({ outline, inapplicable }: FinishedPart): string =>
+  digestOf([selectedIds(outline), inapplicable.map(({ id }) => id)]);
+
+function differences(part: FinishedPart, first: FinishedPart): string[] {
+  const keys = Object.keys({ ...first.config, ...part.config }).filter(
+    (key) => part.config[key] !== first.config[key],
+  );
+  return [
+    ...Object.entries(TERMS).flatMap(([term, of]) =>
+      of(part) === of(first) ? [] : `another ${term} (${of(part)} against ${of(first)})`,
+    ),
+    ...(keys.length > 0 ? [`another config (under ${keys.join(', ')})`] : []),
+    ...(part.baseline === first.baseline ? [] : ['another baseline']),
+    ...(selectionOf(part) === selectionOf(first) ? [] : ['another selection of checks']),
+  ];
+}
+
+function foreign(parts: readonly FinishedPart[], first: FinishedPart): string[] {
+  return parts.flatMap((part) => {
+    const found = differences(part, first);
+    return found.length === 0
+      ? []
+      : `${nameOf(part)} is not of the same run as ${nameOf(first)}: it has ${found.join(', ')}.`;
+  });
+}
+
+function miscounted(parts: readonly FinishedPart[], { total }: FinishedPart): string[] {
+  const holders = Array.from({ length: total }, (_, at) => ({
+    index: at + 1,
+    folders: parts.filter(({ index }) => index === at + 1).map(({ folder }) => folder),
+  }));
+  const missing = holders
+    .filter(({ folders }) => folders.length === 0)
+    .map(({ index }) => `${index}/${total}`);
+  return [
+    ...(missing.length > 0 ? [`These parts are missing: ${excerpt(missing.join(', '))}.`] : []),
+    ...holders
+      .filter(({ folders }) => folders.length > 1)
+      .map(({ index, folders }) => `Part ${index}/${total} is repeated, in ${folders.join(' and ')}.`),
+  ];
+}
+
+/** A certificate names one version of its broker. */
+function mixedServices(parts: readonly FinishedPart[]): string[] {
+  const services = parts.flatMap(({ report }) => report.services);
+  return [...new Set(services.map(({ name }) => name))].flatMap((name) => {
+    const versions = new Set(services.filter((one) => one.name === name).map(({ version }) => version));
+    return versions.size > 1
+      ? `The parts ran on different versions of ${name}: ${[...versions].join(', ')}.`
+      : [];
+  });
+}
+
+/** Two builds of one release may divide the checks differently, and a part may have broken off. */
+function uncovered(parts: readonly FinishedPart[], { outline }: FinishedPart): string[] {
+  const seen = parts.flatMap(({ report, account }) => [...report.checks, ...account.leftOut]);
+  const odd = selectedIds(outline).filter((id) => seen.filter((one) => one.id === id).length !== 1);
+  if (odd.length === 0) return [];
+  const problems = parts.flatMap(({ report }) => report.problems);
+  return [`These checks are in no part, or in several: ${excerpt(odd.join(', '))}.`, ...problems];
+}
+
+/** Why these parts do not make one whole run. Each kind of fault would explain the later ones, so only the first is told. */
+export function misfits(parts: readonly [FinishedPart, ...FinishedPart[]]): string[] {
+  for (const find of [foreign, miscounted, mixedServices, uncovered]) {
+    const found = find(parts, parts[0]);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
