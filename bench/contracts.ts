@@ -64,7 +64,9 @@ const METADATA = {
   correlationId: 'request-77',
 };
 
-const ROUNDS = 15;
+/** Many short rounds, so that a drift of the machine falls on both sides of each round's ratio alike. */
+const ROUNDS = 101;
+const WARM_UP_ROUNDS = 5;
 const BYTES_A_ROUND = 4_000_000;
 
 interface Contenders {
@@ -126,32 +128,33 @@ export const contracts: Benchmark = {
   run() {
     const [small, large] = [contenders(4), contenders(104)];
     const wide = contenders(4, 2n ** 62n);
-    const rounds = Array.from({ length: ROUNDS }, () => ({
+    const rounds = Array.from({ length: WARM_UP_ROUNDS + ROUNDS }, () => ({
       stock: cost(small.stock, small.bytes),
       small: cost(small.contracts, small.bytes),
       wide: cost(wide.contracts, wide.bytes),
       large: cost(large.contracts, large.bytes),
-    }));
-    const typical = (name: keyof (typeof rounds)[number]): number =>
-      median(rounds.map((round) => round[name]));
-    const shown = (name: keyof (typeof rounds)[number]): string => `${typical(name).toFixed(1)} µs`;
+    })).slice(WARM_UP_ROUNDS);
+    type Name = keyof (typeof rounds)[number];
+    const ratio = (name: Name, against: Name): number =>
+      median(rounds.map((round) => round[name] / round[against]));
+    const shown = (name: Name): string => `${median(rounds.map((round) => round[name])).toFixed(1)} µs`;
     return Promise.resolve([
       {
         name: 'encoding and validating a 1 KB event, against JSON.stringify plus stock Ajv',
         figures: `${shown('small')} against ${shown('stock')} of CPU, for ${small.bytes} bytes`,
-        ratio: typical('small') / typical('stock'),
+        ratio: ratio('small', 'stock'),
         target: { atMost: 5 },
       },
       {
         name: 'the same with a 19-digit id, which takes the exact parser',
         figures: `${shown('wide')} against ${shown('stock')} of CPU, for ${wide.bytes} bytes`,
-        ratio: typical('wide') / typical('stock'),
+        ratio: ratio('wide', 'stock'),
         target: { atMost: 5 },
       },
       {
         name: 'cost of a byte at ten times the size',
         figures: `${shown('large')} for ${large.bytes} bytes, against ${shown('small')} for ${small.bytes}`,
-        ratio: typical('large') / large.bytes / (typical('small') / small.bytes),
+        ratio: (ratio('large', 'small') * small.bytes) / large.bytes,
         target: { atMost: 1.5 },
       },
     ]);

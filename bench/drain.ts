@@ -1,119 +1,101 @@
-import { randomUUID } from 'node:crypto';
-import { runConformance } from '../conformance';
-import { waitUntil } from '../conformance/support/waiting';
-import { CONCURRENCY } from '../fixtures/relays/reference/concurrent-driver';
-import { appendEvents, createPool, migrate, openOutbox, type OutboxEvent } from '../reference-impl';
-import type { Benchmark } from './benchmark';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { kafka } from '../conformance/brokers/kafka/kafka-service';
+import { postgres } from '../conformance/services/postgres';
+import { ServicePool } from '../conformance/services/service-pool';
+import { errorMessage } from '../conformance/support/error-message';
+import { appendEvents, createKafkaBroker, openOutbox } from '../reference-impl';
+import { createKafkaJsSender } from '../reference-impl/brokers/kafkajs-sender';
+import type { Benchmark, Measurement } from './benchmark';
 import type { Contender } from './relay/contender';
+import { onCourse, PARTITIONS, type Deliver, type Servers } from './relay/course';
+import { debezium } from './relay/debezium-contender';
 import { median } from './relay/median';
-import { withDatabase, withPostgres } from './relay/with-postgres';
 
-const EVENTS = 5000;
-const AGGREGATES = 500;
+const EVENTS = 10_000;
+const AGGREGATES = 1000;
 const ROUNDS = 3;
-const TIMEOUT_MS = 180_000;
+/** Enough to warm a relay up, and to tell the peer's modes apart. */
+const TRIAL_EVENTS = 2000;
+const HOT_EVENTS = 1000;
+const LONE_EVENTS = 15;
+/** The longest poll interval of any contender, across which the lone events are spread evenly. */
+const LONGEST_PAUSE_MS = 500;
 
+/** With no settings, as `npm start` certifies it. */
 const reference: Contender = {
-  name: 'reference',
-  unfinishedQuery: `SELECT count(*) FROM outbox_event WHERE status <> 'PUBLISHED'`,
-  async load(pool, _url, events) {
-    await migrate(pool);
-    const client = await pool.connect();
-    try {
-      await client.query('BEGIN');
-      await appendEvents(client, events);
-      await client.query('COMMIT');
-    } finally {
-      client.release();
-    }
-  },
-  async start(databaseUrl, sink) {
+  name: 'the reference',
+  append: appendEvents,
+  async start({ url, kafka: address, topic }) {
+    const broker = createKafkaBroker(createKafkaJsSender({ brokers: [address] }));
     const outbox = await openOutbox({
-      databaseUrl,
-      selectedBroker: 'sink',
-      broker: { brokerId: 'sink', send: ({ headers }) => sink(headers.event_id ?? '') },
-      settings: { concurrency: CONCURRENCY },
+      databaseUrl: url,
+      selectedBroker: 'kafka',
+      broker,
+      topicFor: () => topic,
     });
     outbox.startPolling();
-    return () => outbox.close();
+    return () => outbox.close().finally(() => broker.close());
   },
 };
 
-function workload(): OutboxEvent[] {
-  const start = Date.now() - EVENTS;
-  return Array.from({ length: EVENTS }, (_, index) => ({
-    eventId: randomUUID(),
-    eventType: 'OrderChanged',
-    aggregateType: 'order',
-    aggregateId: `order-${index % AGGREGATES}`,
-    correlationId: randomUUID(),
-    idempotencyKey: randomUUID(),
-    occurredAt: new Date(start + index).toISOString(),
-    payload: JSON.stringify({ index, note: 'x'.repeat(200) }),
-  }));
+const rate = async (deliver: Deliver, events: number, aggregates: number): Promise<number> =>
+  Math.round((1000 * events) / (await deliver(events, aggregates)));
+
+function measure(servers: Servers, contender: Contender): Promise<{ rate: number; text: string }> {
+  return onCourse(servers, contender, async (deliver) => {
+    await deliver(TRIAL_EVENTS, AGGREGATES);
+    const rates = [];
+    for (let round = 0; round < ROUNDS; round++) rates.push(await rate(deliver, EVENTS, AGGREGATES));
+    const hot = await rate(deliver, HOT_EVENTS, 1);
+    const waits = [];
+    for (let event = 1; event <= LONE_EVENTS; event++) {
+      await sleep((event * LONGEST_PAUSE_MS) / LONE_EVENTS);
+      waits.push(Math.round(await deliver(1, 1)));
+    }
+    return {
+      rate: median(rates),
+      text:
+        `${contender.name}: ${median(rates)} events/s (${rates.join(', ')}); one hot aggregate ${hot} events/s; ` +
+        `when idle, ${median(waits)} ms from commit to delivery, at most ${Math.max(...waits)}`,
+    };
+  });
 }
 
-/** Events a second, from start-up until the sink has them all and every row is marked. */
-async function drainRate(contender: Contender, url: string): Promise<number> {
-  const pool = createPool({ connectionString: url });
-  const events = workload();
-  const missing = new Set(events.map((event) => event.eventId));
-  let stop;
-  try {
-    await contender.load(pool, url, events);
-    await pool.query('ANALYZE');
-    const began = performance.now();
-    stop = await contender.start(url, (eventId) => {
-      missing.delete(eventId);
-      return Promise.resolve();
+async function compare(servers: Servers): Promise<Measurement> {
+  const { PEER_MODES } = await import('./relay/peer-contenders');
+  const trials = [];
+  for (const mode of PEER_MODES) {
+    const trial = await onCourse(servers, mode, async (deliver) => {
+      await deliver(TRIAL_EVENTS / 4, AGGREGATES);
+      return rate(deliver, TRIAL_EVENTS, AGGREGATES);
     });
-    const unfinished = async () =>
-      (await pool.query<{ count: string }>(contender.unfinishedQuery)).rows[0]?.count;
-    const drained = async () => missing.size === 0 && (await unfinished()) === '0';
-    await waitUntil(`${contender.name} to drain`, drained, { timeoutMs: TIMEOUT_MS, intervalMs: 5 });
-    return EVENTS / ((performance.now() - began) / 1000);
-  } finally {
-    await stop?.();
-    await contender.cleanUp?.(pool);
-    await pool.end();
+    trials.push({ mode, trial });
   }
-}
-
-/** The speed counts only in a configuration that keeps every rule. */
-async function demandStrictPass(serverUrl: string): Promise<void> {
-  const relay = { module: require.resolve('../fixtures/relays/reference/concurrent-driver') };
-  const report = await runConformance(
-    { relay, services: { postgres: { url: serverUrl } } },
-    { directory: __dirname, profile: 'strict' },
-  );
-  if (report.exitCode === 0) return;
-  const open = report.checks.filter(({ status }) => status !== 'passed').map(({ id }) => id);
-  const causes = [...report.problems, ...open].join(', ');
-  throw new Error(`the measured configuration does not pass --profile strict: ${causes}`);
+  const { mode } = trials.reduce((best, one) => (one.trial > best.trial ? one : best));
+  const peer = await measure(servers, { ...mode, name: `pg-transactional-outbox (${mode.name})` });
+  const own = await measure(servers, reference);
+  // The target does not rest on it, and it alone needs Maven Central.
+  const capture = await measure(servers, debezium).catch((error: unknown) => ({
+    text: `${debezium.name}: NOT MEASURED, ${errorMessage(error)}`,
+  }));
+  const modes = `the peer's modes on ${TRIAL_EVENTS} events: ${trials.map((one) => `${one.mode.name}: ${one.trial}`).join('; ')}`;
+  return {
+    name: `${EVENTS} events of ${AGGREGATES} aggregates into ${PARTITIONS} Kafka partitions, default settings against pg-transactional-outbox's fastest mode`,
+    figures: [own.text, peer.text, capture.text, modes].join('\n         '),
+    ratio: own.rate / peer.rate,
+    target: { atLeast: 4 },
+  };
 }
 
 export const drain: Benchmark = {
   id: 'drain',
-  run: () =>
-    withPostgres(async (serverUrl) => {
-      await demandStrictPass(serverUrl);
-      const { PEER_MODES } = await import('./relay/peer-contenders');
-      const rates = new Map([reference, ...PEER_MODES].map((contender) => [contender, new Array<number>()]));
-      // In turns, so that a busy moment on the machine falls on all alike.
-      for (let round = 0; round < ROUNDS; round++) {
-        for (const [contender, own] of rates) {
-          own.push(await withDatabase(serverUrl, (url) => drainRate(contender, url)));
-        }
-      }
-      const rate = (contender: Contender): number => median(rates.get(contender) ?? []);
-      const figure = (contender: Contender): string => `${contender.name}: ${Math.round(rate(contender))}`;
-      return [
-        {
-          name: `${EVENTS} events over ${AGGREGATES} aggregates, against pg-transactional-outbox's fastest mode`,
-          figures: `events/s, median of ${ROUNDS}; ${[...rates.keys()].map(figure).join('; ')}`,
-          ratio: rate(reference) / Math.max(...PEER_MODES.map(rate)),
-          target: { atLeast: 2.5 },
-        },
-      ];
-    }),
+  async run() {
+    const services = new ServicePool();
+    try {
+      const [database, broker] = await Promise.all([services.get(postgres), services.get(kafka)]);
+      return [await compare({ postgres: database.url, kafka: broker.url })];
+    } finally {
+      await services.stop();
+    }
+  },
 };

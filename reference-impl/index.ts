@@ -13,6 +13,7 @@ export { MessagingDisabledError } from './messaging/disabled';
 export type { Log } from './messaging/log';
 export type { BrokerMessage, MessageBroker } from './messaging/message-broker';
 export { appendEvents, type Transaction } from './postgres/append';
+export type { Backlog } from './postgres/backlog';
 export type { Ordering } from './postgres/claim-query';
 export { migrate } from './postgres/migrate';
 export { createPool } from './postgres/pool';

@@ -1,16 +1,20 @@
-import type { Pool } from 'pg';
+import type { Pool, PoolClient } from 'pg';
 import type { OutboxEvent } from '../../reference-impl';
 
-export type Sink = (eventId: string) => Promise<void>;
+/** An empty database and an empty topic. */
+export interface Stage {
+  readonly pool: Pool;
+  readonly url: string;
+  /** A name for a replication slot, which no other stage on the server has. */
+  readonly slot: string;
+  /** As `host:port`. */
+  readonly kafka: string;
+  readonly topic: string;
+}
 
 export interface Contender {
   readonly name: string;
-  /** Counts the rows that are not yet recorded as delivered. */
-  readonly unfinishedQuery: string;
-  /** Creates the schema and commits the events. Not timed. */
-  load(pool: Pool, url: string, events: readonly OutboxEvent[]): Promise<void>;
-  /** Starts delivering to the sink, and returns how to stop. */
-  start(url: string, sink: Sink): Promise<() => Promise<void>>;
-  /** Removes what would keep the database from being dropped. */
-  cleanUp?(pool: Pool): Promise<void>;
+  /** Creates the schema and starts relaying. Returns how to stop. */
+  start(stage: Stage): Promise<() => Promise<void>>;
+  append(transaction: PoolClient, events: readonly OutboxEvent[]): Promise<void>;
 }

@@ -1,4 +1,3 @@
-import type { Pool } from 'pg';
 import {
   createReplicationMutexConcurrencyController,
   createReplicationSegmentMutexConcurrencyController,
@@ -10,9 +9,8 @@ import {
   type GeneralMessageHandler,
   type ReplicationConcurrencyController,
 } from 'pg-transactional-outbox';
-import { waitUntil } from '../../conformance/support/waiting';
-import type { OutboxEvent } from '../../reference-impl';
-import type { Contender, Sink } from './contender';
+import { createKafkaJsSender } from '../../reference-impl/brokers/kafkajs-sender';
+import type { Contender, Stage } from './contender';
 
 const logger = getDisabledLogger();
 const setup = {
@@ -30,54 +28,64 @@ const settings = {
   enableMaxAttemptsProtection: false,
   enablePoisonousMessageProtection: false,
 };
-const unfinishedQuery = 'SELECT count(*) FROM outbox WHERE processed_at IS NULL';
 
-const connection = (url: string) =>
-  ({ outboxOrInbox: 'outbox', dbListenerConfig: { connectionString: url } }) as const;
+/** Its handler holds a connection during each send, so the size of its pool bounds the sends that are open. */
+const connection = (url: string, max = 10) =>
+  ({
+    outboxOrInbox: 'outbox',
+    dbListenerConfig: { connectionString: url },
+    dbHandlerConfig: { connectionString: url, max },
+  }) as const;
 
-/** Slots belong to the whole server, so each is named after its database. */
-const slotName = (url: string): string => new URL(url).pathname.slice(1);
-
-function handler(sink: Sink): GeneralMessageHandler {
-  return { handle: ({ id }) => sink(id) };
+/** Gives a listener the reference's sender, and returns how to stop both. */
+function sending(
+  { kafka, topic }: Stage,
+  listen: (handler: GeneralMessageHandler) => [() => Promise<void>],
+): () => Promise<void> {
+  const sender = createKafkaJsSender({ brokers: [kafka] });
+  const [stop] = listen({
+    handle: ({ id, aggregateId, messageType, payload }) =>
+      sender.send({
+        topic,
+        key: Buffer.from(aggregateId),
+        value: Buffer.from(JSON.stringify({ id, messageType, aggregateId, payload })),
+        headers: { event_id: id, event_type: messageType },
+      }),
+  });
+  return () => stop().finally(() => sender.close());
 }
 
-async function store(pool: Pool, events: readonly OutboxEvent[]): Promise<void> {
+const append: Contender['append'] = async (client, events) => {
   const storeMessage = initializeMessageStorage({ settings, outboxOrInbox: 'outbox' }, logger);
   for (const { eventId: id, eventType, aggregateType, aggregateId, payload } of events) {
     const message = { id, aggregateType, aggregateId, messageType: eventType, segment: aggregateId, payload };
-    await storeMessage(message, pool);
+    await storeMessage(message, client);
   }
-}
+};
 
-function replication(name: string, controller: () => ReplicationConcurrencyController): Contender {
+function replication(
+  name: string,
+  controller: () => ReplicationConcurrencyController,
+  connections?: number,
+): Contender {
   return {
     name,
-    unfinishedQuery,
-    async load(pool, url, events) {
+    append,
+    async start(stage) {
+      const { pool, url, slot } = stage;
       await pool.query(`${DatabaseSetup.dropAndCreateTable(setup)}
         CREATE PUBLICATION outbox FOR TABLE outbox WITH (publish = 'insert')`);
-      await pool.query(`SELECT pg_create_logical_replication_slot($1, 'pgoutput')`, [slotName(url)]);
-      await store(pool, events);
-    },
-    start(url, sink) {
-      const [stop] = initializeReplicationMessageListener(
-        {
-          ...connection(url),
-          settings: { ...settings, dbPublication: 'outbox', dbReplicationSlot: slotName(url) },
-        },
-        handler(sink),
-        logger,
-        { concurrencyStrategy: controller() },
-      );
-      return Promise.resolve(stop);
-    },
-    async cleanUp(pool) {
-      const active = 'SELECT FROM pg_replication_slots WHERE database = current_database() AND active';
-      await waitUntil(
-        'the replication slot to be free',
-        async () => (await pool.query(active)).rowCount === 0,
-        { timeoutMs: 30_000 },
+      await pool.query(`SELECT pg_create_logical_replication_slot($1, 'pgoutput')`, [slot]);
+      return sending(stage, (handler) =>
+        initializeReplicationMessageListener(
+          {
+            ...connection(url, connections),
+            settings: { ...settings, dbPublication: 'outbox', dbReplicationSlot: slot },
+          },
+          handler,
+          logger,
+          { concurrencyStrategy: controller() },
+        ),
       );
     },
   };
@@ -85,22 +93,22 @@ function replication(name: string, controller: () => ReplicationConcurrencyContr
 
 const polling: Contender = {
   name: 'polling, batches of 100',
-  unfinishedQuery,
-  async load(pool, _url, events) {
-    await pool.query(DatabaseSetup.dropAndCreateTable(setup));
-    await pool.query(DatabaseSetup.createPollingFunction(setup) + DatabaseSetup.setupPollingIndexes(setup));
-    await store(pool, events);
-  },
-  start(url, sink) {
-    const tuned = { nextMessagesFunctionName: setup.nextMessagesName, nextMessagesPollingIntervalInMs: 10 };
-    const [stop] = initializePollingMessageListener(
-      { ...connection(url), settings: { ...settings, ...tuned } },
-      handler(sink),
-      logger,
-      // The default strategy begins with a hundred batches of one.
-      { batchSizeStrategy: () => Promise.resolve(100) },
+  append,
+  async start(stage) {
+    await stage.pool.query(DatabaseSetup.dropAndCreateTable(setup));
+    await stage.pool.query(
+      DatabaseSetup.createPollingFunction(setup) + DatabaseSetup.setupPollingIndexes(setup),
     );
-    return Promise.resolve(stop);
+    const tuned = { nextMessagesFunctionName: setup.nextMessagesName, nextMessagesPollingIntervalInMs: 10 };
+    return sending(stage, (handler) =>
+      initializePollingMessageListener(
+        { ...connection(stage.url), settings: { ...settings, ...tuned } },
+        handler,
+        logger,
+        // The default strategy begins with a hundred batches of one.
+        { batchSizeStrategy: () => Promise.resolve(100) },
+      ),
+    );
   },
 };
 
@@ -108,5 +116,10 @@ const polling: Contender = {
 export const PEER_MODES: readonly Contender[] = [
   replication('replication, serial', createReplicationMutexConcurrencyController),
   replication('replication, a mutex per aggregate', createReplicationSegmentMutexConcurrencyController),
+  replication(
+    'replication, a mutex per aggregate, 50 connections',
+    createReplicationSegmentMutexConcurrencyController,
+    50,
+  ),
   polling,
 ];

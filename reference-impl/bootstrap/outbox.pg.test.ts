@@ -1,4 +1,4 @@
-import { deferred, eventually, FaultProxy, useOutboxDatabase } from '../../test-support/outbox-database';
+import { at, deferred, eventually, FaultProxy, useOutboxDatabase } from '../../test-support/outbox-database';
 import { anEvent, inLine } from '../../test-support/outbox-events';
 import { openOutbox } from './outbox';
 
@@ -31,7 +31,7 @@ const reaches = (id, status) =>
 test.each(['startPolling', 'runOnce'])('close waits for the send that %s has open', async (method) => {
   await database.append(anEvent('a'), anEvent('b'));
   const held = deferred();
-  const first = await open({ onSend: () => held.promise });
+  const first = await open({ onSend: () => held.promise, settings: { concurrency: 1 } });
   const pass = first.outbox[method]();
   await eventually('the send', () => first.sent.length > 0);
   const closed = first.outbox.close();
@@ -149,3 +149,146 @@ test.each([
     }
   },
 );
+
+test('by default, aggregates are sent side by side, and ties within one in the order of their append', async () => {
+  await database.append(inLine('a', 1), inLine('b', 1), anEvent('c'), anEvent('d'));
+  const held = deferred();
+  const { outbox, sent } = await open({ onSend: () => held.promise });
+  const pass = outbox.runOnce();
+  await eventually('the sends', () => sent.length > 0);
+  expect(sent).toEqual(['c', 'd', 'a']);
+  held.resolve();
+  await pass;
+  expect(sent).toEqual(['c', 'd', 'a', 'b']);
+});
+
+describe('sizes', () => {
+  /** An event of exactly this many bytes. */
+  function sized(id, bytes, overrides) {
+    const { occurredAt: _time, ...counted } = anEvent(id, { ...overrides, payload: '"é"' });
+    const padding = 'x'.repeat(bytes - Buffer.byteLength(Object.values(counted).join('')));
+    return anEvent(id, { ...overrides, payload: `"é${padding}"` });
+  }
+
+  test('append takes an event at the limit, and refuses a larger one before it touches the transaction', async () => {
+    const { outbox, sent } = await open({ settings: { maxBatchBytes: 1000 } });
+    const client = await database.pool.connect();
+    await client.query('BEGIN');
+    const refused = await outbox.append(client, [anEvent('a'), sized('b', 1001)]).catch(String);
+    await outbox.append(client, [sized('c', 1000)]);
+    await client.query('COMMIT').finally(() => client.release());
+    await outbox.runOnce();
+    expect([refused, sent]).toEqual([
+      expect.stringContaining('1001 bytes, and maxEventBytes allows 1000'),
+      ['c'],
+    ]);
+    await expect(database.append(sized('d', 2 ** 24 + 1))).rejects.toThrow('allows 16777216');
+  });
+
+  test('a list that takes several statements keeps its order', async () => {
+    await database.append(...['c', 'a', 'b'].map((id) => sized(id, 3_000_000)));
+    const { rows } = await database.pool.query('SELECT event_id FROM outbox_event ORDER BY sequence');
+    expect(rows.map((row) => row.event_id)).toEqual(['c', 'a', 'b']);
+  });
+
+  test('a batch ends at maxBatchBytes, and the rest keep their attempts', async () => {
+    await database.append(sized('a', 400), sized('b', 600), sized('c', 200), sized('d', 900));
+    const { outbox, sent } = await open({ settings: { maxBatchBytes: 1000 } });
+    await outbox.runOnce();
+    expect(sent).toEqual(['a', 'b']);
+    expect(await database.row('c')).toMatchObject({ status: 'PENDING', attempt_count: 0 });
+  });
+
+  test('a long queue of large events starves no other aggregate', async () => {
+    const queue = Array.from({ length: 60 }, (_, n) => sized(`${n}`, 900, inLine(`${n}`, n)));
+    const others = ['a', 'b', 'c'].map((id) => sized(id, 900, { occurredAt: '2025-02-01T00:00:00Z' }));
+    await database.append(...queue, ...others);
+    const { outbox, sent } = await open({ settings: { maxBatchBytes: 1000, batchSize: 10 } });
+    for (let pass = 0; pass < 12; pass++) await outbox.runOnce();
+    expect([sent.length, sent]).toEqual([12, expect.arrayContaining(['a', 'b', 'c'])]);
+  });
+
+  test('a stored row that is larger than a batch uses its attempts unread, and can be redriven', async () => {
+    await database.append(sized('a', 1001), anEvent('b'));
+    const small = await open({ settings: { maxBatchBytes: 1000, maxAttempts: 2 } });
+    small.outbox.startPolling();
+    await reaches('a', 'DEAD');
+    await reaches('b', 'PUBLISHED');
+    await small.outbox.close();
+    expect([small.sent, small.logger.error.mock.calls.length]).toEqual([['b'], 2]);
+    expect((await database.row('a')).last_error).toContain('larger than maxBatchBytes, which is 1000');
+
+    const large = await open();
+    await large.outbox.redrive(['a']);
+    await large.outbox.runOnce();
+    expect(large.sent).toEqual(['a']);
+  });
+});
+
+describe('with rows in every state', () => {
+  const clock = { now: () => at(100) };
+  const fill = (status, rows, time) =>
+    database.pool.query(
+      `INSERT INTO outbox_event (event_id, event_type, aggregate_type, aggregate_id, correlation_id, idempotency_key,
+                                 payload, status, occurred_at, finished_at, next_attempt_at)
+       SELECT gen_random_uuid(), 't', 'order', 'one', 'c', 'k', '{}', $1, $3, $3, '2999-01-01' FROM generate_series(1, $2)`,
+      [status, rows, time],
+    );
+  const count = (where = 'true') =>
+    database.control.number(`SELECT count(*) FROM outbox_event WHERE ${where}`);
+
+  beforeEach(async () => {
+    await fill('PUBLISHED', 2500, at(0));
+    await fill('PUBLISHED', 5, at(60));
+    await fill('DEAD', 4, at(0));
+    await fill('FAILED', 3, at(10));
+    await fill('IN_FLIGHT', 2, at(20));
+    await fill('PENDING', 1, at(30));
+  });
+
+  test('backlog counts what is unfinished, and gives the age of the oldest', async () => {
+    const { outbox } = await open({ clock });
+    expect(await outbox.backlog()).toEqual({ size: 6, oldestAgeMs: 90_000, dead: 4 });
+    await database.pool.query('DELETE FROM outbox_event');
+    expect(await outbox.backlog()).toEqual({ size: 0, oldestAgeMs: 0, dead: 0 });
+  });
+
+  test('nothing is deleted unless retention is asked for', async () => {
+    const { outbox } = await open({ clock });
+    await new Promise((onPass) => outbox.startPolling({ onPass }));
+    await expect(outbox.prune()).rejects.toThrow('retentionMs');
+    await outbox.close();
+    expect(await count()).toBe(2515);
+  });
+
+  test('prune deletes only what was published long enough ago, and steps over a locked row', async () => {
+    const { outbox } = await open({ clock, settings: { retentionMs: 40_000 } });
+    const client = await database.pool.connect();
+    await client.query(
+      `BEGIN; SELECT FROM outbox_event WHERE status = 'PUBLISHED' ORDER BY finished_at LIMIT 1 FOR UPDATE`,
+    );
+    const deleted = await outbox.prune();
+    await client.query('COMMIT').finally(() => client.release());
+    expect([deleted, await outbox.prune(), await count(), await count(`status = 'PUBLISHED'`)]).toEqual([
+      2499, 1, 15, 5,
+    ]);
+  });
+
+  test('close waits for one step of at most a thousand rows, and no more', async () => {
+    const { outbox } = await open({ clock, settings: { retentionMs: 1 } });
+    const [deleted] = await Promise.all([outbox.prune(), outbox.close()]);
+    expect(deleted).toBeGreaterThan(900);
+    expect(deleted).toBeLessThanOrEqual(1000);
+  });
+
+  test('polling prunes, and tries again after an error that it logs', async () => {
+    await database.pool.query(
+      `CREATE TABLE audit (id text REFERENCES outbox_event); INSERT INTO audit SELECT event_id FROM outbox_event`,
+    );
+    const { outbox, logger } = await open({ clock, settings: { retentionMs: 1 } });
+    await new Promise((onError) => outbox.startPolling({ onError }));
+    expect(logger.error.mock.calls[0][0].stack_trace).toMatch(/could not prune.*23503/);
+    await database.pool.query('DROP TABLE audit');
+    await eventually('the published rows to go', async () => (await count()) === 10);
+  });
+});

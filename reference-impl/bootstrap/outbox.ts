@@ -4,10 +4,12 @@ import type { OutboxEvent } from '../core/outbox-event';
 import type { MessagePublisher } from '../core/ports';
 import { createRelay, type PassOptions, type RelayPass } from '../core/relay';
 import { appendEvents, type Transaction } from '../postgres/append';
+import { readBacklog, type Backlog } from '../postgres/backlog';
 import { migrate } from '../postgres/migrate';
 import { createPool } from '../postgres/pool';
 import { redrive } from '../postgres/redrive';
 import { startPollLoop, type PollListener, type PollLoop } from './poll-loop';
+import { prune, pruneRegularly } from './retention';
 import { resolveSettings } from './settings';
 import { wire, type WiringOptions } from './wiring';
 
@@ -23,6 +25,10 @@ export interface Outbox {
   /** Polls until `close`. With messaging off it only warns, so that events keep their attempts. */
   startPolling(listener?: PollListener): void;
   redrive(eventIds: readonly string[]): Promise<string[]>;
+  /** For metrics. It counts rows, so ask every few seconds and not after every pass. */
+  backlog(): Promise<Backlog>;
+  /** Deletes the published rows that are past `retentionMs`, and says how many. Polling does this by itself. */
+  prune(): Promise<number>;
   /** Lets open sends settle and be marked, then closes the pool. Close the broker afterwards. */
   close(): Promise<void>;
 }
@@ -41,28 +47,40 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
   const { logger, settings } = wiring;
   const relay = createRelay(wiring.relayParts);
   const closing = new AbortController();
-  const passes = new Set<Promise<RelayPass>>();
+  const { clock } = wiring.relayParts;
+  const underWay = new Set<Promise<unknown>>();
   let loop: PollLoop | undefined;
   let closed: Promise<void> | undefined;
 
+  /** Work that `close` waits for. */
+  async function whileOpen<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    closing.signal.throwIfAborted();
+    const started = work(closing.signal);
+    underWay.add(started);
+    return started.finally(() => underWay.delete(started));
+  }
+
+  async function pruneOnce(): Promise<number> {
+    const { retentionMs } = settings;
+    if (retentionMs === null)
+      throw new TypeError('Nothing is pruned until the setting retentionMs is given.');
+    return whileOpen((signal) => prune(pool, new Date(clock.now().getTime() - retentionMs), signal));
+  }
+
   async function close(): Promise<void> {
     closing.abort(new Error('The outbox is closed.'));
-    await Promise.allSettled([loop?.stop(), ...passes]);
+    await Promise.allSettled([loop?.stop(), ...underWay]);
     await pool.end();
   }
 
   return {
     messagePublisher: wiring.messagePublisher,
-    append: appendEvents,
+    append: (transaction, events) => appendEvents(transaction, events, settings),
+    backlog: () => whileOpen(() => readBacklog(pool, clock.now())),
+    prune: pruneOnce,
     redrive: (eventIds) => redrive(pool, eventIds),
     close: () => (closed ??= close()),
-
-    async runOnce(passOptions) {
-      closing.signal.throwIfAborted();
-      const pass = relay.runOnce({ ...passOptions, signal: closing.signal });
-      passes.add(pass);
-      return pass.finally(() => passes.delete(pass));
-    },
+    runOnce: (passOptions) => whileOpen((signal) => relay.runOnce({ ...passOptions, signal })),
 
     startPolling(listener) {
       closing.signal.throwIfAborted();
@@ -71,14 +89,19 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
         logger.warn({}, 'Messaging is disabled, so outbox events stay pending');
         return;
       }
+      const failed = (message: string) => (error: unknown) => {
+        const fields = { stack_trace: describeError(error, { frames: true }) };
+        void contain(() => logger.error(fields, message));
+        return listener?.onError?.(error);
+      };
       loop = startPollLoop(relay, settings.pollIntervalMs, {
         onPass: (counts) => listener?.onPass?.(counts),
-        onError(error) {
-          const fields = { stack_trace: describeError(error, { frames: true }) };
-          void contain(() => logger.error(fields, 'An outbox pass failed; polling goes on'));
-          return listener?.onError?.(error);
-        },
+        onError: failed('An outbox pass failed; polling goes on'),
       });
+      if (settings.retentionMs !== null) {
+        const onError = failed('Published outbox rows could not be pruned; polling goes on');
+        void pruneRegularly(pruneOnce, settings.retentionMs, closing.signal, onError);
+      }
     },
   };
 }

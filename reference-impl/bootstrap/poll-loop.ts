@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { contain } from '../core/contain';
 import type { Outcome } from '../core/deliver';
 import type { OutboxRelay } from '../core/relay';
+import { pause } from './pause';
 
 export type OutcomeCounts = Readonly<Record<Outcome, number>>;
 
@@ -19,7 +19,6 @@ export interface PollLoop {
 
 /** After errors in a row, the pause doubles until it is this many poll intervals. */
 const LONGEST_PAUSE = 32;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function startPollLoop(
   relay: OutboxRelay,
@@ -48,9 +47,8 @@ export function startPollLoop(
 
   async function run(): Promise<void> {
     while (!signal.aborted) {
-      const pauseMs = Math.min((await poll()) * pollIntervalMs, LONGEST_TIMER_MS);
-      // The timer rejects only to say that the loop is stopping.
-      if (pauseMs > 0) await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
+      const intervals = await poll();
+      if (intervals > 0) await pause(intervals * pollIntervalMs, signal);
     }
   }
 

@@ -1,9 +1,10 @@
-import type { Ordering } from '../postgres/claim-query';
+import { DEFAULT_MAX_EVENT_BYTES } from '../postgres/append';
+import { DEFAULT_MAX_BATCH_BYTES, type Ordering } from '../postgres/claim-query';
 import { DEFAULT_STATEMENT_TIMEOUT_MS } from '../postgres/pool';
 
 export interface RelaySettings {
   readonly batchSize: number;
-  /** How many events of a batch are worked on at once. */
+  /** How many events of a batch are worked on at once. By default, all of them. */
   readonly concurrency: number;
   readonly maxAttempts: number;
   readonly inFlightTimeoutMs: number;
@@ -14,17 +15,40 @@ export interface RelaySettings {
   /** How long a statement may take before its connection is given up. */
   readonly statementTimeoutMs: number;
   readonly ordering: Ordering;
+  /** The largest event that `append` takes. */
+  readonly maxEventBytes?: number;
+  /** How much text one pass holds in memory. */
+  readonly maxBatchBytes?: number;
+  /** How long published rows are kept. For ever, by default. */
+  readonly retentionMs?: number | null;
 }
 
 const ORDERINGS: readonly string[] = ['timestamp', 'strict'];
 const LARGEST = 2 ** 31 - 1;
+/** A string in Node holds at most twice this, and a message is built from several copies of its payload. */
+const LARGEST_TEXT = 2 ** 28;
+const CENTURY_MS = 36_525 * 86_400_000;
+
+/** Every other number is from 1 to `LARGEST`. */
+const RANGES: Record<string, [least: number, most: number]> = {
+  retryDelayMs: [0, LARGEST],
+  maxRetryDelayMs: [0, LARGEST],
+  maxEventBytes: [1, LARGEST_TEXT],
+  maxBatchBytes: [1, LARGEST_TEXT],
+  retentionMs: [1, CENTURY_MS],
+};
 
 /** Fills in the defaults, and refuses a value that the relay could not work with. */
-export function resolveSettings(given: Partial<RelaySettings> = {}): RelaySettings {
-  const { retryDelayMs = 1000, ordering = 'timestamp' } = given;
+export function resolveSettings(given: Partial<RelaySettings> = {}): Required<RelaySettings> {
+  const { retryDelayMs = 1000, ordering = 'timestamp', retentionMs = null } = given;
+  const batchSize = given.batchSize ?? 500;
+  const maxEventBytes =
+    given.maxEventBytes ?? Math.min(DEFAULT_MAX_EVENT_BYTES, given.maxBatchBytes ?? Infinity);
   const numbers = {
-    batchSize: given.batchSize ?? 100,
-    concurrency: given.concurrency ?? 1,
+    batchSize,
+    concurrency: given.concurrency ?? batchSize,
+    maxBatchBytes: given.maxBatchBytes ?? Math.max(DEFAULT_MAX_BATCH_BYTES, maxEventBytes),
+    maxEventBytes,
     maxAttempts: given.maxAttempts ?? 25,
     inFlightTimeoutMs: given.inFlightTimeoutMs ?? 120_000,
     retryDelayMs,
@@ -32,7 +56,7 @@ export function resolveSettings(given: Partial<RelaySettings> = {}): RelaySettin
     pollIntervalMs: given.pollIntervalMs ?? 250,
     statementTimeoutMs: given.statementTimeoutMs ?? DEFAULT_STATEMENT_TIMEOUT_MS,
   };
-  const settings = { ...numbers, ordering };
+  const settings = { ...numbers, ordering, retentionMs };
 
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(settings, name));
   if (unknown !== undefined) {
@@ -40,11 +64,16 @@ export function resolveSettings(given: Partial<RelaySettings> = {}): RelaySettin
       `There is no setting "${unknown}". The settings are ${Object.keys(settings).join(', ')}.`,
     );
   }
-  for (const [name, value] of Object.entries(numbers)) {
-    const least = name === 'retryDelayMs' || name === 'maxRetryDelayMs' ? 0 : 1;
-    if (!Number.isInteger(value) || value < least || value > LARGEST) {
-      throw new RangeError(`The setting ${name} must be a whole number from ${least} to ${LARGEST}.`);
+  // What was given comes first, so that the error does not name a default that follows from it.
+  const checked = Object.entries({ ...numbers, retentionMs: retentionMs ?? 1 });
+  for (const [name, value] of [...checked.filter(([key]) => key in given), ...checked]) {
+    const [least, most] = RANGES[name] ?? [1, LARGEST];
+    if (!Number.isInteger(value) || value < least || value > most) {
+      throw new RangeError(`The setting ${name} must be a whole number from ${least} to ${most}.`);
     }
+  }
+  if (numbers.maxBatchBytes < maxEventBytes) {
+    throw new RangeError('The setting maxBatchBytes must be at least maxEventBytes.');
   }
   if (numbers.maxRetryDelayMs < retryDelayMs) {
     throw new RangeError('The setting maxRetryDelayMs must be at least retryDelayMs.');

@@ -21,6 +21,10 @@ test.each([
   [{ settings: { maxAttempts: '3' } }, /maxAttempts must be a whole number/],
   [{ settings: { inFlightTimeoutMs: NaN } }, /inFlightTimeoutMs must be a whole number/],
   [{ settings: { retryDelayMs: 10, maxRetryDelayMs: 5 } }, /maxRetryDelayMs must be at least retryDelayMs/],
+  [{ settings: { maxBatchBytes: 'many' } }, /maxBatchBytes must be a whole number/],
+  [{ settings: { maxEventBytes: 2 ** 29 } }, /maxEventBytes must be a whole number/],
+  [{ settings: { maxEventBytes: 9, maxBatchBytes: 8 } }, /maxBatchBytes must be at least maxEventBytes/],
+  [{ settings: { retentionMs: 0 } }, /retentionMs must be a whole number from 1/],
   [{ settings: { ordering: 'fifo' } }, /ordering must be "timestamp" or "strict"/],
   [{ settings: { batchsize: 5 } }, /no setting "batchsize".*batchSize/],
 ])('start-up refuses %j', (options, cause) => {

@@ -27,7 +27,7 @@ export interface WiringOptions {
 
 export interface Wiring {
   readonly messagingEnabled: boolean;
-  readonly settings: RelaySettings;
+  readonly settings: Required<RelaySettings>;
   readonly logger: Log;
   readonly relayParts: RelayParts;
   readonly messagePublisher: MessagePublisher;
@@ -54,7 +54,12 @@ export function wire(pool: Pool, options: WiringOptions): Wiring {
     logger,
     messagePublisher: broker ? createFailOpenPublisher(broker, logger) : disabledMessagePublisher,
     relayParts: {
-      store: createPostgresStore(pool, settings.ordering, settings.statementTimeoutMs),
+      store: createPostgresStore(
+        pool,
+        settings.ordering,
+        settings.statementTimeoutMs,
+        settings.maxBatchBytes,
+      ),
       publisher: broker ? createOutboxPublisher(broker, topicFor) : disabledOutboxPublisher,
       reporter: createFailureLog(logger, broker?.brokerId ?? DISABLED),
       clock: options.clock ?? { now: () => new Date() },

@@ -1,8 +1,9 @@
 import net from 'node:net';
 import tls from 'node:tls';
-import { Kafka, logLevel, Partitioners, type ISocketFactory, type KafkaConfig } from 'kafkajs';
+import { Kafka, logLevel, type ISocketFactory, type KafkaConfig } from 'kafkajs';
 import { createBoundedSender } from './bounded-sender';
 import type { KafkaSender } from './kafka-broker';
+import { batching, partitioner } from './kafkajs-batches';
 import './kafkajs-idle-timer';
 
 export interface KafkaJsSenderOptions extends Pick<KafkaConfig, 'clientId' | 'ssl' | 'sasl'> {
@@ -30,20 +31,21 @@ export function createKafkaJsSender({ timeoutMs = 10_000, ...config }: KafkaJsSe
       // for a repeat, acknowledges it and drops it.
       idempotent: false,
       allowAutoTopicCreation: false,
-      createPartitioner: Partitioners.DefaultPartitioner,
+      createPartitioner: partitioner,
     });
     signal.addEventListener('abort', () => void producer.disconnect().catch(() => undefined));
     await producer.connect();
-    return ({ topic, key, value, headers }) => {
-      const record = { key: key && Buffer.from(key), value: Buffer.from(value), headers };
-      return producer
-        .send({ topic, acks: ALL_REPLICAS, timeout: timeoutMs, messages: [record] })
-        .catch((error: unknown) => {
+    const send = batching((topic, messages) =>
+      producer.send({ topic, acks: ALL_REPLICAS, timeout: timeoutMs, messages }),
+    );
+    return ({ topic, key, value, headers }) =>
+      send(topic, { key: key && Buffer.from(key), value: Buffer.from(value), headers }).catch(
+        (error: unknown) => {
           // kafkajs keeps a connection that has gone silent, and a missing topic whose look-up was cut. Either fails every later send.
           retire();
           throw error;
-        });
-    };
+        },
+      );
   });
 }
 

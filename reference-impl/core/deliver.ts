@@ -17,6 +17,7 @@ export interface DeliveryParts {
 
 /** Sends one claimed event and records the result. Null means that the claim was taken over meanwhile. */
 export async function deliver(claim: Claim, parts: DeliveryParts): Promise<Outcome | null> {
+  if (claim.unread) return recordFailure(claim, claim.unread, parts);
   try {
     await parts.publisher.publish(claim.event);
   } catch (thrown) {

@@ -12,6 +12,8 @@ export interface Claim {
   readonly attemptCount: number;
   /** Differs for every claim of the event, and fences each later write. */
   readonly token: string;
+  /** Why the store left the payload unread. The attempt then fails with it, and nothing is sent. */
+  readonly unread?: Error;
 }
 
 export interface ClaimRequest {

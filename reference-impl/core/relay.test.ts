@@ -6,7 +6,7 @@ const storeDown = new Error('the store is down');
 const nextTurn = () => new Promise((resolve) => setImmediate(resolve));
 
 /** A relay over the claims a, b and c, with a trace of what it did. `script` replaces single steps. */
-function relayWith(script = {}, { attemptCount = 1, ...overrides } = {}) {
+function relayWith(script = {}, { attemptCount = 1, eventOf = anEvent, ...overrides } = {}) {
   const trace = [];
   const reports = [];
   const step = async (name) => {
@@ -16,7 +16,7 @@ function relayWith(script = {}, { attemptCount = 1, ...overrides } = {}) {
   const write = (name) => (claim) => step(`${name} ${claim.event.eventId}`);
   const { runOnce } = createRelay({
     store: {
-      claim: async () => ['a', 'b', 'c'].map((id) => ({ event: anEvent(id), attemptCount, token: id })),
+      claim: async () => ['a', 'b', 'c'].map((id) => ({ event: eventOf(id), attemptCount, token: id })),
       release: (claims) => step(`release ${claims.map((claim) => claim.token).join('')}`),
       renew: write('renew'),
       markPublished: write('published'),
@@ -118,4 +118,15 @@ test('an abort finishes the open send and releases the rest', async () => {
   const { outcomes, trace } = relayWith({ 'send a': () => stopping.abort() });
   expect(await outcomes({ signal: stopping.signal })).toEqual(['a PUBLISHED']);
   expect(trace.at(-1)).toBe('release bc');
+});
+
+test.each([
+  ['is published', {}, 'published a'],
+  ['fails', { 'send a': () => nextTurn().then(() => Promise.reject(refusal)) }, 'report a'],
+])('an event waits for a tie of its own aggregate that %s, and for no other', async (_, script, end) => {
+  const eventOf = (id) => anEvent(id, id === 'c' ? {} : { aggregateId: 'shared' });
+  const { outcomes, trace } = relayWith({ 'send a': nextTurn, ...script }, { eventOf, concurrency: 3 });
+  await outcomes();
+  expect(trace.slice(0, 3)).toEqual(['send a', 'send c', 'published c']);
+  expect(trace.slice(-4)).toEqual([end, 'renew b', 'send b', 'published b']);
 });

@@ -5,7 +5,7 @@ import type { Claim } from './ports';
 export interface RelayParts extends DeliveryParts {
   readonly batchSize: number;
   readonly inFlightTimeoutMs: number;
-  /** How many events of a batch are worked on at once. */
+  /** How many events of a batch are worked on at once. Those of one aggregate never are. */
   readonly concurrency: number;
 }
 
@@ -34,6 +34,8 @@ export interface OutboxRelay {
 /** A claim that has used more of its time than this is renewed even before the first send. */
 const FRESH_SHARE = 0.1;
 
+const aggregateOf = ({ event }: Claim): string => `${event.aggregateType}\0${event.aggregateId}`;
+
 export function createRelay(parts: RelayParts): OutboxRelay {
   return { runOnce: (options = {}) => runPass(parts, options) };
 }
@@ -47,14 +49,22 @@ async function runPass(parts: RelayParts, { signal, onOutcome }: PassOptions): P
   const outcomes: EventOutcome[] = [];
   const storeErrors: unknown[] = [];
 
-  const next = (): Claim | undefined =>
-    signal?.aborted || storeErrors.length > 0 ? undefined : waiting.shift();
+  // A batch holds several events of one aggregate only where their timestamps tie.
+  const busy = new Set<string>();
+
+  function next(): Claim | undefined {
+    if (signal?.aborted || storeErrors.length > 0) return undefined;
+    const index = waiting.findIndex((claim) => !busy.has(aggregateOf(claim)));
+    return index < 0 ? undefined : waiting.splice(index, 1)[0];
+  }
 
   async function work(): Promise<void> {
     for (let claim = next(), fresh = claimedJustNow; claim; claim = next(), fresh = false) {
+      busy.add(aggregateOf(claim));
       // A claim that waited behind other sends may have been taken over, and only the store knows.
-      if (!fresh && !(await store.renew(claim, expiryFrom(clock.now())))) continue;
-      const outcome = await deliver(claim, parts);
+      const held = fresh || (await store.renew(claim, expiryFrom(clock.now())));
+      const outcome = held && (await deliver(claim, parts));
+      busy.delete(aggregateOf(claim));
       if (!outcome) continue;
       const result = { eventId: claim.event.eventId, outcome };
       outcomes.push(result);
@@ -62,7 +72,7 @@ async function runPass(parts: RelayParts, { signal, onOutcome }: PassOptions): P
     }
   }
 
-  const lanes = { length: Math.min(concurrency, waiting.length) };
+  const lanes = { length: Math.min(concurrency, new Set(waiting.map(aggregateOf)).size) };
   await Promise.all(Array.from(lanes, () => work().catch((error: unknown) => storeErrors.push(error))));
   // With the store failing, more sends would only become duplicates, so the rest of the batch goes back.
   if (waiting.length > 0) await store.release(waiting).catch((error: unknown) => storeErrors.push(error));

@@ -13,12 +13,21 @@ export interface ClaimPlan extends ClaimRequest {
   readonly cursor: string;
   /** How long the client waits for the reply. */
   readonly timeoutMs?: number;
+  /** How much text the batch may hold. */
+  readonly maxBytes?: number;
 }
+
+export const DEFAULT_MAX_BATCH_BYTES = 32 * 1024 * 1024;
 
 /** The server gives up first, so that no claim commits after its worker has stopped waiting. */
 const SERVER_SHARE = 5 / 6;
 
 const CANDIDATE = 'event_id, aggregate_key, occurred_at, sequence, status, next_attempt_at';
+
+// PostgreSQL knows the length of a stored text without reading it.
+const BYTES = `octet_length(payload)::bigint + octet_length(event_id) + octet_length(event_type)
+  + octet_length(aggregate_type) + octet_length(aggregate_id) + octet_length(correlation_id)
+  + octet_length(idempotency_key)`;
 
 // Statistics of a queue are always out of date, so the planner is left only the ordered index scans.
 const SETTINGS = `
@@ -30,6 +39,7 @@ const SETTINGS = `
  * One round trip and one transaction. Three sources of rows fill the batch in turn, so that none can
  * starve another, and none visits the rows that queue behind the head of an aggregate:
  * due retries and expired claims, a short window of the oldest pending rows, and a round-robin walk.
+ * The batch ends before the row that would pass `maxBytes`. A first row that alone does comes without its payload.
  */
 export function claimQuery({
   limit,
@@ -39,6 +49,7 @@ export function claimQuery({
   turn,
   cursor,
   timeoutMs = DEFAULT_STATEMENT_TIMEOUT_MS,
+  maxBytes = DEFAULT_MAX_BATCH_BYTES,
 }: ClaimPlan): string {
   const sources = [
     `SELECT ${CANDIDATE} FROM outbox_event
@@ -52,23 +63,32 @@ export function claimQuery({
     pick(source, index, limit, ordering),
   );
   const key = `${escapeLiteral(cursor)}::bigint`;
+  const walkPick = sources.length - 1 - first;
   return `${SETTINGS}; SET LOCAL statement_timeout = ${Math.ceil(timeoutMs * SERVER_SHARE)};
     WITH RECURSIVE
       ${walk('after_cursor', `aggregate_key > ${key}`, 'true')},
       ${walk('up_to_cursor', 'true', `aggregate_key <= ${key}`)},
       ${picks.join(',')},
+      batch AS MATERIALIZED (
+        SELECT count(*) FILTER (WHERE place = 1 OR total <= ${maxBytes})::integer AS size, count(*) AS picked FROM (
+          SELECT place, sum(bytes) OVER (ORDER BY place) AS total
+          FROM unnest(${picks.map((_, index) => `(SELECT sizes FROM pick_${index})`).join(' || ')})
+            WITH ORDINALITY AS sized (bytes, place)) running),
       claimed AS (
         UPDATE outbox_event
         SET status = 'IN_FLIGHT', attempt_count = attempt_count + 1, claim_token = gen_random_uuid(),
             next_attempt_at = ${time(expiresAt)}
-        WHERE event_id = ANY (${pickedBefore(sources.length)})
+        WHERE event_id = ANY ((${pickedBefore(sources.length)})[1:(SELECT size FROM batch)])
         RETURNING *)
     SELECT event_id AS "eventId", event_type AS "eventType", aggregate_type AS "aggregateType",
            aggregate_id AS "aggregateId", correlation_id AS "correlationId",
-           idempotency_key AS "idempotencyKey", payload,
+           idempotency_key AS "idempotencyKey",
+           CASE WHEN ${BYTES} <= ${maxBytes} THEN payload END AS payload,
            to_char(occurred_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS "occurredAt",
            attempt_count AS "attemptCount", claim_token AS token,
-           (SELECT keys[cardinality(keys)]::text FROM pick_${sources.length - 1 - first}) AS cursor
+           (SELECT size < picked OR size = ${limit} FROM batch) AS full,
+           (SELECT keys[least(cardinality(keys), size - cardinality(${pickedBefore(walkPick)}))]::text
+            FROM pick_${walkPick}, batch) AS cursor
     FROM claimed ORDER BY occurred_at, sequence`;
 }
 
@@ -99,9 +119,10 @@ function walk(name: string, start: string, end: string): string {
 function pick(source: string, index: number, limit: number, ordering: Ordering): string {
   const position = ordering === 'strict' ? 'sequence' : 'occurred_at';
   return `pick_${index} AS MATERIALIZED (
-    SELECT coalesce(array_agg(event_id), '{}') AS ids, array_agg(aggregate_key) AS keys FROM (
+    SELECT coalesce(array_agg(event_id), '{}') AS ids, array_agg(aggregate_key) AS keys,
+           array_agg(bytes) AS sizes FROM (
       SELECT locked.* FROM (${source}) candidate, LATERAL (
-        SELECT event_id, aggregate_key FROM outbox_event
+        SELECT event_id, aggregate_key, ${BYTES} AS bytes FROM outbox_event
         WHERE event_id = candidate.event_id AND status = candidate.status
           AND next_attempt_at IS NOT DISTINCT FROM candidate.next_attempt_at
           AND candidate.${position} = (

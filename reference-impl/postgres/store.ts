@@ -2,11 +2,13 @@ import type { Pool, QueryResult } from 'pg';
 import { describeError } from '../core/errors';
 import type { OutboxEvent } from '../core/outbox-event';
 import type { Claim, ClaimRequest, OutboxStore } from '../core/ports';
-import { claimQuery, type Ordering } from './claim-query';
+import { claimQuery, DEFAULT_MAX_BATCH_BYTES, type Ordering } from './claim-query';
 import { grouped } from './grouped';
 import { guarded } from './store-error';
 
-interface ClaimedRow extends OutboxEvent {
+interface ClaimedRow extends Omit<OutboxEvent, 'payload'> {
+  payload: string | null;
+  full: boolean;
   attemptCount: number;
   token: string;
   cursor: string | null;
@@ -32,20 +34,28 @@ export function createPostgresStore(
   pool: Pool,
   ordering: Ordering = 'timestamp',
   timeoutMs?: number,
+  maxBytes = DEFAULT_MAX_BATCH_BYTES,
 ): OutboxStore {
   let turn = 0;
   let cursor = '0';
 
   async function claim(request: ClaimRequest): Promise<Claim[]> {
-    const sql = claimQuery({ ...request, ordering, turn, cursor, timeoutMs });
+    const sql = claimQuery({ ...request, ordering, turn, cursor, timeoutMs, maxBytes });
     // A text of several statements yields a list of results, which pg's types do not say.
     const results: QueryResult<ClaimedRow>[] = [
       await guarded('claim events', () => pool.query<ClaimedRow>(sql)),
     ].flat();
     const rows = results.at(-1)?.rows ?? [];
-    turn = rows.length === request.limit ? turn + 1 : 0;
+    turn = rows[0]?.full ? turn + 1 : 0;
     cursor = rows[0]?.cursor ?? cursor;
-    return rows.map(({ attemptCount, token, cursor: _cursor, ...event }) => ({ event, attemptCount, token }));
+    return rows.map(({ attemptCount, token, payload, cursor: _cursor, full: _full, ...event }) => ({
+      event: { ...event, payload: payload ?? '' },
+      attemptCount,
+      token,
+      ...(payload === null && {
+        unread: new RangeError(`The event is larger than maxBatchBytes, which is ${maxBytes}.`),
+      }),
+    }));
   }
 
   /** Changes only rows that still carry the claim's token, and says which did. */

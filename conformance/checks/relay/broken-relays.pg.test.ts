@@ -4,7 +4,7 @@ import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-su
 import { findingsOf, fixtureDriver, runRelay } from '../../../test-support/relay-fixtures';
 import { RELAY_CHECKS } from './catalogue';
 
-/** The reference's values of the traits that R0 leaves open. */
+/** The reference's values of the traits that R0 leaves open, when it sends one event at a time. */
 const OPEN_TRAITS = {
   'relay/dead-blocks-aggregate': 'releases',
   'relay/reclaim-counts-as-attempt': 'counts',
