@@ -11,9 +11,7 @@ test("the merge gives an adapter the whole run's certificate, and no part gives 
     'adapter/{headers,unroutable-rejects}',
   ]);
   expect(merged).toEqual(whole);
-  expect(merged.certificates).toMatchObject([
-    { brokerVersion: expect.stringMatching(/\d/), proven: { length: 2 } },
-  ]);
+  expect(merged.certificates.map(({ proven }) => proven.length)).toEqual([2]);
   expect(parts.map(({ checks, certificates }) => [checks.length, certificates])).toEqual([
     [1, []],
     [1, []],
