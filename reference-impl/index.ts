@@ -15,6 +15,7 @@ export type { BrokerMessage, MessageBroker } from './messaging/message-broker';
 export { appendEvents, type Transaction } from './postgres/append';
 export type { Backlog } from './postgres/backlog';
 export type { Ordering } from './postgres/claim-query';
+export { applyOnce, migrateInbox, pruneInbox, type InboxEntry } from './postgres/inbox';
 export { migrate } from './postgres/migrate';
 export { createPool } from './postgres/pool';
 export { redrive } from './postgres/redrive';

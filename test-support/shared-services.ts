@@ -17,3 +17,9 @@ export async function share(definition: ServiceDefinition) {
 }
 
 export const stopSharedServices = () => pool().stop();
+
+/** For a long test file, whose project starts nothing: one of each service for all its tests. */
+export function shareServices(...definitions: ServiceDefinition[]) {
+  beforeAll(() => Promise.all(definitions.map(share)), 600_000);
+  afterAll(stopSharedServices);
+}

@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { logText } from '../../reports/plain-text';
+import { readCluster } from '../checks/topics/read-cluster';
 import type { Config } from '../config/define-config';
 import { configsIn, loadConfig } from '../config/load-config';
 import { planRun } from '../runner/plan';
@@ -8,6 +9,7 @@ import type { ServiceDefinition } from '../services/service';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
 import { errorMessage } from '../support/error-message';
+import type { Project } from '../support/project';
 
 const SOURCES = { url: 'by URL', testcontainers: 'in a container', local: 'as a local process' };
 
@@ -22,26 +24,30 @@ export function addDoctorCommand(program: Command): void {
     )
     .option('--config <file>', 'the config (default: the one here, if there is one)')
     .action(async (named: string[], flags: { config?: string }) => {
-      const config = await validConfig(flags.config);
+      const { config, project } = (await validConfig(flags.config)) ?? {};
       const usual = config ? servicesUsedBy(config) : ['postgres', 'kafka'];
       const chosen = SERVICES.filter(({ name }) => (named.length > 0 ? named : usual).includes(name));
       for (const definition of chosen) {
         if (!(await examine(definition, new ServicePool(config?.services)))) process.exitCode = 2;
       }
+      if (config?.topics && project && named.length === 0 && !(await examineTopics(config.topics, project)))
+        process.exitCode = 2;
     });
 }
 
-function servicesUsedBy({ relay, blackBox, adapters = [], services = {} }: Config): unknown[] {
+function servicesUsedBy({ relay, blackBox, consumer, adapters = [], services = {} }: Config): unknown[] {
   return [
-    (relay ?? blackBox) && 'postgres',
-    relay?.endToEnd && 'kafka',
+    (relay ?? blackBox ?? consumer) && 'postgres',
+    (relay?.endToEnd ?? consumer) && 'kafka',
     blackBox?.destination.kind,
     ...adapters.map(({ broker }) => broker),
     ...Object.keys(services),
   ];
 }
 
-async function validConfig(file: string | undefined): Promise<Config | undefined> {
+async function validConfig(
+  file: string | undefined,
+): Promise<{ config: Config; project: Project } | undefined> {
   if (file === undefined && configsIn('.').length === 0) return undefined;
   const { config, project } = await loadConfig(file);
   const plan = planRun(config, project, SUITES);
@@ -50,7 +56,7 @@ async function validConfig(file: string | undefined): Promise<Config | undefined
     'config',
     `${project.configFile} selects ${plan.checks.length} checks. Only "run" starts their subjects.`,
   );
-  return plan.config;
+  return { config: plan.config, project };
 }
 
 async function examine(definition: ServiceDefinition, pool: ServicePool): Promise<boolean> {
@@ -63,6 +69,23 @@ async function examine(definition: ServiceDefinition, pool: ServicePool): Promis
     return false;
   } finally {
     await pool.stop();
+  }
+}
+
+/** The team's own cluster is only read, as in a run. */
+async function examineTopics(topics: NonNullable<Config['topics']>, project: Project): Promise<boolean> {
+  try {
+    const facts = [...(await readCluster(topics, project)).values()];
+    const readable = facts.filter(({ settings }) => 'value' in settings).length;
+    print(
+      'ok',
+      'topics',
+      `the cluster answers, and shows the settings of ${readable} of ${facts.length} topics`,
+    );
+    return true;
+  } catch (error) {
+    print('PROBLEM', 'topics', errorMessage(error));
+    return false;
   }
 }
 

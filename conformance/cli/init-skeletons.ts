@@ -1,5 +1,7 @@
+import type { Config } from '../config/define-config';
+
 export const LANGUAGES = ['typescript', 'java', 'python'] as const;
-export const SUBJECTS = ['relay', 'adapter'] as const;
+export const SUBJECTS = ['relay', 'adapter', 'consumer', 'topics'] as const;
 
 export interface Skeleton {
   /** Folders and files of this package that are copied into the skeleton's folder. */
@@ -44,7 +46,7 @@ const typescript = (folder: string, sources: string[], file: string, prepare: st
   edit: `${folder}/${file}`,
 });
 
-export const FOLDERS = { relay: 'outbox-driver', adapter: 'outbox-adapter' };
+export const FOLDERS = { relay: 'outbox-driver', adapter: 'outbox-adapter', consumer: 'outbox-consumer' };
 
 export const SKELETONS = {
   relay: {
@@ -58,5 +60,48 @@ export const SKELETONS = {
     ]),
     java: java(FOLDERS.adapter, ['templates/java-adapter'], 'com.example.outbox.KafkaAdapter'),
     python: python(FOLDERS.adapter, ['templates/python-adapter'], 'adapter.py'),
+  },
+  consumer: {
+    typescript: typescript(
+      FOLDERS.consumer,
+      ['templates/consumer', 'templates/typescript-consumer'],
+      'consumer.ts',
+      ['npm install kafkajs'],
+    ),
+    java: {
+      ...java(
+        FOLDERS.consumer,
+        ['templates/consumer', 'templates/java-consumer'],
+        'com.example.outbox.ShippingConsumer',
+      ),
+      // A consumer needs no driver library.
+      prepare: [`mvn --quiet --file ${FOLDERS.consumer}/pom.xml compile`],
+    },
+    python: python(FOLDERS.consumer, ['templates/consumer', 'templates/python-consumer'], 'consumer.py'),
+  },
+};
+
+/** The config that checks each skeleton. */
+export const ENTRIES: Record<keyof typeof SKELETONS, (launch: Skeleton['launch']) => Config> = {
+  relay: (launch) => ({ relay: launch }),
+  adapter: (launch) => ({ adapters: [{ name: 'sample', broker: 'kafka', ...launch }] }),
+  consumer: (launch) => ({
+    consumer: {
+      setup: { sqlFile: `${FOLDERS.consumer}/schema.sql` },
+      ...launch,
+      effects: 'SELECT event_id FROM shipment ORDER BY id',
+      promises: { ordering: 'aggregate' },
+      concurrency: 3,
+    },
+  }),
+};
+
+/** Its host is one that can never resolve, so that a run before the edit reaches nobody. */
+export const TOPICS_ENTRY: Config = {
+  topics: {
+    brokers: ['your-broker.invalid:9093'],
+    tls: true,
+    sasl: { mechanism: 'scram-sha-512', usernameEnv: 'KAFKA_USERNAME', passwordEnv: 'KAFKA_PASSWORD' },
+    expect: [{ name: 'orders', partitions: 6, replicationFactor: 3, minInSyncReplicas: 2 }],
   },
 };

@@ -1,10 +1,19 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Option, type Command } from 'commander';
+import type { Config } from '../config/define-config';
 import { configsIn } from '../config/load-config';
 import { SetupError } from '../harness/check';
 import { packageFile } from '../support/package-file';
-import { FOLDERS, LANGUAGES, SKELETONS, SUBJECTS, type Skeleton } from './init-skeletons';
+import {
+  ENTRIES,
+  FOLDERS,
+  LANGUAGES,
+  SKELETONS,
+  SUBJECTS,
+  TOPICS_ENTRY,
+  type Skeleton,
+} from './init-skeletons';
 import { BUILD_TOOLS, initSpring } from './init-spring';
 
 interface Choice {
@@ -20,7 +29,7 @@ const BUILD_OUTPUT = ['target', '.venv', '__pycache__'];
 export function addInitCommand(program: Command): void {
   program
     .command('init')
-    .description('write a config and a working driver or adapter to start from')
+    .description('write a config and a working driver, adapter or consumer to start from')
     .argument('[directory]', 'where to write them', '.')
     .addOption(new Option('--language <name>', 'of the skeleton').choices(LANGUAGES).default('typescript'))
     .addOption(new Option('--subject <kind>', 'what you want to check').choices(SUBJECTS).default('relay'))
@@ -39,32 +48,46 @@ export function addInitCommand(program: Command): void {
 
 /** Writes new files only, and returns what to tell the user. */
 function init(directory: string, { language, subject, framework, buildTool }: Choice): string {
-  const skeleton = SKELETONS[subject][language];
-  const folder = path.join(directory, FOLDERS[subject]);
   if (existsSync(directory) && !statSync(directory).isDirectory()) {
     throw new SetupError(`${directory} is a file. Name a folder.`);
   }
   if (framework) return initSpring(directory, buildTool);
   if (buildTool) throw new SetupError('--build-tool goes with --framework spring.');
+  const howToRun = (prepare: readonly string[]): string[] => [
+    `\nRun it${directory === '.' ? '' : ` in ${directory}`}:`,
+    ...[...prepare, 'npx outbox-conformance run'].map((command) => `  ${command}`),
+  ];
+  if (subject === 'topics')
+    return [
+      writeConfig(directory, TOPICS_ENTRY),
+      '\nPut in your brokers and topics, and set KAFKA_USERNAME and KAFKA_PASSWORD. The cluster is only read.',
+      ...howToRun(['npx outbox-conformance doctor']),
+    ].join('\n');
+
+  const skeleton = SKELETONS[subject][language];
+  const folder = path.join(directory, FOLDERS[subject]);
   if (lstatSync(folder, { throwIfNoEntry: false })) {
     throw new SetupError(`${folder} exists, so nothing was written. Move it away, or name another folder.`);
   }
   copySkeleton(skeleton, folder);
 
   const { launch, prepare, edit } = skeleton;
-  const entry =
-    subject === 'relay' ? { relay: launch } : { adapters: [{ name: 'sample', broker: 'kafka', ...launch }] };
-  const config = JSON.stringify(entry, null, 2);
-  const [existing] = configsIn(directory);
-  if (!existing) writeFileSync(path.join(directory, CONFIG_FILE), `${config}\n`, { flag: 'wx' });
-
   return [
     `Wrote ${folder}${path.sep}`,
-    existing ? `Kept ${existing}. Add this to it:\n${config}` : `Wrote ${path.join(directory, CONFIG_FILE)}`,
-    `\nRun it${directory === '.' ? '' : ` in ${directory}`}:`,
-    ...[...prepare, 'npx outbox-conformance run'].map((command) => `  ${command}`),
+    writeConfig(directory, ENTRIES[subject](launch)),
+    ...howToRun(prepare),
     `\nThat checks a sample ${subject}. To check yours, edit ${edit}`,
   ].join('\n');
+}
+
+function writeConfig(directory: string, entry: Config): string {
+  const config = JSON.stringify(entry, null, 2);
+  const [existing] = configsIn(directory);
+  if (existing) return `Kept ${existing}. Add this to it:\n${config}`;
+  const file = path.join(directory, CONFIG_FILE);
+  mkdirSync(directory, { recursive: true });
+  writeFileSync(file, `${config}\n`, { flag: 'wx' });
+  return `Wrote ${file}`;
 }
 
 function copySkeleton({ sources }: Skeleton, folder: string): void {

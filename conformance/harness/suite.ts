@@ -16,8 +16,8 @@ export interface Suite<Config = unknown, Notes = unknown> {
   readonly catalogue: readonly CheckDescription[];
   /** Where subjects have a `reportedId`: whether one of any name would report this check as `id`. */
   isReportedAs?(checkId: string, id: string): boolean;
-  /** Starts nothing. Throws `SetupError` for a config that the schema cannot refuse. */
-  subjects(config: Config, project: Project): Subject[];
+  /** Starts nothing. Throws `SetupError` for a config that the schema cannot refuse. `whole` has the other keys too. */
+  subjects(config: Config, project: Project, whole?: Readonly<Record<string, unknown>>): Subject[];
   /** How long a check usually takes, for one that gives no `seconds`. It balances the parts of a run. One by default. */
   readonly seconds?: number;
   /**

@@ -28,7 +28,7 @@ export function planRun(config: unknown, project: Project, suites: readonly Suit
   const values = config as CommonConfig & Record<string, unknown>;
   const named = suites.filter((suite) => values[suite.key] !== undefined);
   const checks = named.flatMap((suite) =>
-    suite.subjects(values[suite.key], project).flatMap((subject) =>
+    suite.subjects(values[suite.key], project, values).flatMap((subject) =>
       subject.checks.map((check) => ({
         id: subject.reportedId?.(check.id) ?? check.id,
         check,

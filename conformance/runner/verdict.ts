@@ -12,7 +12,7 @@ export const UNFINISHED = 'The run has not finished: it is still going, or it wa
 const NEVER_SUPPORTED: Claim[] = [
   {
     id: 'no-duplicates',
-    text: 'Delivery is at least once, so consumers must expect repeats.',
+    text: 'Delivery is at least once, so consumers must expect repeats. The "consumer" subject checks that: see docs/consumer.md.',
   },
   {
     id: 'r2',

@@ -8,21 +8,27 @@ const MIGRATION_LOCK = 0x6f7574626f78;
  * Brings the schema up to date in one transaction. Workers that start together take turns, and one
  * that finds the schema current writes nothing, so it needs no right to create tables.
  */
-export async function migrate(pool: Pool, migrations = MIGRATIONS): Promise<void> {
+export async function migrate(
+  pool: Pool,
+  migrations = MIGRATIONS,
+  schema: 'outbox' | 'inbox' = 'outbox',
+): Promise<void> {
+  const table = `${schema}_schema_version`;
   const client = await pool.connect();
   try {
     await client.query(
       `BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`,
     );
-    const version = await currentVersion(client);
+    const version = await currentVersion(client, table);
     if (version > migrations.length) {
+      const owner = schema === 'outbox' ? 'relay' : 'consumer';
       throw new Error(
-        `The outbox schema is at version ${version}, but this relay knows only up to ${migrations.length}. Upgrade the relay.`,
+        `The ${schema} schema is at version ${version}, but this ${owner} knows only up to ${migrations.length}. Upgrade the ${owner}.`,
       );
     }
     for (const [index, migration] of migrations.slice(version).entries()) {
       await client.query(migration);
-      await client.query('INSERT INTO outbox_schema_version (version) VALUES ($1)', [version + index + 1]);
+      await client.query(`INSERT INTO ${table} (version) VALUES ($1)`, [version + index + 1]);
     }
     await client.query('COMMIT');
     client.release();
@@ -32,17 +38,17 @@ export async function migrate(pool: Pool, migrations = MIGRATIONS): Promise<void
   }
 }
 
-async function currentVersion(client: PoolClient): Promise<number> {
+async function currentVersion(client: PoolClient, table: string): Promise<number> {
   const existing = await client.query(
-    `SELECT FROM pg_tables WHERE tablename = 'outbox_schema_version' AND schemaname = ANY (current_schemas(false))`,
+    `SELECT FROM pg_tables WHERE tablename = '${table}' AND schemaname = ANY (current_schemas(false))`,
   );
   if (existing.rowCount === 0) {
     await client.query(
-      'CREATE TABLE outbox_schema_version (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())',
+      `CREATE TABLE ${table} (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`,
     );
   }
   const { rows } = await client.query<{ version: number | null }>(
-    'SELECT max(version) AS version FROM outbox_schema_version',
+    `SELECT max(version) AS version FROM ${table}`,
   );
   return rows[0]?.version ?? 0;
 }

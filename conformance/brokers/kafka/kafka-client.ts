@@ -32,15 +32,7 @@ export class KafkaClient implements BrokerClient {
   private readonly inTurn = oneAtATime();
 
   static async connect(url: string): Promise<KafkaClient> {
-    const { host, port } = addressOf(url, 9092);
-    const kafka = new Kafka({
-      clientId: 'outbox-conformance',
-      brokers: [`${host}:${port}`],
-      connectionTimeout: TIMEOUT_MS,
-      requestTimeout: TIMEOUT_MS,
-      retry: { initialRetryTime: 25, retries: 8 },
-      logLevel: logLevel.NOTHING,
-    });
+    const kafka = kafkaAt(url);
     const client = new KafkaClient(kafka.admin(), clusterOf(kafka));
     await Promise.all([client.admin.connect(), client.cluster.connect()]);
     return client;
@@ -126,8 +118,20 @@ export class KafkaClient implements BrokerClient {
   }
 }
 
+export function kafkaAt(url: string): Kafka {
+  const { host, port } = addressOf(url, 9092);
+  return new Kafka({
+    clientId: 'outbox-conformance',
+    brokers: [`${host}:${port}`],
+    connectionTimeout: TIMEOUT_MS,
+    requestTimeout: TIMEOUT_MS,
+    retry: { initialRetryTime: 25, retries: 8 },
+    logLevel: logLevel.NOTHING,
+  });
+}
+
 /** kafkajs shows its cluster, which can fetch without a group, only to a partition assigner. */
-function clusterOf(kafka: Kafka): Cluster {
+export function clusterOf(kafka: Kafka): Cluster {
   const seen: Cluster[] = [];
   kafka.consumer({
     groupId: 'never-joined',

@@ -86,7 +86,7 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
     level: 'trait',
     r0: 'stored-twice',
     rule: 'When the mark fails after Kafka has acknowledged a record, the reclaim stores it a second time.',
-    remedy: `Consumers must tolerate duplicates. ${TRAIT_REMEDY}`,
+    remedy: `Consumers must tolerate duplicates: see docs/consumer.md. ${TRAIT_REMEDY}`,
     async run({ scenario, kafka }) {
       const worker = await scenario.worker({
         maxAttempts: 10,

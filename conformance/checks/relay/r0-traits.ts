@@ -40,7 +40,7 @@ export const r0TraitChecks: RelayCheck[] = [
     level: 'trait',
     r0: 'republishes',
     rule: 'After a send returns and the mark fails or the worker dies, the same event is sent again on reclaim.',
-    remedy: `Consumers must tolerate duplicates. ${TRAIT_REMEDY}`,
+    remedy: `Consumers must tolerate duplicates: see docs/consumer.md. ${TRAIT_REMEDY}`,
     async run(scenario) {
       const settings = { maxAttempts: 10, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
       const survivor = await scenario.worker(settings);

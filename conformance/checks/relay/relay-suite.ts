@@ -16,7 +16,7 @@ const DEFAULT_CONCURRENCY = 2;
 const UNSUPPORTED_CLAIMS = [
   {
     id: 'no-duplicates',
-    text: 'Delivery is at least once. A consumer can see an event again, and needs its own inbox to tell.',
+    text: 'Delivery is at least once. A consumer can see an event again, and needs an inbox to tell. The "consumer" subject checks one: see docs/consumer.md.',
   },
   {
     id: 'broker-acknowledgement',

@@ -13,7 +13,12 @@ export const PRODUCE = 0;
 export const SASL_HANDSHAKE = 17;
 export const API_VERSIONS = 18;
 export const SASL_AUTHENTICATE = 36;
-const FETCH = 1;
+export const FETCH = 1;
+export const OFFSET_COMMIT = 8;
+export const JOIN_GROUP = 11;
+export const HEARTBEAT = 12;
+export const SYNC_GROUP = 14;
+export const CONSUMER_GROUP_HEARTBEAT = 68;
 const METADATA = 3;
 const FIND_COORDINATOR = 10;
 const DESCRIBE_CLUSTER = 60;
@@ -75,6 +80,12 @@ export const APIS: Readonly<Partial<Record<number, Api>>> = {
       each(NODE_ID, 'address', 'string', ...when(version >= 2, 1)),
     ],
   },
+  // Version 10 names topics by id.
+  [OFFSET_COMMIT]: { flexibleFrom: 8, newest: 9 },
+  [JOIN_GROUP]: { flexibleFrom: 6, newest: 9 },
+  [HEARTBEAT]: { flexibleFrom: 4, newest: 4 },
+  [SYNC_GROUP]: { flexibleFrom: 4, newest: 5 },
+  [CONSUMER_GROUP_HEARTBEAT]: { flexibleFrom: 0, newest: 1 },
   [SASL_HANDSHAKE]: { flexibleFrom: Infinity, newest: 1 },
   [SASL_AUTHENTICATE]: { flexibleFrom: 2, newest: 2 },
   [API_VERSIONS]: { flexibleFrom: 3, newest: 4 },

@@ -38,8 +38,8 @@ export class Journey {
   private readonly unfollow: (() => void)[] = [];
 
   constructor(
-    /** Text that only this event's traffic holds. */
-    private readonly names: readonly string[],
+    /** What only this event's traffic holds. */
+    private readonly names: readonly (string | Buffer)[],
     /** The keys of steps that meet rows when there is nothing to do, such as a heartbeat. */
     private readonly idle: ReadonlySet<string> = new Set(),
     private readonly ambush?: Ambush,

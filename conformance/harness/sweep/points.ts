@@ -3,14 +3,16 @@ import type { JourneyStep } from './journey';
 export const SWEEP_FAULTS = ['error', 'cut', 'lost-reply', 'kill', 'pause'] as const;
 export type SweepFault = (typeof SWEEP_FAULTS)[number];
 
-/** An event's first send succeeds, or it fails once. */
-export type JourneyName = 'first' | 'retry';
+/** An event's first send succeeds, or it fails once. To a consumer, it is new or a repeat. */
+export type JourneyName = 'first' | 'retry' | 'repeat';
 
 /** A step of a recorded journey, and how to know it again. */
 export interface Point extends Pick<JourneyStep, 'actor' | 'key' | 'sql' | 'landmark'> {
   /** As in `retry/3`. */
   readonly id: string;
   readonly journey: JourneyName;
+  /** What it is, where it is neither a statement nor a send. */
+  readonly act?: string;
   /** The last landmark before it, and how often that had been passed. */
   readonly after?: { key: string; count: number; sameTransaction: boolean };
 }
@@ -72,5 +74,5 @@ export function pointsOf(
     .map(([, place], index) => ({ ...place, journey, id: `${journey}/${index + 1}` }));
 }
 
-export const describePoint = ({ actor, sql }: Point): string =>
-  sql === undefined ? `the ${actor}'s send` : `the ${actor}'s statement "${sql}"`;
+export const describePoint = ({ actor, sql, act = 'send' }: Point): string =>
+  sql === undefined ? `the ${actor}'s ${act}` : `the ${actor}'s statement "${sql}"`;

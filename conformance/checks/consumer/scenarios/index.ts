@@ -1,0 +1,12 @@
+import type { ConsumerCheck } from './check';
+import { groupChecks } from './groups';
+import { interruptionChecks } from './interruptions';
+import { messageChecks } from './messages';
+import { sweepCheck } from './sweep';
+
+export const CONSUMER_CHECKS: readonly ConsumerCheck[] = [
+  ...messageChecks,
+  ...interruptionChecks,
+  ...groupChecks,
+  sweepCheck,
+];

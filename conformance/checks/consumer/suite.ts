@@ -1,0 +1,63 @@
+import type { Claim } from '../../../reports/model';
+import { kafka } from '../../brokers/kafka/kafka-service';
+import { SetupError } from '../../harness/check';
+import type { RunContext, Session, Suite } from '../../harness/suite';
+import { CONSUMER_SCHEMA, type ConsumerConfig } from './config';
+import { openRig } from './rig/open-rig';
+import type { Habits, Rig } from './rig/rig';
+import { CONSUMER_CHECKS } from './scenarios';
+import { settingsOf, type Settings } from './settings';
+
+const LIMITS: Claim[] = [
+  {
+    id: 'consumer/other-effects',
+    text: 'Only the rows that consumer.effects lists were counted. An e-mail, a call or a message that the consumer sends can still be repeated.',
+  },
+  {
+    id: 'consumer/late-repeats',
+    text: 'Every repeat came within minutes. An inbox that forgets an event sooner than the relay can repeat it would not show.',
+  },
+];
+
+async function open(settings: Settings, run: RunContext): Promise<Session<Rig>> {
+  const service = await run.services.get(kafka);
+  const habits: Habits = { hasApplied: false, startMs: 0 };
+  // It would only happen again in each check, and perhaps after a long wait.
+  let obstacle: SetupError | undefined;
+  const promises = Object.entries(settings.promises).map(([name, value]) => `${name}: ${String(value)}`);
+  return {
+    details: { promises: promises.join(', ') },
+    concurrency: settings.concurrency,
+    async run(check, scope) {
+      if (obstacle) throw obstacle;
+      try {
+        return await check.run(await openRig({ settings, run, scope, habits, service }));
+      } catch (error) {
+        if (error instanceof SetupError) obstacle ??= error;
+        throw obstacle && error instanceof SetupError ? obstacle : error;
+      }
+    },
+    close: () => Promise.resolve(),
+  };
+}
+
+export const consumerSuite: Suite<ConsumerConfig> = {
+  key: 'consumer',
+  title: 'Consumer',
+  configSchema: CONSUMER_SCHEMA,
+  catalogue: CONSUMER_CHECKS,
+  seconds: 5,
+  subjects(config, project) {
+    const settings = settingsOf(config, project);
+    return [
+      {
+        kind: 'consumer',
+        name: settings.name,
+        checks: CONSUMER_CHECKS,
+        facts: settings,
+        open: (run) => open(settings, run),
+        conclude: () => ({ unsupportedClaims: LIMITS }),
+      },
+    ];
+  },
+};

@@ -1,0 +1,133 @@
+import { demand, type Check } from '../../harness/check';
+import { leftOutWhen } from '../../harness/needs';
+import type { Expectations } from './config';
+import type { Topic } from './topic';
+
+/** A limit below zero is none. */
+const unlimited = (limit: number): number => (limit < 0 ? Infinity : limit);
+const atLeast = (least: number): string => (least < 0 ? '-1, which is no limit' : `at least ${least}`);
+
+/** Returns the setting, for the summary. */
+function demandKept(topic: Topic, key: string, least: number): string {
+  const limit = topic.number(key);
+  demand(unlimited(limit) >= unlimited(least), `${key} to be ${atLeast(least)}`, String(limit));
+  return `${key}=${limit}`;
+}
+
+export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
+  {
+    id: 'topics/exists',
+    level: 'required',
+    rule: 'The topic exists.',
+    remedy: "Create it before the relay starts. One that a first send creates gets the broker's defaults.",
+    run(topic) {
+      demand(!topic.isMissing, `the topic ${topic.name} to exist`, 'the broker does not know it');
+      return { summary: `${topic.replicas.length} partitions` };
+    },
+  },
+  {
+    id: 'topics/partitions',
+    level: 'required',
+    needs: [
+      leftOutWhen(({ partitions }) => partitions === undefined && 'no number of partitions is declared'),
+    ],
+    rule: 'The topic has exactly the declared number of partitions.',
+    remedy: 'Find out who changed it. Another number moves keys between partitions, so events can overtake.',
+    run({ replicas: { length }, expected: { partitions } }) {
+      demand(length === partitions, `${String(partitions)} partitions`, String(length));
+      return { summary: `${length} partitions` };
+    },
+  },
+  {
+    id: 'topics/replication',
+    level: 'required',
+    rule: 'Every partition has at least the declared number of replicas.',
+    remedy: 'Add replicas with a reassignment of partitions.',
+    run({ replicas, expected: { replicationFactor } }) {
+      const fewest = fewestOf(replicas);
+      demand(
+        fewest >= replicationFactor,
+        `at least ${replicationFactor} replicas of each partition`,
+        `partition ${replicas.indexOf(fewest)} has ${fewest}`,
+      );
+      return { summary: `at least ${fewest} replicas of each partition` };
+    },
+  },
+  {
+    id: 'topics/min-in-sync',
+    level: 'required',
+    rule: 'A send with acks=all is acknowledged only once the declared number of replicas have it.',
+    remedy: 'Set min.insync.replicas on the topic, usually to 2 of 3 replicas.',
+    run(topic) {
+      const [set, fewest] = [topic.number('min.insync.replicas'), fewestOf(topic.replicas)];
+      const least = topic.expected.minInSyncReplicas;
+      demand(set >= least, `min.insync.replicas to be at least ${least}`, String(set));
+      // An older broker refuses every send to such a partition, and a newer one quietly lowers the minimum.
+      demand(
+        set <= fewest,
+        'min.insync.replicas to be no more than the replicas',
+        `${set}, where a partition has ${fewest}`,
+      );
+      return { summary: `min.insync.replicas=${set}` };
+    },
+  },
+  {
+    id: 'topics/no-unclean-election',
+    level: 'required',
+    rule: 'A replica that is behind cannot become the leader.',
+    remedy:
+      'Set unclean.leader.election.enable to false. Such a leader drops records that were acknowledged.',
+    run(topic) {
+      const enabled = topic.setting('unclean.leader.election.enable');
+      demand(enabled.toLowerCase() === 'false', 'unclean.leader.election.enable to be false', enabled);
+    },
+  },
+  {
+    id: 'topics/cleanup-policy',
+    level: 'required',
+    rule: 'Compaction cannot remove an event within the declared retention.',
+    remedy:
+      "Set cleanup.policy to delete, or raise min.compaction.lag.ms. Compaction keeps only each key's last event.",
+    run(topic) {
+      const policy = `cleanup.policy=${topic.setting('cleanup.policy')}`;
+      if (!topic.cleanUpPolicies.includes('compact')) return { summary: policy };
+      const lagMs = topic.number('min.compaction.lag.ms');
+      const found = `${policy}, min.compaction.lag.ms=${lagMs}`;
+      const keptMs = unlimited(topic.expected.retentionMs);
+      demand(lagMs >= keptMs, `no compaction${keptMs < Infinity ? ` for ${keptMs} ms` : ''}`, found);
+      return { summary: found };
+    },
+  },
+  {
+    id: 'topics/retention',
+    level: 'required',
+    rule: 'Neither the age nor the size of a partition deletes an event within the declared retention.',
+    remedy: 'Raise retention.ms or retention.bytes above what the slowest consumer can fall behind.',
+    run(topic) {
+      if (!topic.cleanUpPolicies.includes('delete'))
+        return { summary: 'its policy deletes nothing by age or size' };
+      const { retentionMs, retentionBytes } = topic.expected;
+      const limits = [
+        demandKept(topic, 'retention.ms', retentionMs),
+        demandKept(topic, 'retention.bytes', retentionBytes),
+      ];
+      return { summary: limits.join(', ') };
+    },
+  },
+  {
+    id: 'topics/size-limit',
+    level: 'required',
+    rule: "The topic's size limit is above the relay's.",
+    remedy:
+      "Raise max.message.bytes, or lower the relay's limit. An event between the two is refused for good.",
+    run(topic) {
+      const [limit, relays] = [topic.number('max.message.bytes'), topic.expected.maxMessageBytes];
+      demand(limit > relays, `max.message.bytes to be above ${relays}`, String(limit));
+      return { summary: `max.message.bytes=${limit}` };
+    },
+  },
+];
+
+function fewestOf(replicas: readonly number[]): number {
+  return replicas.reduce((fewest, count) => Math.min(fewest, count));
+}

@@ -1,0 +1,55 @@
+import { docPage } from '../../../test-support/doc-blocks';
+import * as inspector from '../../brokers/kafka/topic-inspector';
+import { TOPICS_ENTRY } from '../../cli/init-skeletons';
+import { planRun } from '../../runner/plan';
+import { runConformance } from '../../runner/run-conformance';
+import { SUITES } from '../../suites';
+import { topicsSuite } from './suite';
+
+jest.mock('../../brokers/kafka/topic-inspector');
+
+const project = { directory: __dirname, configFile: 'config' };
+const SECRET = 'hunter2-hunter2';
+const topics = {
+  brokers: ['127.0.0.1:1'],
+  sasl: { mechanism: 'plain', username: 'api-key-1', password: SECRET },
+  expect: [{ name: 'orders' }],
+};
+
+test("the page's config and that of init are valid, with no secret set", () => {
+  const page = JSON.parse(/```json\n(.*?)```/s.exec(docPage('topics.md'))[1]);
+  for (const config of [page, TOPICS_ENTRY])
+    expect(planRun(config, project, SUITES).checks.map(({ id }) => id)).toContain('topics/orders/retention');
+  expect(topicsSuite.isReportedAs('topics/retention', 'topics/orders/retention')).toBe(true);
+});
+
+test.each([
+  [{ brokers: [`user:${SECRET}@host:9092`] }, 'brokers[0] must be one host:port'],
+  [{ tls: { keyFile: SECRET } }, 'both "certFile" and "keyFile"'],
+  [{ tls: { certFile: SECRET, keyFile: SECRET } }, 'tls.certFile must be the path of a file'],
+  [{ sasl: { mechanism: 'plain', password: SECRET } }, 'exactly one of "username" and "usernameEnv"'],
+  [{ sasl: { mechanism: 'oauthbearer', password: SECRET } }, 'needs "tokenEnv"'],
+  [{ expect: [{ name: 'a' }, { name: 'a' }] }, 'would both report topics/a/exists'],
+])('%j is refused, and not quoted', async (changes, words) => {
+  const { problems } = await runConformance({ topics: { ...topics, ...changes } }, project);
+  expect(problems).toEqual([expect.stringContaining(words)]);
+  expect(problems[0]).not.toContain(SECRET);
+});
+
+test.each([
+  [`api-key-1 may not use ${SECRET}`, '*** may not use ***'],
+  [`bad token ${Buffer.from(`\0api-key-1\0${SECRET}`).toString('base64')}`, 'Its error is withheld'],
+])('a broker that says "%s" is not quoted', async (said, shown) => {
+  inspector.inspectTopics.mockRejectedValue(new Error(said));
+  expect((await runConformance({ topics }, project)).problems).toEqual([expect.stringContaining(shown)]);
+});
+
+test('a setting that a managed service hides is not run', async () => {
+  const settings = { value: { 'min.insync.replicas': '2', 'unclean.leader.election.enable': null } };
+  inspector.inspectTopics.mockResolvedValue(new Map([['orders', { replicas: { value: [3, 3] }, settings }]]));
+  const { checks } = await runConformance({ topics }, project);
+  expect(checks.map(({ status }) => status)).toEqual([
+    ...Array(3).fill('passed'),
+    ...Array(4).fill('not-run'),
+  ]);
+});

@@ -1,0 +1,30 @@
+import { runConformance } from '../conformance/runner/run-conformance';
+import { packageFile } from '../conformance/support/package-file';
+import { consumerOf } from '../fixtures/inboxes/config';
+import { findingsOf } from './relay-fixtures';
+import { scratchProject } from './scratch-project';
+
+/** Runs a consumer's checks under the strict profile. */
+export const runConsumer = (consumer, options = {}) =>
+  runConformance({ consumer }, { directory: packageFile(), profile: 'strict', ...options });
+
+/** Runs only the checks from append to effect. */
+export const runToEffect = (config, options = {}) =>
+  runConformance(config, {
+    directory: packageFile(),
+    outDirectory: scratchProject(),
+    profile: 'strict',
+    only: ['end-to-end/*-to-effect'],
+    ...options,
+  });
+
+/** A loss shows only at the deadline, so that is short. The words tell a loss from a slow machine. */
+export function testCaught(registry, points = {}) {
+  test.concurrent.each(Object.entries<any>(registry))('caught: %s', async (_, { check, words, subject }) => {
+    const consumer = consumerOf(subject, { recoveryMs: 3_000 });
+    const { checks, problems } = await runConsumer(consumer, { only: [check], point: points[subject] });
+    expect(problems).toEqual([]);
+    expect(checks[0].reason ?? (findingsOf(checks[0]) || checks[0].summary)).toMatch(words);
+    expect(checks[0].status).toBe('failed');
+  });
+}
