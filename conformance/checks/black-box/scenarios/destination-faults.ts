@@ -1,7 +1,7 @@
 import { demand, demandNone, Mismatch } from '../../../harness/check';
 import { impose } from '../../../harness/wire-faults';
 import { times } from '../../../support/times';
-import { carrying, type Verdict } from '../destination/gate';
+import { carrying, type Offer, type Verdict } from '../destination/gate';
 import type { Rig } from '../rig/rig';
 import { httpSink, outages, poisonPolicy, separateRequests, type BlackBoxCheck } from './check';
 
@@ -158,12 +158,14 @@ export const timeZones: BlackBoxCheck = {
 /** Good events may wait for the round under way, and for the next one up to their turn. */
 const POISON_ROUNDS = 3;
 
-/** The deadline begins once the relay has worked through these refusals, so that it does not measure throughput. */
-async function drainPast(rig: Rig, refusals: readonly unknown[], most: number): Promise<void> {
+/** The deadline counts from the relay's last step to another poison event, so that it does not measure throughput. */
+async function drainPast(rig: Rig, refusals: readonly Offer[], most: number): Promise<void> {
   const { outstanding } = rig.parts.recorder;
-  for (let seen = -1; outstanding.size > 0 && seen < refusals.length && refusals.length < most;) {
-    seen = refusals.length;
-    await rig.until(() => outstanding.size === 0 || refusals.length > seen, 4 * rig.glanceMs);
+  const steps = (): number =>
+    refusals.filter(({ events }, at) => events[0] !== refusals[at - 1]?.events[0]).length;
+  while (outstanding.size > 0 && steps() < most) {
+    const seen = steps();
+    if (!(await rig.until(() => outstanding.size === 0 || steps() > seen))) await rig.judge();
   }
   await rig.drain();
 }
