@@ -7,8 +7,14 @@ outbox:
 
 spring:
   jpa.hibernate.ddl-auto: validate
-  # The detail of a database error quotes the row, and so the payload.
-  datasource.hikari.data-source-properties.logServerErrorDetail: false
+  datasource.hikari:
+    exception-override-class-name: com.example.shop.persistence.DemotedServer
+    validation-timeout: 1000
+    data-source-properties:
+      # In seconds. A host that vanishes sends no reset.
+      socketTimeout: 6
+      # The detail of a database error quotes the row, and so the payload.
+      logServerErrorDetail: false
   kafka.producer:
     acks: all
     properties.enable.idempotence: true
