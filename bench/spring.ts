@@ -9,6 +9,10 @@ import { median } from './relay/median';
 import { withPostgres } from './relay/with-postgres';
 
 const COLD_STARTS = 5;
+// A run with one driver archives no classes, so its arguments are those of a cold start. One with two does.
+const BUILD = `gradle check -Doutbox.only=relay/own-payload
+cp .outbox/java.args cold.args
+gradle check '-Doutbox.only=relay/{own-payload,batch-size}'`;
 
 interface Cost {
   elapsed: number;
@@ -26,11 +30,11 @@ async function costOf(command: string[], cwd: string): Promise<Cost> {
   return { elapsed, CPU: user + system };
 }
 
-/** The application's own main, with the drivers' JVM flags, on an empty database, until its context is ready. */
+/** The application's own main, with the drivers' compiler and collector, on an empty database, until it is ready. */
 async function coldStart(directory: string, serverUrl: string): Promise<Cost> {
   const database = await createDatabase(serverUrl);
   const { host, pathname, username, password } = new URL(database.url);
-  const java = ['java', '@.outbox/java.args', '-Dspring.context.exit=onRefresh'];
+  const java = ['java', '@cold.args', '-Dspring.context.exit=onRefresh'];
   const settings = [
     '--spring.profiles.active=prod',
     `--DATABASE_URL=jdbc:postgresql://${host}${pathname}?user=${username}&password=${password}`,
@@ -50,7 +54,7 @@ export const spring: Benchmark = {
     try {
       const project = new SpringProject(folder.path);
       await project.create();
-      await project.mustRun('gradle check -Doutbox.only=relay/own-payload').finally(() => project.close());
+      await project.mustRun(BUILD).finally(() => project.close());
       const starts = await withPostgres(async (serverUrl) => {
         const costs = [];
         while (costs.length < COLD_STARTS) costs.push(await coldStart(folder.path, serverUrl));
@@ -59,12 +63,15 @@ export const spring: Benchmark = {
       const main = packageFile('dist', 'conformance', 'cli', 'main.js');
       const run = [process.execPath, main, 'run', '--profile', 'strict', '--only', '{relay,r0}/**'];
       const gate = await costOf(run, folder.path);
+      // Each gate makes the class archive anew.
+      const archiving = await costOf(['java', '@.outbox/archive.args'], folder.path);
       return (['elapsed', 'CPU'] as const).map((measure) => {
         const start = median(starts.map((cost) => cost[measure]));
+        const total = gate[measure] + archiving[measure];
         return {
           name: `the Spring example's relay gate against one cold start, in ${measure} time`,
-          figures: `${gate[measure].toFixed(1)} s and ${start.toFixed(1)} s, the median of ${COLD_STARTS} starts`,
-          ratio: gate[measure] / start,
+          figures: `${total.toFixed(1)} s and ${start.toFixed(1)} s, the median of ${COLD_STARTS} starts`,
+          ratio: total / start,
           target: { atMost: 20 },
         };
       });

@@ -36,9 +36,11 @@ final class SuiteRun {
   Stream<DynamicTest> tests() throws Exception {
     File results = out.resolve("junit.xml").toFile();
     Files.deleteIfExists(results.toPath());
-    DriverArguments.write(project);
     var output = new StringBuilder();
-    int exitCode = run(output);
+    int exitCode;
+    try (var drivers = new DriverArguments(project)) {
+      exitCode = run(drivers, output);
+    }
     if (!results.exists()) throw new IllegalStateException("The suite did not run:\n" + output);
 
     var document = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(results);
@@ -49,7 +51,8 @@ final class SuiteRun {
         Stream.of(dynamicTest("verdict", () -> assertEquals(0, exitCode, meaning))));
   }
 
-  private int run(StringBuilder output) throws IOException, InterruptedException {
+  private int run(DriverArguments drivers, StringBuilder output)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(System.getProperty("outbox.node", "node"));
     command.addAll(List.of(nearest("npm install", MAIN).resolve(MAIN).toString(), "run"));
@@ -70,6 +73,7 @@ final class SuiteRun {
       for (String line; (line = lines.readLine()) != null; ) {
         System.out.println(line);
         output.append(line).append('\n');
+        drivers.advance();
       }
       return suite.waitFor();
     } finally {
