@@ -8,8 +8,8 @@ export const SPRING_TIMEOUT_MS = 2_400_000;
 export const needsSpringTools = needsPrograms('javac', 'mvn', 'micromamba');
 
 /** Call it inside a `describe`. */
-export function emptyProject() {
-  const project = new SpringProject(scratchProject());
+export function emptyProject({ fetchesNode = false } = {}) {
+  const project = new SpringProject(scratchProject(), fetchesNode);
   afterAll(() => project.close());
   return project;
 }
