@@ -27,6 +27,8 @@ const settings = {
   dbTable: setup.table,
   enableMaxAttemptsProtection: false,
   enablePoisonousMessageProtection: false,
+  // It includes the wait for a connection, which in a large backlog can pass the default of 15 s.
+  messageProcessingTimeoutInMs: 180_000,
 };
 
 /** Its handler holds a connection during each send, so the size of its pool bounds the sends that are open. */

@@ -59,12 +59,14 @@ export function batching(produce: Produce): (topic: string, record: KafkaRecord)
 
   async function work(): Promise<void> {
     working = true;
-    for (await nextTurn(); waiting.length > 0; await nextTurn()) {
+    await nextTurn();
+    while (waiting.length > 0) {
       const planned = [];
       // While kafkajs looks up a missing topic, it fails what starts beside it. So look-ups go first, one by one.
       for (const [topic, sends] of groupBy(waiting.splice(0), (send) => send.topic))
         planned.push({ topic, requests: await plan(topic, sends) });
       for (const { topic, requests } of planned) for (const sends of requests) void request(topic, sends);
+      await nextTurn();
     }
     working = false;
   }
