@@ -20,7 +20,6 @@ export interface Module {
 export interface Resolved {
   route: string[];
   forTests: boolean;
-  unresolved?: boolean;
 }
 
 export interface Dependencies {
@@ -96,23 +95,28 @@ async function runBuild({ tool, root }: Module, modules: readonly Module[], out:
     tool === 'mvn'
       ? [
           ...['--batch-mode', '--projects', projects.join(), '--also-make', ...GIVE_UP_SOON],
+          '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
           'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:tree',
           ...['-Dverbose', '-DoutputType=json', `-DoutputFile=${out}/\${project.basedir}/dependencies.json`],
         ]
       : [
           // A cache of its own, since the build that runs these rules may hold the project's.
           ...['--no-daemon', '--no-configuration-cache', '--project-cache-dir', path.join(out, '.gradle')],
-          ...['--init-script', packageFile('java', 'rules', 'dependencies.gradle'), 'outboxDependencies'],
+          ...['--quiet', '--init-script', packageFile('java', 'rules', 'dependencies.gradle')],
+          'outboxDependencies',
         ];
   const env = {
     OUTBOX_DEPENDENCIES_OUT: out,
     OUTBOX_MODULES: modules.map(({ directory }) => directory).join('\n'),
   };
-  await runProgram([program, '--quiet', ...args], { cwd: root, env, timeoutMs: 600_000 }).catch(
-    (error: unknown) => {
-      throw new NotRun(`The build in ${root} could not list its dependencies: ${errorMessage(error)}`);
-    },
-  );
+  try {
+    const output = await runProgram([program, ...args], { cwd: root, env, timeoutMs: 600_000 });
+    // Maven only warns, and lists that library as if it brought nothing.
+    const [missing] = /The POM for \S+ is missing/.exec(output) ?? [];
+    if (missing) throw new Error(missing);
+  } catch (error) {
+    throw new NotRun(`The build in ${root} could not list its dependencies: ${errorMessage(error)}`);
+  }
 }
 
 function fromMaven(root: MavenNode): Dependencies {

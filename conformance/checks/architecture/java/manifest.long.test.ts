@@ -1,5 +1,6 @@
 import { gradle, maven } from '../../../../fixtures/codebases/java/builds';
 import { judgeBuild } from '../../../../test-support/java-manifest';
+import { NotRun } from '../../../harness/check';
 
 jest.setTimeout(900_000);
 
@@ -43,6 +44,14 @@ describe.each([
     expect(observed(await judgeBuild(build, declared))).toEqual([
       'it resolves org.slf4j:slf4j-api for tests through com.zaxxer:HikariCP',
     ]);
+  });
+
+  test('a library that cannot be resolved gives its name and no verdict', async () => {
+    const judging = judgeBuild(build, { core: ['test org.ow2.asm:asm:0.0.0'] });
+    await expect(judging).rejects.toThrow(NotRun);
+    await expect(judging).rejects.toThrow(
+      /could not list its dependencies.*org\.ow2\.asm:asm:(jar:)?0\.0\.0/s,
+    );
   });
 
   test('a build that fails gives its cause and no verdict', async () => {
