@@ -39,7 +39,7 @@ final class OwnBeans {
 
   OwnBeans(DefaultListableBeanFactory beans) {
     this.beans = beans;
-    names = Arrays.stream(beans.getBeanDefinitionNames()).filter(this::isOwn).toList();
+    names = existing();
   }
 
   Class<?> typeOf(String name) {
@@ -51,12 +51,17 @@ final class OwnBeans {
     return names.stream().flatMap(this::obstacles).findFirst();
   }
 
+  /** Also the lazy ones, which were made after booting. */
   void destroy() {
-    names.forEach(beans::destroySingleton);
+    existing().forEach(beans::destroySingleton);
   }
 
   void create() {
     names.forEach(beans::getBean);
+  }
+
+  private List<String> existing() {
+    return Arrays.stream(beans.getBeanDefinitionNames()).filter(this::isOwn).toList();
   }
 
   private boolean isOwn(String name) {
