@@ -28,13 +28,14 @@
 
   <profiles>
     <profile>
-      <!-- Fetches Node, the suite and the suite's Java libraries, before the tests need them. -->
+      <!-- Builds the suite's Java libraries, before the tests need them. -->
       <id>outbox-conformance</id>
       <activation>
         <jdk>[17,)</jdk>
       </activation>
       <properties>
         <outbox.home>${project.basedir}/..</outbox.home>
+        <outbox.node>${outbox.home}/.outbox/node/node</outbox.node>
       </properties>
       <dependencies>
         <dependency>
@@ -50,6 +51,59 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.1</version>
+            <executions>
+              <execution>
+                <id>outbox-libraries</id>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${outbox.node}</executable>
+                  <arguments>
+                    <argument>${outbox.home}/node_modules/outbox-conformance/dist/conformance/cli/main.js</argument>
+                    <argument>install-java</argument>
+                    <argument>--with=${maven.home}/bin/mvn</argument>
+                    <argument>--repository=${settings.localRepository}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <outbox.node>${outbox.node}</outbox.node>
+              </systemPropertyVariables>
+              <!-- The architecture rules need a build tool, and a wrapper's is on no path. -->
+              <environmentVariables>
+                <PATH>${env.PATH}:${maven.home}/bin</PATH>
+              </environmentVariables>
+              <!-- Names each test by its check, and not by a number. -->
+              <statelessTestsetReporter
+                  implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+                <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+              </statelessTestsetReporter>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Fetches Node and the suite, unless -Doutbox.node=node says that the machine has them. -->
+      <id>outbox-conformance-node</id>
+      <activation>
+        <property>
+          <name>!outbox.node</name>
+        </property>
+      </activation>
       <build>
         <plugins>
           <plugin>
@@ -71,42 +125,6 @@
                 </goals>
               </execution>
             </executions>
-          </plugin>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.5.1</version>
-            <executions>
-              <execution>
-                <id>outbox-libraries</id>
-                <phase>initialize</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${outbox.home}/.outbox/node/node</executable>
-                  <arguments>
-                    <argument>${outbox.home}/node_modules/outbox-conformance/dist/conformance/cli/main.js</argument>
-                    <argument>install-java</argument>
-                    <argument>--with=${maven.home}/bin/mvn</argument>
-                    <argument>--repository=${settings.localRepository}</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <systemPropertyVariables>
-                <outbox.node>${outbox.home}/.outbox/node/node</outbox.node>
-              </systemPropertyVariables>
-              <!-- Names each test by its check, and not by a number. -->
-              <statelessTestsetReporter
-                  implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
-                <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
-              </statelessTestsetReporter>
-            </configuration>
           </plugin>
         </plugins>
       </build>
