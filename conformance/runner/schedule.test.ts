@@ -40,7 +40,7 @@ test('checks run side by side, and are reported in catalogue order', async () =>
 });
 
 test.each([
-  [{}, ['long', 'middling', 'short']],
+  [{}, ['short', 'long', 'middling']],
   [{ bail: true }, ['short', 'middling', 'long']],
 ])('with %j, checks start in the order %j', async (options, order) => {
   const started = [];

@@ -1,5 +1,6 @@
 import type { RunListener } from '../../reports/run-listener';
 import { errorMessage } from '../support/error-message';
+import { times } from '../support/times';
 import { deferred, resolvesWithin } from '../support/waiting';
 import { unattempted, type Attempt } from './attempt';
 import type { PlannedCheck } from './plan';
@@ -40,9 +41,12 @@ export async function execute(run: Run, options: ScheduleOptions): Promise<void>
 
   for (const subject of run.subjects) {
     const slots = subject.selected.map((planned) => ({ planned, ended: deferred<Attempt>() }));
+    const waiting = new Set(slots);
     const work = async (queue: Iterable<(typeof slots)[number]>): Promise<void> => {
-      for (const { planned, ended } of queue) {
+      for (const slot of queue) {
         if (stopped()) return;
+        if (!waiting.delete(slot)) continue;
+        const { planned, ended } = slot;
         listener?.checkStarted?.(planned.id);
         const attempt = await subject.attempt(planned);
         if (signal?.aborted) return;
@@ -54,8 +58,10 @@ export async function execute(run: Run, options: ScheduleOptions): Promise<void>
       if (stopped()) return;
       listener?.subjectStarted?.(subject.info);
       const width = Math.max(1, Math.min(await subject.concurrency(), concurrency));
-      const queue = (width === 1 || bail ? slots : slots.toSorted(longestFirst)).values();
-      await Promise.all(Array.from({ length: width }, () => work(queue)));
+      // One lane keeps to the catalogue's order, so that results show from the start.
+      const queueOf = (lane: number): typeof slots =>
+        lane === 0 || bail ? slots : slots.toSorted(longestFirst);
+      await Promise.all(times(width, (lane) => work(queueOf(lane))));
     })();
 
     for (const { planned, ended } of slots) {

@@ -1,11 +1,16 @@
-import { labelledRelay, plainRelay, withApplication } from '../../../fixtures/free-running/plain/config';
+import {
+  labelledRelay,
+  NOTIFYING,
+  plainRelay,
+  withApplication,
+} from '../../../fixtures/free-running/plain/config';
 import { leftOut, runBlackBox } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
 
 jest.setTimeout(300_000);
 
 const headers = { 'correlation-id': '{{correlationId}}' };
-const sender = withApplication('stores-and-sends', { headStart: '2 s', leaseMs: 2000 });
+const sender = withApplication('stores-and-sends', { headStart: '2 s', leaseMs: 2000, recoveryMs: 10_000 });
 
 // The reference is the twin of the other broken relays.
 test.concurrent.each([
@@ -15,6 +20,8 @@ test.concurrent.each([
   ['labels', labelledRelay('labelling', { metadata: { headers } }), ['metadata', 'unknown-event-type']],
   ['a writer that sends', sender, ['writer-sends', 'delivers-committed', 'crash-mid-send']],
   ['a writer that writes after its commit', withApplication('writes-again-after-commit'), ['poll-error']],
+  ['a short time-out', plainRelay('impatient', { recoveryMs: 8000 }), ['stale-write']],
+  ['notifications', plainRelay('listening', { sql: NOTIFYING }), ['dropped-connections']],
   ['gzip', plainRelay('compressing'), ['failed-send']],
   [
     'snapshots',

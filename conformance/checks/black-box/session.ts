@@ -117,6 +117,7 @@ export class BlackBoxSession implements Session<Rig> {
       return new Mismatch({
         expected: 'an append to succeed while no fault touches it',
         observed: error.message,
+        fix: "Read the error, and the writer's log.",
       });
     return error;
   }

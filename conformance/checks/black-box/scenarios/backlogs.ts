@@ -38,12 +38,14 @@ export const slowBacklog: BlackBoxCheck = {
   level: 'hardening',
   seconds: 8,
   excusable: true,
-  rule: 'With one instance and no fault, a backlog that outlasts the lease at a slow destination has no duplicate.',
-  remedy: 'Claim no more than can be sent within the lease, or renew the claims that wait in memory.',
+  rule: 'With no fault, a backlog that outlasts the lease at a slow destination has no duplicate.',
+  remedy:
+    "Claim no more than can be sent within the lease, or renew the claims that wait in memory, and a leader's lock.",
   async run(rig) {
     const { pace, recorder, settings } = rig.parts;
     await rig.start();
     const durationMs = 1.5 * (await pace.lease(rig)) + 2 * rig.glanceMs;
+    await rig.scaleTo(2);
     const depth = clamp(3 * settings.relay.batchSize, 60, 300);
     const speedUp = slowDown(rig);
     const backlog: TestEvent[] = [];

@@ -2,7 +2,9 @@ import { demand } from '../../../harness/check';
 import type { WriteFaults, WriteRule } from '../../../harness/database/write-faults';
 import { encodingOf } from '../../../harness/encoding-of';
 import { impose } from '../../../harness/wire-faults';
+import { deferred } from '../../../support/waiting';
 import type { TestEvent } from '../rig/event-source';
+import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
 import { demandReadableWire, marks, type BlackBoxCheck } from './check';
 import { terminateSessions } from './steps';
@@ -84,11 +86,35 @@ export const pollError: BlackBoxCheck = {
   },
 };
 
+/** A commit just ahead of a new LISTEN wakes nobody, and no later one comes to its aid. */
+async function commitAheadOfListening(rig: Rig, relay: RelayInstance): Promise<void> {
+  const { database } = relay.proxies;
+  await rig.conclude();
+  await rig.watchFor('the relay to go idle');
+  const committed = deferred<TestEvent>();
+  const stop = database.intercept({
+    before({ sql }) {
+      if (!/\blisten\s/i.test(sql)) return undefined;
+      stop();
+      // Whatever it reads beside the LISTEN is over by then.
+      const commit = rig.watchFor('a read ahead of LISTEN', 200).then(() => rig.commit('unannounced'));
+      commit.then(committed.resolve, committed.reject);
+      return committed.promise.then(
+        () => undefined,
+        () => undefined,
+      );
+    },
+  });
+  await terminateSessions(rig, relay, 'idle');
+  await rig.parts.scope.watch('a new LISTEN', 4 * rig.glanceMs, committed.promise).finally(stop);
+}
+
 export const droppedConnections: BlackBoxCheck = {
   id: 'black-box/dropped-connections',
   level: 'hardening',
   rule: 'The relay survives the loss of its database connections, idle or mid-send, and delivers.',
-  remedy: 'Handle errors on idle and checked-out connections, and reconnect.',
+  remedy:
+    'Handle errors on idle and checked-out connections, and reconnect. Look for events after a new LISTEN.',
   async run(rig) {
     const relay = await rig.start();
     await terminateSessions(rig, relay, 'idle');
@@ -97,6 +123,7 @@ export const droppedConnections: BlackBoxCheck = {
     await rig.watchFor('an exit', 200);
     hold.release();
     await rig.commit('b');
+    await commitAheadOfListening(rig, relay);
     return rig.concludeAlive('its database connections');
   },
 };

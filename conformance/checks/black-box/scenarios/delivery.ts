@@ -109,17 +109,23 @@ export const crashMidSend: BlackBoxCheck = {
   },
 };
 
+/** What changes when it is parsed and written again, or stored in too small a place. */
+export const AWKWARD_CONTENTS = [
+  '{"integer":9007199254740993,"decimal":1234567890.123456789012345}',
+  '{"none":null,"nested":{"none":null,"list":[null]}}',
+  '{"list":[],"object":{}}',
+  LONG_TEXT,
+];
+
 export const exactJson: BlackBoxCheck = {
   id: 'black-box/exact-json',
   level: 'hardening',
   rule: 'Long numbers keep their digits, nulls and empty values keep their keys, and a long text stays whole.',
-  remedy: 'Carry the payload as text of any length, and never parse it into doubles.',
+  remedy: 'Carry the payload as text of any length. Parsing it can round numbers and drop nulls.',
   async run(rig) {
     await startWithWriters(rig);
-    await rig.commit('a', { content: '{"integer":9007199254740993,"decimal":1234567890.123456789012345}' });
-    await rig.commit('b', { content: '{"none":null,"nested":{"none":null,"list":[null]}}' });
-    await rig.commit('c', { content: '{"list":[],"object":{}}' });
-    await rig.commit('d', { content: LONG_TEXT });
+    for (const [index, content] of AWKWARD_CONTENTS.entries())
+      await rig.commit(`awkward-${index}`, { content });
     return rig.conclude();
   },
 };

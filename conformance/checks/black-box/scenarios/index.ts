@@ -33,6 +33,7 @@ import { metadata } from './metadata';
 import { orderAfterRetry, orderBehindSlowSend, orderOfCloseTimestamps } from './order';
 import type { BlackBoxCheck } from './check';
 import { gracefulShutdown } from './shutdown';
+import { finishedWork, repeatedFaults } from './wear';
 import { writerSends, writersMeet } from './writers';
 
 export const SCENARIOS: readonly BlackBoxCheck[] = [
@@ -80,4 +81,6 @@ export const SCENARIOS: readonly BlackBoxCheck[] = [
   databaseRestore,
   transactionPooler,
   idleSlot,
+  finishedWork,
+  repeatedFaults,
 ];

@@ -3,6 +3,7 @@ import { demand, type Observation } from '../../../harness/check';
 import { times } from '../../../support/times';
 import { carrying, type Offer } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
+import type { RelayInstance } from '../rig/relay-instance';
 import type { HeldSends, Rig } from '../rig/rig';
 import { awaitConnection } from '../rig/warm-up';
 import { independentAggregates, sharedWork, twoInstances, type BlackBoxCheck } from './check';
@@ -94,15 +95,20 @@ export const hungSend: BlackBoxCheck = {
   },
 };
 
-/** Holds the first instance's sends until a second has delivered the events, if it ever does. */
-async function takeOver(rig: Rig, count: number): Promise<{ hold: HeldSends; taken: TestEvent[] }> {
+/** Holds the first instance's sends, and with `meanwhile` does more, until a second has delivered the events, if it ever does. */
+async function takeOver(
+  rig: Rig,
+  count: number,
+  meanwhile?: (first: RelayInstance) => void,
+): Promise<{ hold: HeldSends; taken: TestEvent[] }> {
   const { events, recorder, scope, writers } = rig.parts;
-  await rig.start();
+  const first = await rig.start();
   const hold = rig.hold(({ from }) => from === 1);
   const batch = times(count, (index) => events.create(`claimed-${index}`));
   await writers.write(batch);
   await rig.awaitFault(hold.fault);
   recorder.fault('destination', 'holds the sends of relay 1');
+  meanwhile?.(first);
   await awaitConnection(rig, await rig.launch());
   await rig.until(() => recorder.outstanding.size === 0);
   const taken = batch.filter((event) => recorder.deliveriesOf(event) > 0);
@@ -148,11 +154,14 @@ export const staleWrite: BlackBoxCheck = {
   needs: [sharedWork],
   async run(rig) {
     const { gate } = rig.parts;
-    const { hold, taken } = await takeOver(rig, 1);
+    // Paused, or it would renew its claim, or time the send out while the claim is still its own.
+    let resume: (() => void) | undefined;
+    const { hold, taken } = await takeOver(rig, 1, (first) => (resume = first.pause()));
     // The first instance's client may repeat its own request, which says nothing of the row.
     const repeats = gate.hold((send) => send.from === 1 && holdsAny(taken, send));
     const revived = gate.watch((send) => send.from === 2 && holdsAny(taken, send));
     hold.release('reject');
+    resume?.();
     if (taken.length > 0)
       await rig.watchFor('the event to come back', rig.recoveryMs, () => revived.length > 0);
     demand(
@@ -186,8 +195,9 @@ export const selfOvertake: BlackBoxCheck = {
       1.5 * leaseMs + rig.glanceMs,
       () => recorder.deliveriesOf(event) > 0,
     );
+    const isBeside = overtaken && sends[0]?.abandoned !== true;
     scope.faults.arm('circumstance', 'a second send beside the first', {
-      evidence: () => overtaken,
+      evidence: () => isBeside,
       leftOutSince: 'an instance sends nothing again while its first send is open',
     });
     if (overtaken) await rig.watchFor('the mark of the second send');

@@ -7,13 +7,15 @@ import { appendDriver, type BlackBoxCheck } from './check';
 import { startWithWriters } from './steps';
 
 /** While the writer's own send is open for a moment, the relay gets to look at the same row. */
-async function raceTheRelay(rig: Rig): Promise<void> {
+async function raceTheRelay(rig: Rig, transactionMs: number): Promise<void> {
   const { events, gate, settings, writers } = rig.parts;
   const event = events.create('contested');
   const hold = gate.hold(carrying(event), { harmless: true });
-  await writers.write([event]);
+  const transaction = await writers.begin([event]);
+  await rig.watchFor("the writer's head start to run out before its commit", transactionMs);
+  await transaction.end('commit');
   await rig.until(() => hold.sends.length > 0);
-  await rig.watchFor('a second sender', 1.5 * settings.relay.pollIntervalMs + 100);
+  await rig.watchFor('a second sender', Math.max(500, 1.5 * settings.relay.pollIntervalMs + 100));
   hold.release();
   await rig.conclude();
 }
@@ -24,14 +26,15 @@ export const writerSends: BlackBoxCheck = {
   excusable: true,
   rule: 'A writer that also sends does so only after its commit, never beside the relay, and loses nothing when that send fails or it dies in it.',
   remedy:
-    "Store every event in the caller's transaction, send after the commit, and mark only what was acknowledged.",
+    "Store every event in the caller's transaction, claim it and send after the commit, and mark only what was acknowledged.",
   needs: [appendDriver],
   async run(rig) {
-    const { events, scope, writers } = rig.parts;
+    const { events, gate, pace, scope, settings, writers } = rig.parts;
     await startWithWriters(rig);
     await writers.write([events.create('doomed')], 'rollback');
-    await raceTheRelay(rig);
-    for (const ending of ['accept', 'reject', 'drop', 'lose-ack', 'kill'] as const) {
+    await raceTheRelay(rig, 0);
+    for (const ending of ['accept', 'reject', 'drop', 'lose-ack', 'kill', 'time-out'] as const) {
+      if (ending === 'time-out' && settings.destination.kind !== 'http') continue;
       const event = events.create(ending);
       const hold = rig.hold((send) => send.from < 0 && carrying(event)(send), {
         leftOutSince: 'the writer sends nothing itself',
@@ -40,15 +43,26 @@ export const writerSends: BlackBoxCheck = {
       if (!(await rig.until(() => hold.fault.struck, 4 * rig.glanceMs))) await rig.conclude();
       hold.fault.confirm();
       await rig.commit(ending);
+      // The fallback would make up for a writer that takes its time-out for success.
+      const fallback = gate.hold((send) => ending === 'time-out' && send.from > 0 && carrying(event)(send));
       await rig.watchFor('an overtaking, or a mark ahead of the answer');
       const sender = [...writers.all].find(({ number }) => number === hold.sends[0]?.from);
       if (ending === 'kill')
         scope.faults
           .arm('kill', 'the kill of a writer')
           .strike(Number(sender && (await writers.kill(sender))) || 0);
-      hold.release(ending === 'kill' ? 'reject' : ending);
+      if (ending === 'time-out')
+        await rig.watchFor(
+          "the writer's time-out",
+          rig.recoveryMs / 2,
+          () => hold.sends[0]?.abandoned === true,
+        );
+      hold.release(ending === 'kill' || ending === 'time-out' ? 'reject' : ending);
+      fallback.release('reject');
       await rig.drain();
     }
+    await rig.conclude();
+    await raceTheRelay(rig, (await pace.promptMs(rig)) / 2);
     return rig.conclude();
   },
 };
