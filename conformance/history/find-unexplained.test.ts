@@ -22,6 +22,8 @@ test.each([
   ['a fault after both copies', [commit(1, 'a'), a, a, fault()], 1],
   ['a fault that lasted through them', [commit(1, 'a'), a, a, fault({ since: 3 })], 0],
   ['a fault that nothing had come through yet', [fault(), commit(1, 'a'), a, a], 0],
+  ['a failed send before the event', [fault({ ofOneSend: true }), commit(1, 'a'), a, a], 1],
+  ['a failed send between two copies', [commit(1, 'a'), a, fault({ ofOneSend: true }), a], 0],
   ['a fault that was over before the event', [commit(1, 'b'), fault(), b, commit(2, 'a'), a, a], 1],
 ])('the duplicate budget, with %s', (_, steps, unexplained) => {
   const { violations } = checkHistory(

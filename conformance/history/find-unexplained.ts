@@ -4,7 +4,8 @@ import type { HistoryIndex } from './history-index';
 
 /**
  * Duplicates beyond the budget. A fault accounts for its `repeats` of each event that it can have touched: one that
- * began before the first delivery after the fault, and was last delivered after the fault began.
+ * began before the first delivery after the fault, and was last delivered after the fault began. A fault of one
+ * send touches only events that began before it ended.
  */
 export function* findUnexplained({ entries, events }: HistoryIndex, terms: Terms): Generator<Anomaly> {
   if (!terms.duplicateBudget) return;
@@ -16,7 +17,8 @@ export function* findUnexplained({ entries, events }: HistoryIndex, terms: Terms
     if (entry.type === 'fault' && entry.repeats) {
       const since = Math.min(entry.since ?? position, position);
       begun[since] = (begun[since] ?? 0) + entry.repeats;
-      inWake += entry.repeats;
+      if (entry.ofOneSend) over[position] = entry.repeats;
+      else inWake += entry.repeats;
     } else if (entry.type === 'delivery') [over[position], inWake] = [inWake, 0];
   }
   for (const sums of [begun, over])

@@ -48,7 +48,7 @@ export const ENTRY_SCHEMA: SchemaObject = {
     ),
     step('delivery', { payload: text }, message),
     step('refusal', { payload: text }, message),
-    step('fault', { lane: text, text }, { repeats: count, since: count }),
+    step('fault', { lane: text, text }, { repeats: count, since: count, ofOneSend: { type: 'boolean' } }),
     step('deadline', { waitedMs: { type: 'number' } }),
   ],
 };

@@ -53,14 +53,15 @@ export interface Message {
 
 /**
  * `begin` and `commit` are recorded before the step is taken, and all the others after it. A fault accounts
- * for `repeats` more deliveries of an event, from the entry at position `since`.
+ * for `repeats` more deliveries of an event, from the entry at position `since`. One that is `ofOneSend` leaves
+ * nothing behind for a later event to meet.
  */
 export type Step =
   | { type: 'begin'; tx: number; events: HistoryEvent[] }
   | { type: 'commit'; tx: number }
   | { type: 'end'; tx: number; result: TransactionResult; error?: string; writerKilled?: boolean }
   | ({ type: 'delivery' | 'refusal' } & Message)
-  | { type: 'fault'; lane: string; text: string; repeats?: number; since?: number }
+  | { type: 'fault'; lane: string; text: string; repeats?: number; since?: number; ofOneSend?: boolean }
   | { type: 'deadline'; waitedMs: number };
 
 /** `at` is for readers. The checker uses only the order of the entries. */

@@ -85,7 +85,10 @@ export class Gate {
       this.waiting.delete(offer);
       const what = verdict === 'accept' ? 'answers late' : 'fails a send';
       if (!harmless && opinion !== 'accept')
-        this.recorder.fault('destination', `${what} to ${senderName(offer.from)}`, { since });
+        this.recorder.fault('destination', `${what} to ${senderName(offer.from)}`, {
+          since,
+          ofOneSend: true,
+        });
       return verdict;
     }
     return 'accept';

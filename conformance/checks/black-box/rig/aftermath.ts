@@ -55,7 +55,7 @@ export async function aftermath(rig: Rig): Promise<Finding[]> {
   const flaws: string[] = [];
   try {
     await heal(rig);
-    rig.parts.recorder.fault('suite', 'has healed every fault');
+    rig.parts.recorder.fault('suite', 'has healed every fault', { repeats: 0 });
     for (let chance = 1; chance <= CHANCES; chance++) {
       await rig.watchFor('the relay to go idle');
       const flaw = await arrival(rig, chance);

@@ -5,6 +5,8 @@ import { obligation } from '../../../history/owed';
 const SPARE_MESSAGES = 200_000;
 const STALL_MS = 600;
 
+type Reach = Omit<Extract<Step, { type: 'fault' }>, 'type' | 'lane' | 'text'>;
+
 /** Writes the history, and keeps just enough count to know when to stop waiting. */
 export class Recorder {
   readonly entries: Entry[] = [];
@@ -33,8 +35,8 @@ export class Recorder {
   }
 
   /** A fault accounts for one more delivery of each event that it can touch, unless it says otherwise. */
-  fault(lane: string, text: string, { repeats = 1, since }: { repeats?: number; since?: number } = {}): void {
-    this.record({ type: 'fault', lane, text, repeats, since });
+  fault(lane: string, text: string, { repeats = 1, ...reach }: Reach = {}): void {
+    this.record({ type: 'fault', lane, text, repeats, ...reach });
   }
 
   /** For a fault that lasts. The returned function records its end, and what it accounts for. */

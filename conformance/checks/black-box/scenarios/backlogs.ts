@@ -46,6 +46,9 @@ export const slowBacklog: BlackBoxCheck = {
     await rig.start();
     const durationMs = 1.5 * (await pace.lease(rig)) + 2 * rig.glanceMs;
     await rig.scaleTo(2);
+    // Or the newcomer's start would account for duplicates.
+    await rig.commit('settling');
+    await rig.drain();
     const depth = clamp(3 * settings.relay.batchSize, 60, 300);
     const speedUp = slowDown(rig);
     const backlog: TestEvent[] = [];
