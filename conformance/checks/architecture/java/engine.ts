@@ -55,23 +55,28 @@ export async function ask(requests: readonly JavaRequest[]): Promise<Answer[]> {
   }
 }
 
-/** Maven builds each version of the sources once. Later runs need neither it nor a network. */
+const BUILD_ARGUMENTS = {
+  mvn: ['--batch-mode', '--update-snapshots', ...GIVE_UP_SOON, 'compile', 'dependency:copy-dependencies'],
+  gradle: ['--no-daemon', 'compileJava', 'copyDependencies'],
+};
+
+/** Maven or Gradle builds each version of the sources once. Later runs need neither, and no network. */
 async function engineClasspath(): Promise<string> {
   const sources = packageFile('java', 'rules');
-  const files = globSync(['pom.xml', 'src/main/**'], { cwd: sources }).sort();
+  const files = globSync(['pom.xml', 'settings.gradle', 'src/main/**'], { cwd: sources }).sort();
   const hash = createHash('sha256');
   for (const file of files) hash.update(file).update(readFileSync(path.join(sources, file)));
   const built = await cached(`java-rules-${hash.digest('hex').slice(0, 16)}`, async (directory) => {
-    const mvn = findProgram('mvn');
-    if (!mvn) throw new NotRun('mvn was not found, and the first run needs it to build the Java rules');
+    const tool = (['mvn', 'gradle'] as const).find((name) => findProgram(name));
+    if (!tool)
+      throw new NotRun('mvn was not found, nor gradle, and the first run needs one to build the Java rules');
     for (const file of files) await cp(path.join(sources, file), path.join(directory, file));
-    const goals = ['compile', 'dependency:copy-dependencies'];
-    await runProgram([mvn, '--batch-mode', '--quiet', '--update-snapshots', ...goals, ...GIVE_UP_SOON], {
+    await runProgram([tool, '--quiet', ...BUILD_ARGUMENTS[tool]], {
       cwd: directory,
       timeoutMs: 600_000,
     }).catch((error: unknown) => {
       const cause = excerpt(errorMessage(error).replaceAll('\n', ' '), 600);
-      throw new NotRun(`Maven could not build the Java rules (${cause})`);
+      throw new NotRun(`${tool} could not build the Java rules (${cause})`);
     });
   });
   return ['classes', 'dependency/*'].map((part) => path.join(built, 'target', part)).join(path.delimiter);
