@@ -1,6 +1,8 @@
 import { runConformance } from '../conformance/runner/run-conformance';
 import { packageFile } from '../conformance/support/package-file';
+import type { BrokenSubjects } from '../fixtures/broken-subjects';
 import { consumerOf } from '../fixtures/inboxes/config';
+import type { DesignName } from '../fixtures/inboxes/designs';
 import { findingsOf } from './relay-fixtures';
 import { scratchProject } from './scratch-project';
 
@@ -19,8 +21,8 @@ export const runToEffect = (config, options = {}) =>
   });
 
 /** A loss shows only at the deadline, so that is short. The words tell a loss from a slow machine. */
-export function testCaught(registry, points = {}) {
-  test.concurrent.each(Object.entries<any>(registry))('caught: %s', async (_, { check, words, subject }) => {
+export function testCaught(registry: BrokenSubjects<DesignName>, points = {}) {
+  test.concurrent.each(Object.entries(registry))('caught: %s', async (_, { check, words, subject }) => {
     const consumer = consumerOf(subject, { recoveryMs: 3_000 });
     const { checks, problems } = await runConsumer(consumer, { only: [check], point: points[subject] });
     expect(problems).toEqual([]);

@@ -6,6 +6,7 @@ import type { Interceptor, RoundTrip, Transaction } from './round-trip';
 
 const RAISE = `DO $$ BEGIN RAISE query_canceled USING MESSAGE = 'canceling statement due to a test fault'; END $$`;
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
+const BEGINS_TRANSACTION = /^\s*(begin|start\s+transaction)\b/i;
 /** Parse, Bind, Describe, Execute and Close, to which the server need not answer before a Sync or a Flush. */
 const EXTENDED = 'PBDEC';
 
@@ -115,11 +116,19 @@ export class PostgresSession implements Tap {
         this.link.destroy();
       }
       if (action !== 'error') continue;
-      // A COMMIT that fails still ends its transaction.
       pending.shows = 'EZ';
-      return [...ahead, serialize.query(ENDS_TRANSACTION.test(sql) ? `ROLLBACK; ${RAISE}` : RAISE)];
+      return [...ahead, serialize.query(this.failureOf(pending))];
     }
     return [...ahead, bytes];
+  }
+
+  /** What is run in place of a request that is to fail. */
+  private failureOf(pending: Pending): string {
+    const { sql } = pending.trip;
+    // A COMMIT that fails still ends its transaction.
+    if (ENDS_TRANSACTION.test(sql)) return `ROLLBACK; ${RAISE}`;
+    // JDBC sends a statement behind its BEGIN without waiting. That must fail too, and not commit by itself.
+    return BEGINS_TRANSACTION.test(sql) && this.pending.at(-1) !== pending ? `BEGIN; ${RAISE}` : RAISE;
   }
 
   private async answer({ trip, messages, shows }: Pending, inTransaction: boolean): Promise<Buffer[]> {

@@ -120,7 +120,7 @@ export class Rig {
       if (performance.now() > deadline)
         throw await this.didNotWork(
           member,
-          `read the topic, and consumer.effects listed no event of partition ${untouched().join(', ')} within ${this.patienceMs} ms. ` +
+          `started, and consumer.effects listed no event of partition ${untouched().join(', ')} within ${this.patienceMs} ms${this.exits()}. ` +
             'See that consumer.message gives what it can read, and that event_id is what {{eventId}} was',
         );
       const more = untouched().map((partition) => events.create('probe', { partition, optional: true }));
@@ -264,12 +264,13 @@ export class Rig {
     );
     if (lost && 'partition' in lost && this.committedPast(lost as ConsumerEvent))
       return `; the consumer committed an offset past ${lost.label}`;
+    return ` after ${this.patienceMs} ms${this.exits()}`;
+  }
+
+  private exits(): string {
     const crashes = this.members.flatMap((member) => member.crashes);
-    const exits =
-      crashes.length > 0
-        ? `; the consumer ended ${crashes.length} times, and last ${String(crashes.at(-1))}`
-        : '';
-    return ` after ${this.patienceMs} ms${exits}`;
+    if (crashes.length === 0) return '';
+    return `; the consumer ended ${crashes.length} times, and last ${String(crashes.at(-1))}`;
   }
 
   /** Before the consumer has ever worked, that is a fault of the set-up, and no verdict. */

@@ -18,7 +18,10 @@ async function raceOn(rig: Rig, event: ConsumerEvent): Promise<void> {
   const bothThere = deferred();
   const stops = rig.members.map((member) =>
     member.parts.database.intercept({
-      before: ({ bytes }) => void (!steps.has(member) && mentions(bytes, event) && steps.set(member, 0)),
+      before({ bytes }) {
+        if (!steps.has(member) && mentions(bytes, event)) steps.set(member, 0);
+        return undefined;
+      },
       async after() {
         const step = (steps.get(member) ?? Infinity) + 1;
         if (step > MOST_STEPS) return undefined;
@@ -60,14 +63,15 @@ async function raceOn(rig: Rig, event: ConsumerEvent): Promise<void> {
 async function underStream(rig: Rig, work: (progress: () => Promise<void>) => Promise<void>): Promise<void> {
   const { effects, events } = rig.parts;
   let heads = times(2 * PARTITIONS, (index) => events.create('E', { partition: index % PARTITIONS }));
-  let [applied, rounds]: [ConsumerEvent[], number] = [[], 0];
+  let rounds = 0;
   const ended = new AbortController();
   const pump = async (): Promise<void> => {
     const sent: ConsumerEvent[] = [];
-    for (; !ended.signal.aborted; await sleep(50)) {
+    while (!ended.signal.aborted) {
+      await sleep(50);
       if ((await rig.backlog()) > STREAM_BACKLOG) continue;
       // A repeat of an event that is still owed could hide its loss.
-      applied = sent.slice(-5 * STREAM_BACKLOG).filter((event) => effects.has(event));
+      const applied = sent.slice(-5 * STREAM_BACKLOG).filter((event) => effects.has(event));
       await rig.publish([...heads, ...applied.slice(0, 2), ...applied.slice(-2)], { quietly: true });
       sent.push(...heads);
       heads = heads.map((after) => events.create('E', { after }));

@@ -11,7 +11,7 @@ import { outages, UNSEEN_ID, type ConsumerCheck } from './check';
 interface HeldEvent {
   readonly event: ConsumerEvent;
   /** `cut` keeps the statement from ever reaching the server. */
-  release(action?: 'cut'): void;
+  readonly release: (action?: 'cut') => void;
 }
 
 /** Publishes a batch, and holds the statements about its first event. The others tempt a consumer to commit past it. */
@@ -26,7 +26,10 @@ async function publishAndHold(rig: Rig, member: Member): Promise<HeldEvent> {
   const stop = member.parts.database.intercept({
     before: ({ bytes }) => (mentions(bytes, event) ? (fault.strike(), decision.promise) : undefined),
   });
-  const release = (action?: 'cut'): void => (stop(), decision.resolve(action));
+  const release = (action?: 'cut'): void => {
+    stop();
+    decision.resolve(action);
+  };
   scope.defer(() => release('cut'));
   await rig.publish([event, ...times(4, () => events.create('behind'))]);
   await rig.awaitFault(fault);
