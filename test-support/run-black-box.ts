@@ -14,8 +14,21 @@ export async function runBlackBox(blackBox, names, options = {}) {
   }
 }
 
-/** The names of the checks that did not apply. */
+/** A test that a broken subject fails its check, for the right reason. */
+export function testCaught(name, { check, words, subject }, define = test) {
+  define(`caught: ${name}`, async () => {
+    const { checks, problems } = await runBlackBox(subject, [check.replace('black-box/', '')]);
+    expect(problems).toEqual([]);
+    const { findings, reason, summary } = checks[0];
+    expect(reason ?? (findings.map(({ observed }) => observed).join('\n') || summary)).toMatch(words);
+    expect(checks[0].status).toBe('failed');
+  });
+}
+
+/** The names of the checks that did not apply, but for those that a config must ask for. */
 export function leftOut({ unsupportedClaims }) {
-  const claims = unsupportedClaims.filter(({ text }) => text.includes(' is left out, since '));
+  const claims = unsupportedClaims.filter(
+    ({ id, text }) => text.includes(' is left out, since ') && !id.includes('/cluster-'),
+  );
   return claims.map(({ id }) => id.replace('black-box/', '')).sort();
 }

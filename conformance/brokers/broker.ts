@@ -16,6 +16,11 @@ export interface Broker {
   startProxy?(target: Address): Promise<FaultProxy>;
   /** Recognizes a publish on the wire. By default, it is the request that holds the value's marker. */
   readonly publishTrigger?: Trigger;
+  /**
+   * Where `startProxy` passes on whole requests, and a client may compress them: the unpacked contents of a publish, or
+   * undefined for any other request. By default a publish is known by the event that it names.
+   */
+  readonly unpackPublish?: (request: Buffer) => Promise<Buffer[] | undefined>;
   /** True where messages have no key of their own, so that it travels in a header, perhaps encoded. */
   readonly keyInHeader?: boolean;
   /** True where the protocol itself drops the spaces around a header's value. */

@@ -16,14 +16,20 @@ const BUILT_IN = new Map<string, () => Promise<Broker>>([
 
 export const BUILT_IN_BROKERS = [...BUILT_IN.keys()];
 
-/** A built-in broker's name, or the absolute path of a broker module. `key` names the setting in errors. */
-export function locateBroker(setting: string, project: Project, key: string): string {
+/** A built-in broker's name, or the absolute path of a broker module. `key` and `otherKinds` are for the error. */
+export function locateBroker(
+  setting: string,
+  project: Project,
+  key: string,
+  otherKinds: string[] = [],
+): string {
   if (BUILT_IN.has(setting)) return setting;
   const file = path.resolve(project.directory, setting);
   if (path.extname(file) && existsSync(file)) return file;
+  const known = [...otherKinds, ...BUILT_IN_BROKERS];
   throw new SetupError(
     `${project.configFile}: ${key} is "${setting}", which is neither a built-in broker ` +
-      `(${BUILT_IN_BROKERS.join(', ')}) nor a file.${didYouMean(setting, BUILT_IN_BROKERS)}`,
+      `(${known.join(', ')}) nor a file.${didYouMean(setting, known)}`,
   );
 }
 

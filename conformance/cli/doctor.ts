@@ -41,6 +41,7 @@ function servicesUsedBy({ relay, blackBox, consumer, adapters = [], services = {
     (relay?.endToEnd ?? consumer) && 'kafka',
     blackBox?.destination.kind,
     ...adapters.map(({ broker }) => broker),
+    [blackBox?.destination, ...adapters].some((each) => each?.cluster) && 'kafka-cluster',
     ...Object.keys(services),
   ];
 }

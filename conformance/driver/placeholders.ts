@@ -15,7 +15,9 @@ export const DATABASE_NAMES = [
   'databasePassword',
 ] as const;
 export const INSTANCE_NAMES = ['instance', 'freePort'] as const;
-export const DESTINATION_NAMES = { http: 'sinkUrl', kafka: 'kafkaBrokers' } as const;
+const BROKER_NAMES = ['brokerUrl', 'brokerHost', 'brokerPort', 'brokerUser', 'brokerPassword'];
+export const destinationNames = (kind: string): string[] =>
+  kind === 'http' ? ['sinkUrl'] : [...(kind === 'kafka' ? ['kafkaBrokers'] : []), ...BROKER_NAMES];
 export const EVENT_NAMES: readonly (keyof DriverEvent | 'traceparent')[] = [
   'eventId',
   'eventType',

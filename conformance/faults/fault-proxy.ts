@@ -32,6 +32,8 @@ export class FaultProxy implements Address {
   withheld = 0;
   /** Traffic that the tap could not read. Its connection was closed. */
   readonly problems: string[] = [];
+  /** Stands between each new connection and its tap. */
+  wrapTap = (tap: Tap, _link: ProxyLink): Tap => tap;
   private fault?: Fault;
   private trigger?: Trigger;
   protected readonly links = new Set<ProxyLink>();
@@ -148,8 +150,9 @@ export class FaultProxy implements Address {
     this.counts.connections += 1;
     try {
       const server = this.track(await this.dial(client, target));
+      const tapOf = (link: ProxyLink): Tap => this.wrapTap(this.createTap(link), link);
       if (client.destroyed) server.destroy();
-      else this.links.add(new ProxyLink(client, server, (link) => this.createTap(link), this.events));
+      else this.links.add(new ProxyLink(client, server, tapOf, this.events));
     } catch {
       client.destroy(); // As the client would find a server that is away.
     }

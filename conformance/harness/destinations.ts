@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { BrokerClient, Destination, DestinationKind } from '../brokers/broker';
+import type { BrokerClient, Destination, DestinationKind, StoredMessage } from '../brokers/broker';
 import { loadBroker } from '../brokers/find-broker';
 import type { Service } from '../services/service';
 import { undoOnExit } from '../services/undo-on-exit';
@@ -14,8 +14,10 @@ export interface BrokerAccess {
 }
 
 interface Naming {
-  /** A name that the user chose, in place of a random one. */
+  /** In place of a random one. */
   readonly name?: string;
+  /** False for a name that the user chose, which may be in use. */
+  readonly isUnique?: boolean;
   readonly nameEnding?: string;
 }
 
@@ -24,10 +26,10 @@ export async function freshDestination(
   stage: BrokerAccess,
   kind: DestinationKind,
   partitions?: number,
-  { name: fixedName, nameEnding = '' }: Naming = {},
+  { name: fixedName, isUnique = false, nameEnding = '' }: Naming = {},
 ): Promise<Destination> {
   const { service, brokerLocation, client } = stage;
-  if (fixedName !== undefined) await demandUnused(client, fixedName);
+  if (fixedName !== undefined && !isUnique) await demandUnused(client, fixedName);
   const name = fixedName ?? `outbox-conformance-${randomBytes(8).toString('hex')}${nameEnding}`;
   const forget =
     service.source === 'url'
@@ -44,6 +46,22 @@ export async function freshDestination(
     readNew: destination.readNew?.bind(destination),
     limitSize: destination.limitSize?.bind(destination),
     remove: () => destination.remove().then(forget),
+  };
+}
+
+/** Gives what has been stored since its last call, also on a broker that can only read everything. */
+export function follow(destination: Destination): () => Promise<StoredMessage[]> {
+  if (destination.readNew) return destination.readNew.bind(destination);
+  let known = new Map<number | undefined, number>();
+  return async () => {
+    const counts: typeof known = new Map();
+    const fresh = (await destination.read()).filter(({ partition }) => {
+      const place = counts.get(partition) ?? 0;
+      counts.set(partition, place + 1);
+      return place >= (known.get(partition) ?? 0);
+    });
+    known = counts;
+    return fresh;
   };
 }
 

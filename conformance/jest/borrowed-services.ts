@@ -22,7 +22,8 @@ export class BorrowedServices implements RunServices {
     // A test file may have set variables that the keeper never saw.
     const setting = (key: keyof ServiceSettings): string | undefined =>
       [this.settings?.[name]?.[key], process.env[serviceVariable(name, key)]].find((value) => value?.trim());
-    if (!socket || setting('url') || !SERVICES.includes(definition)) return this.own.get(definition);
+    if (!socket || setting('url') || definition.controlled || !SERVICES.includes(definition))
+      return this.own.get(definition);
     const service = await askKeeper(socket, { name, settings: { image: setting('image') } });
     this.borrowed.set(name, service);
     return service;

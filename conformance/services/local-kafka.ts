@@ -5,7 +5,9 @@ import { freePort, startLocalServer } from './local';
 import { findJava, mavenClasspath } from './maven';
 import type { RunningService } from './service';
 
-const KAFKA_VERSION = '4.1.2';
+export const KAFKA_VERSION = '4.1.2';
+
+export type KafkaSettings = Record<string, string | number | boolean>;
 
 export const kafkaClasspath = (): Promise<string> =>
   mavenClasspath([`org.apache.kafka:kafka_2.13:${KAFKA_VERSION}`, 'org.slf4j:slf4j-simple:1.7.36']);
@@ -24,30 +26,71 @@ export const throwawaySettings = {
   'log.segment.delete.delay.ms': 1000,
 };
 
+/** Settings as the variables that an image takes. */
+export function kafkaEnvironment(settings: KafkaSettings): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(settings).map(([key, value]) => [
+      `KAFKA_${key.replaceAll('.', '_').toUpperCase()}`,
+      String(value),
+    ]),
+  );
+}
+
+/** For a JVM that lives for minutes, and shares its cores. */
+export const LIGHT_JVM = ['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+
 const JVM_OPTIONS = [
   '-Xmx512m',
-  '-XX:+UseSerialGC',
-  '-XX:TieredStopAtLevel=1',
+  ...LIGHT_JVM,
   // A killed JVM would leave its statistics file and unpacked codecs in the system's temporary directory.
   '-XX:-UsePerfData',
   '-Djava.io.tmpdir=.',
   '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
 ];
 
+/** It never begins with a hyphen, which a command line would take for an option. */
+export const newClusterId = (): string => `c${randomBytes(16).toString('base64url').slice(1)}`;
+
+/** Runs the node that `prepareNode` has set up in the working directory. */
+export async function kafkaCommand(): Promise<string[]> {
+  return [
+    await findJava(),
+    ...JVM_OPTIONS,
+    '-cp',
+    await kafkaClasspath(),
+    'kafka.Kafka',
+    'server.properties',
+  ];
+}
+
+/** Keeps the data of a node that has run there before. */
+export async function prepareNode(
+  directory: string,
+  clusterId: string,
+  settings: KafkaSettings,
+): Promise<void> {
+  await writeProperties(path.join(directory, 'server.properties'), { ...settings, 'log.dirs': 'data' });
+  if (!(await mkdir(path.join(directory, 'data'), { recursive: true }))) return;
+  // This file is all that a static quorum needs of `kafka-storage format`, which would cost a second JVM.
+  await writeProperties(path.join(directory, 'data', 'meta.properties'), {
+    version: 1,
+    'node.id': String(settings['node.id']),
+    'cluster.id': clusterId,
+  });
+}
+
 /** One process that is both broker and KRaft controller. */
 export async function startLocalKafka(probe: (url: string) => Promise<unknown>): Promise<RunningService> {
-  const java = await findJava();
-  const classpath = await kafkaClasspath();
+  const command = await kafkaCommand();
   return startLocalServer({
     name: 'kafka',
     probe: (url) => probe(url).then(() => KAFKA_VERSION),
     async plan({ directory, port }) {
       const controller = `127.0.0.1:${await freePort()}`;
-      await writeProperties(path.join(directory, 'server.properties'), {
+      await prepareNode(directory, newClusterId(), {
         ...throwawaySettings,
         'process.roles': 'broker,controller',
         'node.id': 1,
-        'log.dirs': 'data',
         listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://${controller}`,
         'controller.listener.names': 'CONTROLLER',
         'controller.quorum.voters': `1@${controller}`,
@@ -55,22 +98,12 @@ export async function startLocalKafka(probe: (url: string) => Promise<unknown>):
         'broker.session.timeout.ms': 600_000,
         'broker.heartbeat.interval.ms': 500,
       });
-      // This file is all that a static quorum needs of `kafka-storage format`, which would cost a second JVM.
-      await mkdir(path.join(directory, 'data'));
-      await writeProperties(path.join(directory, 'data', 'meta.properties'), {
-        version: 1,
-        'node.id': 1,
-        'cluster.id': randomBytes(16).toString('base64url'),
-      });
-      return {
-        command: [java, ...JVM_OPTIONS, '-cp', classpath, 'kafka.Kafka', 'server.properties'],
-        url: `kafka://127.0.0.1:${port}`,
-      };
+      return { command, url: `kafka://127.0.0.1:${port}` };
     },
   });
 }
 
-function writeProperties(file: string, properties: Record<string, string | number | boolean>): Promise<void> {
+function writeProperties(file: string, properties: KafkaSettings): Promise<void> {
   return writeFile(
     file,
     Object.entries(properties).map(([key, value]) => `${key}=${value}\n`),

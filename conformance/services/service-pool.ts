@@ -30,7 +30,7 @@ export class ServicePool implements Services {
   /** What the report says of each service. It has no URL, since a URL may hold a password. */
   started(): ServiceInfo[] {
     return [...this.used.values()]
-      .map(({ url, image, ...info }) => info)
+      .map(({ url, image, controls, ...info }) => info)
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 
@@ -62,11 +62,13 @@ export class ServicePool implements Services {
       }
     }
     if (container && (await containerRuntimeAnswers())) {
-      const image = this.setting(name, 'image') ?? container.image;
+      const image =
+        this.setting(name, 'image') ?? this.setting(container.imageOf ?? name, 'image') ?? container.image;
+      const orByUrl = definition.controlled ? '' : `, or ${serviceVariable(name, 'url')} to a running server`;
       const service = await container.start(image).catch((error: unknown) => {
         throw new SetupError(
           `${name} did not start from the image ${image}: ${errorMessage(error)}\n` +
-            `Set ${serviceVariable(name, 'image')} to another image, or ${serviceVariable(name, 'url')} to a running server.`,
+            `Set ${serviceVariable(name, 'image')} to another image${orByUrl}.`,
         );
       });
       return Object.assign(this.own(name, 'testcontainers', service), { image });
@@ -88,7 +90,8 @@ export class ServicePool implements Services {
 
   private own(name: string, source: ServiceInfo['source'], service: RunningService): Service {
     this.running.push(service);
-    return this.record({ name, source, version: service.version }, service.url);
+    const { version, url, controls } = service;
+    return Object.assign(this.record({ name, source, version }, url), controls !== undefined && { controls });
   }
 
   private record(info: ServiceInfo, url: string): Service {
@@ -98,9 +101,10 @@ export class ServicePool implements Services {
   }
 }
 
-function unavailable({ name, container, local }: ServiceDefinition, reason: string): NotRun {
+function unavailable({ name, controlled, container, local }: ServiceDefinition, reason: string): NotRun {
   const options = [
-    `set ${serviceVariable(name, 'url')} (or services.${name}.url in the config) to a running server`,
+    !controlled &&
+      `set ${serviceVariable(name, 'url')} (or services.${name}.url in the config) to a running server`,
     container && 'start a container runtime such as Docker',
     local && `install ${local.needs}`,
   ];

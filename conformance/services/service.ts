@@ -4,6 +4,8 @@ export interface RunningService {
   /** Such as `postgres://user:secret@127.0.0.1:5432/postgres` or `kafka://127.0.0.1:9092`. */
   readonly url: string;
   readonly version: string;
+  /** Of a `controlled` service. */
+  readonly controls?: unknown;
   stop(): Promise<void>;
 }
 
@@ -13,7 +15,14 @@ export interface ServiceDefinition {
   readonly name: string;
   /** Proves that the service at a user's URL answers, and returns its version. */
   probe(url: string): Promise<string>;
-  readonly container?: { readonly image: string; start(image: string): Promise<RunningService> };
+  /** Checks act on its processes, so it belongs to one run and is never taken by URL. */
+  readonly controlled?: boolean;
+  readonly container?: {
+    readonly image: string;
+    /** The service whose image setting applies, where this one has none. */
+    readonly imageOf?: string;
+    start(image: string): Promise<RunningService>;
+  };
   readonly local?: {
     /** What to install, as a phrase for the message that lists the options. */
     readonly needs: string;
@@ -26,6 +35,7 @@ export interface Service extends ServiceInfo {
   /** Of a container. */
   readonly image?: string;
   readonly url: string;
+  readonly controls?: unknown;
 }
 
 export interface Services {

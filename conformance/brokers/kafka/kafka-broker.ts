@@ -9,5 +9,7 @@ export const kafkaBroker = {
   connect: async (url) => (await import('./kafka-client')).KafkaClient.connect(url),
   startProxy: (target) => KafkaProxy.start(target),
   publishTrigger: isProduce,
+  unpackPublish: async (request) =>
+    isProduce(request) ? (await import('./produced-records')).producedRecords(request) : undefined,
   nameEnding: '.Orders_v1',
 } satisfies Broker;

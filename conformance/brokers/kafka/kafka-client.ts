@@ -83,7 +83,11 @@ export class KafkaClient implements BrokerClient {
   private advance(reader: TopicReader): Promise<StoredMessage[]> {
     let failure: unknown;
     const attempt = () =>
-      this.inTurn(() => reader.readNew()).catch((error: unknown) => void (failure = error));
+      this.inTurn(async () => {
+        // A node may have left or come back.
+        if (failure) await this.cluster.refreshMetadata();
+        return reader.readNew();
+      }).catch((error: unknown) => void (failure = error));
     return waitUntil('the records of a topic', attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
       throw failure;
     });

@@ -1,21 +1,18 @@
 import type { KafkaContainer } from '@testcontainers/kafka';
 import { waitUntil } from '../../support/waiting';
 import { startContainer } from '../../services/containers';
-import { startLocalKafka, throwawaySettings } from '../../services/local-kafka';
+import { kafkaEnvironment, startLocalKafka, throwawaySettings } from '../../services/local-kafka';
 import type { ServiceDefinition } from '../../services/service';
 
-const IMAGE = 'confluentinc/cp-kafka:8.1.0';
+export const KAFKA_IMAGE = 'confluentinc/cp-kafka:8.1.0';
 
 export const kafka: ServiceDefinition = {
   name: 'kafka',
   probe,
   container: {
-    image: IMAGE,
+    image: KAFKA_IMAGE,
     async start(image) {
-      const environment = Object.entries(throwawaySettings).map(
-        ([key, value]) => [`KAFKA_${key.replaceAll('.', '_').toUpperCase()}`, String(value)] as const,
-      );
-      const container = (await kafkaContainer(image)).withEnvironment(Object.fromEntries(environment));
+      const container = (await kafkaContainer(image)).withEnvironment(kafkaEnvironment(throwawaySettings));
       return startContainer(container, async (started) => {
         const url = `kafka://${started.getHost()}:${started.getMappedPort(9093)}`;
         // The module waits only for the port, which opens before the broker has registered.
@@ -35,7 +32,7 @@ export async function kafkaContainer(image: string): Promise<KafkaContainer> {
   const { KafkaContainer: Container } = await import('@testcontainers/kafka');
   const { ImageName } = await import('testcontainers');
   const imageName = ImageName.fromString(image);
-  const container = new Container(/^\d+\.\d+\.\d+$/.test(imageName.tag) ? image : IMAGE).withKraft();
+  const container = new Container(/^\d+\.\d+\.\d+$/.test(imageName.tag) ? image : KAFKA_IMAGE).withKraft();
   container['imageName'] = imageName;
   container['createOpts'].Image = imageName.string;
   return container;

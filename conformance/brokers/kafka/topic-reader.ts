@@ -23,8 +23,9 @@ interface FetchedPartition {
 /** Gives what a `read_committed` consumer would get from the start of a topic, a stretch at a time. */
 export class TopicReader {
   private positions = new Map<number, number>();
-  /** Each leader's partitions. It is kept between reads, so that a poll is one request to each. */
+  /** Each leader's partitions. A lone broker's are kept between reads, so that a poll is one request. */
   private leaders?: Map<number, number[]>;
+  private lookUps = 0;
 
   constructor(
     private readonly cluster: Cluster,
@@ -40,7 +41,7 @@ export class TopicReader {
     for (const [leader, partitions] of leaders)
       stored.push(await this.readToEnd(await this.node(leader), partitions, positions));
     this.positions = positions;
-    this.leaders = leaders;
+    if (this.cluster.getNodeIds().length === 1) this.leaders = leaders;
     return stored.flat().sort((a, b) => Number(a.partition) - Number(b.partition));
   }
 
@@ -50,7 +51,11 @@ export class TopicReader {
 
   private async findLeaders(): Promise<Map<number, number[]>> {
     await this.cluster.refreshMetadataIfNecessary();
-    const { topicMetadata } = await (await this.node(this.cluster.getNodeIds()[0])).metadata([this.topic]);
+    const ids = this.cluster.getNodeIds();
+    // Each in turn, since any one may be down or behind.
+    const { topicMetadata } = await (
+      await this.node(ids[this.lookUps++ % ids.length])
+    ).metadata([this.topic]);
     const leaders = new Map<number, number[]>();
     for (const { partitionId, leader } of topicMetadata.flatMap((entry) => entry.partitionMetadata))
       leaders.set(leader, [...(leaders.get(leader) ?? []), partitionId]);

@@ -14,6 +14,7 @@ import {
   type DestinationKind,
   type StoredMessage,
 } from '../broker';
+import { times } from '../../support/times';
 
 const TIMEOUT_MS = 30_000;
 
@@ -59,19 +60,27 @@ export class NatsClient implements BrokerClient {
     // An adapter may have made its own stream for a subject that had none.
     const streamOf = async (): Promise<string | undefined> =>
       kind === 'unroutable' ? (await streams.names(topic).next())[0] : name;
+    const readAfter = async (last: number): Promise<StoredMsg[]> => {
+      const stream = await streamOf();
+      if (!stream) return [];
+      const { state } = await streams.info(stream);
+      const first = Math.max(state.first_seq, last + 1);
+      const entries = await Promise.all(
+        times(state.messages && state.last_seq + 1 - first, (index) =>
+          streams.getMessage(stream, { seq: first + index }),
+        ),
+      );
+      return entries.flatMap((entry) => entry ?? []);
+    };
+    let lastRead = 0;
     return {
       topic,
       oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
-      async read() {
-        const stream = await streamOf();
-        if (!stream) return [];
-        const { state } = await streams.info(stream);
-        const entries = await Promise.all(
-          Array.from({ length: state.messages }, (_, index) =>
-            streams.getMessage(stream, { seq: state.first_seq + index }),
-          ),
-        );
-        return entries.flatMap((entry) => (entry ? [messageOf(entry, topic)] : []));
+      read: async () => (await readAfter(0)).map((entry) => messageOf(entry, topic)),
+      async readNew() {
+        const entries = await readAfter(lastRead);
+        lastRead = entries.at(-1)?.seq ?? lastRead;
+        return entries.map((entry) => messageOf(entry, topic));
       },
       async remove() {
         // A stream with another name may be someone else's, on a wildcard.
@@ -80,6 +89,10 @@ export class NatsClient implements BrokerClient {
           await streams.delete(stream);
       },
     };
+  }
+
+  async exists(topic: string): Promise<boolean> {
+    return (await this.manager.streams.names(topic).next()).length > 0;
   }
 
   close(): Promise<void> {

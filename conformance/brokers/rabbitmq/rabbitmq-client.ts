@@ -18,6 +18,8 @@ const QUEUE_ARGUMENTS: Partial<Record<DestinationKind, object>> = {
 
 /** A destination is a queue named as the topic, which each usual way of addressing the topic reaches. */
 export class RabbitmqClient implements BrokerClient {
+  private readonly ownExchanges = new Set<string>();
+
   static async connect(url: string): Promise<RabbitmqClient> {
     const model = await connect(url, { timeout: 30_000, noDelay: true });
     // The call that an error interrupts rejects with it.
@@ -34,6 +36,7 @@ export class RabbitmqClient implements BrokerClient {
   async createDestination(topic: string, kind: DestinationKind): Promise<Destination> {
     await this.withChannel(async (channel) => {
       await channel.assertExchange(topic, 'topic');
+      this.ownExchanges.add(topic);
       if (kind === 'unroutable') return;
       await channel.assertQueue(topic, { arguments: QUEUE_ARGUMENTS[kind] });
       await channel.bindQueue(topic, topic, '#');
@@ -45,17 +48,20 @@ export class RabbitmqClient implements BrokerClient {
     const drain = async (channel: Channel): Promise<void> => {
       for (let next; (next = await channel.get(topic, { noAck: true }));) taken.push(messageOf(next));
     };
+    let polled: Channel | undefined;
+    let given = 0;
     return {
       topic,
       oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
       read: () =>
         inTurn(async () => {
-          await this.withChannel(drain).catch((error: unknown) => {
-            // Early 0.10 releases of amqplib reject with the broker's own frame.
-            const { code, fields } = error as { code?: number; fields?: { replyCode?: number } };
-            if ((code ?? fields?.replyCode) !== NOT_FOUND) throw error;
-          });
+          await this.finds(drain);
           return [...taken];
+        }),
+      readNew: () =>
+        inTurn(async () => {
+          await drain((polled ??= await this.openChannel()));
+          return taken.slice(given, (given = taken.length));
         }),
       remove: () =>
         this.withChannel(async (channel) => {
@@ -65,16 +71,37 @@ export class RabbitmqClient implements BrokerClient {
     };
   }
 
+  async exists(topic: string): Promise<boolean> {
+    if (await this.finds((channel) => channel.checkQueue(topic))) return true;
+    return !this.ownExchanges.has(topic) && this.finds((channel) => channel.checkExchange(topic));
+  }
+
   close(): Promise<void> {
     return this.model.close();
   }
 
+  /** False where the work meets a queue or an exchange that does not exist. */
+  private finds(work: (channel: Channel) => Promise<unknown>): Promise<boolean> {
+    return this.withChannel(work).then(
+      () => true,
+      (error: unknown) => {
+        // Early 0.10 releases of amqplib reject with the broker's own frame.
+        const { code, fields } = error as { code?: number; fields?: { replyCode?: number } };
+        if ((code ?? fields?.replyCode) !== NOT_FOUND) throw error;
+        return false;
+      },
+    );
+  }
+
   /** An error closes its channel, so each piece of work has its own. */
-  private async withChannel(work: (channel: Channel) => Promise<void>): Promise<void> {
-    const channel = await this.model.createChannel();
-    channel.on('error', () => undefined);
+  private async withChannel(work: (channel: Channel) => Promise<unknown>): Promise<void> {
+    const channel = await this.openChannel();
     await work(channel);
     await channel.close();
+  }
+
+  private async openChannel(): Promise<Channel> {
+    return (await this.model.createChannel()).on('error', () => undefined);
   }
 }
 

@@ -30,6 +30,7 @@ export class RedisClient implements BrokerClient {
     if (kind === 'refusing') await redis.set(topic, 'not a stream');
     // Trimming to nothing leaves an empty stream, which NOMKSTREAM needs.
     else if (kind !== 'unroutable') await redis.xadd(topic, 'MAXLEN', 0, '*', 'created', '');
+    let lastRead = '0';
     return {
       topic,
       oversizeBytes,
@@ -37,8 +38,17 @@ export class RedisClient implements BrokerClient {
         if ((await redis.type(topic)) !== 'stream') return [];
         return (await redis.xrangeBuffer(topic, '-', '+')).map(([, fields]) => messageOfEntry(fields));
       },
+      async readNew() {
+        const entries = await redis.xrangeBuffer(topic, `(${lastRead}`, '+');
+        lastRead = String(entries.at(-1)?.[0] ?? lastRead);
+        return entries.map(([, fields]) => messageOfEntry(fields));
+      },
       remove: () => redis.del(topic),
     };
+  }
+
+  async exists(topic: string): Promise<boolean> {
+    return (await this.redis.exists(topic)) > 0;
   }
 
   close(): Promise<void> {

@@ -1,9 +1,9 @@
-import { CATCHES, DRIFTS } from '../../../fixtures/adapters/catches';
+import { CATCHES, CLUSTER_CATCHES, DRIFTS } from '../../../fixtures/adapters/catches';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { ADAPTER_CHECKS } from './catalogue';
 import { certificateOf } from './certificate';
 
-testEveryCheckHasABrokenSubject(ADAPTER_CHECKS, ...Object.values(CATCHES), DRIFTS);
+testEveryCheckHasABrokenSubject(ADAPTER_CHECKS, ...Object.values(CATCHES), CLUSTER_CATCHES, DRIFTS);
 
 describe('a certificate', () => {
   const facts = { brokerLocation: 'kafka', hasCredentials: false, carries: { bytes: true, headers: true } };
@@ -14,7 +14,7 @@ describe('a certificate', () => {
     checks: ADAPTER_CHECKS,
     facts,
   };
-  const owed = ADAPTER_CHECKS.filter(({ id }) => !/delivery-mode|no-credential/.test(id));
+  const owed = ADAPTER_CHECKS.filter(({ id }) => !/delivery-mode|no-credential|cluster-/.test(id));
   const passes = owed.map(({ id }) => ({ id, status: 'passed' }));
   const ids = (claims) => claims.map(({ id }) => id);
 
@@ -42,6 +42,23 @@ describe('a certificate', () => {
       certificateOf(candidate, rest, [{ id: first.id, text: 'It is left out.' }]),
     ])
       expect([certified, unproven[0].id]).toEqual([true, first.id]);
+  });
+
+  test.each([
+    ['passed', true],
+    ['failed', false],
+    ['not-run', false],
+    [undefined, false],
+  ])('on a cluster whose last check is %s, proves failover: %s', (status, proven) => {
+    const [last, ...others] = ids(ADAPTER_CHECKS.filter(({ onCluster }) => onCluster)).reverse();
+    const results = [...passes, ...others.map((id) => ({ id, status: 'passed' })), { id: last, status }];
+    const certificate = certificateOf({ ...candidate, facts: { ...facts, cluster: true } }, results);
+    const hasFailover = (claims) => ids(claims).includes('failover');
+    expect([
+      certificate.certified,
+      hasFailover(certificate.proven),
+      hasFailover(certificate.unproven),
+    ]).toEqual([proven, proven, !proven]);
   });
 
   test('is refused when a check was not selected', () => {

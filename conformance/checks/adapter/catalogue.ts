@@ -8,6 +8,7 @@ import {
 } from './acknowledgement';
 import { cutDuringRefusal, sendAfterRefusal } from './after-refusal';
 import { closeDuringOutage, closeLeavesNothingOpen, closeMidSend, sendAfterClose } from './closing';
+import { CLUSTER_CHECKS } from './cluster';
 import { longOutage, manySends, silentLink } from './endurance';
 import { destinationAskedFor, headers, keyBytes, valueBytes } from './fidelity';
 import type { AdapterCheck } from './trial/steps';
@@ -63,4 +64,5 @@ export const ADAPTER_CHECKS: readonly AdapterCheck[] = [
   concurrentSends,
   identicalMessages,
   manySends,
+  ...CLUSTER_CHECKS,
 ];

@@ -5,14 +5,27 @@ import type { AdapterFacts } from './needs';
 import { scopeOf, type Carries } from './trial/carries';
 import type { AdapterCheck } from './trial/steps';
 
+const NO_FAILOVER: Claim = {
+  id: 'failover',
+  text: 'Anything about failover or replication: no broker node was stopped, and one node proves nothing of either.',
+};
+
+const FAILOVER_NOT_SHOWN: Claim = {
+  id: 'failover',
+  text: 'That resolved sends outlast a failover: not every check on three nodes has passed.',
+};
+
+const FAILOVER: Claim = {
+  id: 'failover',
+  text:
+    'On three Kafka nodes, with three replicas and two in sync, resolved sends were kept and sending resumed through ' +
+    "a leader's kill, a rolling restart, a move of leadership, a node cut off, too few replicas and added partitions.",
+};
+
 const OUT_OF_REACH: Claim[] = [
   {
-    id: 'failover',
-    text: 'Anything about failover or replication: no broker node was stopped, and one node proves nothing of either.',
-  },
-  {
     id: 'broker-durability',
-    text: 'That the broker keeps what it has acknowledged through a crash or a restart.',
+    text: 'That the broker keeps what it has acknowledged through a loss of power, or a crash of all its nodes.',
   },
   {
     id: 'duplicates',
@@ -66,6 +79,9 @@ export function certificateOf(
     if (status === 'passed') proven.push({ id, text: trait ? `${rule} Observed: ${trait.observed}.` : rule });
     else unproven.push({ id, text: `${rule} (${status ?? 'not selected'})` });
   }
+  const isProven = (check: AdapterCheck): boolean => proven.some(({ id }) => id === check.id);
+  const failsOver = facts.cluster && checks.filter(({ onCluster }) => onCluster).every(isProven);
+  if (failsOver) proven.push(FAILOVER);
   const scope = scopeOf(facts.carries);
   return {
     ...names,
@@ -76,6 +92,7 @@ export function certificateOf(
       ...unproven,
       ...limitsOf(names.adapter, facts.carries),
       ...(facts.hasCredentials ? [] : [NO_CREDENTIALS]),
+      ...(failsOver ? [] : [facts.cluster ? FAILOVER_NOT_SHOWN : NO_FAILOVER]),
       ...OUT_OF_REACH,
     ],
   };

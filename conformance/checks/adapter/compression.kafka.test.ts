@@ -2,7 +2,9 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { certify, fixture } from '../../../test-support/adapter-runs';
 import { needsPrograms } from '../../../test-support/needs';
 import { scratchProject } from '../../../test-support/scratch-project';
+import { addressOf } from '../../brokers/broker';
 import { kafkaBroker } from '../../brokers/kafka/kafka-broker';
+import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
 import { findProgram, runProgram } from '../../services/local';
 import { kafkaClasspath } from '../../services/local-kafka';
 
@@ -38,20 +40,32 @@ test('an adapter that compresses, onto a topic that it creates, gets a verdict',
 });
 
 needsPrograms('java', 'mvn')('a topic that the suite did not create', () => {
-  test("is read in each of the Java client's codecs", async () => {
+  test("is read in each of the Java client's codecs, as are the requests that fill it", async () => {
     const values = ['short', 'repeats '.repeat(40_000), randomBytes(200_000).toString('base64')];
     const cwd = scratchProject({ 'Compress.java': PRODUCER, 'values.txt': values.join('\n') });
     const client = await kafkaBroker.connect(url);
     const destination = await client.createDestination(`outbox-test-${randomUUID()}`, 'unroutable');
+    const proxy = await KafkaProxy.start(addressOf(url, 9092));
+    const requests = [];
+    proxy.wrapTap = (tap) => ({
+      ...tap,
+      requests: (chunk) => tap.requests(chunk).filter((frame) => requests.push(frame)),
+    });
     try {
       const java = [findProgram('java'), '-XX:TieredStopAtLevel=1', '-cp', await kafkaClasspath()];
-      const args = [new URL(url).host, destination.topic, CODECS.join()];
+      const args = [`${proxy.host}:${proxy.port}`, destination.topic, CODECS.join()];
       await runProgram([...java, 'Compress.java', ...args], { cwd, timeoutMs: 100_000 });
       const read = (await destination.read()).map(
         ({ key, value }) => `${key} ${values.indexOf(String(value))}`,
       );
       expect(read).toEqual(CODECS.flatMap((codec) => values.map((_, index) => `${codec} ${index}`)));
+      const publishes = await Promise.all(requests.map(kafkaBroker.unpackPublish));
+      const sent = publishes
+        .filter(Boolean)
+        .map(([records]) => values.findIndex((value) => records.includes(value)));
+      expect(sent).toEqual(CODECS.flatMap(() => [...values.keys()]));
     } finally {
+      await proxy.close();
       await destination.remove();
       await client.close();
     }

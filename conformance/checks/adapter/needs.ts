@@ -6,6 +6,7 @@ export interface AdapterFacts {
   readonly brokerLocation: string;
   readonly hasCredentials: boolean;
   readonly carries: Carries;
+  readonly cluster?: boolean;
 }
 
 export const onBroker = (name: string): Need<AdapterFacts> =>
@@ -13,6 +14,10 @@ export const onBroker = (name: string): Need<AdapterFacts> =>
 
 export const CREDENTIALS = leftOutWhen<AdapterFacts>(
   ({ hasCredentials }) => !hasCredentials && 'the config does not set "credentials"',
+);
+
+export const CLUSTER = leftOutWhen<AdapterFacts>(
+  ({ cluster }) => !cluster && 'the config does not set "cluster"',
 );
 
 export const HEADERS = leftOutWhen<AdapterFacts>(

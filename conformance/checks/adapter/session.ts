@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { credentialsOf, type Broker, type Credentials } from '../../brokers/broker';
+import { borrowCluster } from '../../brokers/kafka/cluster/cluster-service';
 import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
 import { Scope } from '../../harness/scope';
 import type { Session } from '../../harness/suite';
+import type { Service, Services } from '../../services/service';
+import { CleanUps, type Defer } from '../../support/clean-ups';
 import { errorMessage } from '../../support/error-message';
 import { aftermath } from './trial/aftermath';
 import { audit } from './trial/audit';
@@ -58,17 +61,31 @@ async function brokerIdOf(stage: Stage): Promise<string> {
   }
 }
 
-/** Starts the adapter once first, so that one that cannot start gives no verdict rather than thirty failures. */
-export async function openSession(
-  setting: Omit<Stage, 'client'>,
-  concurrency: number,
-): Promise<Session<Trial>> {
-  const { broker, service } = setting;
-  const client = await broker.connect(service.url).catch((error: unknown) => {
+type Setting = Omit<Stage, 'client' | 'service'>;
+
+async function stageOn(setting: Setting, service: Service, defer: Defer): Promise<Stage> {
+  const client = await setting.broker.connect(service.url).catch((error: unknown) => {
     throw new SetupError(`The suite could not connect to ${service.name}: ${errorMessage(error)}`);
   });
-  const stage = { ...setting, client };
+  defer(() => client.close());
+  return { ...setting, service, client };
+}
+
+async function clusterStage(setting: Setting, services: Services, defer: Defer): Promise<Stage> {
+  const { service, cluster } = await borrowCluster(services, defer);
+  return { ...(await stageOn(setting, service, defer)), cluster };
+}
+
+/** Starts the adapter once first, so that one that cannot start gives no verdict rather than thirty failures. */
+export async function openSession(
+  setting: Setting,
+  service: Service,
+  services: Services,
+  concurrency: number,
+): Promise<Session<Trial>> {
+  const cleanUps = new CleanUps();
   try {
+    const stage = await stageOn(setting, service, cleanUps.defer);
     const brokerId = await brokerIdOf(stage);
     const carries = scopeOf(stage.carries);
     return {
@@ -81,11 +98,12 @@ export async function openSession(
       concurrency,
       // On a busy machine an adapter can give up before its publish is on the wire.
       repeatsMisses: true,
-      run: (check, scope) => runCheck(stage, check, scope),
-      close: () => client.close(),
+      run: async (check: AdapterCheck, scope) =>
+        runCheck(check.onCluster ? await clusterStage(setting, services, scope.defer) : stage, check, scope),
+      close: () => cleanUps.run(),
     };
   } catch (error) {
-    await client.close();
+    await cleanUps.run();
     throw error;
   }
 }

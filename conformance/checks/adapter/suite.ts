@@ -1,13 +1,16 @@
 import path from 'node:path';
 import type { Credentials } from '../../brokers/broker';
 import { loadBroker, locateBroker } from '../../brokers/find-broker';
+import { kafkaCluster } from '../../brokers/kafka/cluster/cluster-service';
 import { DRIVER_CONFIG_PROPERTIES, type DriverConfig } from '../../driver/driver-config';
+import { SetupError } from '../../harness/check';
 import type { Project, Subject, Suite } from '../../harness/suite';
 import type { Service } from '../../services/service';
 import { ADAPTER_CHECKS } from './catalogue';
 import { certificateOf, limitsOf } from './certificate';
 import type { AdapterFacts } from './needs';
 import type { Carries } from './trial/carries';
+import type { AdapterCheck } from './trial/steps';
 import type { Trial } from './trial/trial';
 import { adapterOptions } from '../../driver/adapter/adapter-process';
 import { loginFor, openSession } from './session';
@@ -19,6 +22,8 @@ export interface AdapterConfig extends DriverConfig {
   broker: string;
   /** `true` for a login that the suite chooses, or the login itself. */
   credentials?: boolean | Credentials;
+  /** For Kafka: adds the checks on three nodes, whose pass proves `failover`. */
+  cluster?: boolean;
   /** What the adapter's seam cannot take, as in `{ bytes: false, headers: false }`. Both default to `true`. */
   carries?: Partial<Carries>;
   /** What the adapter is given where a check waits for it to give up. Elsewhere it gets five times this. */
@@ -45,11 +50,14 @@ const reportedId = (adapter: string, id: string): string => `adapter/${adapter}$
 function adapterSubject(config: AdapterConfig, project: Project, key: string): Subject<Trial> {
   const { credentials = false, timeoutMs = DEFAULT_TIMEOUT_MS, concurrency = DEFAULT_CONCURRENCY } = config;
   const brokerLocation = locateBroker(config.broker, project, `${key}.broker`);
+  const { cluster = false } = config;
+  if (cluster && brokerLocation !== 'kafka')
+    throw new SetupError(`${project.configFile}: ${key}.cluster applies only to Kafka.`);
   const launch = adapterOptions(config, project, key);
   const name = config.name ?? path.parse(brokerLocation).name;
   const { bytes = true, headers = true } = config.carries ?? {};
   const carries = { bytes, headers };
-  const facts: AdapterFacts = { brokerLocation, hasCredentials: credentials !== false, carries };
+  const facts: AdapterFacts = { brokerLocation, hasCredentials: credentials !== false, carries, cluster };
   let service: Service | undefined;
   return {
     kind: 'adapter',
@@ -57,12 +65,15 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
     checks: ADAPTER_CHECKS,
     facts,
     reportedId: (id) => reportedId(name, id),
-    async open({ services }) {
+    async open({ services }, selected: readonly AdapterCheck[]) {
       const broker = await loadBroker(brokerLocation);
-      service = await services.get(broker.service);
+      const onlyCluster = selected.every(({ onCluster }) => onCluster);
+      service = await services.get(onlyCluster ? kafkaCluster : broker.service);
       const login = credentials === true ? loginFor(broker, service.url) : credentials || undefined;
       return openSession(
-        { broker, brokerLocation, service, launch, timeoutMs, credentials: login, carries },
+        { broker, brokerLocation, launch, timeoutMs, credentials: login, carries },
+        service,
+        services,
         concurrency,
       );
     },
@@ -71,7 +82,7 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
       notes: {
         adapter: name,
         broker: config.broker,
-        service: service && { name: service.name, version: service.version },
+        service: service && { name: cluster ? config.broker : service.name, version: service.version },
         facts,
       } satisfies Notes,
     }),
@@ -99,6 +110,7 @@ export const adapterSuite: Suite<AdapterConfig[], Notes> = {
           additionalProperties: false,
           properties: { username: { type: 'string' }, password: { type: 'string', minLength: 1 } },
         },
+        cluster: { type: 'boolean' },
         carries: {
           type: 'object',
           additionalProperties: false,

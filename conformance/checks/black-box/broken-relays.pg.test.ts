@@ -1,11 +1,12 @@
 import { BROKEN_FREE_RUNNING } from '../../../fixtures/free-running/broken';
+import { BROKEN_ON_CLUSTER } from '../../../fixtures/free-running/broken-on-brokers';
 import { plainRelay } from '../../../fixtures/free-running/plain/config';
 import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { runBlackBox } from '../../../test-support/run-black-box';
 import { SCENARIOS } from './scenarios';
 
-testEveryCheckHasABrokenSubject(SCENARIOS, BROKEN_FREE_RUNNING);
+testEveryCheckHasABrokenSubject(SCENARIOS, BROKEN_FREE_RUNNING, BROKEN_ON_CLUSTER);
 
 test.concurrent.each(Object.entries(BROKEN_FREE_RUNNING))(
   'caught: %s',

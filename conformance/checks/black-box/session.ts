@@ -64,8 +64,9 @@ export class BlackBoxSession implements Session<Rig> {
     const rigs: Rig[] = [];
     const shared = await run.services.get(postgres);
     const server = check.ownServer ? await OwnServer.start(run.services, scope) : undefined;
+    const onCluster = check.onCluster && settings.destination.cluster;
     const another = async (): Promise<Rig> => {
-      const stage = { settings, run, scope, pace, width, server, another };
+      const stage = { settings, run, scope, pace, width, server, onCluster, another };
       const rig = await (server
         ? openRig(stage, server.url)
         : openRig(stage, shared.url, this.overlap.template));

@@ -5,7 +5,7 @@ import { API_VERSIONS, PRODUCE, SASL_AUTHENTICATE, SASL_HANDSHAKE } from './apis
 import { capVersions } from './cap-versions';
 import { frameOf, kafkaFrames } from './frames';
 import { BARE_TOKEN_STAND_IN, loginReply, STAND_IN_ID } from './plain-login';
-import { refuseProduce, TOO_FEW_REPLICAS } from './refuse-produce';
+import { produceError, refuseProduce, TOO_FEW_REPLICAS } from './refuse-produce';
 import { readRequest, type KafkaRequest } from './requests';
 import { rewriteAddresses } from './rewrite-addresses';
 
@@ -16,6 +16,8 @@ import { rewriteAddresses } from './rewrite-addresses';
 export class KafkaProxy extends RefusingProxy {
   /** The `acks` of each Produce request so far: 0, 1, or -1 for all. */
   readonly produceAcks: number[] = [];
+  /** Hears of each Produce request that the broker failed: with this error code, or by closing the connection. */
+  onFailedProduce?: (code?: number) => void;
   /** Whether a SASL/PLAIN login succeeds, whatever its password. */
   private acceptsLogins = true;
   readonly logins = { accepted: 0, refused: 0 };
@@ -44,6 +46,9 @@ export class KafkaProxy extends RefusingProxy {
       tokenIsNext = request?.apiKey === SASL_HANDSHAKE && request.version === 0;
       return frame;
     };
+    link.server.once('close', () => {
+      for (const { apiKey } of unanswered.values()) if (apiKey === PRODUCE) this.onFailedProduce?.();
+    });
     return {
       requests: (chunk) => requests.push(chunk).map(read),
       replies: (chunk) =>
@@ -71,6 +76,10 @@ export class KafkaProxy extends RefusingProxy {
   }
 
   private rewrite(reply: Buffer, request: KafkaRequest): Buffer | Promise<Buffer> {
+    if (request.apiKey === PRODUCE && this.onFailedProduce) {
+      const code = produceError(reply, request);
+      if (code) this.onFailedProduce(code);
+    }
     if (request.apiKey === PRODUCE && this.refusesForNow) {
       this.refusals.push(TOO_FEW_REPLICAS.name);
       reply = refuseProduce(reply, request);

@@ -9,7 +9,10 @@ import { readBack } from './read-back';
 import type { AdapterSend, Sender } from './sender';
 import type { Pace, Trial } from './trial';
 
-export type AdapterCheck = Check<Trial, AdapterFacts>;
+export interface AdapterCheck extends Check<Trial, AdapterFacts> {
+  /** It runs on three Kafka nodes, which it has to itself. */
+  readonly onCluster?: boolean;
+}
 
 export interface Warm {
   readonly adapter: Sender;

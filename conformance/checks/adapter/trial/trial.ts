@@ -3,6 +3,7 @@ import type { AdapterSettings } from '../../../driver/adapter/adapter-contract';
 import { AdapterProcess } from '../../../driver/adapter/adapter-process';
 import { FaultProxy } from '../../../faults/fault-proxy';
 import { Mismatch, NotRun } from '../../../harness/check';
+import { NodeFaults } from '../../../harness/node-faults';
 import type { Scope } from '../../../harness/scope';
 import type { Account } from './audit';
 import { MARKER_PREFIX } from './messages';
@@ -38,6 +39,7 @@ export class Trial {
     readonly scope: Scope,
   ) {
     this.wire = new Wire(scope, proxy, stage.broker.publishTrigger ?? MARKER_PREFIX);
+    if (stage.cluster) this.wire.countProduceErrors();
     // Destinations go last, since a running adapter might create one again.
     scope.defer(() => Promise.all(this.targets.map(({ destination }) => destination.remove())));
     scope.defer(() => proxy.close());
@@ -61,6 +63,11 @@ export class Trial {
 
   async anyOpenDestination(): Promise<Destination> {
     return this.firstOpen ?? this.destination();
+  }
+
+  nodesUnder(topic: string): NodeFaults {
+    if (!this.stage.cluster) throw new Error('This check does not run on the cluster.');
+    return new NodeFaults(this.stage.cluster, this.scope, topic);
   }
 
   /** A new adapter process that has not been started. */

@@ -18,6 +18,8 @@ export const WHEN_IDLE = { leftOutSince: 'the adapter keeps no idle connection' 
 
 /** Every fault that a check can put between an adapter and its broker. Each goes in the ledger. */
 export class Wire {
+  /** On a cluster, the code of each send that a node failed, or undefined where it closed the connection. */
+  readonly produceErrors: (number | undefined)[] = [];
   private readonly imposed: WireFault[] = [];
   private silenced = 0;
 
@@ -32,7 +34,12 @@ export class Wire {
     const { proxy, imposed, silenced } = this;
     const refusals = proxy instanceof RefusingProxy ? proxy.refusals.length : 0;
     const connections = imposed.reduce((sum, { effect }) => sum + effect.connections, 0);
-    return proxy.withheld + refusals + connections + silenced;
+    return proxy.withheld + refusals + connections + silenced + this.produceErrors.length;
+  }
+
+  countProduceErrors(): void {
+    if (this.proxy instanceof KafkaProxy)
+      this.proxy.onFailedProduce = (code) => this.produceErrors.push(code);
   }
 
   /** Begins at the publish, so that a ping or a look-up before it cannot stand in for the acknowledgement. */

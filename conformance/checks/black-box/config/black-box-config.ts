@@ -10,13 +10,23 @@ export interface BlackBoxConfig {
   /** Appends one event inside a transaction: `sql`, or a driver's `module` or `command`. */
   append: DriverConfig & { sql?: string | string[] };
   relay: RelayConfig;
-  destination: { kind: 'http' | 'kafka'; topic?: string; partitions?: number; decode?: Decode | string };
+  destination: DestinationConfig;
   promises?: Partial<Promises>;
   randomRun?: Partial<RandomRunSize>;
   /** How many events the large backlog has. By default, as many as the relay drains in half a minute. */
   backlogEvents?: number;
   /** How many checks run at once. */
   concurrency?: number;
+}
+
+export interface DestinationConfig {
+  /** `http`, `kafka`, `rabbitmq`, `nats`, `redis`, or the path of a broker module. */
+  kind: string;
+  topic?: string;
+  partitions?: number;
+  /** For Kafka: adds the checks on three nodes, and runs the random run there. */
+  cluster?: boolean;
+  decode?: Decode | string;
 }
 
 /** Turns a message in another encoding, such as Avro, into text that holds the payload. Header names are in lower case. */
@@ -93,7 +103,7 @@ export const BLACK_BOX_SCHEMA = object(
       ['command'],
     ),
     destination: object(
-      { kind: { enum: ['http', 'kafka'] }, topic: text, partitions: whole(1, 100), decode: {} },
+      { kind: text, topic: text, partitions: whole(1, 100), cluster: { type: 'boolean' }, decode: {} },
       ['kind'],
     ),
     promises: object({

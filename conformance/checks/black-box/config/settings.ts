@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { BUILT_IN_BROKERS, locateBroker } from '../../../brokers/find-broker';
 import { workerOptions } from '../../../driver/driver-config';
-import { DATABASE_NAMES, DESTINATION_NAMES, EVENT_NAMES, INSTANCE_NAMES } from '../../../driver/placeholders';
+import { DATABASE_NAMES, destinationNames, EVENT_NAMES, INSTANCE_NAMES } from '../../../driver/placeholders';
 import { placeholdersIn, RUN_NAMES, unknownPlaceholder } from '../../../driver/placeholders';
 import type { WorkerOptions } from '../../../driver/worker';
 import { SetupError } from '../../../harness/check';
@@ -27,7 +28,12 @@ export interface Settings {
   relay: Required<RelayConfig>;
   /** False where `relay.batchSize` is only the default. */
   declaresBatchSize: boolean;
-  destination: BlackBoxConfig['destination'] & { partitions: number; decoder(): Promise<Decode | undefined> };
+  destination: BlackBoxConfig['destination'] & {
+    /** As `loadBroker` takes it. */
+    brokerLocation?: string;
+    partitions: number;
+    decoder(): Promise<Decode | undefined>;
+  };
   /** Whether events get a `traceparent`. */
   traced: boolean;
   backlogEvents?: number;
@@ -36,6 +42,7 @@ export interface Settings {
   concurrency?: number;
 }
 
+const BUILT_IN_KINDS = ['http', ...BUILT_IN_BROKERS];
 const RELAY_DEFAULTS = {
   env: {},
   startTimeoutMs: 120_000,
@@ -56,6 +63,7 @@ const RANDOM_RUN_DEFAULTS = { events: 500, faults: 12, writers: 4, aggregates: 2
 export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   const promises = withDefaults(WEAKEST_PROMISES, config.promises);
   const { sql, ...driver } = config.append;
+  const { kind } = config.destination;
   const problem = problemOf(config, promises);
   if (problem) throw new SetupError(`${project.configFile}: blackBox.${problem}`);
   const settings: Settings = {
@@ -68,7 +76,9 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
     relay: withDefaults<Required<RelayConfig>>({ ...RELAY_DEFAULTS, command: [] }, config.relay),
     destination: withDefaults<Settings['destination']>(
       {
-        kind: 'http',
+        kind,
+        brokerLocation:
+          kind === 'http' ? undefined : locateBroker(kind, project, 'blackBox.destination.kind', ['http']),
         partitions: promises.ordering === 'global' ? 1 : 3,
         decoder: decoderOf(config.destination.decode, project),
       },
@@ -96,9 +106,11 @@ function problemOf(
   if (append.sql && ![append.sql].flat().flatMap(placeholdersIn).includes('payload'))
     return 'append.sql must store {{payload}}, by which the suite recognizes an event.';
   if (!relay.command[0]?.trim()) return 'relay.command must begin with a program.';
-  if (destination.kind === 'http' && destination.partitions)
+  if (destination.kind !== 'kafka' && BUILT_IN_KINDS.includes(destination.kind) && destination.partitions)
     return 'destination.partitions applies only to Kafka.';
-  if (destination.kind === 'kafka' && destination.topic && concurrency > 1)
+  if (destination.kind !== 'kafka' && destination.cluster)
+    return 'destination.cluster applies only to Kafka.';
+  if (destination.kind !== 'http' && destination.topic && concurrency > 1)
     return 'concurrency must be 1 with a fixed destination.topic, which each check creates afresh.';
   if (promises.ordering === 'none' && promises.orderWithinTransaction)
     return 'promises.orderWithinTransaction needs an "ordering" of "aggregate" or "global".';
@@ -141,7 +153,7 @@ function refuseUnknownPlaceholders({ setup, append, relay, destination, project,
     [
       'relay',
       [...relay.command, ...Object.values(relay.env)],
-      [...forCommands, ...INSTANCE_NAMES, DESTINATION_NAMES[destination.kind]],
+      [...forCommands, ...INSTANCE_NAMES, ...destinationNames(destination.kind)],
     ],
   ];
   for (const [key, texts, known] of uses) {

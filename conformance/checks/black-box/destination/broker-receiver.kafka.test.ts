@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { sendingThrough } from '../../../../fixtures/free-running/broken-on-brokers';
 import { freeRunningReference } from '../../../../fixtures/free-running/reference/config';
 import { runBlackBox } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
@@ -19,6 +20,13 @@ test('the reference passes on Kafka, with sends held, rejected, unacknowledged a
   ]);
   expect(objections(report)).toEqual([]);
   expect(report.checks).toHaveLength(3);
+});
+
+test('a fault finds its event in a batch in Snappy', async () => {
+  const report = await runBlackBox(sendingThrough('correct/snappy-kafkajs', { kind: 'kafka' }), [
+    'failed-send',
+  ]);
+  expect(report.checks).toMatchObject([{ status: 'passed' }]);
 });
 
 test('a promise of global order is broken by a topic with several partitions', async () => {

@@ -1,62 +1,117 @@
-import { addressOf, type Destination } from '../../../brokers/broker';
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { addressOf, credentialsOf, type Broker, type StoredMessage } from '../../../brokers/broker';
 import { loadBroker } from '../../../brokers/find-broker';
-import { NotRun } from '../../../harness/check';
-import { freshDestination } from '../../../harness/destinations';
+import { borrowCluster } from '../../../brokers/kafka/cluster/cluster-service';
+import type { Values } from '../../../driver/placeholders';
+import { FaultProxy, type Address } from '../../../faults/fault-proxy';
+import { KafkaProxy } from '../../../faults/kafka/kafka-proxy';
+import { LeftOut, NotRun } from '../../../harness/check';
+import { follow, freshDestination } from '../../../harness/destinations';
+import { NodeFaults } from '../../../harness/node-faults';
+import type { Scope } from '../../../harness/scope';
 import type { Services } from '../../../services/service';
 import type { Defer } from '../../../support/clean-ups';
 import { errorMessage } from '../../../support/error-message';
 import { oneAtATime } from '../../../support/one-at-a-time';
-import { eventually } from '../../../support/waiting';
+import type { Settings } from '../config/settings';
 import { POISON_BYTES } from '../rig/event-source';
+import { MARKERS } from '../rig/payloads';
+import type { Recorder } from '../rig/recorder';
 import type { Gate } from './gate';
-import type { Intake } from './intake';
-import { KafkaGateway } from './kafka-gateway';
+import { gateway } from './gateway';
+import type { Envelope, Intake } from './intake';
 import type { Entrance, Receiver } from './receiver';
+import { ByMention, wholeRequests, type Diversion } from './send-finders';
 
-/** A topic made for one check. Only what a consumer of committed records reads from it counts as delivered. */
+const POLL_MS = 10;
+/** A read of the cluster is a request to each node. */
+const CLUSTER_POLL_MS = 50;
+
+export interface ReceiverParts {
+  readonly settings: Settings;
+  readonly run: { readonly services: Services };
+  readonly scope: Scope;
+  /** Whether the topic is on three Kafka nodes. */
+  readonly onCluster?: boolean;
+  readonly gate: Gate;
+  readonly intake: Intake;
+  readonly recorder: Recorder;
+}
+
+/** A destination made for one check. Only what the suite's own client reads from it counts as delivered. */
 export async function openBrokerReceiver(
-  services: Services,
-  { topic, partitions }: { topic: string; partitions: number },
-  gate: Gate,
-  intake: Intake,
+  parts: ReceiverParts,
+  name: string,
   defer: Defer,
 ): Promise<Receiver> {
-  const brokerLocation = 'kafka';
+  const { settings, run, scope, gate, intake, recorder } = parts;
+  const { brokerLocation = 'kafka', partitions, topic: fixedName } = settings.destination;
   const broker = await loadBroker(brokerLocation);
-  const service = await services.get(broker.service);
+  const { service, cluster } = parts.onCluster
+    ? await borrowCluster(run.services, defer)
+    : { service: await run.services.get(broker.service), cluster: undefined };
   const client = await broker.connect(service.url);
   defer(() => client.close());
-  const destination = await freshDestination({ brokerLocation, service, client }, 'open', partitions, {
-    name: topic,
-  });
+  const access = { brokerLocation, service, client };
+  const destination = await freshDestination(access, 'open', partitions, { name, isUnique: !fixedName });
   defer(() => destination.remove());
+  const { topic } = destination;
 
+  const readNew = follow(destination);
   const inTurn = oneAtATime();
-  const read = (): Promise<void> => inTurn(() => readInto(intake, destination));
-  let open = true;
-  // A read that fails here is made again by `catchUp`, which reports it.
-  const following = eventually(
-    () =>
-      read().then(
-        () => !open,
-        () => !open,
-      ),
-    Infinity,
-  );
-  defer(() => ((open = false), following));
+  const read = (): Promise<void> =>
+    inTurn(async () => {
+      for (const message of await readNew()) {
+        const envelope = envelopeOf(message);
+        if (envelope)
+          intake.record('delivery', await intake.open(envelope), { partition: message.partition });
+      }
+    });
+  const polling = new AbortController();
+  const following = (async (): Promise<void> => {
+    // A read that fails here is made again by `catchUp`, which reports it.
+    while (!polling.signal.aborted)
+      await Promise.all([read().catch(() => undefined), sleep(cluster ? CLUSTER_POLL_MS : POLL_MS)]);
+  })();
+  defer(() => (polling.abort(), following));
 
+  const nodes = cluster && new NodeFaults(cluster, scope, topic, (news) => recorder.fault('cluster', news));
+  if (cluster) defer(() => cluster.heal());
+
+  let diversion: Diversion | undefined;
   return {
+    topic,
+    brokerUrl: service.url,
+    nodes,
     async entrance(from): Promise<Entrance> {
-      const proxy = await KafkaGateway.open(addressOf(service.url, broker.defaultPort), (request) =>
-        gate.decide({ events: intake.mentionedIn(request), from }),
-      );
+      const address = addressOf(service.url, broker.defaultPort);
+      const proxy = await (broker.startProxy?.(address) ?? FaultProxy.start(address));
       defer(() => proxy.close());
-      return { proxy, values: { kafkaBrokers: `${proxy.host}:${proxy.port}` } };
+      proxy.wrapTap = (tap, link) => {
+        const finder = broker.unpackPublish
+          ? wholeRequests(broker.unpackPublish, intake)
+          : new ByMention(intake, () => diversion);
+        return gateway(tap, link, finder, (events) => gate.decide({ events, from }));
+      };
+      if (cluster && proxy instanceof KafkaProxy)
+        proxy.onFailedProduce = () => recorder.fault('cluster', 'fails a send');
+      return { proxy, values: valuesOf(broker, service.url, proxy) };
     },
-    // Poison is padded, so a low size limit has the broker itself refuse it.
-    async refuse() {
-      await destination.limitSize?.(POISON_BYTES / 2);
-      return async () => destination.limitSize?.(POISON_BYTES * 4);
+    // Either way it is the broker itself that refuses. Poison is padded where a size limit is to do it.
+    refusesBySize: destination.limitSize !== undefined,
+    async refuse(events) {
+      if (destination.limitSize) {
+        await destination.limitSize(POISON_BYTES / 2);
+        return async () => destination.limitSize?.(POISON_BYTES * 4);
+      }
+      const alias = `x${randomBytes(name.length).toString('hex')}`.slice(0, Buffer.byteLength(name));
+      const refusing = await freshDestination(access, 'refusing', 1, { name: alias, isUnique: !fixedName });
+      defer(() => refusing.remove());
+      if (broker.unpackPublish || Buffer.byteLength(refusing.topic) !== Buffer.byteLength(topic))
+        throw new LeftOut('this broker cannot be made to refuse chosen messages');
+      diversion = { events, from: topic, to: refusing.topic };
+      return () => Promise.resolve((diversion = undefined));
     },
     catchUp: () =>
       read().catch((error: unknown) => {
@@ -65,12 +120,27 @@ export async function openBrokerReceiver(
   };
 }
 
-async function readInto(intake: Intake, destination: Destination): Promise<void> {
+/** The broker as a relay is to reach it. */
+function valuesOf(broker: Broker, serviceUrl: string, { host, port }: Address): Values {
+  const { username = '', password = '' } = credentialsOf(serviceUrl) ?? broker.defaultLogin ?? {};
+  const login = password && {
+    username: encodeURIComponent(username),
+    password: encodeURIComponent(password),
+  };
+  return {
+    brokerUrl: Object.assign(new URL(serviceUrl), { host: `${host}:${port}` }, login).href,
+    brokerHost: host,
+    brokerPort: String(port),
+    brokerUser: username,
+    brokerPassword: password,
+    ...(broker.service.name === 'kafka' && { kafkaBrokers: `${host}:${port}` }),
+  };
+}
+
+/** A stream entry may have its payload in a field of any name. A tombstone is no event. */
+function envelopeOf({ key, value, headers }: StoredMessage): Envelope | undefined {
   const text = (bytes: Uint8Array | null): string => Buffer.from(bytes ?? []).toString();
-  for (const { key, value, headers, partition } of (await destination.readNew?.()) ?? []) {
-    if (value === null) continue; // A tombstone is no event.
-    const named = Object.entries(headers).map(([name, bytes]) => [name.toLowerCase(), text(bytes)] as const);
-    const envelope = { body: Buffer.from(value), key: text(key), headers: Object.fromEntries(named) };
-    intake.record('delivery', await intake.open(envelope), { partition });
-  }
+  const body = value ?? Object.values(headers).find((bytes) => text(bytes).search(MARKERS) >= 0);
+  const named = Object.entries(headers).map(([name, bytes]) => [name.toLowerCase(), text(bytes)] as const);
+  return body && { body: Buffer.from(body), key: text(key), headers: Object.fromEntries(named) };
 }

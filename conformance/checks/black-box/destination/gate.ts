@@ -4,7 +4,7 @@ import type { Recorder } from '../rig/recorder';
 
 /** One request to the destination. */
 export interface Offer {
-  /** The ids of the events in it. Empty when it cannot be read, as with a Kafka batch in Snappy. */
+  /** The ids of the events in it. Empty for a Kafka batch that names none. */
   readonly events: readonly string[];
   /** A relay instance, or below zero a writer. */
   readonly from: number;

@@ -3,7 +3,7 @@ import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import type { Message } from '../../../history/history';
 import { errorMessage } from '../../../support/error-message';
 import type { Decode } from '../config/black-box-config';
-import type { EventSource } from '../rig/event-source';
+import type { EventSource, Mention } from '../rig/event-source';
 import type { Recorder } from '../rig/recorder';
 
 export const MAX_BODY_BYTES = 64 * 1024 * 1024;
@@ -60,17 +60,18 @@ export class Intake {
     if (type === 'delivery') this.onStored?.(opened);
   }
 
-  /** The events in a broker's request, whose layout the suite does not know. */
-  mentionedIn(request: Buffer): string[] {
-    const texts = [request.toString('latin1')];
-    for (let at = request.indexOf(GZIP); at >= 0; at = request.indexOf(GZIP, at + 1)) {
+  /** Where events are named in what a client sends, whose layout the suite does not know. */
+  mentionsIn(bytes: Buffer): Mention[] {
+    const mentions = this.events.mentionsIn(bytes.toString('latin1'));
+    for (let start = bytes.indexOf(GZIP); start >= 0; start = bytes.indexOf(GZIP, start + 1)) {
       try {
-        texts.push(unzipSync(request.subarray(at), LIMIT).toString('latin1'));
+        const inside = this.events.mentionsIn(unzipSync(bytes.subarray(start), LIMIT).toString('latin1'));
+        mentions.push(...inside.map(({ events }) => ({ start, end: start + GZIP.length, events })));
       } catch {
         // Three bytes that only looked like the start of gzip.
       }
     }
-    return this.events.offeredIn(texts.join('\n'));
+    return mentions.sort((a, b) => a.start - b.start);
   }
 }
 

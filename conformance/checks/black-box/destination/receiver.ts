@@ -1,8 +1,16 @@
 import type { FaultProxy } from '../../../faults/fault-proxy';
 import type { Values } from '../../../driver/placeholders';
+import type { NodeFaults } from '../../../harness/node-faults';
 
 /** The suite's end of the destination. It asks the gate about each send, and hands what it stores to the intake. */
 export interface Receiver {
+  /** On a broker: the destination's name there, and the broker itself, with no gate before it. */
+  readonly topic?: string;
+  readonly brokerUrl?: string;
+  /** On three Kafka nodes. */
+  readonly nodes?: NodeFaults;
+  /** True where only a padded event can be refused. */
+  readonly refusesBySize?: boolean;
   /** Each relay instance and each writer has a way in of its own, so that its sends can be told apart. */
   entrance(from: number): Promise<Entrance>;
   /** Refuses these events for good, until the returned function is called. */

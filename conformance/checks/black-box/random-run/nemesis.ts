@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ArmedFault, FaultKind } from '../../../harness/fault-ledger';
 import { resolvesWithin } from '../../../support/waiting';
+import { busiestPartition, nodesOf, whileDisturbed } from '../rig/nodes';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
-import { FAULT_KINDS, type PlannedFault } from './plan';
+import { CLUSTER_FAULT_KINDS, FAULT_KINDS, type PlannedFault } from './plan';
 
 const LEDGER_KINDS: Record<PlannedFault['kind'], FaultKind> = {
   kill: 'kill',
@@ -12,6 +13,7 @@ const LEDGER_KINDS: Record<PlannedFault['kind'], FaultKind> = {
   'cut-database': 'cut',
   reject: 'fail-send',
   'lose-ack': 'fail-send',
+  'kill-leader': 'kill',
 };
 
 /** Carries out planned faults, and undoes each. */
@@ -23,9 +25,8 @@ export class Nemesis {
 
   constructor(private readonly rig: Rig) {
     const { faults } = rig.parts.scope;
-    this.fired = new Map(
-      FAULT_KINDS.map((kind) => [kind, faults.arm(LEDGER_KINDS[kind], `the random ${kind}`)]),
-    );
+    const kinds = rig.parts.onCluster ? CLUSTER_FAULT_KINDS : FAULT_KINDS;
+    this.fired = new Map(kinds.map((kind) => [kind, faults.arm(LEDGER_KINDS[kind], `the random ${kind}`)]));
   }
 
   async inflict(fault: PlannedFault): Promise<void> {
@@ -60,6 +61,7 @@ export class Nemesis {
     const { kind, durationMs } = fault;
     if (kind === 'reject' || kind === 'lose-ack') return this.failSends(kind, fault.sends);
     if (kind === 'cut-database') return this.cutDatabase(durationMs);
+    if (kind === 'kill-leader') return this.killLeader(durationMs);
     if (!(await this.rig.until(() => relay.running))) return false;
     if (kind === 'pause') {
       const resume = relay.pause();
@@ -90,6 +92,14 @@ export class Nemesis {
     const { outstanding } = this.rig.parts.recorder;
     const owed = [...outstanding];
     await this.rig.until(() => owed.length === 0 || owed.some((id) => !outstanding.has(id)));
+  }
+
+  private async killLeader(durationMs: number): Promise<boolean> {
+    await whileDisturbed(this.rig, async () => {
+      await nodesOf(this.rig).killLeader(busiestPartition(this.rig));
+      await sleep(durationMs);
+    });
+    return true;
   }
 
   private async cutDatabase(durationMs: number): Promise<boolean> {

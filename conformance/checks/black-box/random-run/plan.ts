@@ -4,9 +4,10 @@ import { times } from '../../../support/times';
 import type { RandomRunSize } from '../config/black-box-config';
 
 export const FAULT_KINDS = ['kill', 'pause', 'restart', 'cut-database', 'reject', 'lose-ack'] as const;
+export const CLUSTER_FAULT_KINDS = [...FAULT_KINDS, 'kill-leader'] as const;
 
 export interface PlannedFault {
-  kind: (typeof FAULT_KINDS)[number];
+  kind: (typeof CLUSTER_FAULT_KINDS)[number];
   /** From zero. */
   instance: number;
   /** From the start of its round. */
@@ -31,8 +32,13 @@ export interface Round {
   transactions: PlannedTransaction[];
 }
 
-/** The whole workload and fault schedule, from the seed alone. Every six faults hold each kind once. */
-export function planRounds(seed: number, size: RandomRunSize, instances: number): Round[] {
+/** The whole workload and fault schedule, from the seed alone. No kind comes again before all have come, and all do. */
+export function planRounds(
+  seed: number,
+  size: RandomRunSize,
+  instances: number,
+  kinds: readonly PlannedFault['kind'][] = FAULT_KINDS,
+): Round[] {
   const generator = xoroshiro128plus(seed);
   generator.unsafeJump?.(); // The first outputs of neighbouring seeds are alike.
   const between = (low: number, high: number): number =>
@@ -42,8 +48,8 @@ export function planRounds(seed: number, size: RandomRunSize, instances: number)
 
   const rounds: Round[] = [];
   const deck: PlannedFault['kind'][] = [];
-  for (let index = 0; index < size.faults; index++) {
-    if (deck.length === 0) deck.push(...FAULT_KINDS);
+  for (let index = 0; index < Math.max(size.faults, kinds.length); index++) {
+    if (deck.length === 0) deck.push(...kinds);
     const [kind = 'kill'] = deck.splice(between(0, deck.length - 1), 1);
     const fault = {
       kind,

@@ -47,6 +47,7 @@ export const randomRun: BlackBoxCheck = {
   rule: 'Under concurrent writers and random faults, nothing is missing, invented or changed, and the promised order holds.',
   remedy:
     'Read the timeline, then the faults around it in the saved history. The same seed repeats the schedule.',
+  onCluster: true,
   async run(rig) {
     const { events, recorder, run, settings, writers } = rig.parts;
     await startWithWriters(rig);
@@ -54,15 +55,15 @@ export const randomRun: BlackBoxCheck = {
     await writers.prepare(settings.randomRun.writers);
     const nemesis = new Nemesis(rig);
     // Every event is made now, so that a seed gives each the same id whatever the faults go on to append.
-    const rounds = planRounds(run.seed, settings.randomRun, rig.instances.length).map(
-      ({ faults, transactions }) => ({
-        faults,
-        transactions: transactions.map((planned) => ({
-          ...planned,
-          batch: planned.aggregates.map((aggregate) => events.create(aggregate)),
-        })),
-      }),
-    );
+    const rounds = planRounds(run.seed, settings.randomRun, rig.instances.length, [
+      ...nemesis.fired.keys(),
+    ]).map(({ faults, transactions }) => ({
+      faults,
+      transactions: transactions.map((planned) => ({
+        ...planned,
+        batch: planned.aggregates.map((aggregate) => events.create(aggregate)),
+      })),
+    }));
     let failures = 0;
     for (const round of rounds) {
       const [failed] = await Promise.all([

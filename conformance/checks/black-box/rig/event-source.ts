@@ -3,11 +3,20 @@ import { parse } from 'lossless-json';
 import type { HistoryEvent, Message } from '../../../history/history';
 import { excerpt } from '../../../support/excerpt';
 import type { StampedEvent } from '../writers/writer';
-import { canonical, findPayloads, markersIn } from './payloads';
+import { canonical, findPayloads, MARKERS, markersIn } from './payloads';
 
 /** Kafka topics are given a limit below this, so that poison is a real refusal there. */
 export const POISON_BYTES = 256 * 1024;
 const UUIDS = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi;
+/** An id of the suite's, after its first group. It is far quicker to search for than any UUID. */
+const ID_ENDINGS = /-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}/gi;
+const FIRST_GROUP = 8;
+
+export interface Mention {
+  readonly start: number;
+  readonly end: number;
+  readonly events: readonly string[];
+}
 
 export interface TestEvent extends HistoryEvent {
   readonly marker: string;
@@ -97,9 +106,21 @@ export class EventSource {
     return [...new Set(markersIn(text))].flatMap((marker) => this.byMarker.get(marker) ?? []);
   }
 
-  /** The same for a message, in which only their ids tell look-alikes apart. */
-  offeredIn(text: string): string[] {
-    return this.mentionedIn(text).filter((id) => !this.lookAlikes.has(id) || text.toLowerCase().includes(id));
+  /** Each place where an event is named, by its id or its marker. Only their ids tell look-alikes apart. */
+  mentionsIn(text: string): Mention[] {
+    const byMarker = Array.from(text.matchAll(MARKERS), ({ 0: marker, index: start }) => {
+      const events = this.byMarker.get(marker)?.filter((id) => !this.lookAlikes.has(id)) ?? [];
+      return { start, end: start + marker.length, events };
+    });
+    const byId = Array.from(text.matchAll(ID_ENDINGS), ({ 0: ending, index }) => {
+      const [start, end] = [index - FIRST_GROUP, index + ending.length];
+      const id = text.substring(start, end).toLowerCase();
+      return { start, end, events: this.aggregates.has(id) ? [id] : [] };
+    });
+    const mentions = [...byMarker, ...byId].filter(({ events }) => events.length > 0);
+    if (mentions.length > 0) return mentions;
+    const encoded = this.mentionedIn(text).filter((id) => !this.lookAlikes.has(id));
+    return encoded.length > 0 ? [{ start: 0, end: text.length, events: encoded }] : [];
   }
 
   /** `context` is the rest of the message as text: its key, headers or path. */

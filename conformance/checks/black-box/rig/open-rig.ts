@@ -11,6 +11,7 @@ import { openBrokerReceiver } from '../destination/broker-receiver';
 import { Gate } from '../destination/gate';
 import { HttpSink } from '../destination/http-sink';
 import { Intake } from '../destination/intake';
+import type { Receiver } from '../destination/receiver';
 import { driverAppender } from '../writers/driver-appender';
 import { sqlAppender } from '../writers/sql-appender';
 import type { Writer } from '../writers/writer';
@@ -21,7 +22,10 @@ import { RelayInstance } from './relay-instance';
 import { Rig, type RigParts } from './rig';
 import { runValues, setUp } from './set-up';
 
-export type Stage = Pick<RigParts, 'settings' | 'run' | 'scope' | 'pace' | 'width' | 'another' | 'server'>;
+export type Stage = Pick<
+  RigParts,
+  'settings' | 'run' | 'scope' | 'pace' | 'width' | 'another' | 'server' | 'onCluster'
+>;
 
 /** A fresh database and destination, with no relay running yet. It goes on `close`, or with the scope. */
 export async function openRig(stage: Stage, serverUrl: string, template?: Database): Promise<Rig> {
@@ -46,10 +50,11 @@ export async function openRig(stage: Stage, serverUrl: string, template?: Databa
 
   const database = await TestDatabase.create(serverUrl, scope, defer, template);
   if (!template) await setUp(settings, database.url, shared);
-  const receiver =
+  const receiver: Receiver =
     settings.destination.kind === 'http'
       ? new HttpSink(gate, intake, defer)
-      : await openBrokerReceiver(run.services, { ...settings.destination, topic }, gate, intake, defer);
+      : await openBrokerReceiver({ ...stage, gate, intake, recorder }, topic, defer);
+  shared.topic = receiver.topic ?? topic;
 
   const routes = { relays: database.url, writers: database.url };
   const proxyTo = async (url: string): Promise<PostgresProxy> => {

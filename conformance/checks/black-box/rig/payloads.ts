@@ -1,6 +1,6 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 
-const MARKERS = /obx[0-9a-f]{16}/g;
+export const MARKERS = /obx[0-9a-f]{16}/g;
 const BASE64 = /[\w+/-]{40,}/g;
 const BYTEA = /(?<=\\x)[0-9a-f]{38,}/g;
 const FORM = /^[\w%+.*~=&-]+$/;

@@ -30,6 +30,8 @@ export interface RigParts {
   readonly width: number;
   /** For a check that asked for one. */
   readonly server?: OwnServer;
+  /** Whether the destination is on three Kafka nodes. */
+  readonly onCluster?: boolean;
   readonly terms: Terms;
   readonly gate: Gate;
   readonly intake: Intake;
@@ -107,7 +109,7 @@ export class Rig {
   hold(matches: (offer: Offer) => boolean, options?: FaultOptions): HeldSends {
     const { gate, scope } = this.parts;
     const { sends, release } = gate.hold(matches);
-    const hint = 'On Kafka, only plain and gzip batches can be told apart.';
+    const hint = "A send to a broker is known by the event's id or payload, as text, base64 or gzip.";
     return {
       sends,
       fault: scope.faults.arm('hold-send', 'the hold of a send', {

@@ -6,6 +6,8 @@ import type { Rig } from '../rig/rig';
 export interface BlackBoxCheck extends Check<Rig, Settings> {
   /** It crashes or restores PostgreSQL. */
   readonly ownServer?: boolean;
+  /** It runs on three Kafka nodes, where the config asks for them. */
+  readonly onCluster?: boolean;
 }
 
 const unless = leftOutWhen<Settings>;
@@ -31,12 +33,12 @@ export const poisonPolicy = unless(
 export const marks = unless(({ relay }) => !relay.marksRows && 'the relay writes nothing to the database');
 
 export const httpSink = unless(
-  ({ destination }) => destination.kind !== 'http' && "the suite does not write a Kafka broker's errors",
+  ({ destination }) => destination.kind !== 'http' && "the suite does not write a broker's errors",
 );
 
 export const separateRequests = unless(
   ({ destination }) =>
-    destination.kind !== 'http' && 'on Kafka, an unanswered send also holds up the retries behind it',
+    destination.kind !== 'http' && 'on a broker, an unanswered send also holds up the retries behind it',
 );
 
 export const timestamps = unless(

@@ -180,7 +180,7 @@ export const poison: BlackBoxCheck = {
   async run(rig) {
     const { receiver, events, gate, recorder, scope, settings, terms, writers } = rig.parts;
     const relay = await rig.start();
-    const padded = settings.destination.kind === 'kafka';
+    const padded = receiver.refusesBySize;
     const fullBatch = padded
       ? Math.min(settings.relay.batchSize, MAX_PADDED_POISON)
       : settings.relay.batchSize;

@@ -1,6 +1,7 @@
 import { randomRun } from '../random-run/random-run';
 import { sweepCheck } from '../sweep/sweep';
 import { largeBacklog, serverTimeLimits, slowBacklog } from './backlogs';
+import { CLUSTER_SCENARIOS } from './cluster';
 import {
   droppedConnections,
   failingMarks,
@@ -83,4 +84,5 @@ export const SCENARIOS: readonly BlackBoxCheck[] = [
   idleSlot,
   finishedWork,
   repeatedFaults,
+  ...CLUSTER_SCENARIOS,
 ];

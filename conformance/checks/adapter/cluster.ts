@@ -1,0 +1,156 @@
+import { demandNone, type Observation } from '../../harness/check';
+import type { NodeFaults } from '../../harness/node-faults';
+import { NOT_ENOUGH_REPLICAS } from '../../faults/kafka/refuse-produce';
+import { eventually } from '../../support/waiting';
+import { CLUSTER, onBroker } from './needs';
+import { testMessage } from './trial/messages';
+import { copiesOf, readBack } from './trial/read-back';
+import { demandUnresolved, warmUp, type AdapterCheck, type Warm } from './trial/steps';
+import { SendStream } from './trial/stream';
+import type { Trial } from './trial/trial';
+
+interface Scene extends Warm {
+  readonly trial: Trial;
+  readonly nodes: NodeFaults;
+  readonly stream: SendStream;
+  /** A partition that the stream sends to. */
+  readonly partition: number;
+}
+
+/** Whatever befalls the nodes: sending resumes, every resolved send can be read, and each key keeps its order. */
+function clusterCheck(
+  name: string,
+  { movesAllowed = 0, ...description }: Pick<AdapterCheck, 'rule' | 'remedy'> & { movesAllowed?: number },
+  disturb: (scene: Scene) => Promise<unknown>,
+): AdapterCheck {
+  return {
+    id: `adapter/cluster-${name}`,
+    level: 'required',
+    needs: [onBroker('kafka'), CLUSTER],
+    onCluster: true,
+    ...description,
+    async run(trial): Promise<Observation> {
+      const warm = await warmUp(trial, 'patient');
+      const nodes = trial.nodesUnder(warm.topic);
+      const stream = new SendStream(warm);
+      try {
+        await stream.demandProgress('on a healthy cluster');
+        const [sample] = stream.sends.filter(({ outcome }) => outcome === 'resolved');
+        const [stored] = sample ? copiesOf(sample.message, await readBack(warm.destination, [sample])) : [];
+        await disturb({ ...warm, trial, nodes, stream, partition: stored?.partition ?? 0 });
+        await nodes.heal();
+        await stream.demandProgress('once the cluster has healed');
+      } catch (error) {
+        stream.abandon();
+        // Only a whole cluster shows what it holds.
+        await nodes.heal().catch(() => undefined);
+        throw error;
+      }
+      await stream.stop();
+      const { sends } = stream;
+      const { findings, moved } = stream.judgeOrder(await readBack(warm.destination, sends), movesAllowed);
+      demandNone(findings);
+      const rejected = sends.filter(({ outcome }) => outcome === 'rejected').length;
+      const moves = moved > 0 ? `; ${moved} keys went on in another partition` : '';
+      return {
+        summary: `${sends.length - rejected} sends resolved and were read back, and ${rejected} rejected${moves}`,
+      };
+    },
+  };
+}
+
+const leaderKill = clusterCheck(
+  'leader-kill',
+  {
+    rule: "When a partition's leader is killed, sending resumes without it, and resolved sends are kept, in order by key.",
+    remedy:
+      'Look the leader up again after a failure, and never move a key to another partition to get around it.',
+  },
+  async ({ nodes, stream, partition }) => {
+    await nodes.killLeader(partition);
+    await stream.demandProgress('on the new leader, while the old one is down');
+  },
+);
+
+const rollingRestart = clusterCheck(
+  'rolling-restart',
+  {
+    rule: 'While the nodes are restarted in turn, sending goes on, and resolved sends are kept, in order by key.',
+    remedy: 'Hold on to no one node, and put no limit on how often the client reconnects.',
+  },
+  ({ nodes, stream }) => nodes.restartInTurn((node) => stream.demandProgress(`while node ${node} is down`)),
+);
+
+const leaderMove = clusterCheck(
+  'leader-move',
+  {
+    rule: 'When leadership moves between running nodes, sending follows it, and resolved sends are kept, in order by key.',
+    remedy:
+      'Treat NOT_LEADER_OR_FOLLOWER as a failure that passes: look the leader up again, and retry or reject.',
+  },
+  ({ nodes }) => nodes.moveLeadership(),
+);
+
+const nodeCutOff = clusterCheck(
+  'node-cut-off',
+  {
+    rule: 'No resolved send is lost to a leader that is cut off from the other nodes and goes on answering.',
+    remedy:
+      'Send with acks=all. With acks=1 such a leader acknowledges records, and discards them when it rejoins.',
+  },
+  ({ nodes, partition }) => nodes.cutOffLeader(partition),
+);
+
+const belowMinimum = clusterCheck(
+  'below-minimum',
+  {
+    rule: 'No send resolves while the topic has too few in-sync replicas, and sending resumes once it has enough.',
+    remedy: 'Send with acks=all, and keep to it when the broker answers NOT_ENOUGH_REPLICAS.',
+  },
+  async ({ trial, nodes, stream, adapter, topic }) => {
+    await nodes.dropBelowMinimum();
+    const earlier = new Set(stream.sends);
+    const refusals = (): number =>
+      trial.wire.produceErrors.filter((code) => code === NOT_ENOUGH_REPLICAS).length;
+    const before = refusals();
+    // Every key of the stream may be waiting for an earlier send.
+    const probe = adapter.begin(
+      testMessage('the send below the minimum', topic, { key: Buffer.from('probe') }),
+    );
+    const resolved = () =>
+      [probe, ...stream.sends].filter((send) => !earlier.has(send) && send.outcome === 'resolved');
+    const refusal = trial.scope.faults.arm('fail-send', "the leader's refusal for too few replicas", {
+      evidence: () => refusals() - before,
+      hint: 'No send reached the leader.',
+    });
+    await eventually(() => refusal.struck || resolved().length > 0, adapter.limitMs);
+    await trial.scope.watch('a send to resolve', 5 * trial.stage.timeoutMs, probe.ended);
+    demandUnresolved(resolved().slice(0, 1), 'while only one replica was in sync');
+    await nodes.heal();
+    await adapter.settled(probe);
+  },
+);
+
+const addedPartitions = clusterCheck(
+  'added-partitions',
+  {
+    rule: 'When the topic gets more partitions, sending goes on, resolved sends are kept, and a key moves at most once.',
+    remedy: 'Let the client choose the partition, from its own view of the topic.',
+    movesAllowed: 1,
+  },
+  async ({ nodes, stream }) => {
+    await nodes.addPartitions();
+    await stream.demandProgress('after partitions were added');
+    // A client looks at the topic again when a leader moves.
+    await nodes.moveLeadership();
+  },
+);
+
+export const CLUSTER_CHECKS = [
+  leaderKill,
+  rollingRestart,
+  leaderMove,
+  nodeCutOff,
+  belowMinimum,
+  addedPartitions,
+];
