@@ -52,7 +52,13 @@ const repository = {
     ...Object.fromEntries(folders.map((folder) => [folder, below(folder)])),
     ...Object.fromEntries(SUITES.map((suite) => [`${suite} suite`, below('checks')])),
     'architecture suite': [...below('checks'), 'rules'],
-    'end-to-end suite': [...below('checks'), 'relay suite', 'adapter suite'],
+    'end-to-end suite': [
+      ...below('checks'),
+      'relay suite',
+      'adapter suite',
+      'black-box suite',
+      'consumer suite',
+    ],
     cli: [...below('cli'), ...reference],
     subjects: ['cli', ...below('cli'), ...reference],
   },
@@ -60,7 +66,7 @@ const repository = {
 
 test('this repository keeps its layering', () => {
   const { rules } = assertArchitecture(repository, { directory: root, only });
-  expect(rules[0].summary).toMatch(/ in 2\d layers /);
+  expect(rules[0].summary).toMatch(/ in [23]\d layers /);
 });
 
 test('no check imports a database or broker client', () => {

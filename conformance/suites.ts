@@ -2,7 +2,7 @@ import { adapterSuite } from './checks/adapter/suite';
 import { architectureSuite } from './checks/architecture/suite';
 import { blackBoxSuite } from './checks/black-box/suite';
 import { relayAndEndToEndSuite } from './checks/end-to-end/suite';
-import { consumerSuite } from './checks/consumer/suite';
+import { consumerAndEndToEndSuite } from './checks/end-to-end/to-effect/suite';
 import { contractsSuite } from './checks/contracts/suite';
 import { topicsSuite } from './checks/topics/suite';
 import type { Suite } from './harness/suite';
@@ -14,6 +14,6 @@ export const SUITES: readonly Suite[] = [
   adapterSuite,
   contractsSuite,
   blackBoxSuite,
-  consumerSuite,
+  consumerAndEndToEndSuite,
   topicsSuite,
 ];

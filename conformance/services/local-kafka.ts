@@ -79,8 +79,11 @@ export async function prepareNode(
   });
 }
 
-/** One process that is both broker and KRaft controller. */
-export async function startLocalKafka(probe: (url: string) => Promise<unknown>): Promise<RunningService> {
+/** One process that is both broker and KRaft controller. The `listeners` of `more` come beside its own. */
+export async function startLocalKafka(
+  probe: (url: string) => Promise<unknown>,
+  { listeners, ...more }: KafkaSettings = {},
+): Promise<RunningService> {
   const command = await kafkaCommand();
   return startLocalServer({
     name: 'kafka',
@@ -91,12 +94,13 @@ export async function startLocalKafka(probe: (url: string) => Promise<unknown>):
         ...throwawaySettings,
         'process.roles': 'broker,controller',
         'node.id': 1,
-        listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://${controller}`,
+        listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://${controller}${listeners ? `,${String(listeners)}` : ''}`,
         'controller.listener.names': 'CONTROLLER',
         'controller.quorum.voters': `1@${controller}`,
         // A lone broker has nobody to fail over to, so a busy machine must not get it fenced.
         'broker.session.timeout.ms': 600_000,
         'broker.heartbeat.interval.ms': 500,
+        ...more,
       });
       return { command, url: `kafka://127.0.0.1:${port}` };
     },

@@ -3,6 +3,7 @@ import { waitUntil } from '../../support/waiting';
 import { startContainer } from '../../services/containers';
 import { kafkaEnvironment, startLocalKafka, throwawaySettings } from '../../services/local-kafka';
 import type { ServiceDefinition } from '../../services/service';
+import { allowConsumerProtocol } from './cluster/admin-requests';
 
 export const KAFKA_IMAGE = 'confluentinc/cp-kafka:8.1.0';
 
@@ -24,7 +25,7 @@ export const kafka: ServiceDefinition = {
       });
     },
   },
-  local: { needs: 'Java 17 or later and Maven', start: () => startLocalKafka(probe) },
+  local: { needs: 'Java 17 or later and Maven', start: () => startLocalKafka(probeAndPrepare) },
 };
 
 /** The module reads the tag as a release, and throws on a digest or on `latest`. Those are taken to be recent. */
@@ -46,6 +47,11 @@ export function kafkaAddress(url: string): { host: string; port: number } {
   }
   if (parsed.password) throw new Error('the URL must name a PLAINTEXT listener, with no login');
   return { host: parsed.hostname, port: Number(parsed.port || 9092) };
+}
+
+async function probeAndPrepare(url: string): Promise<void> {
+  await probe(url);
+  await allowConsumerProtocol(kafkaAddress(url));
 }
 
 async function probe(url: string): Promise<string> {

@@ -10,6 +10,7 @@ const METADATA = 3;
 const CREATE_PARTITIONS = 37;
 const ELECT_LEADERS = 43;
 const ALTER_PARTITION_REASSIGNMENTS = 45;
+const UPDATE_FEATURES = 57;
 const NULL_ARRAY = int32(-1);
 /** Also false, the preferred kind of election, and no tagged fields. */
 const ZERO = Buffer.of(0);
@@ -29,7 +30,7 @@ export interface ClusterView {
   readonly partitions: readonly Partition[];
 }
 
-async function ask(
+export async function ask(
   { host, port }: Address,
   api: number,
   version: number,
@@ -83,4 +84,10 @@ export async function handOver(
   await ask(node, ALTER_PARTITION_REASSIGNMENTS, 0, [ZERO, int32(TIMEOUT_MS), ...topics, ZERO]);
   const elected = [int32(1), string(topic, false), int32(1), int32(index)];
   await ask(node, ELECT_LEADERS, 1, [ZERO, ...elected, int32(TIMEOUT_MS)]);
+}
+
+/** Allows `group.protocol=consumer`. `kafka-storage format` would have, which a local node does without. */
+export async function allowConsumerProtocol(node: Address): Promise<void> {
+  const update = [string('group.version', true), int16(1), ZERO, ZERO];
+  await ask(node, UPDATE_FEATURES, 0, [ZERO, int32(TIMEOUT_MS), varint(2), ...update, ZERO]);
 }

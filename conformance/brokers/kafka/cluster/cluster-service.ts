@@ -1,7 +1,8 @@
 import { KAFKA_VERSION } from '../../../services/local-kafka';
 import type { RunningService, Service, ServiceDefinition, Services } from '../../../services/service';
 import { CleanUps, type Defer } from '../../../support/clean-ups';
-import { KAFKA_IMAGE } from '../kafka-service';
+import { KAFKA_IMAGE, kafkaAddress } from '../kafka-service';
+import { allowConsumerProtocol } from './admin-requests';
 import { containerNodes } from './container-nodes';
 import { KafkaCluster } from './kafka-cluster';
 import { localNodes } from './local-nodes';
@@ -11,6 +12,7 @@ async function start(version: string, nodes: (defer: Defer) => Promise<NodeHost[
   const cleanUps = new CleanUps();
   try {
     const cluster = await KafkaCluster.start(await nodes(cleanUps.defer), cleanUps.defer);
+    await allowConsumerProtocol(kafkaAddress(cluster.url));
     return { url: cluster.url, version, controls: cluster, stop: () => cleanUps.run() };
   } catch (error) {
     await cleanUps.run();

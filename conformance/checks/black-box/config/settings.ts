@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { BUILT_IN_BROKERS, locateBroker } from '../../../brokers/find-broker';
 import { workerOptions } from '../../../driver/driver-config';
 import { DATABASE_NAMES, destinationNames, EVENT_NAMES, INSTANCE_NAMES } from '../../../driver/placeholders';
@@ -7,8 +6,7 @@ import type { WorkerOptions } from '../../../driver/worker';
 import { SetupError } from '../../../harness/check';
 import { readSetUp, type SetUp } from '../../../harness/database/set-up';
 import type { Project } from '../../../harness/suite';
-import { errorMessage } from '../../../support/error-message';
-import { loadModule } from '../../../support/load-module';
+import { loadFunction } from '../../../support/load-function';
 import { withDefaults } from '../../../support/with-defaults';
 import type {
   BlackBoxConfig,
@@ -80,7 +78,7 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
         brokerLocation:
           kind === 'http' ? undefined : locateBroker(kind, project, 'blackBox.destination.kind', ['http']),
         partitions: promises.ordering === 'global' ? 1 : 3,
-        decoder: decoderOf(config.destination.decode, project),
+        decoder: () => loadFunction(config.destination.decode, project, 'blackBox.destination.decode'),
       },
       config.destination,
     ),
@@ -121,23 +119,6 @@ function problemOf(
 
 function templatesOf({ headers = {}, key, body = [] }: Metadata = {}): string[] {
   return [...Object.values(headers), ...(key === undefined ? [] : [key]), ...body];
-}
-
-/** A JSON config cannot hold a function, so it names a module. */
-function decoderOf(decode: unknown, project: Project): () => Promise<Decode | undefined> {
-  return async () => {
-    const refuse = (problem: string): never => {
-      throw new SetupError(`${project.configFile}: blackBox.destination.decode ${problem}`);
-    };
-    const loaded =
-      typeof decode === 'string'
-        ? await loadModule(path.resolve(project.directory, decode)).catch((error: unknown) =>
-            refuse(`did not load: ${errorMessage(error)}`),
-          )
-        : decode;
-    if (decode === undefined || typeof loaded === 'function') return loaded as Decode | undefined;
-    return refuse('must be a function, or the path of a module whose default export is one.');
-  };
 }
 
 function refuseUnknownPlaceholders({ setup, append, relay, destination, project, promises }: Settings): void {

@@ -40,6 +40,8 @@ export interface EventOptions {
 
 /** Makes a run's events from its seed, and recognizes them again in messages. */
 export class EventSource {
+  /** Changes what is appended. It must keep the id, and the payload's own members. */
+  dress = (event: StampedEvent): StampedEvent => event;
   private readonly byMarker = new Map<string, string[]>();
   private readonly aggregates = new Map<string, string>();
   private readonly lookAlikes = new Set<string>();
@@ -94,7 +96,7 @@ export class EventSource {
     const occurredAt = new Date(Math.floor(micros / 1000)).toISOString().replace('Z', `${fraction}Z`);
     const { traceparent, ...fields } = fieldsOf(event);
     // A driver may refuse a field that it does not know.
-    return { ...fields, occurredAt, ...(this.traced && { traceparent }) };
+    return this.dress({ ...fields, occurredAt, ...(this.traced && { traceparent }) });
   }
 
   aggregateOf(eventId: string): string | undefined {

@@ -1,0 +1,145 @@
+import { createHash } from 'node:crypto';
+import { kafkaCluster } from '../../../brokers/kafka/cluster/cluster-service';
+import { kafka } from '../../../brokers/kafka/kafka-service';
+import type { Check } from '../../../harness/check';
+import { leftOutWhen } from '../../../harness/needs';
+import type { Subject } from '../../../harness/suite';
+import { short } from '../../../history/anomaly';
+import { eventually } from '../../../support/waiting';
+import type { Settings as RelaySettings } from '../../black-box/config/settings';
+import { randomRun } from '../../black-box/random-run/random-run';
+import type { Rig as RelayRig } from '../../black-box/rig/rig';
+import { openRig } from '../../consumer/rig/open-rig';
+import type { Rig } from '../../consumer/rig/rig';
+import type { Settings } from '../../consumer/settings';
+import { FAULT_KINDS, strikeConsumer } from './consumer-faults';
+import { readableBy } from './payload';
+
+interface Line {
+  readonly relay: RelayRig;
+  readonly consumer: Rig;
+}
+
+interface Facts {
+  readonly relay: RelaySettings;
+  readonly consumer: Settings;
+}
+
+/** The consumer's faults are spread over this part of the events, so that the last still meets traffic. */
+const FAULTED_PART = 0.8;
+
+/** As in the consumer's own checks, an aggregate's id is a UUID. */
+const uuidOf = (name: string): string =>
+  createHash('sha256')
+    .update(name)
+    .digest('hex')
+    .replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+
+/** The consumer owes an effect for whatever the relay has put on the topic. The relay's history judges that. */
+async function concludeOn({ relay, consumer }: Line, note: string): Promise<{ summary?: string }> {
+  const { events, receiver, recorder } = relay.parts;
+  await receiver.catchUp();
+  for (const entry of recorder.entries) {
+    if (entry.type !== 'delivery' || entry.event === undefined) continue;
+    const event = {
+      id: entry.event,
+      label: short(entry.event),
+      aggregate: events.aggregateOf(entry.event) ?? '',
+      sequence: 0,
+    };
+    consumer.expect(event, entry.partition);
+  }
+  return consumer.settle(note);
+}
+
+export const blackBoxToEffect: Check<Line, Facts> = {
+  id: 'end-to-end/black-box-to-effect',
+  level: 'required',
+  seconds: 60,
+  needs: [
+    leftOutWhen(({ relay }) => relay.destination.kind !== 'kafka' && "the relay's destination is not Kafka"),
+    leftOutWhen(
+      ({ consumer }) =>
+        consumer.promises.ordering === 'sequence' &&
+        "a random run's rollbacks would leave gaps in {{sequence}}",
+    ),
+  ],
+  rule: 'Under random faults of the writers, the relay, the broker and the consumer, a committed event has one effect and no other has any.',
+  remedy:
+    "Run the relay's checks and the consumer's. If both pass, the consumer cannot read the relay's envelope.",
+  async run(line) {
+    const { relay, consumer } = line;
+    const { events, recorder, settings } = relay.parts;
+    const { message, promises } = consumer.parts.settings;
+    let serial = 0;
+    events.dress = (plain) => {
+      const event = { ...plain, aggregateId: uuidOf(plain.aggregateId) };
+      return { ...event, ...readableBy(message, event, ++serial) };
+    };
+    await consumer.launch();
+    if (promises.instances === 'several') await consumer.launch();
+
+    const size = settings.randomRun;
+    const faults = Math.max(FAULT_KINDS, Math.round(size.faults / 2));
+    let state: 'running' | 'done' | 'failed' = 'running';
+    const running = Promise.resolve(randomRun.run(relay));
+    running.then(
+      () => (state = 'done'),
+      () => (state = 'failed'),
+    );
+    const strike = async (): Promise<void> => {
+      for (let count = 0; count < faults; count++) {
+        const due = (FAULTED_PART * size.events * (count + 0.5)) / faults;
+        await eventually(
+          () => state !== 'running' || (serial >= due && recorder.outstanding.size > 0),
+          Infinity,
+        );
+        if (state !== 'failed') await strikeConsumer(consumer, count, size.longestFaultMs);
+      }
+    };
+    const striking = strike();
+    await Promise.allSettled([running, striking]);
+    const relayed = (await running)?.summary ?? '';
+    await striking;
+    return concludeOn(line, `${relayed}; ${faults} faults of the consumer`);
+  },
+};
+
+export function blackBoxToEffectSubject(relay: RelaySettings, consumer: Settings): Subject<Line> {
+  // Where the relay keeps no order, an aggregate's events may lie in several partitions.
+  const ordering = relay.promises.ordering === 'none' ? 'none' : consumer.promises.ordering;
+  const settings = { ...consumer, promises: { ...consumer.promises, ordering } };
+  // The consumer may be unable to read any other topic.
+  const topic = relay.destination.topic ?? consumer.topic;
+  const relaySettings = { ...relay, concurrency: 1, destination: { ...relay.destination, topic } };
+  return {
+    kind: 'end-to-end',
+    name: `${relay.name} to ${consumer.name}`,
+    checks: [blackBoxToEffect],
+    facts: { relay, consumer } satisfies Facts,
+    async open(run) {
+      const { BlackBoxSession } = await import('../../black-box/session');
+      const session = await BlackBoxSession.open(relaySettings, run, [randomRun]);
+      return {
+        details: session.details,
+        run: (check, scope) =>
+          session.run(
+            {
+              ...randomRun,
+              id: check.id,
+              async run(rig) {
+                const { nodes, topic } = rig.parts.receiver;
+                const service = await run.services.get(nodes ? kafkaCluster : kafka);
+                return check.run({
+                  relay: rig,
+                  consumer: await openRig({ settings, run, scope, service, topic }),
+                });
+              },
+            },
+            scope,
+          ),
+        close: () => session.close(),
+      };
+    },
+  };
+}

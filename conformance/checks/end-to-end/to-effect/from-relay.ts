@@ -1,0 +1,101 @@
+import { kafka } from '../../../brokers/kafka/kafka-service';
+import type { WorkerOptions } from '../../../driver/worker';
+import type { Check } from '../../../harness/check';
+import type { Subject } from '../../../harness/suite';
+import { openRig } from '../../consumer/rig/open-rig';
+import type { Rig } from '../../consumer/rig/rig';
+import type { Settings } from '../../consumer/settings';
+import type { EventOptions, TestEvent } from '../../relay/scenario/events';
+import { RelaySession } from '../../relay/scenario/relay-session';
+import type { Scenario } from '../../relay/scenario/scenario';
+import { rejecting } from '../../relay/scenario/scripted-broker';
+import type { Send } from '../../relay/scenario/transcript';
+import { awaitLease, deliver } from '../../relay/scripts/drain';
+import { refuseMark } from '../../relay/scripts/interruptions';
+import { readableBy } from './payload';
+
+interface Line {
+  readonly scenario: Scenario;
+  readonly consumer: Rig;
+}
+
+export const relayToEffect: Check<Line> = {
+  id: 'end-to-end/relay-to-effect',
+  level: 'required',
+  rule: "With the relay's own messages, a committed event has one effect and a rolled-back one none, through a failed mark, a tie and a kill of the consumer.",
+  remedy:
+    "Run the relay's checks and the consumer's. If both pass, the consumer cannot read the relay's envelope.",
+  async run({ scenario, consumer }) {
+    const member = await consumer.start();
+    const sequences = new Map<TestEvent | undefined, number>();
+    const next = (name: string, options: EventOptions = {}): TestEvent => {
+      const event = scenario.events.next(name, options);
+      const sequence = (sequences.get(options.on) ?? 0) + 1;
+      sequences.set(event, sequence);
+      return Object.assign(event, readableBy(consumer.parts.settings.message, event, sequence));
+    };
+    const rolledBack = next('rolled-back');
+    // One partition, so that the topic's order is the order of arrival whatever key the relay uses.
+    const forward = async ({ event, key, value, headers }: Send): Promise<void> => {
+      if (event && event !== rolledBack) {
+        const { eventId: id, label, aggregateId: aggregate } = event;
+        consumer.expect({ id, label, aggregate, sequence: sequences.get(event) ?? 0 });
+      }
+      await consumer.publishRecords(0, [{ key, value, headers }]);
+    };
+    scenario.broker.otherwise(forward);
+    const worker = await scenario.worker({
+      maxAttempts: 10,
+      inFlightTimeoutMs: scenario.clock.durations.leaseMs,
+    });
+    scenario.outlastsLease = true;
+    await worker.append([rolledBack], 'rollback');
+
+    const first = next('first');
+    const second = next('second', { on: first, micros: first.micros });
+    const tied = [first, second, next('third', { on: second })];
+    scenario.broker.answer(
+      first,
+      rejecting(({ nth }) => nth === 1, { rest: forward }),
+    );
+    await worker.append(tied);
+    await deliver(scenario, worker, tied);
+
+    const unmarked = next('unmarked');
+    await worker.append([unmarked]);
+    await refuseMark(scenario, worker, unmarked, 'PUBLISHED', 'statement', forward);
+    await consumer.drain();
+    await member.kill();
+    await consumer.bringUp(member);
+    await awaitLease(scenario, worker);
+    await deliver(scenario, worker, [unmarked]);
+    return consumer.conclude();
+  },
+};
+
+export function relayToEffectSubject(relay: WorkerOptions, settings: Settings): Subject<Line> {
+  return {
+    kind: 'end-to-end',
+    name: `relay to ${settings.name}`,
+    checks: [relayToEffect],
+    async open(run) {
+      const service = await run.services.get(kafka);
+      const session = await RelaySession.open(relay, 1, run);
+      return {
+        details: session.details,
+        repeatsMisses: session.repeatsMisses,
+        run: (check, scope) =>
+          session.run(
+            {
+              ...check,
+              needs: [],
+              run: async (scenario) =>
+                check.run({ scenario, consumer: await openRig({ settings, run, scope, service }) }),
+            },
+            scope,
+          ),
+        close: () => session.close(),
+      };
+    },
+  };
+}
