@@ -30,6 +30,7 @@ export function expectGatePassed(project: SpringProject, springBoot: string) {
     profiles: 'prod',
     entryPoint: 'com.example.shop.bootstrap.OutboxScheduler#poll',
     context: expect.stringMatching(/^kept/),
+    unexercised: expect.stringContaining('outbox.in-flight-timeout=5m'),
   });
   expect(Object.keys(testsIn(project.read('reports/outbox-conformance/junit.xml')))).toEqual(
     expect.arrayContaining([

@@ -69,7 +69,7 @@ export function planForApplication(directory: string, tool: BuildTool): SpringPl
         (missing.length > 0 ? ` It names types that were not found: ${missing.join(', ')}.` : ''),
       existing
         ? `Kept ${existing}. Add this to it:\n${config}`
-        : `In ${CONFIG}, list every package of your core under architecture.core.`,
+        : `In ${CONFIG}, list every package of your core under architecture.core, and only those that wire beans under compositionRoot.`,
       'Add .outbox/, node_modules/ and reports/ to .gitignore.',
     ],
   };

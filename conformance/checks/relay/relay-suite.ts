@@ -46,12 +46,25 @@ export const relaySuite: Suite<RelayAloneConfig> = {
   catalogue: RELAY_CHECKS,
   subjects(config, project) {
     const options = workerOptions(config, project, 'relay');
+    let unexercised: string | undefined;
     const relay: Subject<Scenario> = {
       kind: 'relay',
       name: 'relay',
       checks: RELAY_CHECKS,
-      open: (run) => RelaySession.open(options, config.concurrency ?? DEFAULT_CONCURRENCY, run),
-      conclude: () => ({ unsupportedClaims: UNSUPPORTED_CLAIMS, notes: {} }),
+      async open(run) {
+        const session = await RelaySession.open(options, config.concurrency ?? DEFAULT_CONCURRENCY, run);
+        unexercised = session.details.unexercised;
+        return session;
+      },
+      conclude: () => ({
+        unsupportedClaims: [
+          ...UNSUPPORTED_CLAIMS,
+          ...(unexercised
+            ? [{ id: 'unexercised', text: `The relay checks went around: ${unexercised}.` }]
+            : []),
+        ],
+        notes: {},
+      }),
     };
     return [relay];
   },

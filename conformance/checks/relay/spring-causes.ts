@@ -9,13 +9,17 @@ const ONE_TRANSACTION =
 const NO_REPORTER =
   'look for a no-op reporter under a @Profile or a condition, and for a profile that does not log JSON.';
 const OWN_TRANSACTION = 'REQUIRES_NEW on append commits the event whatever its caller does. Use MANDATORY.';
-const NO_SCHEDULER = '@Scheduled does nothing without @EnableScheduling, under the profiles that are active.';
+const WRAPPER =
+  'a wrapper or a @Primary stub in front of your broker must wait for each send, and pass its error on.';
+const NO_SCHEDULER =
+  '@Scheduled does nothing without @EnableScheduling, under the profiles that are active. These checks also run on your own Clock bean.';
 
 /** What most often lies behind a check's failure in a Spring application. */
 const CAUSES: Partial<Record<string, string>> = {
-  'relay/committed-event-is-sent': NO_TRANSACTION,
+  'relay/committed-event-is-sent': `${NO_TRANSACTION} And ${WRAPPER}`,
   'relay/returned-send-is-published': NO_TRANSACTION,
-  'relay/failed-send-is-failed': NO_TRANSACTION,
+  'relay/failed-send-is-failed': `${NO_TRANSACTION} And ${WRAPPER}`,
+  'relay/waits-for-send': WRAPPER,
   'relay/rolled-back-event-is-not-sent': OWN_TRANSACTION,
   'relay/late-commit': OWN_TRANSACTION,
   'relay/late-rollback': OWN_TRANSACTION,

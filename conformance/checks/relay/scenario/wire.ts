@@ -21,7 +21,7 @@ export const readHello = shape<DriverHello>('the result of hello', {
   },
 });
 
-const DETAILS = ['framework', 'profiles', 'entryPoint', 'context'] as const;
+const DETAILS = ['framework', 'profiles', 'entryPoint', 'context', 'unexercised'] as const;
 
 export type StartDetails = Partial<Record<(typeof DETAILS)[number], string>>;
 

@@ -3,15 +3,22 @@ package outbox.conformance.spring;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.context.TypeExcludeFilter;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.MutablePropertySources;
 import org.springframework.core.type.classreading.MetadataReader;
 import org.springframework.core.type.classreading.MetadataReaderFactory;
 import outbox.conformance.driver.Settings;
@@ -71,6 +78,27 @@ class Launcher extends SpringApplication {
     values.put("management.server.port", -1);
     driver.properties.forEach((name, value) -> values.put(name, value.apply(settings)));
     environment.getPropertySources().addFirst(new MapPropertySource(SOURCE, values));
+  }
+
+  /** Production's own numbers and times, which the checks override. Other values may be secrets. */
+  static List<String> hiddenValues(
+      SpringDriver driver, Settings settings, ConfigurableApplicationContext context) {
+    var sources = new MutablePropertySources(context.getEnvironment().getPropertySources());
+    sources.remove(SOURCE);
+    sources.remove("configurationProperties");
+    var production = new Binder(ConfigurationPropertySources.from(sources));
+    List<String> hidden = new ArrayList<>();
+    driver.properties.forEach(
+        (name, setting) -> {
+          Object given = setting.apply(settings);
+          if (!(given instanceof Number || given instanceof Duration)) return;
+          var key = ConfigurationPropertyName.adapt(name, '.');
+          String value = production.bind(key, Bindable.of(String.class)).orElse("");
+          boolean lacksUnit = given instanceof Duration && value.matches("\\d+");
+          if (value.isEmpty() || value.contains("${")) return;
+          hidden.add(name + "=" + value + (lacksUnit ? " (with no unit, Spring reads ms)" : ""));
+        });
+    return hidden;
   }
 
   /** Keeps the classes that were compiled beside the glue out of the component scan. */

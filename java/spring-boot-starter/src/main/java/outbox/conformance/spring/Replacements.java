@@ -4,6 +4,8 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
@@ -20,6 +22,7 @@ final class Replacements implements BeanPostProcessor {
 
   private final SpringDriver driver;
   private final Suite suite;
+  final List<String> replacedBrokers = new ArrayList<>();
   volatile Settings settings;
 
   Replacements(SpringDriver driver, Settings settings, Suite suite) {
@@ -40,8 +43,16 @@ final class Replacements implements BeanPostProcessor {
     beans.addBeanPostProcessor(this);
     context.addBeanFactoryPostProcessor(
         afterConfiguration -> {
+          var brokers = new Brokers(driver, beans);
           for (String name : beans.getBeanNamesForType(driver.broker.type(), true, false)) {
-            if (name.equals(BROKER)) continue;
+            if (!name.equals(BROKER) && (brokerId == null || !brokers.stays(name))) {
+              replacedBrokers.add(name);
+            }
+          }
+          for (String name : replacedBrokers) {
+            if (brokerId != null && beans.getBeanDefinition(name).isPrimary()) {
+              beans.getBeanDefinition(BROKER).setPrimary(true);
+            }
             beans.removeBeanDefinition(name);
             if (brokerId != null) beans.registerAlias(BROKER, name);
           }

@@ -1,10 +1,13 @@
 package outbox.conformance.spring;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.springframework.context.ApplicationContext;
 import outbox.conformance.driver.AdapterDriver;
@@ -38,8 +41,8 @@ public final class SpringDriver {
   Class<?> reporter;
   Call<ApplicationContext, Event> append;
   Publish<ApplicationContext> failOpen;
-  Class<?> entryType;
-  String entryMethod;
+  BiPredicate<Class<?>, Method> entry;
+  final List<BiPredicate<Class<?>, Method>> cleanUps = new ArrayList<>();
   Runnable flushLogs = () -> {};
   boolean realClock;
   boolean keepsContexts = true;
@@ -107,8 +110,13 @@ public final class SpringDriver {
 
   /** The method that runs a pass, unless it is the only {@code @Scheduled} one. */
   public SpringDriver entryPoint(Class<?> type, String method) {
-    entryType = type;
-    entryMethod = method;
+    entry = EntryPoint.named(type, method);
+    return this;
+  }
+
+  /** A job that deletes or moves the outbox's rows. It runs ahead of every pass. */
+  public SpringDriver cleanUp(Class<?> type, String method) {
+    cleanUps.add(EntryPoint.named(type, method));
     return this;
   }
 

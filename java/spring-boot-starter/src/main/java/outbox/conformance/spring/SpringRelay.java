@@ -1,6 +1,7 @@
 package outbox.conformance.spring;
 
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,8 @@ final class SpringRelay implements Relay {
   private final OwnBeans own;
   private final SpringBeans spring;
   private final List<EntryPoint> entryPoints;
+  private final List<EntryPoint> cleanUps = new ArrayList<>();
+  private final List<String> unexercised = new ArrayList<>();
   private final Optional<String> obstacle;
 
   SpringRelay(SpringDriver driver, Settings settings, Suite suite) throws Exception {
@@ -43,8 +46,11 @@ final class SpringRelay implements Relay {
     try {
       own = new OwnBeans((DefaultListableBeanFactory) context.getBeanFactory());
       spring = new SpringBeans(context, pools);
+      for (var job : driver.cleanUps) cleanUps.addAll(EntryPoint.find(context, own, job));
       entryPoints = EntryPoint.candidates(driver, context, own);
+      entryPoints.removeAll(cleanUps);
       checkFit(settings);
+      noteUnexercised();
       obstacle = findObstacle(settings);
     } catch (Exception failure) {
       close();
@@ -94,6 +100,7 @@ final class SpringRelay implements Relay {
 
   @Override
   public List<Outcome> runOnce() {
+    cleanUps.forEach(job -> job.run(context));
     entryPoints.forEach(entry -> entry.run(context));
     return null;
   }
@@ -120,7 +127,17 @@ final class SpringRelay implements Relay {
         obstacle
             .map(reason -> "booted for each start, because " + reason)
             .orElse("kept, with new application beans and pools for each start"));
+    if (!unexercised.isEmpty()) details.put("unexercised", String.join("; ", unexercised));
     return details;
+  }
+
+  private void noteUnexercised() {
+    replacements.replacedBrokers.forEach(name -> unexercised.add("the broker bean " + name));
+    for (EntryPoint job : EntryPoint.find(context, own, EntryPoint.SCHEDULED)) {
+      if (entryPoints.contains(job) || cleanUps.contains(job)) continue;
+      unexercised.add("the job " + job + " (name it with cleanUp if it touches the outbox)");
+    }
+    unexercised.addAll(Launcher.hiddenValues(driver, replacements.settings, context));
   }
 
   private void checkFit(Settings settings) {
@@ -131,6 +148,15 @@ final class SpringRelay implements Relay {
       throw new IllegalStateException(
           "One method must run a pass, and these were found: %s. Mark it @Scheduled, or name it with entryPoint(...)."
               .formatted(entryPoints));
+    }
+    if (cleanUps.size() < driver.cleanUps.size()) {
+      throw new IllegalStateException(
+          "cleanUp(...) must name a bean's method with no parameters. Found only: " + cleanUps);
+    }
+    if (entryPoints.get(0).isAsync(context)) {
+      throw new IllegalStateException(
+          "%s is @Async, so passes overlap and nobody can tell when one has ended. Remove @Async."
+              .formatted(entryPoints.get(0)));
     }
     if (!driver.realClock && context.getBeanNamesForType(InstantSource.class).length == 0) {
       throw new IllegalStateException(
