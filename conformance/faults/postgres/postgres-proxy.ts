@@ -40,7 +40,8 @@ export class PostgresProxy extends FaultProxy {
     super();
     const { host, port, ssl } = new Client({ connectionString: databaseUrl });
     this.target = { host, port };
-    const options = (ssl || undefined) && (Object(ssl) as ConnectionOptions);
+    const given: unknown = ssl;
+    const options = given ? (Object(given) as ConnectionOptions) : undefined;
     // pg hides a client's key from enumeration.
     if (options) this.tls = { ...options, key: options.key };
   }

@@ -110,7 +110,7 @@ export const repeatedFaults: BlackBoxCheck = {
     if (rig.parts.settings.destination.kind === 'http') {
       // One send that is never given up is enough to tell that there is no time-out to meet.
       let givesUp = true;
-      await failOften(rig, 'left unanswered', async (offer) => {
+      await failOften(rig, 'left unanswered', async (offer): Promise<Verdict> => {
         if (!(await rig.until(() => offer.abandoned === true || !givesUp, rig.recoveryMs / 2)))
           givesUp = false;
         return 'drop';
