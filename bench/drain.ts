@@ -7,7 +7,7 @@ import { appendEvents, createKafkaBroker, openOutbox } from '../reference-impl';
 import { createKafkaJsSender } from '../reference-impl/brokers/kafkajs-sender';
 import type { Benchmark, Measurement } from './benchmark';
 import type { Contender } from './relay/contender';
-import { onCourse, PARTITIONS, type Deliver, type Servers } from './relay/course';
+import { onCourse, PARTITIONS, TooSlow, type Deliver, type Servers } from './relay/course';
 import { debezium } from './relay/debezium-contender';
 import { median } from './relay/median';
 
@@ -16,6 +16,8 @@ const AGGREGATES = 1000;
 const ROUNDS = 3;
 /** Enough to warm a relay up, and to tell the peer's modes apart. */
 const TRIAL_EVENTS = 2000;
+/** The polling mode can trip over its own locks, and then takes minutes. Such a mode counts by how far it got. */
+const TRIAL_TIMEOUT_MS = 15_000;
 const HOT_EVENTS = 1000;
 const LONE_EVENTS = 15;
 /** The longest poll interval of any contender, across which the lone events are spread evenly. */
@@ -38,8 +40,8 @@ const reference: Contender = {
   },
 };
 
-const rate = async (deliver: Deliver, events: number, aggregates: number): Promise<number> =>
-  Math.round((1000 * events) / (await deliver(events, aggregates)));
+const rate = async (deliver: Deliver, ...work: Parameters<Deliver>): Promise<number> =>
+  Math.round((1000 * work[0]) / (await deliver(...work)));
 
 function measure(servers: Servers, contender: Contender): Promise<{ rate: number; text: string }> {
   return onCourse(servers, contender, async (deliver) => {
@@ -66,8 +68,11 @@ async function compare(servers: Servers): Promise<Measurement> {
   const trials = [];
   for (const mode of PEER_MODES) {
     const trial = await onCourse(servers, mode, async (deliver) => {
-      await deliver(TRIAL_EVENTS / 4, AGGREGATES);
-      return rate(deliver, TRIAL_EVENTS, AGGREGATES);
+      await deliver(TRIAL_EVENTS / 4, AGGREGATES, TRIAL_TIMEOUT_MS);
+      return rate(deliver, TRIAL_EVENTS, AGGREGATES, TRIAL_TIMEOUT_MS);
+    }).catch((error: unknown) => {
+      if (error instanceof TooSlow) return error.rate;
+      throw error;
     });
     trials.push({ mode, trial });
   }

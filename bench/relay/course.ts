@@ -3,7 +3,7 @@ import { Kafka, logLevel } from 'kafkajs';
 import type { Destination } from '../../conformance/brokers/broker';
 import { KafkaClient } from '../../conformance/brokers/kafka/kafka-client';
 import { CleanUps } from '../../conformance/support/clean-ups';
-import { waitUntil } from '../../conformance/support/waiting';
+import { TimedOut, waitUntil } from '../../conformance/support/waiting';
 import { createPool, type OutboxEvent } from '../../reference-impl';
 import type { Contender } from './contender';
 import { withDatabase } from './with-postgres';
@@ -18,7 +18,18 @@ export interface Servers {
 }
 
 /** Commits events in one transaction, and returns the milliseconds from then until the topic holds them all. */
-export type Deliver = (events: number, aggregates: number) => Promise<number>;
+export type Deliver = (events: number, aggregates: number, timeoutMs?: number) => Promise<number>;
+
+export class TooSlow extends Error {
+  /** `rate` is the events a second that it reached until then. */
+  constructor(
+    name: string,
+    timeoutMs: number,
+    readonly rate: number,
+  ) {
+    super(`${name} did not deliver within ${timeoutMs} ms, at ${rate} events/s`);
+  }
+}
 
 function eventOf(serial: number, aggregates: number): OutboxEvent {
   return {
@@ -76,9 +87,9 @@ export function onCourse<T>(
 
       let committed = 0;
       // Offsets, because reading the records would take CPU from the relay.
-      const arrived = async () =>
-        (await admin.fetchTopicOffsets(topic)).reduce((sum, { high }) => sum + Number(high), 0) >= committed;
-      const result = await use(async (events, aggregates) => {
+      const owed = async () =>
+        (await admin.fetchTopicOffsets(topic)).reduce((rest, { high }) => rest - Number(high), committed);
+      const result = await use(async (events, aggregates, timeoutMs = TIMEOUT_MS) => {
         const transaction = await pool.connect();
         let began;
         try {
@@ -92,10 +103,16 @@ export function onCourse<T>(
         } finally {
           transaction.release();
         }
-        await waitUntil(`${contender.name} to deliver`, arrived, {
-          timeoutMs: TIMEOUT_MS,
-          intervalMs: events > 1 ? 40 : 1,
-        });
+        try {
+          await waitUntil('the events', async () => (await owed()) <= 0, {
+            timeoutMs,
+            intervalMs: events > 1 ? 40 : 1,
+          });
+        } catch (error) {
+          if (!(error instanceof TimedOut)) throw error;
+          const rate = (1000 * (events - (await owed()))) / (performance.now() - began);
+          throw new TooSlow(contender.name, timeoutMs, Math.round(rate));
+        }
         return performance.now() - began;
       });
       await demandAllInOrder(contender.name, destination, committed);
