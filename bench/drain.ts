@@ -11,7 +11,8 @@ import { onCourse, PARTITIONS, TooSlow, type Deliver, type Servers } from './rel
 import { debezium } from './relay/debezium-contender';
 import { median } from './relay/median';
 
-const EVENTS = 10_000;
+/** The peer sorts all its open messages at each acknowledgement, so a larger backlog would flatter the reference. */
+const EVENTS = 5000;
 const AGGREGATES = 1000;
 const ROUNDS = 3;
 /** Enough to warm a relay up, and to tell the peer's modes apart. */
