@@ -1,13 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { demandNone, type Observation } from '../../harness/check';
 import type { NodeFaults } from '../../harness/node-faults';
 import { NOT_ENOUGH_REPLICAS } from '../../faults/kafka/refuse-produce';
-import { eventually } from '../../support/waiting';
 import { CLUSTER, onBroker } from './needs';
 import { testMessage } from './trial/messages';
 import { copiesOf, readBack } from './trial/read-back';
-import { demandUnresolved, warmUp, type AdapterCheck, type Warm } from './trial/steps';
+import type { AdapterSend } from './trial/sender';
+import { demandUnresolved, RETRY_PAUSE_MS, warmUp, type AdapterCheck, type Warm } from './trial/steps';
 import { SendStream } from './trial/stream';
 import type { Trial } from './trial/trial';
+
+const MOST_PROBES = 20;
 
 interface Scene extends Warm {
   readonly trial: Trial;
@@ -109,25 +112,29 @@ const belowMinimum = clusterCheck(
   },
   async ({ trial, nodes, stream, adapter, topic }) => {
     await nodes.dropBelowMinimum();
+    // The leader keeps the sends that were open waiting for replicas, and reads nothing behind them on their connection.
+    trial.wire.cutIfConnected();
     const earlier = new Set(stream.sends);
+    const probes: AdapterSend[] = [];
+    const resolved = (): AdapterSend[] =>
+      [...probes, ...stream.sends].filter((send) => !earlier.has(send) && send.outcome === 'resolved');
     const refusals = (): number =>
       trial.wire.produceErrors.filter((code) => code === NOT_ENOUGH_REPLICAS).length;
-    const before = refusals();
-    // Every key of the stream may be waiting for an earlier send.
-    const probe = adapter.begin(
-      testMessage('the send below the minimum', topic, { key: Buffer.from('probe') }),
-    );
-    const resolved = () =>
-      [probe, ...stream.sends].filter((send) => !earlier.has(send) && send.outcome === 'resolved');
     const refusal = trial.scope.faults.arm('fail-send', "the leader's refusal for too few replicas", {
-      evidence: () => refusals() - before,
       hint: 'No send reached the leader.',
     });
-    await eventually(() => refusal.struck || resolved().length > 0, adapter.limitMs);
-    await trial.scope.watch('a send to resolve', 5 * trial.stage.timeoutMs, probe.ended);
+    // The stream may be waiting on every key. The first sends may still fail for the cut.
+    while (probes.length < MOST_PROBES && refusal.strikes < 2 && resolved().length === 0) {
+      const before = refusals();
+      const probe = adapter.begin(testMessage(`send ${probes.length + 1} below the minimum`, topic));
+      probes.push(probe);
+      await trial.scope.watch('a send to resolve', 5 * trial.stage.timeoutMs, probe.ended);
+      if (refusals() > before) refusal.strike();
+      await sleep(RETRY_PAUSE_MS);
+    }
     demandUnresolved(resolved().slice(0, 1), 'while only one replica was in sync');
     await nodes.heal();
-    await adapter.settled(probe);
+    for (const probe of probes) await adapter.settled(probe);
   },
 );
 

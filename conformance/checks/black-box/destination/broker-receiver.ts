@@ -6,6 +6,7 @@ import { borrowCluster } from '../../../brokers/kafka/cluster/cluster-service';
 import type { Values } from '../../../driver/placeholders';
 import { FaultProxy, type Address } from '../../../faults/fault-proxy';
 import { KafkaProxy } from '../../../faults/kafka/kafka-proxy';
+import { NOT_ENOUGH_REPLICAS } from '../../../faults/kafka/refuse-produce';
 import { LeftOut, NotRun } from '../../../harness/check';
 import { follow, freshDestination } from '../../../harness/destinations';
 import { NodeFaults } from '../../../harness/node-faults';
@@ -79,11 +80,15 @@ export async function openBrokerReceiver(
   const nodes = cluster && new NodeFaults(cluster, scope, topic, (news) => recorder.fault('cluster', news));
   if (cluster) defer(() => cluster.heal());
 
+  const clusterProxies: KafkaProxy[] = [];
+  let wasRefused = false;
   let diversion: Diversion | undefined;
   return {
     topic,
     brokerUrl: service.url,
     nodes,
+    metTooFewReplicas: () =>
+      wasRefused || clusterProxies.some(({ produceAcks }) => produceAcks.some((acks) => acks >= 0)),
     async entrance(from): Promise<Entrance> {
       const address = addressOf(service.url, broker.defaultPort);
       const proxy = await (broker.startProxy?.(address) ?? FaultProxy.start(address));
@@ -94,8 +99,13 @@ export async function openBrokerReceiver(
           : new ByMention(intake, () => diversion);
         return gateway(tap, link, finder, (events) => gate.decide({ events, from }));
       };
-      if (cluster && proxy instanceof KafkaProxy)
-        proxy.onFailedProduce = () => recorder.fault('cluster', 'fails a send');
+      if (cluster && proxy instanceof KafkaProxy) {
+        clusterProxies.push(proxy);
+        proxy.onFailedProduce = (code) => {
+          wasRefused ||= code === NOT_ENOUGH_REPLICAS;
+          recorder.fault('cluster', 'fails a send');
+        };
+      }
       return { proxy, values: valuesOf(broker, service.url, proxy) };
     },
     // Either way it is the broker itself that refuses. Poison is padded where a size limit is to do it.

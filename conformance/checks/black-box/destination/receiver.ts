@@ -9,6 +9,8 @@ export interface Receiver {
   readonly brokerUrl?: string;
   /** On three Kafka nodes. */
   readonly nodes?: NodeFaults;
+  /** Whether a send has been refused for too few replicas, or has asked for none. */
+  metTooFewReplicas?(): boolean;
   /** True where only a padded event can be refused. */
   readonly refusesBySize?: boolean;
   /** Each relay instance and each writer has a way in of its own, so that its sends can be told apart. */

@@ -133,9 +133,15 @@ const belowMinimum = clusterCheck(
   (rig, nodes, stream) =>
     outage(rig, stream, async () => {
       await nodes.dropBelowMinimum();
-      const sends = rig.parts.gate.watch(() => true);
-      const fault = rig.parts.scope.faults.arm('fail-send', 'a send to a topic with too few replicas', {
-        evidence: () => sends.length,
+      const { receiver, recorder, scope } = rig.parts;
+      // The leader keeps the sends that were open waiting for replicas, and reads nothing behind them on their connection.
+      recorder.fault('destination', 'closes every connection');
+      for (const { proxies } of rig.instances) {
+        proxies.destination.cut();
+        proxies.destination.restore();
+      }
+      const fault = scope.faults.arm('fail-send', 'a send to a topic with too few replicas', {
+        evidence: () => receiver.metTooFewReplicas?.() ?? false,
       });
       await rig.until(() => fault.struck);
       await rig.watchFor('the outage to use up attempts');
