@@ -25,6 +25,12 @@ export function testCaught(name, { check, words, subject }, define = test) {
   });
 }
 
+/** Their broken subjects take long, or need a machine that other tests do not starve, and so run with the long tests. */
+export const isSlowCheck = (id: string) =>
+  /\/(sweep|writer-sends|failing-marks|.*-backlog|long-outage|read-only-sessions|database-.*|transaction-pooler|finished-work|repeated-faults)$/.test(
+    id,
+  );
+
 /** The names of the checks that did not apply, but for those that a config must ask for. */
 export function leftOut({ unsupportedClaims }) {
   const claims = unsupportedClaims.filter(

@@ -1,9 +1,20 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { waitUntil } from '../conformance/support/waiting';
 
 const made: string[] = [];
-afterAll(() => made.forEach((directory) => rmSync(directory, { recursive: true, force: true })));
+// A build tool's daemon may write for a moment after it was told to stop.
+afterAll(async () => {
+  const remove = (directory: string) =>
+    rm(directory, { recursive: true, force: true }).then(
+      () => true,
+      () => false,
+    );
+  for (const directory of made)
+    await waitUntil(`${directory} to go`, () => remove(directory), { timeoutMs: 30_000 });
+});
 
 /** A folder with a space in its name that holds `files`, and goes after the test file. Objects become JSON. */
 export function scratchProject(files: Record<string, unknown> = {}): string {

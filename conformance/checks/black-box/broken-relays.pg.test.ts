@@ -3,21 +3,13 @@ import { BROKEN_ON_CLUSTER } from '../../../fixtures/free-running/broken-on-brok
 import { plainRelay } from '../../../fixtures/free-running/plain/config';
 import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
-import { runBlackBox } from '../../../test-support/run-black-box';
+import { isSlowCheck, runBlackBox, testCaught } from '../../../test-support/run-black-box';
 import { SCENARIOS } from './scenarios';
 
 testEveryCheckHasABrokenSubject(SCENARIOS, BROKEN_FREE_RUNNING, BROKEN_ON_CLUSTER);
 
-test.concurrent.each(Object.entries(BROKEN_FREE_RUNNING))(
-  'caught: %s',
-  async (_, { check, words, subject }) => {
-    const { checks, problems } = await runBlackBox(subject, [check.replace('black-box/', '')]);
-    expect(problems).toEqual([]);
-    const { findings, reason, summary } = checks[0];
-    expect(reason ?? (findings.map(({ observed }) => observed).join('\n') || summary)).toMatch(words);
-    expect(checks[0].status).toBe('failed');
-  },
-);
+for (const [name, broken] of Object.entries(BROKEN_FREE_RUNNING))
+  if (!isSlowCheck(broken.check)) testCaught(name, broken, test.concurrent);
 
 test.concurrent.each(Object.entries(SEEDED_FLAWS))(
   'found: %s',

@@ -1,3 +1,4 @@
-import { SLOW_RELAY_CHECKS, testCorrectRelays } from '../../../test-support/correct-relays';
+import { testCorrectRelays } from '../../../test-support/correct-relays';
+import { RELAY_CHECKS } from './catalogue';
 
-testCorrectRelays(SLOW_RELAY_CHECKS);
+testCorrectRelays(RELAY_CHECKS.filter(({ level }) => level === 'hardening').map(({ id }) => id));

@@ -1,9 +1,9 @@
-import { SLOW_RELAY_CHECKS, testCorrectRelays } from '../../../test-support/correct-relays';
+import { testCorrectRelays } from '../../../test-support/correct-relays';
 import { runRelay, variantDriver } from '../../../test-support/relay-fixtures';
 import { packageFile } from '../../support/package-file';
 import { RELAY_CHECKS } from './catalogue';
 
-testCorrectRelays(RELAY_CHECKS.map(({ id }) => id).filter((id) => !SLOW_RELAY_CHECKS.includes(id)));
+testCorrectRelays(RELAY_CHECKS.filter(({ level }) => level !== 'hardening').map(({ id }) => id));
 
 const IMPATIENT = `require(${JSON.stringify(packageFile('dist/fixtures/relays/plain/impatient.js'))}).impatient`;
 const SCRUBS_ITS_LOG = `{
