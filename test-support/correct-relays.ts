@@ -3,15 +3,6 @@ import { findingsOf, fixtureDriver, notPassed, runRelay } from './relay-fixtures
 
 const SUITE_TIMEOUT_MS = 600_000;
 
-/** These start servers, wait out a time limit, or fill a table. */
-export const SLOW_RELAY_CHECKS = [
-  'silent-link',
-  'database-crash',
-  'database-restore',
-  'large-backlog',
-  'sweep',
-].map((name) => `relay/${name}`);
-
 /** Each correct relay passes these checks, apart from what its entry expects. */
 export function testCorrectRelays(only: string[]) {
   test.concurrent.each(Object.entries(CORRECT_RELAYS))(
