@@ -11,17 +11,17 @@ import org.springframework.data.jpa.repository.NativeQuery;
 import org.springframework.data.repository.Repository;
 
 interface OutboxRows extends Repository<OutboxRow, UUID> {
+  // Under stale statistics, NOT EXISTS would compare every unsent row with every other.
   @NativeQuery(
       """
       SELECT * FROM outbox_event e
       WHERE (status = 'PENDING'
           OR status = 'FAILED' AND next_attempt_at <= :now
           OR status = 'IN_FLIGHT' AND claimed_at < :claimedBefore)
-        AND NOT EXISTS (
-          SELECT 1 FROM outbox_event earlier
-          WHERE earlier.aggregate_type = e.aggregate_type AND earlier.aggregate_id = e.aggregate_id
-            AND earlier.occurred_at < e.occurred_at
-            AND earlier.status IN ('PENDING', 'IN_FLIGHT', 'FAILED'))
+        AND occurred_at <= (
+          SELECT min(unsent.occurred_at) FROM outbox_event unsent
+          WHERE unsent.aggregate_type = e.aggregate_type AND unsent.aggregate_id = e.aggregate_id
+            AND unsent.status IN ('PENDING', 'IN_FLIGHT', 'FAILED'))
       ORDER BY coalesce(next_attempt_at, occurred_at) LIMIT :limit
       FOR UPDATE SKIP LOCKED
       """)
