@@ -8,9 +8,9 @@ export function fixtureDriver(kind, env = {}) {
 }
 
 /** The reference with these decorators, given as JavaScript source. */
-export function variantDriver(decorators) {
+export function variantDriver(decorators, settings) {
   const factory = JSON.stringify(packageFile('dist', 'fixtures', 'relays', 'reference', 'create-driver.js'));
-  const source = `module.exports = require(${factory}).createReferenceDriver(${decorators});`;
+  const source = `module.exports = require(${factory}).createReferenceDriver(${decorators}, ${JSON.stringify(settings)});`;
   return { module: `${scratchProject({ 'driver.js': source })}/driver.js` };
 }
 

@@ -51,10 +51,15 @@ export const nothingLost =
   };
 
 /** Whether a fault may have kept the first delivery from being marked before the second began. */
-function accountedFor({ passes }: Transcript, first: EventSend, second: EventSend): boolean {
-  const [ofFirst, ofSecond] = [first, second].map((send) => passes.find(({ sends }) => sends.includes(send)));
-  const outlastedLease = [ofFirst, ofSecond].some(
-    (pass) => pass && pass.endedAt - pass.startedAt >= pass.settings.inFlightTimeoutMs * LEASE_SHARE,
+function accountedFor({ passes, unfinished }: Transcript, first: EventSend, second: EventSend): boolean {
+  const ofFirst = passes.find(({ sends }) => sends.includes(first));
+  const outlastedLease = [
+    ...passes,
+    ...[...unfinished].map((pass) => ({ ...pass, endedAt: second.at })),
+  ].some(
+    ({ sends, startedAt, endedAt, settings }) =>
+      (sends.includes(first) || sends.includes(second)) &&
+      endedAt - startedAt >= settings.inFlightTimeoutMs * LEASE_SHARE,
   );
   // A connection that was cut earlier may fail only at the mark.
   const cutShort = (ofFirst?.after.isOpen(first.event) ?? true) && second.disruptions > 0;

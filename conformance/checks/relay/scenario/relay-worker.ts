@@ -160,7 +160,8 @@ export class RelayWorker {
     const before = await this.transcriber.rows();
     const sends: Send[] = (this.passSends = []);
     const now = clock.tick();
-    const startedAt = clock.now();
+    const begun = { settings: this.settings, startedAt: clock.now(), sends };
+    transcript.unfinished.add(begun);
     this.note('pass');
     const result = await this.driver.request('runOnce', { now: new Date(now).toISOString() }).then(
       (reply) => {
@@ -179,13 +180,12 @@ export class RelayWorker {
       faulted:
         this.transcriber.connectionFaults > 0 ||
         (result.error !== undefined && (await this.transcriber.refusedAWrite())),
-      settings: this.settings,
-      startedAt,
+      ...begun,
       endedAt,
       before,
-      sends,
       after: await this.transcriber.rows(),
     };
+    transcript.unfinished.delete(begun);
     transcript.passes.push(pass);
     return pass;
   }

@@ -46,6 +46,7 @@ export class Transcriber {
       sends: [],
       reports: [],
       passes: [],
+      unfinished: new Set(),
       toleranceMs: clock.toleranceMs,
     };
     this.broker = new ScriptedBroker(scope);

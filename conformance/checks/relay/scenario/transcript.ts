@@ -63,6 +63,8 @@ export interface Transcript {
   readonly reports: Report[];
   /** In the order in which they ended. */
   readonly passes: Pass[];
+  /** Those still under way, or cut short by a kill. */
+  readonly unfinished: Set<Pick<Pass, 'settings' | 'startedAt' | 'sends'>>;
   readonly toleranceMs: number;
 }
 
