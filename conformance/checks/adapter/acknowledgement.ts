@@ -41,6 +41,7 @@ export const waitsForAck: AdapterCheck = {
 export const givingUpRejects: AdapterCheck = {
   id: 'adapter/giving-up-rejects',
   level: 'required',
+  seconds: 3,
   rule: 'A send whose acknowledgement is held past timeoutMs rejects, within ten times timeoutMs.',
   remedy: 'Bound the whole send, retries included, and reject when the time is up.',
   async run(trial) {
@@ -59,6 +60,7 @@ export const givingUpRejects: AdapterCheck = {
 export const blackHoleRejects: AdapterCheck = {
   id: 'adapter/black-hole-rejects',
   level: 'required',
+  seconds: 3,
   rule: 'A send into a connection that stays open and carries nothing rejects, within ten times timeoutMs.',
   remedy: 'A write to a socket is not delivery. Wait for the acknowledgement, with a time-out.',
   async run(trial) {
@@ -71,6 +73,7 @@ export const blackHoleRejects: AdapterCheck = {
 export const crowdedSends: AdapterCheck = {
   id: 'adapter/crowded-sends',
   level: 'required',
+  seconds: 2.5,
   rule: 'Of 300 sends of all kinds that time out together, none resolves.',
   remedy: 'When a queue is full, wait or reject. When a batch fails, reject every send in it.',
   async run(trial) {

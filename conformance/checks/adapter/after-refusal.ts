@@ -87,6 +87,7 @@ async function cutAt(trial: Trial, warm: Warm, request: number, message: TestMes
 export const cutDuringRefusal: AdapterCheck = {
   id: 'adapter/cut-during-refusal',
   level: 'hardening',
+  seconds: 2.5,
   excusable: true,
   rule: 'After a cut at any request of a send that the broker would refuse, sends to a good destination work again.',
   remedy:

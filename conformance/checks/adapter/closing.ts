@@ -41,6 +41,7 @@ export const sendAfterClose: AdapterCheck = {
 export const closeMidSend: AdapterCheck = {
   id: 'adapter/close-mid-send',
   level: 'required',
+  seconds: 2.5,
   rule: 'Closing the adapter does not make an unacknowledged send resolve.',
   remedy: 'On close, wait for open sends or reject them, and reject new ones.',
   async run(trial) {

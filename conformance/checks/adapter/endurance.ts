@@ -22,6 +22,7 @@ const MANY_WITHIN_TIMEOUTS = 120;
 export const longOutage: AdapterCheck = {
   id: 'adapter/long-outage',
   level: 'hardening',
+  seconds: 10,
   excusable: true,
   rule: 'Through an outage of ten seconds no send resolves, and after it the adapter works again with no restart.',
   remedy: 'Put no limit on the attempts to reconnect, or open a new client when the old one has given up.',
@@ -48,6 +49,7 @@ export const longOutage: AdapterCheck = {
 export const silentLink: AdapterCheck = {
   id: 'adapter/silent-link',
   level: 'hardening',
+  seconds: 3,
   excusable: true,
   rule: 'When its connection goes silent and never closes, the adapter opens another and works again.',
   remedy:

@@ -5,6 +5,7 @@ import { demandUnresolved, sendAgain, untilCaught, warmUp, type AdapterCheck } f
 export const sendAfterLostAck: AdapterCheck = {
   id: 'adapter/send-after-lost-ack',
   level: 'required',
+  seconds: 2.5,
   rule: 'After a send that reached the broker has rejected, a later send that resolves is stored.',
   remedy:
     "Never give a failed send's sequence number to another record. Replace the producer after any failure, or turn idempotence off in a client that reuses them, as kafkajs does.",
@@ -47,6 +48,7 @@ export const lostAck: AdapterCheck = {
 export const lateAck: AdapterCheck = {
   id: 'adapter/late-ack',
   level: 'required',
+  seconds: 3,
   rule: 'An acknowledgement that comes after its send has given up does not resolve another send.',
   remedy: 'Match each acknowledgement to its own message, or drop the connection on which a send timed out.',
   async run(trial) {

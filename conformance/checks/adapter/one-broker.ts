@@ -23,6 +23,7 @@ const PARTITIONS = 7;
 
 export const acksAll: AdapterCheck = {
   id: 'adapter/acks-all',
+  seconds: 3,
   needs: [onBroker('kafka')],
   level: 'required',
   rule: 'On Kafka, every Produce request asks for `acks=all`, retries too.',

@@ -64,6 +64,7 @@ function leaks(secret: string, name: string, { errors, log }: Output, quote: boo
 export const noPayloadInOutput: AdapterCheck = {
   id: 'adapter/no-payload-in-output',
   level: 'required',
+  seconds: 3,
   rule: 'No payload is in an error, its properties and causes, or a log, plain or encoded.',
   remedy: "Log the topic and the size. Drop a client's error that carries the request, and keep its message.",
   async run(trial) {
@@ -77,6 +78,7 @@ export const noPayloadInOutput: AdapterCheck = {
 
 export const noCredentialInOutput: AdapterCheck = {
   id: 'adapter/no-credential-in-output',
+  seconds: 4,
   needs: [CREDENTIALS],
   level: 'required',
   rule: 'No password is in an error, its properties and causes, or a log, plain or encoded.',

@@ -14,6 +14,9 @@ import type { Stage } from './trial/stage';
 import type { AdapterCheck } from './trial/steps';
 import { Trial } from './trial/trial';
 
+/** Checks mostly wait on a fault, so more run at once than there may be cores: the more, the less a start costs. */
+const affordable = (startMs: number): number => (startMs < 400 ? 8 : 4);
+
 export function loginFor(broker: Broker, url: string): Credentials {
   const given = credentialsOf(url);
   return {
@@ -81,11 +84,12 @@ export async function openSession(
   setting: Setting,
   service: Service,
   services: Services,
-  concurrency: number,
+  concurrency?: number,
 ): Promise<Session<Trial>> {
   const cleanUps = new CleanUps();
   try {
     const stage = await stageOn(setting, service, cleanUps.defer);
+    const begunAt = performance.now();
     const brokerId = await brokerIdOf(stage);
     const carries = scopeOf(stage.carries);
     return {
@@ -95,7 +99,7 @@ export async function openSession(
         timeoutMs: String(stage.timeoutMs),
         ...(carries && { carries }),
       },
-      concurrency,
+      concurrency: concurrency ?? affordable(performance.now() - begunAt),
       // On a busy machine an adapter can give up before its publish is on the wire.
       repeatsMisses: true,
       run: async (check: AdapterCheck, scope) =>

@@ -33,8 +33,6 @@ export interface AdapterConfig extends DriverConfig {
 }
 
 const DEFAULT_TIMEOUT_MS = 1_000;
-/** Checks spend most of their time waiting on a fault, so more run at once than there may be cores. */
-const DEFAULT_CONCURRENCY = 4;
 
 /** What a certificate is made of, beside the results. */
 interface Notes {
@@ -48,7 +46,7 @@ interface Notes {
 const reportedId = (adapter: string, id: string): string => `adapter/${adapter}${id.slice('adapter'.length)}`;
 
 function adapterSubject(config: AdapterConfig, project: Project, key: string): Subject<Trial> {
-  const { credentials = false, timeoutMs = DEFAULT_TIMEOUT_MS, concurrency = DEFAULT_CONCURRENCY } = config;
+  const { credentials = false, timeoutMs = DEFAULT_TIMEOUT_MS, concurrency } = config;
   const brokerLocation = locateBroker(config.broker, project, `${key}.broker`);
   const { cluster = false } = config;
   if (cluster && brokerLocation !== 'kafka')
