@@ -23,6 +23,13 @@ test.each([
   expect(report.checks.at(-1).sweep.points.at(-1).cells).toEqual(Array(5).fill('passed'));
 });
 
+test('a consumer may set aside the event whose data the database refuses', async () => {
+  const { checks } = await runConsumer(consumerOf('sets-bad-data-aside'), {
+    only: ['consumer/kinds-of-error'],
+  });
+  expect(checks).toMatchObject([{ status: 'passed', summary: expect.stringContaining('1 may have none') }]);
+});
+
 describe('broken', () => {
   testCaught(OTHER_CONSUMERS);
   testCaught(
@@ -65,7 +72,15 @@ describe('with a fault disarmed', () => {
       PostgresProxy.prototype,
       'intercept',
       () => () => undefined,
-      ['offset-after-effect', 'stop-in-flight', 'failed-writes', 'two-instances-at-once', 'sweep'],
+      [
+        'offset-after-effect',
+        'stop-in-flight',
+        'failed-writes',
+        'kill-while-failing',
+        'kinds-of-error',
+        'two-instances-at-once',
+        'sweep',
+      ],
     ],
     [GroupClient.prototype, 'evict', () => Promise.resolve(), ['two-instances-at-once']],
   ])('no check passes without it (%#)', async (owner, method, standIn, names) => {

@@ -4,7 +4,6 @@ import type { ProxyLink, Tap } from '../proxy-link';
 import { messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding } from './messages';
 import type { Interceptor, RoundTrip, Transaction } from './round-trip';
 
-const RAISE = `DO $$ BEGIN RAISE query_canceled USING MESSAGE = 'canceling statement due to a test fault'; END $$`;
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
 const BEGINS_TRANSACTION = /^\s*(begin|start\s+transaction)\b/i;
 /** Parse, Bind, Describe, Execute and Close, to which the server need not answer before a Sync or a Flush. */
@@ -115,20 +114,22 @@ export class PostgresSession implements Tap {
         this.pending.pop();
         this.link.destroy();
       }
-      if (action !== 'error') continue;
+      if (!action || action === 'cut') continue;
       pending.shows = 'EZ';
-      return [...ahead, serialize.query(this.failureOf(pending))];
+      const condition = action === 'error' ? 'query_canceled' : action.raise;
+      return [...ahead, serialize.query(this.failureOf(pending, condition))];
     }
     return [...ahead, bytes];
   }
 
   /** What is run in place of a request that is to fail. */
-  private failureOf(pending: Pending): string {
+  private failureOf(pending: Pending, condition: string): string {
     const { sql } = pending.trip;
+    const raise = `DO $$ BEGIN RAISE ${condition} USING MESSAGE = 'canceling statement due to a test fault'; END $$`;
     // A COMMIT that fails still ends its transaction.
-    if (ENDS_TRANSACTION.test(sql)) return `ROLLBACK; ${RAISE}`;
+    if (ENDS_TRANSACTION.test(sql)) return `ROLLBACK; ${raise}`;
     // JDBC sends a statement behind its BEGIN without waiting. That must fail too, and not commit by itself.
-    return BEGINS_TRANSACTION.test(sql) && this.pending.at(-1) !== pending ? `BEGIN; ${RAISE}` : RAISE;
+    return BEGINS_TRANSACTION.test(sql) && this.pending.at(-1) !== pending ? `BEGIN; ${raise}` : raise;
   }
 
   private async answer({ trip, messages, shows }: Pending, inTransaction: boolean): Promise<Buffer[]> {

@@ -31,8 +31,11 @@ type Awaitable<T> = T | Promise<T>;
 
 /** Either method may take its time, and the round trip waits. */
 export interface Interceptor {
-  /** `error` has the server raise a real error in place of the request. `cut` closes the connection before it. */
-  before?(trip: RoundTrip): Awaitable<'error' | 'cut' | undefined>;
+  /**
+   * `error` has the server raise a real error in place of the request, and `raise` names its condition.
+   * `cut` closes the connection before it.
+   */
+  before?(trip: RoundTrip): Awaitable<'error' | { raise: string } | 'cut' | undefined>;
   /** The server has done the work. `cut` closes the connection in place of the reply. */
   after?(trip: RoundTrip, reply: Reply): Awaitable<'cut' | undefined>;
 }

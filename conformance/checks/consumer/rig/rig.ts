@@ -245,7 +245,9 @@ export class Rig {
     );
     const crashes = this.members.flatMap((member) => member.crashes).length;
     const restarts = crashes > 0 ? `; restarted after ${crashes} exits of its own` : '';
-    return `${this.copies} messages of ${this.published.size} events had ${list.length} effects${restarts}`;
+    const spared = this.published.size - list.length;
+    const allowed = spared > 0 ? `, where ${spared} may have none` : '';
+    return `${this.copies} messages of ${this.published.size} events had ${list.length} effects${allowed}${restarts}`;
   }
 
   /** A commit of the last offset is the consumer's own word that it is done. One that keeps offsets elsewhere gives none. */

@@ -1,7 +1,21 @@
 import { randomBytes } from 'node:crypto';
+import type { Observation } from '../../../harness/check';
 import { times } from '../../../support/times';
 import { PARTITIONS } from '../rig/events';
+import type { Rig } from '../rig/rig';
 import { INBOX_REMEDY, restFlows, type ConsumerCheck } from './check';
+
+async function overtake(rig: Rig, { tied }: { tied: boolean }): Promise<Observation> {
+  const { events, scope } = rig.parts;
+  await rig.start();
+  const first = events.create('first');
+  const second = events.create('second', { after: first, tied });
+  await rig.publish([second]);
+  // It is then in a batch of its own, which no sorting of a batch puts right.
+  await scope.watch('the effect of the overtaking event', 1_000, async () => (await rig.backlog()) === 0);
+  await rig.publish([first, events.create('third', { after: second })]);
+  return rig.conclude();
+}
 
 /** What a relay puts on the topic, with no fault in the consumer's way. */
 export const messageChecks: ConsumerCheck[] = [
@@ -58,17 +72,15 @@ export const messageChecks: ConsumerCheck[] = [
     rule: 'An event that a later one of the same time has overtaken still has its effect, in the promised order.',
     remedy:
       'Do not drop an event for being no newer than the last. To promise "sequence", keep an early event until its turn.',
-    async run(rig) {
-      const { events, scope } = rig.parts;
-      await rig.start();
-      const first = events.create('first');
-      const second = events.create('second', { after: first, tied: true });
-      await rig.publish([second]);
-      // It is then in a batch of its own, which no sorting of a batch puts right.
-      await scope.watch('the effect of the overtaking event', 1_000, async () => (await rig.backlog()) === 0);
-      await rig.publish([first, events.create('third', { after: second })]);
-      return rig.conclude();
-    },
+    run: (rig) => overtake(rig, { tied: true }),
+  },
+  {
+    id: 'consumer/late-commit',
+    level: 'required',
+    rule: 'An event that comes after a newer one, since its transaction committed late, still has its effect.',
+    remedy:
+      'Do not drop an event for being older than the last. Its time says when it was made, not committed.',
+    run: (rig) => overtake(rig, { tied: false }),
   },
   {
     id: 'consumer/unreadable-message',
