@@ -17,6 +17,7 @@ test.each([
   [{ selectedBroker: 'kafka', broker: { brokerId: 'Kafka', send() {} } }, /"kafka".*brokerId is "Kafka"/],
   [{ selectedBroker: 'nats', broker: { brokerId: 'nats' } }, /"nats".*sender is missing/],
   [{ topicFor: 'orders' }, /topicFor must be a function/],
+  [{ clock: () => new Date() }, /clock must have a method now/],
   [{ settings: { batchSize: 0 } }, /batchSize must be a whole number from 1/],
   [{ settings: { maxAttempts: '3' } }, /maxAttempts must be a whole number/],
   [{ settings: { inFlightTimeoutMs: NaN } }, /inFlightTimeoutMs must be a whole number/],
@@ -29,6 +30,13 @@ test.each([
   [{ settings: { batchsize: 5 } }, /no setting "batchsize".*batchSize/],
 ])('start-up refuses %j', (options, cause) => {
   expect(() => wired(options)).toThrow(cause);
+});
+
+test('a setting that is given beside "settings" is warned of', () => {
+  const { logger } = wired({ ordering: 'strict', batchSize: 5, settings: { batchSize: 5 } });
+  expect(logger.warn.mock.calls).toEqual([
+    [{ misplaced: ['ordering'] }, expect.stringContaining('no effect')],
+  ]);
 });
 
 test('the Kafka broker refuses a missing sender', () => {

@@ -48,6 +48,13 @@ export function wire(pool: Pool, options: WiringOptions): Wiring {
   // Found only at the first send, this would cost every event its attempts.
   if (typeof topicFor !== 'function')
     throw new TypeError('topicFor must be a function from an event to a topic.');
+  const clock = options.clock ?? { now: () => new Date() };
+  if (typeof clock.now !== 'function')
+    throw new TypeError('clock must have a method now() that gives a Date.');
+  const misplaced = Object.keys(settings).filter(
+    (name) => name in options && !(name in (options.settings ?? {})),
+  );
+  if (misplaced.length > 0) logger.warn({ misplaced }, 'These options have no effect outside "settings"');
   return {
     messagingEnabled: broker !== null,
     settings,
@@ -62,7 +69,7 @@ export function wire(pool: Pool, options: WiringOptions): Wiring {
       ),
       publisher: broker ? createOutboxPublisher(broker, topicFor) : disabledOutboxPublisher,
       reporter: createFailureLog(logger, broker?.brokerId ?? DISABLED),
-      clock: options.clock ?? { now: () => new Date() },
+      clock,
       backoff: exponentialBackoff({ ...settings, jitter }),
       maxAttempts: settings.maxAttempts,
       batchSize: settings.batchSize,

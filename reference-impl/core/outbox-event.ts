@@ -35,8 +35,13 @@ export function validateEvent(event: OutboxEvent): void {
     throw new TypeError(`eventId must be at most ${MAX_EVENT_ID_LENGTH} characters long.`);
   }
   if (!isTimestamp(event.occurredAt)) {
-    throw new TypeError('occurredAt must be RFC 3339 text with an offset and at most six decimals.');
+    throw new TypeError(
+      'occurredAt must be RFC 3339 text with an offset under 16 hours, at most six decimals and no leap second.',
+    );
   }
+  // It is sent in UTC, with four digits for the year.
+  const year = new Date(event.occurredAt).getUTCFullYear();
+  if (year < 1 || year > 9999) throw new TypeError('occurredAt must be in the years 1 to 9999 in UTC.');
   if (!isJsonText(event.payload)) throw new TypeError('payload must be JSON text with no lone surrogate.');
 }
 
