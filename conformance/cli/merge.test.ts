@@ -155,7 +155,7 @@ test('the histories of the parts are copied, and no other file', async () => {
 });
 
 function repository(message) {
-  const directory = scratchProject();
+  const directory = scratchProject({ 'relay.js': '' });
   const identity = [
     '-c',
     'user.name=test',
@@ -165,9 +165,26 @@ function repository(message) {
     'commit.gpgsign=false',
   ];
   execFileSync('git', ['init', '-q'], { cwd: directory });
-  execFileSync('git', [...identity, 'commit', '-q', '--allow-empty', '-m', message], { cwd: directory });
+  execFileSync('git', ['add', '.'], { cwd: directory });
+  execFileSync('git', [...identity, 'commit', '-q', '-m', message], { cwd: directory });
   return directory;
 }
+
+test('parts count only for the commit that is checked out, and with the same uncommitted changes', async () => {
+  const directory = repository('one');
+  const partWith = (index, source) => {
+    writeFileSync(path.join(directory, 'relay.js'), source);
+    return part(passing, index, 2, { directory });
+  };
+  const [first, second, other] = [await partWith(1, 'a'), await partWith(2, 'a'), await partWith(2, 'b')];
+  const mergeIn = (cwd, ...folders) => command(cwd, 'merge', ...folders, '--out', scratchProject());
+  const refusal = (words) => ({ status: 2, stderr: expect.stringMatching(words) });
+  expect([mergeIn(directory, first, second).status, mergeIn(scratchProject(), first, second).status]).toEqual(
+    [0, 0],
+  );
+  expect(mergeIn(directory, first, other)).toMatchObject(refusal(/other uncommitted changes/));
+  expect(mergeIn(repository('two'), first, second)).toMatchObject(refusal(/and this checkout is of/));
+});
 
 async function edited(change) {
   const folder = await part(passing, 2, 2);
@@ -230,7 +247,8 @@ test('parts agree on a seed and a config from checkouts in different places, and
     const config = { scripted, services: { postgres: { url: `postgres://127.0.0.${index}/db` } } };
     return saved(await runConformance(config, { directory, suites: [suite], shard: { index, total: 2 } }));
   };
-  const merged = reportIn(merge(await inCheckout(origin, 1), await inCheckout(clone, 2)));
+  command(clone, 'merge', await inCheckout(origin, 1), await inCheckout(clone, 2), '--out', 'merged');
+  const merged = reportIn(path.join(clone, 'merged'));
   expect(merged).toMatchObject({ problems: [], verdict: 'passed' });
   expect(reportIn(await inCheckout(repository('two'), 1)).seed).not.toBe(merged.seed);
 });

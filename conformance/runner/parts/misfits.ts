@@ -1,6 +1,7 @@
 import { partName } from '../../../reports/wording';
 import { excerpt } from '../../support/excerpt';
 import { selectedIds } from '../outline';
+import { revisionOf } from '../revision';
 import { digestOf } from './digests';
 import type { FinishedPart } from './read-part';
 
@@ -29,6 +30,7 @@ function differences(part: FinishedPart, first: FinishedPart): string[] {
     ),
     ...(keys.length > 0 ? [`another config (under ${keys.join(', ')})`] : []),
     ...(part.baseline === first.baseline ? [] : ['another baseline']),
+    ...(part.edits === first.edits ? [] : ['other uncommitted changes']),
     ...(selectionOf(part) === selectionOf(first) ? [] : ['another selection of checks']),
   ];
 }
@@ -40,6 +42,17 @@ function foreign(parts: readonly FinishedPart[], first: FinishedPart): string[] 
       ? []
       : `${nameOf(part)} is not of the same run as ${nameOf(first)}: it has ${found.join(', ')}.`;
   });
+}
+
+/** Parts that a cache or an earlier pipeline left behind agree with each other. */
+function stale(_: unknown, { report }: FinishedPart): string[] {
+  const [theirs, own] = [report.revision, revisionOf('.')].map((revision) =>
+    revision?.replace(/-dirty$/, ''),
+  );
+  if (!theirs || !own || theirs === own) return [];
+  return [
+    `The parts are of revision ${theirs}, and this checkout is of ${own}. Run them again, or merge them outside a checkout.`,
+  ];
 }
 
 function miscounted(parts: readonly FinishedPart[], { total }: FinishedPart): string[] {
@@ -80,7 +93,7 @@ function uncovered(parts: readonly FinishedPart[], { outline }: FinishedPart): s
 
 /** Why these parts do not make one whole run. Each kind of fault would explain the later ones, so only the first is told. */
 export function misfits(parts: readonly [FinishedPart, ...FinishedPart[]]): string[] {
-  for (const find of [foreign, miscounted, mixedServices, uncovered]) {
+  for (const find of [foreign, stale, miscounted, mixedServices, uncovered]) {
     const found = find(parts, parts[0]);
     if (found.length > 0) return found;
   }

@@ -8,6 +8,7 @@ import type { CommonConfig } from '../../config/config-schema';
 import type { Baseline } from '../baseline';
 import type { Account } from '../conclude';
 import { selectedIds, type Outline } from '../outline';
+import { editsIn } from '../revision';
 import type { RunOptions } from '../run-options';
 import { configDigests, digestOf } from './digests';
 
@@ -18,6 +19,8 @@ export interface ForMerge {
   readonly formatVersion: typeof PART_VERSION;
   readonly config: Record<string, string>;
   readonly baseline: string;
+  /** Of the uncommitted changes, which the revision only says exist. */
+  readonly edits: string;
   readonly point?: string;
   readonly allowIncomplete: boolean;
   /** The config's folder, from the root of the checkout. */
@@ -53,6 +56,7 @@ export function partReport(
     formatVersion: PART_VERSION,
     config: configDigests(config, directory),
     baseline: digestOf([baseline.traits ?? {}, baseline.waived ?? []]),
+    edits: digestOf(editsIn(directory)),
     point: options.point,
     allowIncomplete: options.allowIncomplete ?? false,
     project: path.relative(checkoutFolder(process.env), directory),
