@@ -28,6 +28,17 @@ const reaches = (id, status) =>
     async () => (await database.row(id).catch(() => undefined))?.status === status,
   );
 
+test("an outbox that lies behind the search path's first schema is used with a warning", async () => {
+  await database.pool.query('CREATE SCHEMA billing');
+  const warningsOn = async (searchPath) => {
+    const url = new URL(database.url);
+    url.searchParams.set('options', `-c search_path=${searchPath}`);
+    return (await open({ databaseUrl: url.href })).logger.warn.mock.calls.map(([fields]) => fields);
+  };
+  expect(await warningsOn('billing,public')).toEqual([{ first: 'billing', used: 'public' }]);
+  expect(await warningsOn('public,billing')).toEqual([]);
+});
+
 test.each(['startPolling', 'runOnce'])('close waits for the send that %s has open', async (method) => {
   await database.append(anEvent('a'), anEvent('b'));
   const held = deferred();

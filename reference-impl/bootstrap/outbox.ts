@@ -5,7 +5,7 @@ import type { MessagePublisher } from '../core/ports';
 import { createRelay, type PassOptions, type RelayPass } from '../core/relay';
 import { appendEvents, type Transaction } from '../postgres/append';
 import { readBacklog, type Backlog } from '../postgres/backlog';
-import { migrate } from '../postgres/migrate';
+import { borrowedSchema, migrate } from '../postgres/migrate';
 import { createPool } from '../postgres/pool';
 import { redrive } from '../postgres/redrive';
 import { startPollLoop, type PollListener, type PollLoop } from './poll-loop';
@@ -42,9 +42,16 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
   const wiring = wire(pool, options);
   // A pool of its own, with no query timeout, because a migration of a large table takes long.
   const migrationPool = createPool({ connectionString: options.databaseUrl, query_timeout: undefined });
-  await migrate(migrationPool).finally(() => migrationPool.end());
+  const schemas = await migrate(migrationPool)
+    .then(() => borrowedSchema(migrationPool))
+    .finally(() => migrationPool.end());
 
   const { logger, settings } = wiring;
+  if (schemas)
+    logger.warn(
+      schemas,
+      'The outbox in use is not in the first schema of the search_path, and may be that of another service',
+    );
   const relay = createRelay(wiring.relayParts);
   const closing = new AbortController();
   const { clock } = wiring.relayParts;

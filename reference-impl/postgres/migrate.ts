@@ -38,6 +38,14 @@ export async function migrate(
   }
 }
 
+/** The two schemas, where the search path leads past its first one to an outbox in another. */
+export async function borrowedSchema(pool: Pool): Promise<{ first: string; used: string } | undefined> {
+  const { rows } = await pool.query<{ first: string; used: string }>(`
+    SELECT current_schema() AS first, nspname AS used FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE pg_class.oid = to_regclass('outbox_event') AND nspname <> current_schema()`);
+  return rows[0];
+}
+
 async function currentVersion(client: PoolClient, table: string): Promise<number> {
   const existing = await client.query(
     `SELECT FROM pg_tables WHERE tablename = '${table}' AND schemaname = ANY (current_schemas(false))`,
