@@ -184,6 +184,29 @@ test('parts count only for the commit that is checked out, and with the same unc
   );
   expect(mergeIn(directory, first, other)).toMatchObject(refusal(/other uncommitted changes/));
   expect(mergeIn(repository('two'), first, second)).toMatchObject(refusal(/and this checkout is of/));
+  writeFileSync(path.join(directory, 'part-1.log'), '');
+  expect(mergeIn(directory, first, await partWith(2, 'a')).status).toBe(0);
+  writeFileSync(path.join(directory, 'new.ts'), '');
+  expect(mergeIn(directory, first, await partWith(2, 'a'))).toMatchObject(refusal(/untracked sources/));
+});
+
+test("without git, the CI job's commit tells parts apart, and with neither the merge warns", () => {
+  const cwd = scratchProject({ [CONFIG]: JSON.stringify({ scripted: passing }) });
+  const merged = (...commits) => {
+    for (const [at, CI_COMMIT_SHA] of commits.entries()) {
+      const flags = ['--shard', `${at + 1}/2`, '--out', `part${at}`];
+      spawnSync(process.execPath, [CLI, 'run', ...flags], { cwd, env: { CI_COMMIT_SHA } });
+    }
+    return command(cwd, 'merge', 'part0', 'part1');
+  };
+  expect(merged('a', 'b')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('another revision (b against a)'),
+  });
+  expect(merged(undefined, undefined)).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('no git revision'),
+  });
 });
 
 async function edited(change) {

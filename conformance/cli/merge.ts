@@ -61,6 +61,8 @@ function merge(folders: readonly string[], flags: Flags, suites: readonly Suite[
   const { parts, problems } = readParts(folders);
   const [first, ...others] = parts;
   if (first && problems.length === 0) problems.push(...misfits([first, ...others]));
+  if (first && !first.report.revision)
+    console.error('The parts name no git revision, so nothing shows that they ran the same code.');
   const report =
     first && problems.length === 0
       ? withHistories(mergeParts([first, ...others], suites, flags.allowIncomplete), parts, out)

@@ -1,5 +1,10 @@
 import { spawnSync } from 'node:child_process';
 
+/** Of untracked files only these count, since logs and reports differ from run to run. */
+const SOURCES = 'ts tsx mts cts js mjs cjs java kt py go rb rs cs sql'
+  .split(' ')
+  .map((ending) => `:/*.${ending}`);
+
 function git(cwd: string, ...args: string[]): string | undefined {
   const { status, stdout } = spawnSync('git', args, {
     cwd,
@@ -10,14 +15,37 @@ function git(cwd: string, ...args: string[]): string | undefined {
   return status === 0 ? stdout.trim() : undefined;
 }
 
-/** The git commit that a folder has checked out, with `-dirty` where tracked files differ from it. */
+/**
+ * The git commit that a folder has checked out, with `-dirty` where tracked files differ from it.
+ * A CI job's container may have no git, or a checkout that git will not read, and then the job's commit stands in.
+ */
 export function revisionOf(directory: string): string | undefined {
-  return git(directory, 'describe', '--always', '--dirty', '--abbrev=40', '--exclude=*');
+  const { GITHUB_SHA, CI_COMMIT_SHA } = process.env;
+  return (
+    git(directory, 'describe', '--always', '--dirty', '--abbrev=40', '--exclude=*') ??
+    GITHUB_SHA ??
+    CI_COMMIT_SHA
+  );
 }
 
-/** How the tracked files differ from that commit, whatever the user's settings for diffs. */
-export function editsIn(directory: string): string {
-  return git(directory, 'diff-index', '--patch', '--full-index', 'HEAD', '--') ?? '';
+/** What the checkout has that its commit has not, whatever the user's settings for diffs. */
+export function editsIn(directory: string): unknown[] {
+  const untracked = git(
+    directory,
+    'ls-files',
+    '-z',
+    '--others',
+    '--exclude-standard',
+    '--exclude=node_modules',
+    '--',
+    ...SOURCES,
+  );
+  const files = untracked?.split('\0').filter(Boolean) ?? [];
+  return [
+    git(directory, 'diff-index', '--patch', '--full-index', 'HEAD', '--'),
+    files,
+    files.length > 0 && git(directory, 'hash-object', '--', ...files),
+  ];
 }
 
 export function repositoryOf(directory: string): string | undefined {

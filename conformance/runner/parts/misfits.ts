@@ -30,7 +30,7 @@ function differences(part: FinishedPart, first: FinishedPart): string[] {
     ),
     ...(keys.length > 0 ? [`another config (under ${keys.join(', ')})`] : []),
     ...(part.baseline === first.baseline ? [] : ['another baseline']),
-    ...(part.edits === first.edits ? [] : ['other uncommitted changes']),
+    ...(part.edits === first.edits ? [] : ['other uncommitted changes or untracked sources']),
     ...(selectionOf(part) === selectionOf(first) ? [] : ['another selection of checks']),
   ];
 }
