@@ -99,7 +99,7 @@ const nodeCutOff = clusterCheck(
   {
     rule: 'No resolved send is lost to a leader that is cut off from the other nodes and goes on answering.',
     remedy:
-      'Send with acks=all. With acks=1 such a leader acknowledges records, and discards them when it rejoins.',
+      'Send with acks=all, and take a time-out for a failure. Such a leader stores records, and discards them when it rejoins.',
   },
   ({ nodes, partition }) => nodes.cutOffLeader(partition),
 );

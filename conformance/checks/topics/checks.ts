@@ -118,12 +118,16 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
     id: 'topics/size-limit',
     level: 'required',
     rule: "The topic's size limit is above the relay's.",
-    remedy:
-      "Raise max.message.bytes, or lower the relay's limit. An event between the two is refused for good.",
+    remedy: "Raise that setting, or lower the relay's limit. An event between the two is refused for good.",
     run(topic) {
-      const [limit, relays] = [topic.number('max.message.bytes'), topic.expected.maxMessageBytes];
-      demand(limit > relays, `max.message.bytes to be above ${relays}`, String(limit));
-      return { summary: `max.message.bytes=${limit}` };
+      const relays = topic.expected.maxMessageBytes;
+      // A batch must also fit in one segment.
+      const limits = ['max.message.bytes', 'segment.bytes'].map((key) => {
+        const limit = topic.number(key);
+        demand(limit > relays, `${key} to be above ${relays}`, String(limit));
+        return `${key}=${limit}`;
+      });
+      return { summary: limits.join(', ') };
     },
   },
 ];
