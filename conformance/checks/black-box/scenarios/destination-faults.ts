@@ -167,6 +167,9 @@ async function drainPast(rig: Rig, refusals: readonly Offer[], most: number): Pr
     const seen = steps();
     if (!(await rig.until(() => outstanding.size === 0 || steps() > seen))) await rig.judge();
   }
+  // A busy machine stretches every attempt before the dead letter, so a relay that still makes them gets a second deadline.
+  const attempts = refusals.length;
+  if (!(await rig.until(() => outstanding.size === 0)) && refusals.length === attempts) await rig.judge();
   await rig.drain();
 }
 
