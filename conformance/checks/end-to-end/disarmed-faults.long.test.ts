@@ -1,7 +1,7 @@
 import { passingWithout, usersOfFaults } from '../../../test-support/disarmed-relay-faults';
 import { fixtureDriver, notPassed, runRelay } from '../../../test-support/relay-fixtures';
 import { share, stopSharedServices } from '../../../test-support/shared-services';
-import { kafka } from '../../services/kafka';
+import { kafka } from '../../brokers/kafka/kafka-service';
 import { postgres } from '../../services/postgres';
 import { packageFile } from '../../support/package-file';
 
