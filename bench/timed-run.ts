@@ -19,11 +19,10 @@ export async function timedRun(...flags: string[]): Promise<{ seconds: number; r
   try {
     const started = performance.now();
     const args = [MAIN, 'run', '--profile', 'strict', '--out', out.path, ...flags];
-    await promisify(execFile)(process.execPath, args, { cwd: packageFile() }).catch(
-      ({ stdout, stderr }: { stdout: string; stderr: string }) => {
-        throw new Error(`The run did not pass:\n${stdout}${stderr}`);
-      },
-    );
+    await promisify(execFile)(process.execPath, args, { cwd: packageFile() }).catch((error: unknown) => {
+      const { stdout, stderr } = error as { stdout: string; stderr: string };
+      throw new Error(`The run did not pass:\n${stdout}${stderr}`);
+    });
     const seconds = (performance.now() - started) / 1000;
     const report = JSON.parse(await readFile(path.join(out.path, 'report.json'), 'utf8')) as RunReport;
     return { seconds, report };
