@@ -9,9 +9,9 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.Schedules;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** The method that production's scheduler calls. */
@@ -46,7 +46,7 @@ record EntryPoint(String beanName, Method method) {
   }
 
   boolean isAsync(ApplicationContext context) {
-    return context.containsBean(TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME)
+    return context.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class).length > 0
         && (AnnotatedElementUtils.hasAnnotation(method, Async.class)
             || AnnotatedElementUtils.hasAnnotation(method.getDeclaringClass(), Async.class));
   }

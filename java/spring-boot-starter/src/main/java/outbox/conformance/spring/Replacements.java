@@ -10,15 +10,16 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
+import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
 import outbox.conformance.driver.Settings;
 import outbox.conformance.driver.Suite;
 
 /** All that differs from production's beans: the broker, the clock, the reporter and the timer. */
 final class Replacements implements BeanPostProcessor {
   private static final String BROKER = "outboxConformanceBroker";
-  private static final String TIMER =
-      TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME;
+
+  /** Found by type, since its bean's name differs between Spring 6 and 7. */
+  private static final Class<?> TIMER = ScheduledAnnotationBeanPostProcessor.class;
 
   private final SpringDriver driver;
   private final Suite suite;
@@ -56,8 +57,9 @@ final class Replacements implements BeanPostProcessor {
             beans.removeBeanDefinition(name);
             if (brokerId != null) beans.registerAlias(BROKER, name);
           }
-          if (!settings.scheduler() && beans.containsBeanDefinition(TIMER)) {
-            beans.removeBeanDefinition(TIMER);
+          if (settings.scheduler()) return;
+          for (String name : beans.getBeanNamesForType(TIMER, true, false)) {
+            beans.removeBeanDefinition(name);
           }
         });
   }
