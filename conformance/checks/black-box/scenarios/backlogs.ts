@@ -51,7 +51,8 @@ export const slowBacklog: BlackBoxCheck = {
     await rig.drain();
     const depth = clamp(3 * settings.relay.batchSize, 60, 300);
     const speedUp = slowDown(rig);
-    const backlog: TestEvent[] = [];
+    // Before the window opens, which a slow append would otherwise use up.
+    const backlog = await commitMany(rig, depth);
     await rig.watchFor('claims to run out in a queue', durationMs, async () => {
       // The queue is kept deep, however many sends the relay makes at once.
       if (recorder.outstanding.size < depth / 2 && backlog.length < 10 * depth)
