@@ -73,23 +73,25 @@ export class BlackBoxSession implements Session<Rig> {
       rigs.push(rig);
       return rig;
     };
+    const starved = (): boolean => rigs.some(({ parts }) => parts.recorder.starved);
     let thrown: unknown;
     try {
       const rig = await another();
       const observation = (await check.run(rig)) ?? {};
       if (scope.faults.strikes() > 0) scope.object(...(await aftermath(rig)));
       rig.confirmDuplicates();
-      const starved = rigs.some(({ parts }) => parts.recorder.starved);
+      // A miss that only the ledger knows of earns another attempt, like one that the check throws.
+      const miss = scope.faults.firstMiss();
+      if (miss instanceof FaultMissed && !scope.isLastAttempt && starved()) throw miss;
       const notes = [
         observation.summary,
         scope.attempt > 1 && `attempt ${scope.attempt}`,
-        starved && 'on a machine so busy that a flaw which needs speed may not have shown',
+        starved() && 'on a machine so busy that a flaw which needs speed may not have shown',
       ];
       return { summary: notes.filter(Boolean).join('; ') };
     } catch (error) {
       thrown = error;
-      if (error instanceof FaultMissed && rigs.some(({ parts }) => parts.recorder.starved))
-        throw new TryAgain(error.message);
+      if (error instanceof FaultMissed && starved()) throw new TryAgain(error.message);
       // The user's own server may have roles or extensions that the set-up counts on.
       if (server && shared.source === 'url' && error instanceof SetupError)
         throw new LeftOut(

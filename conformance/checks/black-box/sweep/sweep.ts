@@ -19,12 +19,15 @@ async function crew(rig: Rig): Promise<Rig> {
 }
 
 /** The statements that meet rows while there is nothing to do. */
-async function idleKeys(rig: Rig): Promise<Set<string>> {
+async function idleKeys(rig: Rig, tries = 5): Promise<Set<string>> {
+  const sends = rig.parts.gate.watch(() => true);
   await rig.watchFor('the relay to go idle');
   const journey = new Journey([]);
   for (const { proxies } of rig.instances) journey.follow('relay', proxies.database);
   await rig.watchFor("the relay's idle statements");
   journey.end();
+  // A probe was still on its way, and the work on it is no idling.
+  if (sends.length > 0 && tries > 1) return idleKeys(rig, tries - 1);
   return new Set(journey.steps.flatMap(({ key, landmark }) => (landmark ? key : [])));
 }
 
