@@ -17,19 +17,27 @@ export const readOnlySessions: BlackBoxCheck = {
   needs: [marks],
   async run(rig) {
     const { recorder, scope } = rig.parts;
-    const { sessions } = (await rig.start()).proxies.database;
+    const { database } = (await rig.start()).proxies;
     demandReadableWire(rig);
     const fault = scope.faults.arm('read-only', 'the demotion of every session', {
-      ...(sessions.length === 0 && { leftOutSince: NO_CONNECTION }),
+      ...(database.sessions.length === 0 && { leftOutSince: NO_CONNECTION }),
       hint: 'The relay closed each before it used it again.',
     });
-    for (const session of sessions)
-      session.prelude = { sql: 'SET default_transaction_read_only = on', done: () => fault.strike() };
-    const ending = recorder.lasting('database', `turns ${sessions.length} sessions read-only`);
+    const demoted = new Set<unknown>();
+    const demote = (): void => {
+      for (const session of database.sessions.filter((one) => !demoted.has(one))) {
+        demoted.add(session);
+        session.prelude = { sql: 'SET default_transaction_read_only = on', done: () => fault.strike() };
+      }
+    };
+    demote();
+    const ending = recorder.lasting('database', `turns ${demoted.size} sessions read-only`);
     await rig.commit('a');
+    // A pool may prefer a connection that it was just opening, and never go back to the others.
+    await rig.until(() => fault.struck || (demote(), false), 2 * rig.glanceMs);
     await rig.drain();
     await rig.watchFor('marks that keep failing', 2 * rig.glanceMs);
-    ending('has a writable server for new sessions', 2 * sessions.length);
+    ending('has a writable server for new sessions', 2 * demoted.size);
     await rig.commit('a');
     return rig.concludeAlive('a failover');
   },
