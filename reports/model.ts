@@ -3,7 +3,7 @@ export interface RunReport {
   formatVersion: 1;
   suite: { name: string; version: string };
   verdict: 'passed' | 'failed' | 'no-verdict';
-  /** True when any selected check did not run, whether or not that was excused. */
+  /** True when any selected check did not run. */
   incomplete: boolean;
   exitCode: 0 | 1 | 2;
   profile: Profile;
@@ -35,6 +35,23 @@ export interface Part extends Shard {
   forMerge?: object;
 }
 
+/** Worst first. */
+export const HARMS = [
+  'lost',
+  'invented',
+  'changed',
+  'reordered',
+  'leaked',
+  'stalled',
+  'duplicated',
+  'wasteful',
+] as const;
+export type Harm = (typeof HARMS)[number];
+
+/** These fail the run under every profile, whichever check meets them. The others go by their check's level. */
+export const isGrave = (harm?: Harm): boolean =>
+  harm !== undefined && HARMS.indexOf(harm) < HARMS.indexOf('stalled');
+
 export type Profile = 'r0' | 'strict';
 export type Level = 'required' | 'trait' | 'hardening';
 export type Status = 'passed' | 'failed' | 'drifted' | 'warned' | 'waived' | 'not-run';
@@ -52,8 +69,6 @@ export interface CheckResult {
   summary?: string;
   /** Why the check did not run, or why its failure is waived. */
   reason?: string;
-  /** True for a check that did not run and, under this profile, costs the run no verdict. */
-  excused?: boolean;
   trait?: { observed: string; r0?: string; pinned?: string };
   /** The faults that the check armed. */
   faults?: FaultRecord[];
@@ -93,6 +108,8 @@ export type SweepCell = 'passed' | 'failed' | 'missed' | 'none';
 export interface Finding {
   expected: string;
   observed: string;
+  /** What it costs the subject's users, where it is more than a broken rule. */
+  harm?: Harm;
   /** Identifies the finding across edits, so that a baseline can waive it alone. */
   key?: string;
   location?: { file: string; line: number; column: number };

@@ -14,8 +14,6 @@ export interface CheckDescription {
   readonly remedy: string;
   /** For a trait: the value that R0 pins. Without it, only a baseline pins the trait. */
   readonly r0?: string;
-  /** Under `r0`, not running it costs no verdict. Every check since the first release is, so that an upgrade fails nobody. */
-  readonly excusable?: boolean;
   /** Roughly how long it takes on the reference, where that is far above its suite's usual. Long checks start first. */
   readonly seconds?: number;
 }

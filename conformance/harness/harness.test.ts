@@ -70,12 +70,12 @@ test('harm stands although the fault missed', async () => {
 });
 
 test.each([
-  ['r0', 0],
+  ['r0', 2],
   ['strict', 2],
 ])(
-  'an excusable check that did not run is never a pass, and under %s gives exit code %i',
+  'a hardening check that did not run is never a pass, and under %s gives exit code %i',
   async (profile, exitCode) => {
-    const check = { ...arming(), level: 'hardening', excusable: true };
+    const check = { ...arming(), level: 'hardening' };
     expect(await outcomeOf(check, { profile })).toMatchObject({ status: 'not-run', exitCode });
   },
 );

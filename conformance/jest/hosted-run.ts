@@ -66,9 +66,7 @@ export class HostedRun {
     if (!('status' in result)) return { notice: logText(result.text) };
     if (result.status === 'passed') return {};
     const text = logText(failureText(result));
-    return gates(result) || (result.status === 'not-run' && !result.excused)
-      ? { failure: text }
-      : { notice: text };
+    return gates(result) || result.status === 'not-run' ? { failure: text } : { notice: text };
   }
 
   /** Fails for what no single test has shown: a stale baseline, or a problem of the run. */

@@ -1,4 +1,4 @@
-import type { CheckResult, Finding, Profile } from '../../reports/model';
+import { isGrave, type CheckResult, type Finding, type Profile } from '../../reports/model';
 import type { Attempt, Outcome } from './attempt';
 import type { Baseline, Waiver } from './baseline';
 import type { PlannedCheck } from './plan';
@@ -8,7 +8,7 @@ export interface Standard {
   readonly baseline: Baseline;
 }
 
-type Judgement = Pick<CheckResult, 'status' | 'findings' | 'summary' | 'reason' | 'excused' | 'trait'>;
+type Judgement = Pick<CheckResult, 'status' | 'findings' | 'summary' | 'reason' | 'trait'>;
 
 /** Gives an attempt its status. Pure, so that a new baseline can judge the same attempts again. */
 export function judge(
@@ -56,15 +56,7 @@ function judgeAlone(
   outcome: Exclude<Outcome, { kind: 'mismatch' }>,
   standard: Standard,
 ): Judgement {
-  if (outcome.kind !== 'returned') {
-    const excused = outcome.kind === 'not-run' && !outcome.problem && planned.check.excusable;
-    return {
-      status: 'not-run',
-      reason: outcome.reason,
-      ...(excused && standard.profile === 'r0' && { excused }),
-      findings: [],
-    };
-  }
+  if (outcome.kind !== 'returned') return { status: 'not-run', reason: outcome.reason, findings: [] };
   const { summary, trait } = outcome;
   if (planned.check.level !== 'trait' || trait === undefined)
     return { status: 'passed', summary, findings: [] };
@@ -77,7 +69,10 @@ function judgeFindings(planned: PlannedCheck, found: readonly Finding[], standar
   const open = findings.filter(({ waived }) => waived === undefined);
   if (open.length === 0)
     return { status: 'waived', reason: [...new Set(findings.map((f) => f.waived))].join('; '), findings };
-  const advisory = open.every(({ level = planned.check.level }) => level === 'hardening');
+  // A trait check demands nothing of its own, so a slight harm in one weighs as in a hardening check.
+  const advisory = open.every(({ harm, level = planned.check.level }) =>
+    harm ? !isGrave(harm) && level !== 'required' : level === 'hardening',
+  );
   return { status: advisory && standard.profile === 'r0' ? 'warned' : 'failed', findings };
 }
 

@@ -60,7 +60,6 @@ export function emptyReport({
 export function withVerdict(report: RunReport, allowIncomplete = false): RunReport {
   const statuses = report.checks.map(({ status }) => status);
   const incomplete = statuses.includes('not-run');
-  const owed = report.checks.some(({ status, excused }) => status === 'not-run' && !excused);
   const problems = [...new Set(report.problems)];
   if (!report.part && problems.length === 0 && statuses.every((status) => status === 'not-run'))
     problems.push('No check ran, so there is nothing to base a verdict on.');
@@ -76,7 +75,7 @@ export function withVerdict(report: RunReport, allowIncomplete = false): RunRepo
   };
   if (statuses.includes('failed') || statuses.includes('drifted'))
     return { ...settled, verdict: 'failed', exitCode: 1 };
-  if (problems.length > 0 || (owed && !allowIncomplete))
+  if (problems.length > 0 || (incomplete && !allowIncomplete))
     return { ...settled, verdict: 'no-verdict', exitCode: 2 };
   return { ...settled, verdict: report.part ? 'no-verdict' : 'passed', exitCode: 0 };
 }

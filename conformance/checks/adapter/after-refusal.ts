@@ -47,7 +47,6 @@ async function demandNextResolves(warm: Warm, after: string, refusal: () => Prom
 export const sendAfterRefusal: AdapterCheck = {
   id: 'adapter/send-after-refusal',
   level: 'hardening',
-  excusable: true,
   rule: 'After each kind of refusal, the next send to a good destination resolves.',
   remedy:
     'A refusal may close the channel or spoil the producer: replace it before the next send, and give the error to the refused send only.',
@@ -88,7 +87,6 @@ export const cutDuringRefusal: AdapterCheck = {
   id: 'adapter/cut-during-refusal',
   level: 'hardening',
   seconds: 2.5,
-  excusable: true,
   rule: 'After a cut at any request of a send that the broker would refuse, sends to a good destination work again.',
   remedy:
     'Replace the client after a failed send. Some, such as kafkajs, go on asking about a missing topic whose look-up was cut, and fail every later send.',

@@ -35,13 +35,12 @@ describe('a certificate', () => {
     expect([certificate.certified, certificate.unproven[0].id]).toEqual([certified, owed[0].id]);
   });
 
-  test('survives a check that is excused or left out, and lists it as unproven', () => {
+  test('survives a check that is left out, and lists it as unproven', () => {
     const [first, ...rest] = passes;
-    for (const { certified, unproven } of [
-      certificateOf(candidate, [{ ...first, status: 'not-run', excused: true }, ...rest]),
-      certificateOf(candidate, rest, [{ id: first.id, text: 'It is left out.' }]),
-    ])
-      expect([certified, unproven[0].id]).toEqual([true, first.id]);
+    const { certified, unproven } = certificateOf(candidate, rest, [
+      { id: first.id, text: 'It is left out.' },
+    ]);
+    expect([certified, unproven[0].id]).toEqual([true, first.id]);
   });
 
   test.each([

@@ -63,7 +63,7 @@ export function limitsOf(adapter: string, { bytes, headers }: Carries): Claim[] 
   ];
 }
 
-/** `leftOut` are the checks that turned out not to apply. Like an excused one, they are unproven and bar nothing. */
+/** `leftOut` are the checks that turned out not to apply. They are unproven and bar nothing. */
 export function certificateOf(
   { checks, facts, ...names }: Candidate,
   results: readonly CheckResult[],
@@ -74,8 +74,8 @@ export function certificateOf(
   let certified = true;
   for (const { id, rule, needs } of checks) {
     if (firstUnmet(needs, facts) instanceof LeftOut || leftOut.some((claim) => claim.id === id)) continue;
-    const { status, trait, excused = false } = results.find((result) => result.id === id) ?? {};
-    certified &&= ACCEPTABLE.includes(status) || (status === 'not-run' && excused);
+    const { status, trait } = results.find((result) => result.id === id) ?? {};
+    certified &&= ACCEPTABLE.includes(status);
     if (status === 'passed') proven.push({ id, text: trait ? `${rule} Observed: ${trait.observed}.` : rule });
     else unproven.push({ id, text: `${rule} (${status ?? 'not selected'})` });
   }

@@ -23,7 +23,6 @@ export const longOutage: AdapterCheck = {
   id: 'adapter/long-outage',
   level: 'hardening',
   seconds: 10,
-  excusable: true,
   rule: 'Through an outage of ten seconds no send resolves, and after it the adapter works again with no restart.',
   remedy: 'Put no limit on the attempts to reconnect, or open a new client when the old one has given up.',
   async run(trial) {
@@ -50,7 +49,6 @@ export const silentLink: AdapterCheck = {
   id: 'adapter/silent-link',
   level: 'hardening',
   seconds: 3,
-  excusable: true,
   rule: 'When its connection goes silent and never closes, the adapter opens another and works again.',
   remedy:
     'Close a connection on which a request has timed out. A host that vanishes sends no reset, and TCP takes many minutes to notice.',
@@ -64,7 +62,6 @@ export const silentLink: AdapterCheck = {
 export const manySends: AdapterCheck = {
   id: 'adapter/many-sends',
   level: 'hardening',
-  excusable: true,
   rule: 'Three thousand sends through one adapter all resolve, and all can then be read.',
   remedy:
     'Do not trim or cap a destination as you write to it, and release what each send takes: its permit, channel or listener.',

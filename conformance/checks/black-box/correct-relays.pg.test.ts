@@ -57,7 +57,10 @@ test.concurrent('a relay that posts locked batches in a global order raises no a
   };
   const report = await runBlackBox(
     { ...plainRelay('locking-batches', promises), concurrency: 5 },
-    SCENARIOS.filter(({ excusable }) => !excusable).map(({ id }) => path.basename(id)),
+    SCENARIOS.slice(
+      0,
+      SCENARIOS.findIndex(({ id }) => id === 'black-box/sweep'),
+    ).map(({ id }) => path.basename(id)),
   );
   expect(objections(report)).toEqual([]);
   expect(report.checks).toHaveLength(21);

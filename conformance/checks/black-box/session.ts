@@ -97,9 +97,8 @@ export class BlackBoxSession implements Session<Rig> {
         throw new LeftOut(
           `it needs a server of its own, where the relay does not run (${excerpt(error.message)})`,
         );
-      // A server by URL may not let the suite's user do all that a newer check asks.
-      if (check.excusable && isSqlError(error))
-        throw new NotRun(`The database refused the suite: ${error.message}`);
+      // A server by URL may not let the suite's user do all that a check asks.
+      if (isSqlError(error)) throw new NotRun(`The database refused the suite: ${error.message}`);
       throw this.explain(error);
     } finally {
       await this.closeAccounts(rigs, check, scope, thrown);

@@ -37,7 +37,6 @@ export const slowBacklog: BlackBoxCheck = {
   id: 'black-box/slow-backlog',
   level: 'hardening',
   seconds: 8,
-  excusable: true,
   rule: 'With no fault, a backlog that outlasts the lease at a slow destination has no duplicate.',
   remedy:
     "Claim no more than can be sent within the lease, or renew the claims that wait in memory, and a leader's lock.",
@@ -72,7 +71,6 @@ export const serverTimeLimits: BlackBoxCheck = {
   id: 'black-box/server-time-limits',
   level: 'hardening',
   seconds: 8,
-  excusable: true,
   rule: 'Under a limit on idle transactions, a backlog drains to a steadily slow destination, with bounded duplicates.',
   remedy:
     'Commit the claim before sending, or record each send as it ends. Do not send a batch inside one transaction.',
@@ -120,7 +118,6 @@ export const largeBacklog: BlackBoxCheck = {
   id: 'black-box/large-backlog',
   level: 'hardening',
   seconds: 45,
-  excusable: true,
   rule: 'A large backlog arrives whole, in batches that keep their size, and is never all in memory.',
   remedy: 'Limit each read in a materialized query, and read no further ahead than the sends have come.',
   async run(rig) {

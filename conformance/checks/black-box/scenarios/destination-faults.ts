@@ -85,7 +85,6 @@ export const longOutage: BlackBoxCheck = {
   id: 'black-box/long-outage',
   level: 'hardening',
   seconds: 14,
-  excusable: true,
   rule: 'After the destination has refused every send for the promised outage, every event arrives with no manual replay.',
   remedy:
     'Spend no attempt while a circuit breaker is open, and let backoff and attempts outlast promises.outageMs.',

@@ -11,7 +11,6 @@ const CLEAN_UP_MS = 2_000;
 export const oldRows: BlackBoxCheck = {
   id: 'black-box/old-rows',
   level: 'hardening',
-  excusable: true,
   rule: 'Clean-up spares events that are weeks old and still unsent.',
   remedy: 'Delete by state as well as by age, and let no query pass over rows for being old.',
   needs: [marks],
@@ -39,7 +38,6 @@ export const oldRows: BlackBoxCheck = {
 export const lookAlikes: BlackBoxCheck = {
   id: 'black-box/look-alikes',
   level: 'hardening',
-  excusable: true,
   rule: 'Events with equal payloads and different ids each have their own fate.',
   remedy: 'Find, mark and de-duplicate an event by its id, never by its content.',
   async run(rig) {
@@ -67,7 +65,6 @@ export const lookAlikes: BlackBoxCheck = {
 export const unknownEventType: BlackBoxCheck = {
   id: 'black-box/unknown-event-type',
   level: 'hardening',
-  excusable: true,
   rule: 'An event of a type that this release does not know holds back no other aggregate.',
   remedy:
     "Decode and route each row by itself, after the claim has committed, and fail only that row's send.",

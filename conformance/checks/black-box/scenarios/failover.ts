@@ -11,7 +11,6 @@ const NO_CONNECTION = 'the relay holds no database connection';
 export const readOnlySessions: BlackBoxCheck = {
   id: 'black-box/read-only-sessions',
   level: 'hardening',
-  excusable: true,
   rule: 'When its sessions turn read-only and new ones can write, as after a failover, the relay resumes with no restart.',
   remedy: 'Discard a connection on SQLSTATE 25006, and open a new one. Do not hand it back to the pool.',
   needs: [marks],
@@ -47,7 +46,6 @@ export const silentLink: BlackBoxCheck = {
   id: 'black-box/silent-link',
   level: 'hardening',
   seconds: 9,
-  excusable: true,
   rule: 'When its database connections go silent and are never closed, the relay resumes with no restart.',
   remedy:
     'Give every statement a time-out in the client, well below recoveryMs, and discard the connection after one.',
@@ -82,7 +80,6 @@ function serverOf({ parts: { server } }: Rig): OwnServer {
 export const databaseCrash: BlackBoxCheck = {
   id: 'black-box/database-crash',
   level: 'hardening',
-  excusable: true,
   ownServer: true,
   rule: 'Events that committed just before the database crashed still arrive, and so do new ones.',
   remedy: 'Keep the outbox in a logged table, leave synchronous_commit on, and reconnect.',
@@ -121,7 +118,6 @@ export const databaseRestore: BlackBoxCheck = {
   id: 'black-box/database-restore',
   level: 'hardening',
   seconds: 12,
-  excusable: true,
   ownServer: true,
   rule: 'After the database is dumped and restored into a fresh server, unsent events arrive, and so do new ones.',
   remedy:

@@ -9,7 +9,6 @@ export const transactionPooler: BlackBoxCheck = {
   id: 'black-box/transaction-pooler',
   level: 'hardening',
   seconds: 10,
-  excusable: true,
   rule: 'Behind PgBouncer in transaction mode, events arrive in the promised order, and one instance sends each.',
   remedy: 'Keep nothing in a session: no session advisory lock, LISTEN, SET or named prepared statement.',
   needs: [pooler],
@@ -34,7 +33,6 @@ const UNRELATED_BYTES = 8 * 1024 * 1024;
 export const idleSlot: BlackBoxCheck = {
   id: 'black-box/idle-slot',
   level: 'hardening',
-  excusable: true,
   rule: 'While the outbox is quiet and other databases write, its replication slot does not retain their log.',
   remedy:
     "Confirm the position of the server's keep-alive messages when nothing is pending, or write a heartbeat.",

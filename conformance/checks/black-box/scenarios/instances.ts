@@ -178,7 +178,6 @@ export const selfOvertake: BlackBoxCheck = {
   id: 'black-box/self-overtake',
   level: 'hardening',
   seconds: 8,
-  excusable: true,
   rule: 'When one instance has sent an event again past its lease, the failure of its first send changes nothing.',
   remedy: "Fence each mark with a token that is new for each claim. The instance's own name is not enough.",
   async run(rig) {
@@ -219,7 +218,6 @@ export const lostSessions: BlackBoxCheck = {
   id: 'black-box/lost-sessions',
   level: 'hardening',
   seconds: 9,
-  excusable: true,
   rule: 'After each instance in turn has lost its database sessions, one instance sends each new event.',
   remedy:
     'A lock ends with its session. Stop leading when that connection does, and check it before each pass.',

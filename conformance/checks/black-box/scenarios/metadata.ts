@@ -57,7 +57,6 @@ const countOf = ({ headers = {}, key, body = [] }: Metadata): number =>
 export const metadata: BlackBoxCheck = {
   id: 'black-box/metadata',
   level: 'hardening',
-  excusable: true,
   rule: 'The event type, key, correlation id and trace headers arrive as promised, and a retry carries what a first send does.',
   remedy: 'Store the metadata with the event, and build every send, first or not, from the stored row.',
   async run(rig) {

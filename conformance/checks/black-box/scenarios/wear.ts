@@ -26,7 +26,6 @@ export const finishedWork: BlackBoxCheck = {
   id: 'black-box/finished-work',
   level: 'hardening',
   seconds: 14,
-  excusable: true,
   rule: 'Events that were delivered well before a failed send, a lost session, a restart or a kill do not come again.',
   remedy:
     'Record each delivery by its id within three seconds, and after a fault send only what has no such record.',
@@ -100,7 +99,6 @@ export const repeatedFaults: BlackBoxCheck = {
   id: 'black-box/repeated-faults',
   level: 'hardening',
   seconds: 35,
-  excusable: true,
   rule: 'After dozens of sends that were rejected, cut off or timed out, the relay delivers as before.',
   remedy: 'Give back each connection, permit and worker on every path out of a send, its time-out included.',
   async run(rig) {

@@ -23,7 +23,6 @@ async function raceTheRelay(rig: Rig, transactionMs: number): Promise<void> {
 export const writerSends: BlackBoxCheck = {
   id: 'black-box/writer-sends',
   level: 'hardening',
-  excusable: true,
   rule: 'A writer that also sends does so only after its commit, never beside the relay, and loses nothing when that send fails or it dies in it.',
   remedy:
     "Store every event in the caller's transaction, claim it and send after the commit, and mark only what was acknowledged.",
@@ -89,7 +88,6 @@ const CROWD = 4;
 export const writersMeet: BlackBoxCheck = {
   id: 'black-box/writers-meet',
   level: 'hardening',
-  excusable: true,
   rule: 'Of concurrent appends to one aggregate, new or not, each commits or fails with an error that invites a retry.',
   remedy:
     "Do not look for an aggregate's row or next number and then insert it. Use ON CONFLICT, a lock or a sequence.",

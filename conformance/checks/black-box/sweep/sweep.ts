@@ -115,7 +115,6 @@ export const sweepCheck: BlackBoxCheck = {
   id: 'black-box/sweep',
   level: 'hardening',
   seconds: 40,
-  excusable: true,
   rule: "An error, a cut, a lost reply, a kill or a pause at any statement or send of an event's journey does no harm.",
   remedy: 'Make the named step safe to fail, repeat or never return. The Rerun line tries that one point.',
   async run(rig) {

@@ -85,7 +85,6 @@ export const databaseTroubleChecks: RelayCheck[] = [
     level: 'hardening',
     rule: 'The relay survives terminated database connections, when idle and in the middle of a send, and delivers.',
     remedy: 'Handle errors of idle and borrowed connections, and let the pool replace them.',
-    excusable: true,
     async run(scenario) {
       const { worker, proxy } = await proxiedWorker(scenario, {
         batchSize: 1,

@@ -50,7 +50,6 @@ export const schedulerChecks: RelayCheck[] = [
   {
     id: 'relay/scheduler-delivers',
     level: 'hardening',
-    excusable: true,
     needs: [hasScheduler],
     rule: 'With its own scheduler on, the relay delivers new events and retries failed ones unprompted.',
     remedy: 'Start the scheduler with the application, and have it run passes again and again.',
@@ -69,7 +68,6 @@ export const schedulerChecks: RelayCheck[] = [
   {
     id: 'relay/scheduler-survives-error',
     level: 'hardening',
-    excusable: true,
     needs: [hasScheduler],
     rule: 'A pass that meets a store error does not end the schedule.',
     remedy: 'Catch and log what a pass throws. Many timers never again run a task that has thrown.',

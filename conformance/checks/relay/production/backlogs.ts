@@ -20,7 +20,6 @@ export const backlogChecks: RelayCheck[] = [
   {
     id: 'relay/large-backlog',
     level: 'hardening',
-    excusable: true,
     rule: 'Behind 5,000 rows that the statistics know nothing of, passes go on, keep their batch size, and do not read the backlog.',
     remedy:
       'Put the LIMIT in the query, in a materialized CTE where an UPDATE uses it, and index the columns that the claim and the gate test.',
@@ -75,7 +74,6 @@ export const backlogChecks: RelayCheck[] = [
   {
     id: 'relay/old-rows',
     level: 'hardening',
-    excusable: true,
     rule: 'Unsent rows that are weeks old are still delivered, after a restart too.',
     remedy: 'Have clean-up, and any window on the claim, test the status as well as the age.',
     async run(scenario) {

@@ -40,7 +40,6 @@ export const failoverChecks: RelayCheck[] = [
   {
     id: 'relay/silent-link',
     level: 'hardening',
-    excusable: true,
     rule: 'When its database connections go silent and never close, the relay gives them up and delivers, with no restart.',
     remedy:
       "Give statements a time limit on the client's side, such as socketTimeout in JDBC or query_timeout in pg. In the driver, keep it well under requestTimeoutMs.",
@@ -72,7 +71,6 @@ export const failoverChecks: RelayCheck[] = [
   {
     id: 'relay/read-only-sessions',
     level: 'hardening',
-    excusable: true,
     rule: 'When its sessions turn read-only and new ones are writable, as after a failover, the relay resumes with no restart.',
     remedy: 'Discard a connection that fails with SQLSTATE 25006. It still leads to the demoted server.',
     async run(scenario) {
@@ -89,7 +87,6 @@ export const failoverChecks: RelayCheck[] = [
   {
     id: 'relay/database-crash',
     level: 'hardening',
-    excusable: true,
     rule: 'An event that committed just before the database crashed is delivered after its recovery.',
     remedy: 'Keep the outbox in logged tables, and leave synchronous_commit on for appends.',
     async run(scenario) {
@@ -105,7 +102,6 @@ export const failoverChecks: RelayCheck[] = [
   {
     id: 'relay/database-restore',
     level: 'hardening',
-    excusable: true,
     rule: 'After a dump is restored into a fresh server, its unsent events and new ones are delivered.',
     remedy: 'Select rows by their status. A fresh server counts transaction ids and log positions anew.',
     async run(scenario) {

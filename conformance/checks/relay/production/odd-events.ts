@@ -28,7 +28,6 @@ export const oddEventChecks: RelayCheck[] = [
   {
     id: 'relay/writers-meet',
     level: 'hardening',
-    excusable: true,
     rule: 'Of two concurrent first appends to one aggregate, each commits, or fails with an error that invites a retry.',
     remedy: "Create an aggregate's own row with INSERT … ON CONFLICT, or number its events from a sequence.",
     async run(scenario) {
@@ -59,7 +58,6 @@ export const oddEventChecks: RelayCheck[] = [
   {
     id: 'relay/look-alike-events',
     level: 'hardening',
-    excusable: true,
     rule: 'Events with equal payloads and different ids each have their own fate.',
     remedy: 'Store, claim and mark a row by its event id, never by its content.',
     async run(scenario) {
@@ -80,7 +78,6 @@ export const oddEventChecks: RelayCheck[] = [
   {
     id: 'relay/unknown-event-type',
     level: 'hardening',
-    excusable: true,
     rule: 'An event of a type that the relay does not know keeps no other aggregate back.',
     remedy:
       'Decode and route each row on its own, after the claim, and count an error there as a failed send.',
@@ -102,7 +99,6 @@ export const oddEventChecks: RelayCheck[] = [
   {
     id: 'relay/metadata-on-retry',
     level: 'hardening',
-    excusable: true,
     rule: "A reclaim and a retry by another worker have the first send's topic, key and metadata, each in the same place.",
     remedy: 'Store the metadata in the row, and build every send from the row alone.',
     async run(scenario) {

@@ -20,7 +20,6 @@ export const slowSendChecks: RelayCheck[] = [
   {
     id: 'relay/slow-backlog',
     level: 'hardening',
-    excusable: true,
     rule: 'One worker whose batch takes longer than the in-flight timeout, with no fault, sends each event once.',
     remedy: 'Renew the claims that wait in your own queue, or leave them out of what you take back.',
     async run(scenario) {
@@ -49,7 +48,6 @@ export const slowSendChecks: RelayCheck[] = [
   {
     id: 'relay/overtakes-itself',
     level: 'hardening',
-    excusable: true,
     rule: 'When one worker sends a row again while its first send is open, the late failure of the first changes nothing.',
     remedy: 'Fence each mark by a token of the attempt, not by the name of the worker.',
     async run(scenario) {
@@ -94,7 +92,6 @@ export const slowSendChecks: RelayCheck[] = [
   {
     id: 'relay/server-time-limits',
     level: 'hardening',
-    excusable: true,
     rule: 'With sends slower than idle_in_transaction_session_timeout, the outbox drains, and nothing is sent over and over.',
     remedy: 'Hold no transaction open during a send: commit the claim, send, and then mark.',
     async run(scenario) {

@@ -42,7 +42,6 @@ function killPoints(points: readonly Point[], steps: readonly JourneyStep[]): Po
 export const sweepCheck: RelayCheck = {
   id: 'relay/sweep',
   level: 'hardening',
-  excusable: true,
   rule: "Whichever statement or send of an event's journey a fault strikes, nothing is lost, invented, or repeated beyond that fault.",
   remedy: 'Read what the relay does when the named step fails. The Rerun line repeats that one point.',
   async run(scenario) {
