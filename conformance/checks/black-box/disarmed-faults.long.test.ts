@@ -3,11 +3,10 @@ import { plainRelay } from '../../../fixtures/free-running/plain/config';
 import { KINDS, passingWithout } from '../../../test-support/disarmed-black-box-faults';
 import { usersOfFaults } from '../../../test-support/disarmed-relay-faults';
 import { runBlackBox } from '../../../test-support/run-black-box';
-import { share, stopSharedServices } from '../../../test-support/shared-services';
+import { shareServices } from '../../../test-support/shared-services';
 import { postgres } from '../../services/postgres';
 
-beforeAll(() => share(postgres));
-afterAll(stopSharedServices);
+shareServices(postgres);
 
 test('no black-box check passes once a kind of fault that it uses is disarmed', async () => {
   const config = plainRelay(undefined, { recoveryMs: 6000, outageMs: 1000 });

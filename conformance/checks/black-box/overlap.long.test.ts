@@ -3,11 +3,10 @@ import { plainRelay } from '../../../fixtures/free-running/plain/config';
 import { runBlackBox } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
 import { scratchProject } from '../../../test-support/scratch-project';
-import { share, stopSharedServices } from '../../../test-support/shared-services';
+import { shareServices } from '../../../test-support/shared-services';
 import { postgres } from '../../services/postgres';
 
-beforeAll(() => share(postgres));
-afterAll(stopSharedServices);
+shareServices(postgres);
 
 const cursor = path.join(scratchProject(), 'cursor');
 const withCursor = plainRelay('keeps-a-cursor-file', { instances: 'one', env: { CURSOR_FILE: cursor } });

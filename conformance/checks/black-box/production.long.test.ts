@@ -2,11 +2,10 @@ import { plainRelay, withApplication } from '../../../fixtures/free-running/plai
 import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
 import { runBlackBox } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
-import { share, stopSharedServices } from '../../../test-support/shared-services';
+import { shareServices } from '../../../test-support/shared-services';
 import { postgres } from '../../services/postgres';
 
-beforeAll(() => share(postgres));
-afterAll(stopSharedServices);
+shareServices(postgres);
 
 const soon = { recoveryMs: 6000 };
 

@@ -1,6 +1,6 @@
 import { passingWithout, usersOfFaults } from '../../../test-support/disarmed-relay-faults';
 import { fixtureDriver, notPassed, runRelay } from '../../../test-support/relay-fixtures';
-import { share, stopSharedServices } from '../../../test-support/shared-services';
+import { shareServices } from '../../../test-support/shared-services';
 import { kafka } from '../../brokers/kafka/kafka-service';
 import { postgres } from '../../services/postgres';
 import { packageFile } from '../../support/package-file';
@@ -9,8 +9,7 @@ const HOUR_MS = 3_600_000;
 const endToEnd = { module: packageFile('dist', 'fixtures', 'adapters', 'reference', 'kafka.js') };
 const relay = { ...fixtureDriver('reference'), endToEnd, concurrency: 4 };
 
-beforeAll(() => Promise.all([share(postgres), share(kafka)]), HOUR_MS);
-afterAll(stopSharedServices);
+shareServices(postgres, kafka);
 
 test(
   'no relay or end-to-end check passes once a kind of fault that it uses is disarmed',

@@ -2,13 +2,12 @@ import { BROKEN_ON_BROKERS } from '../../../../fixtures/free-running/broken-on-b
 import { describeDestinations } from '../../../../test-support/broker-destinations';
 import { leftOut, runBlackBox, testCaught } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
-import { share, stopSharedServices } from '../../../../test-support/shared-services';
+import { shareServices } from '../../../../test-support/shared-services';
 import { loadBroker } from '../../../brokers/find-broker';
 import { postgres } from '../../../services/postgres';
 import { serviceVariable } from '../../../services/service-pool';
 
-beforeAll(() => share(postgres));
-afterAll(stopSharedServices);
+shareServices(postgres);
 
 describeDestinations(Object.keys(BROKEN_ON_BROKERS), ({ name, reference, broken }) => {
   test('the reference passes every scenario', async () => {

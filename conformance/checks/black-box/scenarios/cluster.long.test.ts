@@ -3,12 +3,11 @@ import { freeRunningReference } from '../../../../fixtures/free-running/referenc
 import { shareOneCluster } from '../../../../test-support/cluster-runs';
 import { runBlackBox, testCaught } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
-import { share, stopSharedServices } from '../../../../test-support/shared-services';
+import { shareServices } from '../../../../test-support/shared-services';
 import { postgres } from '../../../services/postgres';
 
 shareOneCluster();
-beforeAll(() => share(postgres));
-afterAll(stopSharedServices);
+shareServices(postgres);
 
 test('the reference passes on three nodes, with leader kills in its random run', async () => {
   const report = await runBlackBox(freeRunningReference('kafka', true), ['cluster-*', 'random-run']);
