@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import manifest from '../../package.json';
 import { scratchProject } from '../../test-support/scratch-project';
 import { cli } from '../../test-support/skeleton';
 import { packageFile } from '../support/package-file';
+import { JAVA_VERSION } from './install-java';
 
 const APPLICATION = {
   'app/src/main/java/org/acme/boot/Orders.java': '\uFEFF@SpringBootApplication\r\nclass Orders {}',
@@ -85,12 +85,12 @@ test('install-java names a build tool that is missing', () => {
   expect(readdirSync(cache)).not.toContain('jars');
 });
 
-test('every POM asks for the Java libraries in the version of the suite', () => {
+test('every POM asks for the Java libraries in the version that is installed', () => {
   const poms = globSync(['java/**/pom.xml', 'templates/**/pom.xml'], { cwd: packageFile(), absolute: true });
   const own =
     /outbox-conformance-(?:parent|driver|junit|spring-boot-starter)<\/artifactId>\s*<version>(\d.*?)</g;
   const versions = poms.flatMap((pom) =>
     [...readFileSync(pom, 'utf8').matchAll(own)].map(([, version]) => version),
   );
-  expect(new Set(versions)).toEqual(new Set([manifest.version]));
+  expect(new Set(versions)).toEqual(new Set([JAVA_VERSION]));
 });

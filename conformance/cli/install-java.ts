@@ -5,7 +5,6 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { globSync } from 'tinyglobby';
 import writeFileAtomic from 'write-file-atomic';
-import { suiteIdentity } from '../runner/verdict';
 import { cached, findProgram, runProgram } from '../services/local';
 import { GIVE_UP_SOON } from '../services/maven';
 import { errorMessage } from '../support/error-message';
@@ -13,6 +12,8 @@ import { SetupError } from '../support/errors';
 import { packageFile } from '../support/package-file';
 
 const GROUP = 'outbox-conformance';
+/** Not the suite's. A POM that names it gets the libraries of whichever suite is installed, and never stale ones. */
+export const JAVA_VERSION = '0.1.0';
 const MODULES = ['driver', 'junit', 'spring-boot-starter'];
 const LOCAL_REPOSITORY = path.join(homedir(), '.m2', 'repository');
 const MAVEN_GOALS = ['--batch-mode', '--quiet', ...GIVE_UP_SOON, 'compile', 'jar:jar'];
@@ -34,20 +35,19 @@ export function addInstallJavaCommand(program: Command): void {
 /** Returns the coordinates of the libraries. */
 export async function installJava(tool = 'mvn', repository = LOCAL_REPOSITORY): Promise<string[]> {
   const built = await build(tool);
-  const { version } = suiteIdentity();
   const install = (artifact: string, extension: string, source: string): void => {
-    const folder = path.join(repository, GROUP, artifact, version);
+    const folder = path.join(repository, GROUP, artifact, JAVA_VERSION);
     mkdirSync(folder, { recursive: true });
     // Another build may be reading the last copy.
-    const file = path.join(folder, `${artifact}-${version}.${extension}`);
+    const file = path.join(folder, `${artifact}-${JAVA_VERSION}.${extension}`);
     writeFileAtomic.sync(file, readFileSync(path.join(built, source)));
   };
   install(`${GROUP}-parent`, 'pom', 'pom.xml');
   return MODULES.map((module) => {
     const artifact = `${GROUP}-${module}`;
     install(artifact, 'pom', `${module}/pom.xml`);
-    install(artifact, 'jar', `${module}/target/${artifact}-${version}.jar`);
-    return `${GROUP}:${artifact}:${version}`;
+    install(artifact, 'jar', `${module}/target/${artifact}-${JAVA_VERSION}.jar`);
+    return `${GROUP}:${artifact}:${JAVA_VERSION}`;
   });
 }
 
