@@ -1,6 +1,7 @@
 import { create } from 'xmlbuilder';
-import { failureText, labelled } from './failure-text';
-import type { CheckResult, RunReport } from './model';
+import { causeFor, causesOf } from './causes';
+import { causeLines, causeTexts, failureText, labelled } from './failure-text';
+import type { Cause, CheckResult, RunReport } from './model';
 import { oneLine, plainCopy } from './plain-text';
 import { evidence, gates, gist, grounds, groupBy, headline, statusWord } from './wording';
 
@@ -26,7 +27,15 @@ function passText(check: CheckResult): string {
   return [check.rule, gist(check), ...lines].filter(Boolean).join('\n');
 }
 
+/** A test view shows each case alone, so each names its cause. */
+function failureBody(check: CheckResult, causes: readonly Cause[]): string {
+  const cause = causeFor(check, causes);
+  const shared = cause && cause.checks.length > 1 ? causeLines(causes)[causes.indexOf(cause)] : undefined;
+  return [failureText(check, cause), ...labelled('Cause', shared)].join('\n');
+}
+
 function testCases(report: RunReport): TestCase[] {
+  const causes = causesOf(report.checks);
   const problems = report.problems.map((problem, index): TestCase => ({
     suite: 'run',
     name: `run/problem-${index + 1}`,
@@ -43,7 +52,7 @@ function testCases(report: RunReport): TestCase[] {
     mark: markOf(check, report),
     type: check.status,
     message: `${statusWord(check.status)}: ${gist(check)}`,
-    body: check.status === 'passed' ? passText(check) : failureText(check),
+    body: check.status === 'passed' ? passText(check) : failureBody(check, causes),
   }));
   return [...problems, ...checks];
 }
@@ -66,6 +75,13 @@ export function junitXml(raw: RunReport): string {
     ...totals(cases),
     time: seconds(report.durationMs),
   });
+  // The causes are no test cases, so that the counts stay those of the checks.
+  const causes = causeTexts(report.checks).map(({ text }) => text);
+  if (causes.length > 0)
+    root
+      .ele('testsuite', { name: 'causes', ...totals([]), skipped: 0, time: seconds(0) })
+      .ele('system-out')
+      .txt(causes.join('\n\n'));
   for (const [name, own] of groupBy(cases, ({ suite }) => suite)) {
     const suite = root.ele('testsuite', {
       name,

@@ -12,11 +12,13 @@ export interface RunReport {
   durationMs: number;
   /** The git commit of the config's folder, with `-dirty` where tracked files differ from it. */
   revision?: string;
+  /** The run's distinct problems, worst first. They follow from `checks`. */
+  causes: Cause[];
   subjects: SubjectInfo[];
   services: ServiceInfo[];
   checks: CheckResult[];
   certificates: Certificate[];
-  /** What this run does not prove. */
+  /** What this run, unlike others, does not prove. docs/what-a-pass-means.md has what no run does. */
   unsupportedClaims: Claim[];
   /** Faults of the run itself, such as a driver that did not start. */
   problems: string[];
@@ -52,6 +54,24 @@ export type Harm = (typeof HARMS)[number];
 export const isGrave = (harm?: Harm): boolean =>
   harm !== undefined && HARMS.indexOf(harm) < HARMS.indexOf('stalled');
 
+/** One problem, however many checks met it. */
+export interface Cause {
+  harm?: Harm;
+  /** The most urgent that it has in any of its checks. */
+  status: Status;
+  subject: string;
+  summary: string;
+  fix: string;
+  /** The ids of the checks that it explains. */
+  checks: string[];
+  /** From the check that shows it best. The timeline is abridged. */
+  evidence: Pick<Finding, 'expected' | 'observed' | 'location'> & {
+    check: string;
+    timeline: TimelineEntry[];
+    rerun: string;
+  };
+}
+
 export type Profile = 'r0' | 'strict';
 export type Level = 'required' | 'trait' | 'hardening';
 export type Status = 'passed' | 'failed' | 'drifted' | 'warned' | 'waived' | 'not-run';
@@ -67,7 +87,7 @@ export interface CheckResult {
   durationMs: number;
   /** What a pass examined. */
   summary?: string;
-  /** Why the check did not run, or why its failure is waived. */
+  /** Why the check did not run, why its failure is waived, or why a waiver does not cover it. */
   reason?: string;
   trait?: { observed: string; r0?: string; pinned?: string };
   /** The faults that the check armed. */
@@ -76,7 +96,7 @@ export interface CheckResult {
   sweep?: Sweep;
   findings: Finding[];
   timeline: TimelineEntry[];
-  /** The end of the subject's output, for a check that did not pass. */
+  /** The subject's output from its first error, for a check that did not pass. */
   logTail?: string;
   rerun: string;
 }

@@ -1,4 +1,5 @@
-import type { Certificate, CheckResult, Finding, RunReport, Shard, Status, SubjectInfo } from './model';
+import { HARMS } from './model';
+import type { Certificate, CheckResult, Finding, Harm, RunReport, Shard, Status, SubjectInfo } from './model';
 
 /** Most urgent first. */
 export const STATUSES: readonly Status[] = ['failed', 'drifted', 'not-run', 'warned', 'waived', 'passed'];
@@ -15,11 +16,56 @@ export function partName({ index, total }: Shard): string {
   return `part ${index}/${total}`;
 }
 
-export function headline({ verdict, incomplete, exitCode, part }: RunReport): string {
+/** Lower is worse, and no harm comes last. */
+export const harmRank = ({ harm }: { harm?: Harm }): number => (harm ? HARMS.indexOf(harm) : HARMS.length);
+
+export const worstFirst = (findings: readonly Finding[]): Finding[] =>
+  findings.toSorted((a, b) => harmRank(a) - harmRank(b));
+
+export const harmsIn = (findings: readonly Finding[]): Harm[] =>
+  HARMS.filter((harm) => findings.some((finding) => finding.harm === harm));
+
+/** What keeps a pass from being a clean one, beside a check that did not run. */
+function blemishes({ checks }: RunReport): string[] {
+  const warned = checks.filter(({ status }) => status === 'warned').length;
+  const waived = checks.flatMap(({ findings }) => findings.filter((one) => one.waived !== undefined));
+  const harms = harmsIn(waived).join(', ');
+  return [
+    ...(waived.length > 0 ? [harms ? `waived harm (${harms})` : 'waived failures'] : []),
+    ...(warned > 0 ? [warned > 1 ? `${warned} warnings` : '1 warning'] : []),
+  ];
+}
+
+export function headline(report: RunReport): string {
+  const { verdict, incomplete, exitCode, part } = report;
   if (part && exitCode === 0) return `NONE YET, ${partName(part)} awaits the merge`;
   const word = verdict.replace('-', ' ').toUpperCase() + (part ? ` in ${partName(part)}` : '');
-  if (!incomplete) return word;
-  return `${word}, ${verdict === 'passed' ? 'but' : 'and'} incomplete`;
+  if (verdict !== 'passed') return incomplete ? `${word}, and incomplete` : word;
+  const marks = blemishes(report).join(' and ');
+  return [word, incomplete && 'but incomplete', marks && `with ${marks}`].filter(Boolean).join(', ');
+}
+
+/** Only a clean pass is green. */
+export function tone(report: RunReport): Status {
+  if (report.verdict === 'failed') return 'failed';
+  return headline(report) === 'PASSED' ? 'passed' : 'warned';
+}
+
+export const STANDING_LIMITS = 'What no run shows is in docs/what-a-pass-means.md, in the package.';
+
+/** The limits of this run. Checks that are left out for one reason share a line. */
+export function limitLines({ unsupportedClaims }: RunReport): string[] {
+  const reasonOf = ({ id, text }: { id: string; text: string }): string =>
+    text.replace(`${id} is left out, `, '');
+  return groupBy(unsupportedClaims, reasonOf).flatMap(([reason, claims]) =>
+    claims.length > 1 && reason.startsWith('since ')
+      ? `${claims.length} checks are left out, ${reason.slice(0, -1)}: ${claims.map(({ id }) => id).join(', ')}.`
+      : claims.map(({ text }) => text),
+  );
+}
+
+export function atMost(most: number, lines: readonly string[]): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : [...lines];
 }
 
 export function tally(checks: readonly CheckResult[]): [Status, number][] {
@@ -48,7 +94,7 @@ export function subjectName({ kind, name }: SubjectInfo): string {
 
 /** The one thing to say beside a check's id. */
 export function gist(check: CheckResult): string {
-  const finding = check.findings.find(({ waived }) => waived === undefined);
+  const finding = worstFirst(check.findings).find(({ waived }) => waived === undefined);
   if (finding) return `Expected ${finding.expected}; observed ${finding.observed}`;
   return check.reason ?? check.trait?.observed ?? check.summary ?? '';
 }
@@ -93,5 +139,12 @@ export function evidence(report: RunReport): [string, string][] {
 }
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
-  return [...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]);
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(item);
+  }
+  return [...groups];
 }

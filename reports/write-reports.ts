@@ -30,7 +30,8 @@ const WRITERS: Record<string, Writer> = {
 };
 
 /**
- * Synchronous, so that it can run as the process exits. Earlier reports go first, in case a write fails.
+ * Synchronous, so that it can run as the process exits. Earlier reports go first, and where a write fails, as on a
+ * full disk, none is left: one that was written already, or in part, might say passed.
  * Throws, and writes nothing, where a file that is no report would be overwritten.
  */
 export function writeReports(
@@ -47,6 +48,11 @@ export function writeReports(
   removeOtherHistories(directory, report);
   const plain = plainCopy(report);
   if (foreign.length > 0) throw new Error(foreignFilesText(foreign));
-  for (const [name, writer] of Object.entries(WRITERS))
-    writeFileSync(path.join(directory, name), writer.render(plain, folders));
+  try {
+    for (const [name, writer] of Object.entries(WRITERS))
+      writeFileSync(path.join(directory, name), writer.render(plain, folders));
+  } catch (error) {
+    for (const name of Object.keys(WRITERS)) rmSync(path.join(directory, name), { force: true });
+    throw error;
+  }
 }

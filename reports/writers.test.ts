@@ -89,10 +89,10 @@ needsPrograms('xmllint')('junit.xml', () => {
       'skipped',
       'skipped',
     ]);
-    expect(query(report, 'concat(/*/@tests, " ", /*/@failures, " ", /*/*[1]/@skipped)')).toBe('6 2 3');
+    expect(query(report, 'concat(/*/@tests, " ", /*/@failures, " ", /*/*[2]/@skipped)')).toBe('6 2 3');
   });
 
-  test('is red for a check that did not run, unless that is excused', async () => {
+  test('is red for a check that did not run, unless --allow-incomplete is given', async () => {
     const scripts = [{ id: 'a/ok' }, skipped];
     expect(markOf(await runScripts(scripts), 'a/skipped')).toBe('error');
     expect(markOf(await runScripts(scripts, { allowIncomplete: true }), 'a/skipped')).toBe('skipped');
@@ -100,7 +100,7 @@ needsPrograms('xmllint')('junit.xml', () => {
 });
 
 test("the summary holds a subject's text as text, and stays under GitHub's limit", async () => {
-  const [table, block] = summaryMarkdown(await runScripts([awkwardScript])).split('````text');
+  const [block, table] = summaryMarkdown(await runScripts([awkwardScript])).split('### Checks');
   expect(table).toContain('\\</pre\\>\\</script\\>\\<img');
   expect(table).toContain('\\| \\`\\`\\` \\[link\\](x)');
   expect(block.match(/^`{4}$/gm)).toHaveLength(1);

@@ -86,12 +86,14 @@ const throwing = (id) => ({
   id,
   findings: [{ expected: 'x', observed: 'y', exception: { message: 'boom', stack: 'boom' } }],
 });
+const losing = (id) => ({ id, findings: [{ expected: 'x', observed: id, harm: 'lost', fix: 'Keep it.' }] });
 const notRun = { id: 'n', notRun: 'no Kafka' };
 const leftOut = (id) => ({ id, leftOut: 'it has no lease' });
 
 describe.each([
   ['a pass', 0, [...passing, leftOut('l'), leftOut('m'), { id: 'long', seconds: 9 }], {}],
   ['failures', 1, [...passing, failing('f'), trait('t', 'new', 'old'), throwing('x'), throwing('y')], {}],
+  ['one cause in several parts', 1, [losing('x'), losing('y'), failing('f'), losing('z')], {}],
   ["a subject's awkward text", 1, [...passing, { ...awkwardScript, timeline: [] }], {}],
   ['a waived failure', 0, [...passing, failing('f')], { baseline: waiving('f') }],
   ['a stale baseline', 1, [...passing, failing('f')], { baseline: waiving('d', 'f', 'typo', 'a') }],
@@ -104,7 +106,7 @@ describe.each([
   [
     '--bail',
     1,
-    [{ id: 'first' }, failing('f'), leftOut('l'), failing('g'), { id: 'e', excusable: true }, ...passing],
+    [{ id: 'first' }, failing('f'), leftOut('l'), failing('g'), { id: 'e' }, ...passing],
     { bail: true },
   ],
 ])('with %s', (name, exitCode, scripts, options) => {
@@ -278,10 +280,16 @@ test('parts agree on a seed and a config from checkouts in different places, and
 
 describe('from the command line', () => {
   test('no part looks like a pass, and the merge is one', () => {
-    const directory = scratchProject({
-      [CONFIG]: { scripted: [...passing, { ...notRun, excusable: true }] },
-    });
-    const { status, stdout } = command(directory, 'run', '--shard', '1/2', '--out', '1');
+    const directory = scratchProject({ [CONFIG]: { scripted: [...passing, notRun] } });
+    const { status, stdout } = command(
+      directory,
+      'run',
+      '--shard',
+      '1/2',
+      '--out',
+      '1',
+      '--allow-incomplete',
+    );
     expect([status, stdout]).toEqual([
       0,
       expect.stringContaining('Verdict: NONE YET, part 1/2 awaits the merge'),
@@ -291,7 +299,7 @@ describe('from the command line', () => {
 
     command(directory, 'run', '--shard', '2/2', '--out', '2');
     expect(command(directory, 'merge', '1', '2', '--out', '1').stderr).toContain('holds a part');
-    expect(command(directory, 'merge', '1', '2', '--out', 'all').stdout).toContain(
+    expect(command(directory, 'merge', '1', '2', '--out', 'all', '--allow-incomplete').stdout).toContain(
       'Verdict: PASSED, but incomplete (1 not run, 4 passed',
     );
     expect(command(directory, 'merge', '--out', 'all').status).toBe(2);

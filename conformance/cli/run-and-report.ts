@@ -94,6 +94,12 @@ export function publish(result: RunReport, out: string, folders: Folders): RunRe
     page = path.join(out, 'index.html');
   } catch (error) {
     report = withProblem(report, errorMessage(error));
+    try {
+      // A full disk may have room for a report that only says so. A CI system would take none for no tests.
+      writeReports(withProblem(emptyReport(report), errorMessage(error)), out);
+    } catch {
+      // The terminal tells it below.
+    }
   }
   try {
     if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, summaryMarkdown(report));

@@ -42,7 +42,7 @@ test('the flags reach the run, and the rerun command repeats it from the same fo
   );
 });
 
-test('an excused run says "incomplete" everywhere', () => {
+test('a run with --allow-incomplete says "incomplete" everywhere', () => {
   const directory = project(ok, { id: 'a/kafka', notRun: 'no Kafka' });
   expect(run(directory).status).toBe(2);
   const { status, stdout } = run(directory, ['--allow-incomplete']);
@@ -101,6 +101,19 @@ test('a report folder that cannot be written is refused before anything runs', (
     stdout: '',
     stderr: expect.stringContaining('(--out)'),
   });
+});
+
+test('a disk that fills leaves no report that says passed', () => {
+  const directory = project(ok, {
+    id: 'a/long',
+    timeline: Array(100).fill({ lane: 'l', kind: 'fault', text: 'cut' }),
+  });
+  // In blocks of 512 bytes: there is room for report.json and junit.xml, and not for index.html.
+  const limited = ['-c', 'ulimit -f 40 && exec "$@"', 'sh', process.execPath, CLI, 'run'];
+  const { status, stderr } = spawnSync('/bin/sh', limited, { cwd: directory, env: {}, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('EFBIG')]);
+  expect(reportIn(directory)).toMatchObject({ verdict: 'no-verdict', checks: [] });
+  expect(read(directory, OUT, 'junit.xml')).toMatch(/NO VERDICT.*EFBIG/s);
 });
 
 test.each([

@@ -1,22 +1,12 @@
 import type { Readable } from 'node:stream';
 import split from 'split2';
-import { excerpt } from '../support/excerpt';
+import { logExcerpt, withoutRoutine } from '../../reports/log-excerpt';
 import { DRIVER_LIMITS } from './limits';
-import { relevantLines } from './relevant-lines';
 
 export interface LogLine {
   readonly stream: 'stdout' | 'stderr';
   readonly text: string;
 }
-
-const TAIL_LINES = 30;
-const TAIL_LINE_LENGTH = 600;
-
-const lastOf = (lines: readonly string[]): string =>
-  lines
-    .slice(-TAIL_LINES)
-    .map((line) => excerpt(line, TAIL_LINE_LENGTH))
-    .join('\n');
 
 /** A process's stdout and stderr as lines, within the limits. */
 export class ProcessLog {
@@ -42,14 +32,14 @@ export class ProcessLog {
     this.bytes = 0;
   }
 
-  /** The last lines that may explain a failure. */
+  /** The lines that may explain a failure. */
   tail(): string {
-    return lastOf(relevantLines(this.lines.map(({ text }) => text)));
+    return logExcerpt(withoutRoutine(this.lines.map(({ text }) => text)));
   }
 
-  /** The last lines, whatever they are: a routine one shows how far a start got. */
+  /** With the routine lines, which show how far a start got. */
   end(): string {
-    return lastOf(this.lines.map(({ text }) => text));
+    return logExcerpt(this.lines.map(({ text }) => text));
   }
 
   private capture(stream: LogLine['stream'], source: Readable): Promise<void> {

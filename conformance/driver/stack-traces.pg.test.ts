@@ -23,9 +23,7 @@ test('one exception leads every output to its line, with one Fix for the checks 
   expect(findings.map(({ location }) => `${location.file}:${location.line}`)).toEqual(
     only.map(() => 'backoff.ts:4'),
   );
-  expect([...new Set(findings.map(({ fix }) => fix))]).toEqual([
-    expect.stringMatching(/backoff\.ts:4.*fails 3 checks/),
-  ]);
+  expect(report.causes).toMatchObject([{ fix: expect.stringMatching(/backoff\.ts:4.*fails 3 checks/) }]);
 
   const out = scratchProject();
   writeReports(report, out);

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { failureText } from '../../reports/failure-text';
+import { causeLines, failureText, labelled } from '../../reports/failure-text';
 import type { RunReport } from '../../reports/model';
 import { logText, plainCopy } from '../../reports/plain-text';
 import { gates } from '../../reports/wording';
@@ -74,6 +74,10 @@ export class HostedRun {
     const report = await this.run.finish();
     this.publish(report);
     const stale = plainCopy(report.checks.filter(({ id }) => id === BASELINE_CHECK.id));
-    return { failure: logText([...stale.map(failureText), ...report.problems].join('\n\n')) };
+    const shared = report.causes.some(({ checks }) => checks.length > 1);
+    return {
+      notice: logText(labelled('Causes', shared ? causeLines(report.causes).join('\n') : '').join('\n')),
+      failure: logText([...stale.map((check) => failureText(check)), ...report.problems].join('\n\n')),
+    };
   }
 }

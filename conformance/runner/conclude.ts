@@ -1,5 +1,4 @@
 import type { Claim, RunReport, SubjectInfo } from '../../reports/model';
-import { withSharedFixes } from '../../reports/shared-exceptions';
 import type { Suite } from '../harness/suite';
 import { problemText } from './attempt';
 import { gapsOf } from './gaps';
@@ -58,7 +57,7 @@ export function conclude(
   const stale = [...baseline.unknown, ...staleWaivers(baseline.waivers, results)];
   return {
     ...report,
-    checks: [...withSharedFixes(results), ...baselineFailure(stale, baseline.name, outline.rerun)],
+    checks: [...results, ...baselineFailure(stale, baseline.name, outline.rerun)],
     unsupportedClaims: [
       ...report.unsupportedClaims,
       ...leftOut,

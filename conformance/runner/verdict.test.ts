@@ -6,7 +6,7 @@ import { failing, runScripts, statusesOf, trait } from '../../test-support/scrip
 const ok = { id: 'a/ok' };
 const skipped = { id: 'a/skipped', notRun: 'no Kafka' };
 const hardening = { ...failing('a/hard'), level: 'hardening' };
-const excused = { allowIncomplete: true };
+const lenient = { allowIncomplete: true };
 
 test.each([
   ['a pass', [ok], {}, 'passed', 0],
@@ -19,12 +19,12 @@ test.each([
   ['a trait that R0 leaves open', [trait('t', 'y')], {}, 'passed', 0],
   ['a crash during a trait check', [{ ...failing('t'), level: 'trait' }], {}, 'failed', 1],
   ['a check that did not run', [ok, skipped], {}, 'not-run', 2],
-  ['an excused check', [ok, skipped], excused, 'not-run', 0],
-  ['nothing but excused checks', [skipped], excused, 'not-run', 2],
+  ['a check that is allowed not to run', [ok, skipped], lenient, 'not-run', 0],
+  ['nothing but such checks', [skipped], lenient, 'not-run', 2],
   ['a failure beside a check that did not run', [failing('a/bad'), skipped], {}, 'not-run', 1],
-  ['a set-up error, never excused', [ok, { id: 'b', act: 'setup-error' }], excused, 'not-run', 2],
-  ['a bug in a check, never excused', [ok, { id: 'b', act: 'bug' }], excused, 'not-run', 2],
-  ['a trait check that names no value', [ok, { id: 'b', level: 'trait' }], excused, 'not-run', 2],
+  ['a set-up error, which no flag allows', [ok, { id: 'b', act: 'setup-error' }], lenient, 'not-run', 2],
+  ['a bug in a check, likewise', [ok, { id: 'b', act: 'bug' }], lenient, 'not-run', 2],
+  ['a trait check that names no value', [ok, { id: 'b', level: 'trait' }], lenient, 'not-run', 2],
   ['a failure beside a set-up error', [failing('a/bad'), { id: 'b', act: 'setup-error' }], {}, 'not-run', 1],
 ])('%s', async (_name, scripts, options, status, exitCode) => {
   const report = await runScripts(scripts, options);
@@ -64,8 +64,6 @@ test('a report lists what the run does not support', async () => {
   const report = await runScripts([ok, skipped, hardening, { id: 'b/other' }], { only: ['a/*'], seed: 7 });
   expect(report.seed).toBe(7);
   expect(Object.fromEntries(report.unsupportedClaims.map(({ id, text }) => [id, text]))).toEqual({
-    'no-duplicates': expect.any(String),
-    r2: expect.any(String),
     'not-run-checks': expect.stringContaining('a/skipped'),
     'warned-checks': expect.stringContaining('a/hard'),
     'unselected-checks': expect.stringContaining('1 of this config'),

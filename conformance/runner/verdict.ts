@@ -1,24 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { Claim, Profile, RunReport, Shard } from '../../reports/model';
+import { causesOf } from '../../reports/causes';
+import type { Profile, RunReport, Shard } from '../../reports/model';
+import { plainCopy } from '../../reports/plain-text';
 import { packageFile } from '../support/package-file';
 
 export const MAX_SEED = 2 ** 32 - 1;
 
 /** Stands in the reports from the start of a run, because nothing can be written after SIGKILL. */
 export const UNFINISHED = 'The run has not finished: it is still going, or it was killed.';
-
-/** No run supports these, whatever passes. */
-const NEVER_SUPPORTED: Claim[] = [
-  {
-    id: 'no-duplicates',
-    text: 'Delivery is at least once, so consumers must expect repeats. The "consumer" subject checks that: see docs/consumer.md.',
-  },
-  {
-    id: 'r2',
-    text: 'No run shows acknowledgement proven from end to end on attested topics, the level called R2.',
-  },
-];
 
 export function suiteIdentity(): RunReport['suite'] {
   const { name, version } = JSON.parse(
@@ -47,6 +37,7 @@ export function emptyReport({
     seed: seed ?? randomInt(2 ** 31),
     startedAt: new Date().toISOString(),
     durationMs: 0,
+    causes: [],
     subjects: [],
     services: [],
     checks: [],
@@ -63,12 +54,11 @@ export function withVerdict(report: RunReport, allowIncomplete = false): RunRepo
   const problems = [...new Set(report.problems)];
   if (!report.part && problems.length === 0 && statuses.every((status) => status === 'not-run'))
     problems.push('No check ran, so there is nothing to base a verdict on.');
-  const own = report.unsupportedClaims;
-  const general = NEVER_SUPPORTED.filter(({ id }) => !own.some((claim) => claim.id === id));
-  const claims = new Map([...general, ...own].map((claim) => [claim.text, claim]));
+  const claims = new Map(report.unsupportedClaims.map((claim) => [claim.text, claim]));
   const settled = {
     ...report,
     incomplete,
+    causes: causesOf(plainCopy(report.checks)),
     problems,
     unsupportedClaims: [...claims.values()],
     durationMs: Math.max(0, Date.now() - Date.parse(report.startedAt)),

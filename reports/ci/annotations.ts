@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
+import { causeFor, causesOf } from '../causes';
 import type { CheckResult, Finding, RunReport } from '../model';
 import { logText, plainCopy } from '../plain-text';
 import { gates } from '../wording';
@@ -22,12 +23,15 @@ interface Annotation extends NonNullable<Finding['location']> {
 }
 
 function annotations(report: RunReport, folders: Folders): Annotation[] {
-  return plainCopy(report).checks.flatMap((check) =>
+  const { checks } = plainCopy(report);
+  const causes = causesOf(checks);
+  return checks.flatMap((check) =>
     check.findings.flatMap(({ location, waived, key, expected, observed, fix, exception }) => {
       if (!location || waived !== undefined) return [];
       const file = path.relative(folders.checkout, path.resolve(folders.project, location.file));
       const stack = exception ? `\nStack: ${exception.stack}` : '';
-      const message = `Expected: ${expected}\nObserved: ${observed}${stack}\nFix: ${fix ?? check.remedy}`;
+      const remedy = fix ?? (exception && causeFor(check, causes)?.fix) ?? check.remedy;
+      const message = `Expected: ${expected}\nObserved: ${observed}${stack}\nFix: ${remedy}`;
       const identity = `${check.id} ${key ?? `${file} ${observed}`}`;
       return [{ ...location, file: file.split(path.sep).join('/'), check, identity, message }];
     }),

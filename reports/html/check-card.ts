@@ -1,6 +1,6 @@
 import type { CheckResult, Finding, Status } from '../model';
 import { oneLine } from '../plain-text';
-import { duration, gates, gist, grounds, place, statusWord } from '../wording';
+import { duration, gist, grounds, place, statusWord, worstFirst } from '../wording';
 import { html, type Markup } from './markup';
 import { sweepGrid } from './sweep-grid';
 import { timelineFigure } from './timeline';
@@ -25,6 +25,7 @@ export function facts(rows: [string, string | undefined][]): Markup {
 function findingCard(finding: Finding): Markup {
   return html`<div class="finding">
     ${facts([
+      ['Harm', finding.harm],
       ['Expected', finding.expected],
       ['Observed', finding.observed],
       ['At', finding.location && place(finding.location)],
@@ -37,17 +38,21 @@ function findingCard(finding: Finding): Markup {
   </div>`;
 }
 
+export function logDetails({ logTail }: CheckResult): Markup | false {
+  return (
+    !!logTail &&
+    html`<details>
+      <summary>From the subject's log</summary>
+      <pre>${logTail}</pre>
+    </details>`
+  );
+}
+
 export function checkCard(check: CheckResult): Markup {
-  const { id, status, level, timeline, logTail } = check;
+  const { id, status, level, timeline } = check;
   const faulted = timeline.some(({ kind }) => kind === 'fault');
-  const findings = check.findings.toSorted((a, b) => Number(!!a.waived) - Number(!!b.waived));
-  return html`<details
-    class="check"
-    id="${id}"
-    data-status="${status}"
-    data-level="${level}"
-    ${gates(check) && 'open'}
-  >
+  const findings = worstFirst(check.findings).toSorted((a, b) => Number(!!a.waived) - Number(!!b.waived));
+  return html`<details class="check" id="${id}" data-status="${status}" data-level="${level}">
     <summary>
       ${badge(status)} <code>${id}</code> <span class="gist">${oneLine(gist(check), 200)}</span>
       <span class="muted">${faulted && 'fault run · '}${level} · ${duration(check.durationMs)}</span>
@@ -65,12 +70,6 @@ export function checkCard(check: CheckResult): Markup {
       ['Subject', check.subject],
       ['Rerun', check.rerun],
     ])}
-    ${
-      logTail &&
-      html`<details>
-        <summary>The end of the subject's log</summary>
-        <pre>${logTail}</pre>
-      </details>`
-    }
+    ${logDetails(check)}
   </details>`;
 }

@@ -40,9 +40,9 @@ needsPrograms('chromium')('index.html in Chromium', () => {
   afterEach(() => expect(complaints).toEqual([]));
   afterAll(() => browser?.close());
 
-  test('the verdict comes first, then traits beside R0, and certificates', async () => {
+  test('the verdict comes first, then the causes, traits beside R0, and certificates', async () => {
     expect(await page.locator('body').innerText()).toMatch(
-      /^FAILED\s+1 failed, 1 drifted, 1 warned, 2 passed/,
+      /^FAILED\s+1 failed, 1 drifted, 1 warned, 2 passed.*3 causes, worst first.*Traits/s,
     );
     expect(await page.locator('#traits td').allInnerTexts()).toEqual([
       'r0/ties',
@@ -61,7 +61,7 @@ needsPrograms('chromium')('index.html in Chromium', () => {
 
   test('failures and fault runs have a drawn timeline, and a long one is abridged', async () => {
     const marks = (id) => page.locator(`[id="${id}"] svg .mark`);
-    expect(await marks('relay/awkward').isVisible()).toBe(true);
+    expect(await page.locator('.cause svg .mark').first().isVisible()).toBe(true);
     const counts = ['relay/plain', 'relay/survives', 'relay/long'].map((id) => marks(id).count());
     expect(await Promise.all(counts)).toEqual([0, 2, 200]);
     expect(await page.locator('[id="relay/long"]').textContent()).toContain('4800 steps left out');
@@ -73,7 +73,7 @@ needsPrograms('chromium')('index.html in Chromium', () => {
     await page.getByLabel('Search').fill('RELAY/');
     await page.getByLabel('Level').selectOption('hardening');
     expect(await shownIds()).toEqual(['relay/long']);
-    await page.getByRole('link', { name: 'r0/ties' }).click();
+    await page.locator('#causes').getByRole('link', { name: 'r0/ties' }).click();
     await page.locator('[id="r0/ties"][open]').waitFor();
     expect(await shownIds()).toHaveLength(5);
   });

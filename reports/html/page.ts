@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { RunReport } from '../model';
 import { plainCopy } from '../plain-text';
-import { evidence, headline } from '../wording';
+import { evidence, headline, limitLines, STANDING_LIMITS } from '../wording';
+import { causesSection } from './cause-cards';
 import { facts } from './check-card';
 import { FILTER_SCRIPT } from './filter-script';
 import { html, Markup } from './markup';
-import { certificatesSection, checksSection, claimList, traitsSection, verdictBanner } from './sections';
+import { certificatesSection, checksSection, traitsSection, verdictBanner } from './sections';
 import { STYLES } from './styles';
 
 const digest = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
@@ -28,11 +29,13 @@ export function htmlPage(raw: RunReport): string {
       <body>
         ${verdictBanner(report)}
         <main>
-          ${traitsSection(report.checks)} ${certificatesSection(report.certificates)}
-          ${checksSection(report.checks)}
+          ${causesSection(report.checks)} ${traitsSection(report.checks)}
+          ${certificatesSection(report.certificates)} ${checksSection(report.checks)}
           <section id="unsupported">
             <h2>Limits of this result</h2>
-            ${claimList(report.unsupportedClaims)}
+            <ul>
+              ${[...limitLines(report), STANDING_LIMITS].map((text) => html`<li>${text}</li>`)}
+            </ul>
           </section>
           <section id="evidence">
             <h2>Evidence</h2>

@@ -1,15 +1,11 @@
 import type { Certificate, CheckResult, Claim, RunReport } from '../model';
-import { certifiedOn, duration, headline, STATUSES, statusWord, tally, tallyText } from '../wording';
+import { certifiedOn, duration, headline, STATUSES, statusWord, tally, tallyText, tone } from '../wording';
 import { badge, checkCard } from './check-card';
 import { html, type Markup } from './markup';
 
 export function verdictBanner(report: RunReport): Markup {
-  const tone =
-    report.verdict === 'no-verdict' || (report.verdict === 'passed' && report.incomplete)
-      ? 'not-run'
-      : report.verdict;
   const subjects = report.subjects.map(({ name }) => name).join(', ');
-  return html`<header class="${tone}">
+  return html`<header class="${tone(report)}">
     <h1>${headline(report)}</h1>
     <p>${tallyText(report.checks)}${subjects && ` · ${subjects}`}</p>
     <div class="bar" aria-hidden="true">
@@ -55,7 +51,7 @@ export function traitsSection(checks: readonly CheckResult[]): Markup | false {
   );
 }
 
-export function claimList(claims: readonly Claim[]): Markup {
+function claimList(claims: readonly Claim[]): Markup {
   return html`<ul>
     ${claims.map(({ id, text }) => html`<li>${text} <code class="muted">${id}</code></li>`)}
   </ul>`;

@@ -62,6 +62,11 @@ summary { cursor: pointer; }
 summary .muted { font-size: 0.8rem; }
 .gist { flex: 1; overflow: hidden; color: var(--muted); text-overflow: ellipsis; white-space: nowrap; }
 .check[open] .gist { visibility: hidden; }
+.cause { margin: 0.6rem 0; padding: 0.2rem 1rem; border: 1px solid var(--line); border-left: 4px solid var(--tone); border-radius: 6px; }
+.cause h3 b { color: var(--tone); }
+.cause p { margin: 0.5rem 0 0; }
+.cause dd:first-of-type { font-weight: 600; }
+.explained { display: flex; flex-wrap: wrap; gap: 0 1.2rem; margin: 0 0 0.5rem; padding: 0; list-style: none; }
 .rule { margin: 0.25rem 0; font-weight: 600; }
 .finding { margin: 0.4rem 0; padding: 1px 0.7rem; border-radius: 6px; background: var(--wash); }
 

@@ -1,23 +1,10 @@
+import { abridged } from '../abridged';
 import type { TimelineEntry } from '../model';
 import { oneLine } from '../plain-text';
 import { html, type Markup } from './markup';
 
-const MAX_STEPS = 200;
+const AT_LENGTH = { first: 50, last: 150, faults: 200 };
 const LANE_WIDTH = 76;
-
-/** A long timeline keeps its start, its end and its first faults. A number stands for steps left out. */
-function abridged(timeline: readonly TimelineEntry[]): (TimelineEntry | number)[] {
-  const faults = new Set(timeline.filter(({ kind }) => kind === 'fault').slice(0, MAX_STEPS));
-  const rows: (TimelineEntry | number)[] = [];
-  timeline.forEach((entry, index) => {
-    const last = rows.at(-1);
-    if (index < MAX_STEPS / 4 || index >= timeline.length - MAX_STEPS * 0.75 || faults.has(entry))
-      rows.push(entry);
-    else if (typeof last === 'number') rows[rows.length - 1] = last + 1;
-    else rows.push(1);
-  });
-  return rows;
-}
 
 const SHAPES: Record<TimelineEntry['kind'], string> = {
   action: 'M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0',
@@ -35,8 +22,8 @@ function legend(kind: TimelineEntry['kind']): Markup {
 }
 
 /** Time runs down, each actor has a line, and a thread joins each step to the one before. */
-export function timelineFigure(timeline: readonly TimelineEntry[]): Markup {
-  const rows = abridged(timeline);
+export function timelineFigure(timeline: readonly TimelineEntry[], room = AT_LENGTH): Markup {
+  const rows = abridged(timeline, room);
   const lanes = [...new Set(rows.flatMap((row) => (typeof row === 'number' ? [] : [row.lane])))];
   const width = lanes.length * LANE_WIDTH;
   const x = (lane: string): number => (lanes.indexOf(lane) + 0.5) * LANE_WIDTH;

@@ -1,7 +1,19 @@
-import { failureText, failureTexts, labelled } from '../failure-text';
+import { causesOf } from '../causes';
+import { causeLines, causeTexts, failureText, labelled } from '../failure-text';
 import type { Certificate, CheckResult, RunReport } from '../model';
 import { logText, oneLine, plainCopy } from '../plain-text';
-import { certifiedOn, duration, evidence, gates, groupBy, headline, tallyText } from '../wording';
+import {
+  atMost,
+  certifiedOn,
+  duration,
+  evidence,
+  groupBy,
+  headline,
+  limitLines,
+  STANDING_LIMITS,
+  tallyText,
+  tone,
+} from '../wording';
 import type { Palette } from './screen';
 
 /** Makes the lines safe for a log, then colours the first. */
@@ -12,9 +24,8 @@ function block(lines: string, colour: (text: string) => string): string {
 function notRunText([reason, checks]: [string, CheckResult[]]): string {
   const [first] = checks;
   if (first && checks.length === 1) return failureText(first);
-  const ids = checks.slice(0, 5).map(({ id }) => id);
-  const more = checks.length > ids.length ? [`and ${checks.length - ids.length} more`] : [];
-  const lines = [...labelled('Reason', reason), ...labelled('Checks', [...ids, ...more].join('\n'))];
+  const ids = checks.map(({ id }) => id);
+  const lines = [...labelled('Reason', reason), ...labelled('Checks', atMost(5, ids).join('\n'))];
   return [`NOT RUN ${checks.length} checks`, ...lines].join('\n');
 }
 
@@ -26,21 +37,18 @@ function certificateText(certificate: Certificate): string {
   ].join('\n');
 }
 
-/** What follows the progress lines: warnings first, so that what gates is nearest the verdict. */
+/** What follows the progress lines: the causes, what did not run, and the certificates. */
 export function detailsText(raw: RunReport, palette: Palette): string {
   const { checks, certificates } = plainCopy(raw);
   const notRun = checks.filter(({ status }) => status === 'not-run');
-  const inFull = (selected: CheckResult[]): string[] =>
-    failureTexts(selected).map(({ status, text }) => block(text, palette[status]));
   return [
-    ...certificates.map((one) =>
-      block(certificateText(one), one.certified ? palette.passed : palette.warned),
-    ),
-    ...inFull(checks.filter(({ status }) => status === 'warned')),
+    ...causeTexts(checks).map(({ status, text }) => block(text, palette[status])),
     ...groupBy(notRun, ({ reason = '' }) => reason).map((group) =>
       block(notRunText(group), palette['not-run']),
     ),
-    ...inFull(checks.filter(gates)),
+    ...certificates.map((one) =>
+      block(certificateText(one), one.certified ? palette.passed : palette.warned),
+    ),
   ]
     .map((text) => `\n${text}\n`)
     .join('');
@@ -51,19 +59,23 @@ export function problemsText({ problems }: RunReport, palette: Palette): string 
 }
 
 export function verdictText(report: RunReport, palette: Palette, reportsIn?: string): string {
-  const clean = report.verdict === 'passed' && !report.incomplete;
-  const colour = clean ? palette.passed : report.verdict === 'failed' ? palette.failed : palette.warned;
-  const unexcused = report.exitCode === 2 && report.problems.length === 0;
-  const limits = report.checks.length > 0 ? report.unsupportedClaims : [];
+  const onlyIncomplete = report.exitCode === 2 && report.problems.length === 0;
+  const limits = report.checks.length > 0 ? [...limitLines(report), STANDING_LIMITS] : [];
+  // The worst cause may have scrolled away by now.
+  const causes = causesOf(report.checks);
+  const recap = causes.length > 1 ? atMost(10, causeLines(causes)) : [];
   const lines = [
-    ...labelled('Limits', limits.map(({ text }) => oneLine(text, 200)).join('\n')),
+    ...labelled('Causes', recap.map((line) => oneLine(line, 160)).join('\n')),
+    ...labelled('Limits', limits.map((text) => oneLine(text, 300)).join('\n')),
     ...evidence(report).flatMap(([label, text]) => (label === 'Subject' ? [] : labelled(label, text))),
     ...labelled('Reports', reportsIn),
     ...labelled(
       'Hint',
-      unexcused ? 'A check that did not run is no pass. --allow-incomplete excuses it.' : '',
+      onlyIncomplete
+        ? 'A check that did not run is no pass. --allow-incomplete lets the run pass without it.'
+        : '',
     ),
   ];
   const verdict = `Verdict: ${headline(report)} (${tallyText(report.checks)}; ${duration(report.durationMs)})`;
-  return `\n${logText(lines.join('\n'))}\n\n${palette.bold(colour(verdict))}\n`;
+  return `\n${logText(lines.join('\n'))}\n\n${palette.bold(palette[tone(report)](verdict))}\n`;
 }

@@ -30,10 +30,14 @@ describe('a certificate', () => {
     ['waived', false],
     ['drifted', false],
     ['warned', true],
-  ])('with one check %s: certified is %s, and that check is unproven', (status, certified) => {
-    const certificate = certificateOf(candidate, passes.with(0, { ...passes[0], status }));
-    expect([certificate.certified, certificate.unproven[0].id]).toEqual([certified, owed[0].id]);
-  });
+    ['warned', false, [{ harm: 'lost', waived: 'known' }]],
+  ])(
+    'with one check %s: certified is %s, and that check is unproven',
+    (...[status, certified, findings = []]) => {
+      const certificate = certificateOf(candidate, passes.with(0, { ...passes[0], status, findings }));
+      expect([certificate.certified, certificate.unproven[0].id]).toEqual([certified, owed[0].id]);
+    },
+  );
 
   test('survives a check that is left out, and lists it as unproven', () => {
     const [first, ...rest] = passes;

@@ -1,4 +1,4 @@
-import type { Certificate, CheckResult, Claim, Status } from '../../../reports/model';
+import { isGrave, type Certificate, type CheckResult, type Claim, type Status } from '../../../reports/model';
 import { LeftOut } from '../../harness/check';
 import { firstUnmet } from '../../harness/needs';
 import type { AdapterFacts } from './needs';
@@ -74,8 +74,9 @@ export function certificateOf(
   let certified = true;
   for (const { id, rule, needs } of checks) {
     if (firstUnmet(needs, facts) instanceof LeftOut || leftOut.some((claim) => claim.id === id)) continue;
-    const { status, trait } = results.find((result) => result.id === id) ?? {};
-    certified &&= ACCEPTABLE.includes(status);
+    const { status, trait, findings = [] } = results.find((result) => result.id === id) ?? {};
+    // A waiver of harm lets the run pass, and does not make the adapter safe.
+    certified &&= ACCEPTABLE.includes(status) && !findings.some(({ harm }) => isGrave(harm));
     if (status === 'passed') proven.push({ id, text: trait ? `${rule} Observed: ${trait.observed}.` : rule });
     else unproven.push({ id, text: `${rule} (${status ?? 'not selected'})` });
   }

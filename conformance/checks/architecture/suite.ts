@@ -36,11 +36,6 @@ function checkOf(description: Omit<CheckDescription, 'level'>): Check<Context, F
 const CHECKS = ruleCatalogue.map(checkOf);
 const JAVA_CHECKS = [...CHECKS, ...javaOnlyRules.map(checkOf)];
 
-const staticOnly = (read: string): Claim => ({
-  id: 'architecture/run-time-behaviour',
-  text: `What the code does at run time: the architecture rules read ${read}, and run nothing.`,
-});
-
 async function withSetupErrors<T>(work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
@@ -58,7 +53,7 @@ function inspect(config: ArchitectureConfig, directory: string): Inspection {
 }
 
 function typeScriptSubject(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
-  const claims = [staticOnly('sources')];
+  const claims: Claim[] = [];
   let opened: Inspection | undefined;
   const open = (): Inspection => (opened ??= inspect(config, directory));
   return {
@@ -89,7 +84,7 @@ function typeScriptSubject(config: ArchitectureConfig, { directory }: Project): 
 }
 
 function javaSubject(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
-  const claims = [staticOnly('compiled classes')];
+  const claims: Claim[] = [];
   return {
     kind: 'architecture',
     name: 'codebase',

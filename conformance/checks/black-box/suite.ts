@@ -1,14 +1,8 @@
-import type { Claim } from '../../../reports/model';
 import type { Subject, Suite } from '../../harness/suite';
 import { BLACK_BOX_SCHEMA, type BlackBoxConfig } from './config/black-box-config';
 import { settingsOf, type Settings } from './config/settings';
 import type { Rig } from './rig/rig';
 import { SCENARIOS } from './scenarios';
-
-const SAMPLED: Claim = {
-  id: 'black-box/all-schedules',
-  text: 'A black-box run samples schedules. It can show that a relay loses events, but not that it never does.',
-};
 
 function subjectOf(settings: Settings): Subject<Rig> {
   return {
@@ -20,7 +14,6 @@ function subjectOf(settings: Settings): Subject<Rig> {
       const { BlackBoxSession } = await import('./session');
       return BlackBoxSession.open(settings, run, selected);
     },
-    conclude: () => ({ unsupportedClaims: [SAMPLED] }),
   };
 }
 

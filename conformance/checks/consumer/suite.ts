@@ -1,4 +1,3 @@
-import type { Claim } from '../../../reports/model';
 import { kafka } from '../../brokers/kafka/kafka-service';
 import { SetupError } from '../../harness/check';
 import type { RunContext, Session, Suite } from '../../harness/suite';
@@ -7,17 +6,6 @@ import { openRig } from './rig/open-rig';
 import type { Habits, Rig } from './rig/rig';
 import { CONSUMER_CHECKS } from './scenarios';
 import { settingsOf, type Settings } from './settings';
-
-const LIMITS: Claim[] = [
-  {
-    id: 'consumer/other-effects',
-    text: 'Only the rows that consumer.effects lists were counted. An e-mail, a call or a message that the consumer sends can still be repeated.',
-  },
-  {
-    id: 'consumer/late-repeats',
-    text: 'Every repeat came within minutes. An inbox that forgets an event sooner than the relay can repeat it would not show.',
-  },
-];
 
 async function open(settings: Settings, run: RunContext): Promise<Session<Rig>> {
   const service = await run.services.get(kafka);
@@ -56,7 +44,6 @@ export const consumerSuite: Suite<ConsumerConfig> = {
         checks: CONSUMER_CHECKS,
         facts: settings,
         open: (run) => open(settings, run),
-        conclude: () => ({ unsupportedClaims: LIMITS }),
       },
     ];
   },

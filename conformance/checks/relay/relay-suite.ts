@@ -13,17 +13,6 @@ export interface RelayAloneConfig extends DriverConfig {
 
 const DEFAULT_CONCURRENCY = 2;
 
-const UNSUPPORTED_CLAIMS = [
-  {
-    id: 'no-duplicates',
-    text: 'Delivery is at least once. A consumer can see an event again, and needs an inbox to tell. The "consumer" subject checks one: see docs/consumer.md.',
-  },
-  {
-    id: 'broker-acknowledgement',
-    text: "The relay checks take a send that returns as delivered. Only an adapter's certificate covers the broker.",
-  },
-];
-
 const NO_SCHEDULER = {
   id: 'scheduler',
   text: "The relay's scheduler was not exercised: the suite asked for every pass.",
@@ -57,12 +46,9 @@ export const relaySuite: Suite<RelayAloneConfig> = {
         return session;
       },
       conclude: () => ({
-        unsupportedClaims: [
-          ...UNSUPPORTED_CLAIMS,
-          ...(unexercised
-            ? [{ id: 'unexercised', text: `The relay checks went around: ${unexercised}.` }]
-            : []),
-        ],
+        unsupportedClaims: unexercised
+          ? [{ id: 'unexercised', text: `The relay checks went around: ${unexercised}.` }]
+          : [],
         notes: {},
       }),
     };

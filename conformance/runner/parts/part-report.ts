@@ -2,7 +2,6 @@ import path from 'node:path';
 import { checkoutFolder } from '../../../reports/ci/annotations';
 import type { CheckResult, Claim, RunReport, Shard } from '../../../reports/model';
 import { plainCopy } from '../../../reports/plain-text';
-import { withSharedFixes } from '../../../reports/shared-exceptions';
 import { partName } from '../../../reports/wording';
 import type { CommonConfig } from '../../config/config-schema';
 import type { Baseline } from '../baseline';
@@ -51,7 +50,7 @@ export function partReport(
   { config, baseline, options, ...own }: Ending,
 ): RunReport {
   const directory = path.resolve(options.directory);
-  const checks = withSharedFixes(ran.checks);
+  const { checks } = ran;
   const rest = {
     formatVersion: PART_VERSION,
     config: configDigests(config, directory),
@@ -69,7 +68,6 @@ export function partReport(
   return {
     ...ran,
     subjects: own.account.subjects.map(({ kind, name, details }) => ({ kind, name, details })),
-    checks,
     unsupportedClaims: [{ id: 'one-part', text }, ...own.account.leftOut],
     part: { ...shard, forMerge },
   };
