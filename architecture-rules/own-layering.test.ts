@@ -19,6 +19,7 @@ const FLOW = [
   'harness',
   'brokers',
   'driver',
+  'fence',
   'services',
   'faults',
   'history',

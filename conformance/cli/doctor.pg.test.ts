@@ -27,7 +27,7 @@ test.each([
 ])('tries only the services that %s uses', (_name, relay, code, tried) => {
   const project = scratchProject({ 'outbox-conformance.config.json': { relay } });
   const { status, stdout } = cli(['doctor'], project, withoutKafka);
-  expect([status, stdout.match(/(?<=^(ok|PROBLEM) +)\w+/gm)]).toEqual([code, ['config', ...tried]]);
+  expect([status, stdout.match(/(?<=^(ok|PROBLEM) +)\w+/gm)]).toEqual([code, ['config', 'fence', ...tried]]);
 });
 
 test("tries the config's URL, and keeps its password to itself", () => {

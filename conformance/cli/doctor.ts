@@ -3,6 +3,7 @@ import { logText } from '../../reports/plain-text';
 import { readCluster } from '../checks/topics/read-cluster';
 import type { Config } from '../config/define-config';
 import { configsIn, loadConfig } from '../config/load-config';
+import { fenceInForce } from '../fence/fence';
 import { planRun } from '../runner/plan';
 import { SERVICES } from '../config/service-definitions';
 import type { ServiceDefinition } from '../services/service';
@@ -25,6 +26,8 @@ export function addDoctorCommand(program: Command): void {
     .option('--config <file>', 'the config (default: the one here, if there is one)')
     .action(async (named: string[], flags: { config?: string }) => {
       const { config, project } = (await validConfig(flags.config)) ?? {};
+      const fence = fenceInForce();
+      print(fence.byKernel ? 'ok' : 'WARNING', 'fence', fence.text);
       const usual = config ? servicesUsedBy(config) : ['postgres', 'kafka'];
       const chosen = SERVICES.filter(({ name }) => (named.length > 0 ? named : usual).includes(name));
       for (const definition of chosen) {

@@ -7,10 +7,13 @@ export interface CommonConfig {
   $schema?: string;
   /** The baseline file. `outbox-conformance.baseline.json` by default. */
   baseline?: string;
+  /** What subjects may connect to outside the fence: `host:port`, or the path of a Unix socket. */
+  reach?: string[];
   /** For each service, such as `postgres` or `kafka`: a server to use, or an image to start. */
   services?: Record<string, { url?: string; image?: string } | undefined>;
 }
 
+const ADDRESS = String.raw`^(/.+|([\w.-]+|\[[\da-fA-F:.]+\]):[1-9]\d{0,4})$`;
 const text = { type: 'string', pattern: '\\S' };
 
 // Either may be blank, which means unset: that is how CI systems pass a missing secret.
@@ -31,6 +34,7 @@ export function configSchema(suites: readonly Suite[]): SchemaObject {
         additionalProperties: false,
         properties: Object.fromEntries(SERVICES.map(({ name }) => [name, service])),
       },
+      reach: { type: 'array', items: { type: 'string', pattern: ADDRESS } },
       baseline: text,
       $schema: text,
     },

@@ -83,6 +83,7 @@ function describe(error: ErrorObject): string {
     case 'minLength':
       return params.limit === 1 ? `${key} must not be empty.` : `${key} ${error.message ?? ''}.`;
     case 'pattern':
+      if (key.startsWith('reach[')) return `${key} must be host:port, or the absolute path of a Unix socket.`;
       return params.pattern === '\\S' ? `${key} must not be blank.` : `${key} ${error.message ?? ''}.`;
     default:
       return `${key} ${error.message ?? 'is not valid'}.`;

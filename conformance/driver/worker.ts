@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { delimiter } from 'node:path';
+import { startFenced } from '../fence/fence';
 import { packageFile } from '../support/package-file';
-import { ProcessGroup } from '../support/process-group';
+import type { ProcessGroup } from '../support/process-group';
 import { thrownInCheck } from '../support/thrown';
 import { deferred, resolvesWithin } from '../support/waiting';
 import { DriverFault, ErrorReply } from './driver-fault';
 import { DEFAULT_REQUEST_TIMEOUT_MS, DEFAULT_START_TIMEOUT_MS } from './limits';
+import { serverOf } from './placeholders';
 import { ProcessLog } from './process-log';
 import { RpcConnection, type Handlers } from './rpc-connection';
 
@@ -44,7 +46,12 @@ export class Worker {
     try {
       const port = String((server.address() as AddressInfo).port);
       const env = { ...options.env, OUTBOX_DRIVER_PORT: port, PYTHONPATH: pythonPath(options.env) };
-      const worker = new Worker(new ProcessGroup(options.command, { cwd: options.cwd, env }), options);
+      const given = new Set<string>();
+      const worker = new Worker(
+        startFenced(options.command, { cwd: options.cwd, env }, given),
+        options,
+        given,
+      );
       await worker.accept(once(server, 'connection') as Promise<[Socket]>);
       return worker;
     } finally {
@@ -55,6 +62,8 @@ export class Worker {
   private constructor(
     readonly process: ProcessGroup,
     private readonly options: WorkerOptions,
+    /** The databases that requests have named, which the fence lets it reach. */
+    private readonly given: Set<string>,
   ) {
     this.log = new ProcessLog(process, (limit) =>
       this.fail(new DriverFault(`at most ${limit}`, 'more than that')),
@@ -72,6 +81,7 @@ export class Worker {
   /** Rejects with `ErrorReply` for an error reply, and with `DriverFault` for anything worse. */
   async request(method: string, params: object = {}, timeoutMs?: number): Promise<unknown> {
     if (this.fault || !this.connection) throw await this.failure.promise;
+    if ('databaseUrl' in params) this.given.add(serverOf(String(params.databaseUrl)));
     try {
       return await this.watch(`a reply to ${method}`, this.connection.request(method, params), timeoutMs);
     } catch (error) {

@@ -1,7 +1,8 @@
 import { finished } from 'node:stream/promises';
 import { environment, fill, type Values } from '../driver/placeholders';
+import { startFenced } from '../fence/fence';
 import { OutputTail } from '../services/local/output-tail';
-import { ProcessGroup } from '../support/process-group';
+import type { ProcessGroup } from '../support/process-group';
 import { resolvesWithin } from '../support/waiting';
 import type { ArmedFault, FaultLedger } from './fault-ledger';
 
@@ -52,7 +53,7 @@ export class Instance {
     clearTimeout(this.restart);
     if (this.process) return;
     const { command, env, directory } = this.launch;
-    const process = new ProcessGroup(
+    const process = startFenced(
       command.map((word) => fill(word, this.values)),
       { cwd: directory, env: { ...environment(this.values, env), ...this.extraEnv } },
     );

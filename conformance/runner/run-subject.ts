@@ -1,6 +1,7 @@
 import type { SubjectInfo } from '../../reports/model';
 import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
 import type { SubjectAccount } from './conclude';
+import { Fence, fenceInForce } from '../fence/fence';
 import { Mismatch } from '../harness/check';
 import { firstUnmet } from '../harness/needs';
 import type { PlannedCheck } from './plan';
@@ -15,6 +16,7 @@ export class SubjectRun {
     private readonly subject: Subject,
     readonly selected: readonly PlannedCheck[],
     private readonly context: RunContext,
+    readonly fence: Fence,
   ) {
     this.info = { kind: subject.kind, name: subject.name, details: {} };
   }
@@ -30,7 +32,7 @@ export class SubjectRun {
     const unmet = facts === undefined ? undefined : firstUnmet(check.needs, facts);
     if (unmet) return unattempted(couldNotRun(unmet, check.id));
     const opened = await this.open();
-    return 'outcome' in opened ? opened : attempt(opened, check);
+    return 'outcome' in opened ? opened : this.fence.around(() => attempt(opened, check));
   }
 
   /** A later attempt opens the subject again. */
@@ -38,7 +40,7 @@ export class SubjectRun {
     const opened = await this.opening;
     if (!opened || 'outcome' in opened) return;
     this.opening = undefined;
-    this.info.details = { ...opened.details };
+    this.info.details = { ...opened.details, ...(this.fence.wasUsed && { fence: fenceInForce().text }) };
     await opened.close();
   }
 
@@ -50,7 +52,7 @@ export class SubjectRun {
     this.opening ??= (async () => {
       try {
         const checks = this.selected.map(({ check }) => check);
-        return await this.subject.open(this.context, checks);
+        return await this.fence.around(() => this.subject.open(this.context, checks));
       } catch (error) {
         // Before a subject has started, even its own crash gives no verdict.
         if (!(error instanceof Mismatch))
@@ -63,9 +65,13 @@ export class SubjectRun {
   }
 }
 
-export function subjectRuns(selected: readonly PlannedCheck[], context: RunContext): SubjectRun[] {
+export function subjectRuns(
+  selected: readonly PlannedCheck[],
+  context: RunContext,
+  reach?: string[],
+): SubjectRun[] {
   return [...new Set(selected.map(({ subject }) => subject))].map((subject) => {
     const own = selected.filter((planned) => planned.subject === subject);
-    return new SubjectRun(subject, own, context);
+    return new SubjectRun(subject, own, context, new Fence(reach));
   });
 }

@@ -68,20 +68,25 @@ export class Run {
       demandBaseline(this.baselineFile, project);
     this.baseline = options.baseline ?? readBaseline(this.baselineFile);
     this.services = servicesFor(this.plan.config.services);
-    this.subjects = subjectRuns(this.selected, {
-      services: this.services,
-      seed: this.report.seed,
-      point: options.point,
-      rerun: (id, more) => rerunCommand({ ...options, id, more }),
-      outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
-      signal: options.signal,
-    });
+    this.subjects = subjectRuns(
+      this.selected,
+      {
+        services: this.services,
+        seed: this.report.seed,
+        point: options.point,
+        rerun: (id, more) => rerunCommand({ ...options, id, more }),
+        outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
+        signal: options.signal,
+      },
+      this.plan.config.reach,
+    );
   }
 
   judge(planned: PlannedCheck, attempt: Attempt): CheckResult {
     const standard = { profile: this.report.profile, baseline: this.baseline };
     const rerun = rerunCommand({ ...this.options, id: planned.id, more: attempt.scope.rerunWith });
-    return redacted({ ...judge(planned, attempt, standard), rerun }, (text) => this.services.redact(text));
+    const result = withRefusals({ ...judge(planned, attempt, standard), rerun }, this.refusals(planned));
+    return redacted(result, (text) => this.services.redact(text));
   }
 
   /** Makes an attempt part of the report. A check that turned out not to apply has a claim in place of a result. */
@@ -92,7 +97,8 @@ export class Run {
       this.leftOut.set(planned, claim);
       return claim;
     }
-    if (outcome.kind === 'not-run' && outcome.problem) this.report.problems.push(outcome.problem);
+    if (outcome.kind === 'not-run' && outcome.problem)
+      this.report.problems.push([outcome.problem, this.refusals(planned) ?? []].flat().join('\n'));
     this.attempts.set(planned, attempt);
     return this.judge(planned, attempt);
   }
@@ -151,10 +157,22 @@ export class Run {
     return withVerdict({ ...closed, problems }, options.allowIncomplete);
   }
 
+  private refusals(planned: PlannedCheck): string | undefined {
+    return this.subjects.find(({ selected }) => selected.includes(planned))?.fence.note();
+  }
+
   private results(): CheckResult[] {
     return this.selected.flatMap((planned) => {
       const attempt = this.attempts.get(planned);
       return attempt ? [this.judge(planned, attempt)] : [];
     });
   }
+}
+
+/** A refused connection may be the whole cause of a failure, so it comes ahead of the check's own remedy. */
+function withRefusals(result: CheckResult, note?: string): CheckResult {
+  if (!note) return result;
+  if (result.status === 'not-run') return { ...result, reason: `${result.reason} ${note}` };
+  const findings = result.findings.map((one) => ({ ...one, fix: `${note} ${one.fix ?? result.remedy}` }));
+  return { ...result, findings };
 }

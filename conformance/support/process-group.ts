@@ -1,12 +1,12 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { onExit } from 'signal-exit';
-import { resolvesWithin } from './waiting';
+import { deferred, resolvesWithin } from './waiting';
 import { watchGroup } from './watchdog';
 
 export interface ProcessOptions {
   cwd?: string;
-  /** Added to this process's environment. */
+  /** Added to this process's environment. `undefined` removes a variable. */
   env?: NodeJS.ProcessEnv;
   uid?: number;
   gid?: number;
@@ -14,37 +14,43 @@ export interface ProcessOptions {
   orphanSignal?: NodeJS.Signals;
 }
 
+export const endingOf = (code: number | null, signal?: string | null): string =>
+  signal ? `was ended by ${signal}` : `exited with code ${String(code)}`;
+
+export const notStarted = (program: string, cause: string): string =>
+  `could not be started (${cause}${program.includes(' ') ? '. If that holds arguments, give each its own string' : ''})`;
+
 /** A command and everything that it starts. The group never outlives this process. */
 export class ProcessGroup {
   readonly stdout: Readable;
   readonly stderr: Readable;
+  protected readonly outcome = deferred<string>();
   /** Resolves, never rejects, with how the command ended: `exited with code 1`, say. */
-  readonly ended: Promise<string>;
+  readonly ended = this.outcome.promise.then((ending) => (this.ending = ending));
   /** The same text, once the command has ended. */
   ending?: string;
-  private readonly child: ChildProcessByStdio<null, Readable, Readable>;
+  protected readonly child: ChildProcessByStdio<null, Readable, Readable>;
   private readonly forgetOnExit = onExit(() => this.killNow());
-  private readonly unwatch?: () => void;
+  protected readonly unwatch?: () => void;
   private reaped = false;
 
-  constructor([program = '', ...args]: readonly string[], options: ProcessOptions = {}) {
+  /** A keeper gets only `keeperEnv`, and a channel on descriptor 3. */
+  constructor(
+    [program = '', ...args]: readonly string[],
+    options: ProcessOptions = {},
+    keeperEnv?: NodeJS.ProcessEnv,
+  ) {
     this.child = spawn(program, args, {
       ...options,
-      env: { ...process.env, ...options.env },
+      env: keeperEnv ?? { ...process.env, ...options.env },
       detached: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
-    });
+      stdio: ['ignore', 'pipe', 'pipe', keeperEnv ? 'pipe' : 'ignore'],
+    }) as typeof this.child;
     if (this.child.pid) this.unwatch = watchGroup(this.child.pid, options.orphanSignal ?? 'SIGKILL');
     this.stdout = this.child.stdout;
     this.stderr = this.child.stderr;
-    this.ended = new Promise<string>((resolve) => {
-      const fix = program.includes(' ') ? '. If that holds arguments, give each its own string' : '';
-      this.child.once('error', (error) => resolve(`could not be started (${error.message}${fix})`));
-      this.child.once('exit', (code, signal) => {
-        this.signal(0);
-        resolve(signal ? `was ended by ${signal}` : `exited with code ${String(code)}`);
-      });
-    }).then((ending) => (this.ending = ending));
+    this.child.once('error', (error) => this.childEnded(notStarted(program, error.message)));
+    this.child.once('exit', (code, signal) => this.childEnded(endingOf(code, signal)));
   }
 
   get pid(): number | undefined {
@@ -54,9 +60,9 @@ export class ProcessGroup {
   /** Tells whether any of the group was there to get it. 0 finds out only that. */
   signal(signal: NodeJS.Signals | 0): boolean {
     // Once the group is gone, its id may belong to someone else.
-    if (this.child.pid === undefined || this.reaped) return false;
+    if (this.pid === undefined || this.reaped) return false;
     try {
-      return process.kill(-this.child.pid, signal);
+      return process.kill(-this.pid, signal);
     } catch {
       this.markReaped();
       return false;
@@ -75,6 +81,11 @@ export class ProcessGroup {
     this.signal(signal);
     await resolvesWithin(graceMs, this.ended);
     await this.kill();
+  }
+
+  protected childEnded(ending: string): void {
+    this.signal(0);
+    this.outcome.resolve(ending);
   }
 
   private killNow(): void {

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { DRIVER_CONFIG_PROPERTIES } from '../../driver/driver-config';
-import { databaseValues, environment, fill, type Values } from '../../driver/placeholders';
+import { databaseValues, environment, fill, serverOf, type Values } from '../../driver/placeholders';
+import { startFenced } from '../../fence/fence';
 import { runProgram } from '../../services/local';
 import { connectPostgres } from '../../services/postgres';
 import { errorMessage } from '../../support/error-message';
@@ -60,7 +61,9 @@ export async function runSetUp(
     if (!command) return;
     const values = { ...shared, ...databaseValues(databaseUrl) };
     const words = command.map((word) => fill(word, values));
-    await runProgram(words, { cwd: directory, env: environment(values), timeoutMs });
+    await runProgram(words, { cwd: directory, env: environment(values), timeoutMs }, (...launch) =>
+      startFenced(...launch, new Set([serverOf(databaseUrl)])),
+    );
   } catch (error) {
     throw new SetupError(`${origin} failed: ${errorMessage(error)}`);
   }

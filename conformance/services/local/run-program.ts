@@ -7,8 +7,9 @@ import { OutputTail } from './output-tail';
 export async function runProgram(
   command: readonly string[],
   { timeoutMs = 120_000, ...options }: ProcessOptions & { timeoutMs?: number } = {},
+  start = (...launch: [readonly string[], ProcessOptions]) => new ProcessGroup(...launch),
 ): Promise<string> {
-  const program = new ProcessGroup(command, options);
+  const program = start(command, options);
   const tail = new OutputTail().follow(program.stdout, program.stderr);
   const inTime = await resolvesWithin(timeoutMs, program.ended);
   await program.kill();
