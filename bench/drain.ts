@@ -24,7 +24,7 @@ const LONE_EVENTS = 15;
 /** The longest poll interval of any contender, across which the lone events are spread evenly. */
 const LONGEST_PAUSE_MS = 500;
 
-/** With no settings, as `npm start` certifies it. */
+/** With no settings, as it is deployed. */
 const reference: Contender = {
   name: 'the reference',
   append: appendEvents,

@@ -1,5 +1,9 @@
 import { at, deferred, eventually, FaultProxy, useOutboxDatabase } from '../../test-support/outbox-database';
 import { anEvent, inLine } from '../../test-support/outbox-events';
+import { createNatsBroker } from '../brokers/nats-broker';
+import { createRabbitmqBroker } from '../brokers/rabbitmq-broker';
+import { messageBytes } from '../core/envelope';
+import { appendEvents } from '../postgres/append';
 import { openOutbox } from './outbox';
 
 const opened = [];
@@ -12,7 +16,6 @@ async function open({ onSend = () => undefined, settings, ...options } = {}) {
   const send = async ({ headers }) => (sent.push(headers.event_id), onSend(headers.event_id));
   const outbox = await openOutbox({
     databaseUrl: database.url,
-    selectedBroker: 'test',
     broker: { brokerId: 'test', send },
     settings: { pollIntervalMs: 5, retryDelayMs: 1, ...settings },
     logger,
@@ -28,15 +31,17 @@ const reaches = (id, status) =>
     async () => (await database.row(id).catch(() => undefined))?.status === status,
   );
 
-test("an outbox that lies behind the search path's first schema is used with a warning", async () => {
+test("an outbox that lies behind the search path's first schema is refused, with both ways out", async () => {
   await database.pool.query('CREATE SCHEMA billing');
-  const warningsOn = async (searchPath) => {
+  await database.append(anEvent('a'));
+  const sentOn = async (searchPath) => {
     const url = new URL(database.url);
     url.searchParams.set('options', `-c search_path=${searchPath}`);
-    return (await open({ databaseUrl: url.href })).logger.warn.mock.calls.map(([fields]) => fields);
+    const { outbox, sent } = await open({ databaseUrl: url.href });
+    return (await outbox.runOnce(), sent);
   };
-  expect(await warningsOn('billing,public')).toEqual([{ first: 'billing', used: 'public' }]);
-  expect(await warningsOn('public,billing')).toEqual([]);
+  await expect(sentOn('billing,public')).rejects.toThrow(/put "public" first.*put "billing" alone/);
+  expect([await sentOn('billing'), await sentOn('public,billing')]).toEqual([[], ['a']]);
 });
 
 test.each(['startPolling', 'runOnce'])('close waits for the send that %s has open', async (method) => {
@@ -64,14 +69,18 @@ test('close does not wait out the poll interval', async () => {
   await outbox.close();
 });
 
-test('with messaging off, polling only warns and events keep their attempts', async () => {
-  await database.append(anEvent('a'));
-  const { outbox, logger } = await open({ selectedBroker: '' });
-  outbox.startPolling();
-  await outbox.close();
-  expect(logger.warn).toHaveBeenCalledTimes(1);
-  expect(await database.row('a')).toMatchObject({ status: 'PENDING', attempt_count: 0 });
-});
+test.each(['', undefined])(
+  'with the broker setting %j, passes only warn and events keep their attempts',
+  async (selectedBroker) => {
+    await database.append(anEvent('a'));
+    const { outbox, logger } = await open({ selectedBroker });
+    expect(await outbox.runOnce()).toEqual({ outcomes: [] });
+    outbox.startPolling();
+    await outbox.close();
+    expect(logger.warn).toHaveBeenCalledTimes(1);
+    expect(await database.row('a')).toMatchObject({ status: 'PENDING', attempt_count: 0 });
+  },
+);
 
 test('polling logs a failed pass without the row, and goes on', async () => {
   await database.append(anEvent('a'));
@@ -161,10 +170,53 @@ test.each([
   },
 );
 
-test('by default, aggregates are sent side by side, and ties within one in the order of their append', async () => {
+test('a broker that is given with no setting is used', async () => {
+  await database.append(anEvent('a'));
+  expect(await (await open()).outbox.runOnce()).toEqual({
+    outcomes: [{ eventId: 'a', outcome: 'PUBLISHED' }],
+  });
+});
+
+test('by default, an event whose send fails is not overtaken by the next of its append', async () => {
+  await database.append(inLine('z', 1), inLine('a', 1));
+  const { outbox, sent } = await open({
+    onSend: () => sent.length < 3 && Promise.reject(new Error('refused')),
+  });
+  outbox.startPolling();
+  await reaches('a', 'PUBLISHED');
+  expect(sent).toEqual(['z', 'z', 'z', 'a']);
+});
+
+test('a payload that the broker quotes reaches neither the log nor the row', async () => {
+  const payload = '{"card":"4111 1111 1111 1111","name":"Zoë"}';
+  await database.append(anEvent('a', { payload }));
+  const cause = new Error('bad number 4111 1111 1111 1111');
+  const onSend = () => Promise.reject(new Error(`invalid ${JSON.stringify(payload)}`, { cause }));
+  const { outbox, logger } = await open({ onSend });
+  await outbox.runOnce();
+  expect((await database.row('a')).last_error).toMatch(/invalid "\[withheld\]"\n.*bad number \[withheld\]$/);
+  expect(JSON.stringify(logger.error.mock.calls)).not.toMatch(/1111 1|Zoë/);
+});
+
+test.each([
+  [createNatsBroker({}), { eventType: 'Placed ' }, 'drop the spaces'],
+  [createNatsBroker({}), { correlationId: 'a\nb' }, 'header'],
+  [createNatsBroker({}), { aggregateId: 'x'.repeat(50_000) }, 'the broker takes 60000'],
+  [createRabbitmqBroker({}), { correlationId: 'x'.repeat(70_000) }, 'the broker takes 60000'],
+])('append refuses headers that the broker never takes (%#)', async (broker, fields, cause) => {
+  const { outbox } = await open({ broker });
+  const client = await database.pool.connect();
+  await client.query('BEGIN');
+  await outbox.append(client, [anEvent('a')]);
+  await expect(
+    outbox.append(client, [anEvent('b', fields)]).finally(() => client.release(true)),
+  ).rejects.toThrow(cause);
+});
+
+test('with timestamp ordering, aggregates are sent side by side, and ties within one in the order of their append', async () => {
   await database.append(inLine('a', 1), inLine('b', 1), anEvent('c'), anEvent('d'));
   const held = deferred();
-  const { outbox, sent } = await open({ onSend: () => held.promise });
+  const { outbox, sent } = await open({ onSend: () => held.promise, settings: { ordering: 'timestamp' } });
   const pass = outbox.runOnce();
   await eventually('the sends', () => sent.length > 0);
   expect(sent).toEqual(['c', 'd', 'a']);
@@ -174,11 +226,17 @@ test('by default, aggregates are sent side by side, and ties within one in the o
 });
 
 describe('sizes', () => {
-  /** An event of exactly this many bytes. */
+  /** An event whose message has exactly this many bytes. */
   function sized(id, bytes, overrides) {
-    const { occurredAt: _time, ...counted } = anEvent(id, { ...overrides, payload: '"é"' });
-    const padding = 'x'.repeat(bytes - Buffer.byteLength(Object.values(counted).join('')));
+    const padding = 'x'.repeat(bytes - messageBytes(anEvent(id, { ...overrides, payload: '"é"' })));
     return anEvent(id, { ...overrides, payload: `"é${padding}"` });
+  }
+
+  async function store(...events) {
+    const client = await database.pool.connect();
+    await client.query('BEGIN');
+    await appendEvents(client, events, { maxEventBytes: 2 ** 28 });
+    await client.query('COMMIT').finally(() => client.release());
   }
 
   test('append takes an event at the limit, and refuses a larger one before it touches the transaction', async () => {
@@ -190,21 +248,21 @@ describe('sizes', () => {
     await client.query('COMMIT').finally(() => client.release());
     await outbox.runOnce();
     expect([refused, sent]).toEqual([
-      expect.stringContaining('1001 bytes, and maxEventBytes allows 1000'),
+      expect.stringContaining('1001 bytes as a message, and maxEventBytes allows 1000'),
       ['c'],
     ]);
-    await expect(database.append(sized('d', 2 ** 24 + 1))).rejects.toThrow('allows 16777216');
+    await expect(database.append(sized('d', 1_000_001))).rejects.toThrow('allows 1000000');
   });
 
   test('a list that takes several statements keeps its order', async () => {
-    await database.append(...['c', 'a', 'b'].map((id) => sized(id, 3_000_000)));
+    await store(...['c', 'a', 'b'].map((id) => sized(id, 3_000_000)));
     const { rows } = await database.pool.query('SELECT event_id FROM outbox_event ORDER BY sequence');
     expect(rows.map((row) => row.event_id)).toEqual(['c', 'a', 'b']);
   });
 
   test('a batch ends at maxBatchBytes, and the rest keep their attempts', async () => {
-    await database.append(sized('a', 400), sized('b', 600), sized('c', 200), sized('d', 900));
-    const { outbox, sent } = await open({ settings: { maxBatchBytes: 1000 } });
+    await database.append(sized('a', 4000), sized('b', 6000), sized('c', 2000), sized('d', 9000));
+    const { outbox, sent } = await open({ settings: { maxBatchBytes: 10_000 } });
     await outbox.runOnce();
     expect(sent).toEqual(['a', 'b']);
     expect(await database.row('c')).toMatchObject({ status: 'PENDING', attempt_count: 0 });
@@ -219,17 +277,26 @@ describe('sizes', () => {
     expect([sent.length, sent]).toEqual([12, expect.arrayContaining(['a', 'b', 'c'])]);
   });
 
-  test('a stored row that is larger than a batch uses its attempts unread, and can be redriven', async () => {
-    await database.append(sized('a', 1001), anEvent('b'));
-    const small = await open({ settings: { maxBatchBytes: 1000, maxAttempts: 2 } });
+  test('a stored row that is larger than a batch goes alone', async () => {
+    await store(sized('a', 2 ** 24), anEvent('b'));
+    const { outbox, sent } = await open();
+    expect([(await outbox.runOnce()).outcomes, sent]).toEqual([
+      [{ eventId: 'a', outcome: 'PUBLISHED' }],
+      ['a'],
+    ]);
+  });
+
+  test('a stored row that is too large to read uses its attempts, and can be redriven', async () => {
+    await store(sized('a', 2 ** 25 + 1000), anEvent('b'));
+    const small = await open({ settings: { maxAttempts: 2 } });
     small.outbox.startPolling();
     await reaches('a', 'DEAD');
     await reaches('b', 'PUBLISHED');
     await small.outbox.close();
     expect([small.sent, small.logger.error.mock.calls.length]).toEqual([['b'], 2]);
-    expect((await database.row('a')).last_error).toContain('larger than maxBatchBytes, which is 1000');
+    expect((await database.row('a')).last_error).toContain('more than 33554432 bytes. Raise maxBatchBytes');
 
-    const large = await open();
+    const large = await open({ settings: { maxBatchBytes: 2 ** 26 } });
     await large.outbox.redrive(['a']);
     await large.outbox.runOnce();
     expect(large.sent).toEqual(['a']);

@@ -3,9 +3,10 @@ import { describeError } from '../core/errors';
 import type { OutboxEvent } from '../core/outbox-event';
 import type { MessagePublisher } from '../core/ports';
 import { createRelay, type PassOptions, type RelayPass } from '../core/relay';
+import { contentsOf } from '../messaging/outbox-publisher';
 import { appendEvents, type Transaction } from '../postgres/append';
 import { readBacklog, type Backlog } from '../postgres/backlog';
-import { borrowedSchema, migrate } from '../postgres/migrate';
+import { migrate, refuseBorrowedOutbox } from '../postgres/migrate';
 import { createPool } from '../postgres/pool';
 import { redrive } from '../postgres/redrive';
 import { startPollLoop, type PollListener, type PollLoop } from './poll-loop';
@@ -20,7 +21,7 @@ export interface OutboxOptions extends WiringOptions {
 export interface Outbox {
   readonly messagePublisher: MessagePublisher;
   append(transaction: Transaction, events: readonly OutboxEvent[]): Promise<void>;
-  /** One pass, for callers with a scheduler of their own. */
+  /** One pass, for callers with a scheduler of their own. With messaging off it claims nothing. */
   runOnce(options?: Pick<PassOptions, 'onOutcome'>): Promise<RelayPass>;
   /** Polls until `close`. With messaging off it only warns, so that events keep their attempts. */
   startPolling(listener?: PollListener): void;
@@ -42,22 +43,27 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
   const wiring = wire(pool, options);
   // A pool of its own, with no query timeout, because a migration of a large table takes long.
   const migrationPool = createPool({ connectionString: options.databaseUrl, query_timeout: undefined });
-  const schemas = await migrate(migrationPool)
-    .then(() => borrowedSchema(migrationPool))
+  await refuseBorrowedOutbox(migrationPool)
+    .then(() => migrate(migrationPool))
     .finally(() => migrationPool.end());
 
   const { logger, settings } = wiring;
-  if (schemas)
-    logger.warn(
-      schemas,
-      'The outbox in use is not in the first schema of the search_path, and may be that of another service',
-    );
+  const admit = (event: OutboxEvent): void => options.broker?.validate?.(contentsOf(event));
   const relay = createRelay(wiring.relayParts);
   const closing = new AbortController();
   const { clock } = wiring.relayParts;
   const underWay = new Set<Promise<unknown>>();
   let loop: PollLoop | undefined;
   let closed: Promise<void> | undefined;
+  let warned = false;
+
+  /** With messaging off, a pass could only use up the attempts of events. */
+  function maySend(): boolean {
+    if (!wiring.messagingEnabled && !warned)
+      logger.warn({}, 'Messaging is disabled, so outbox events stay pending');
+    warned = true;
+    return wiring.messagingEnabled;
+  }
 
   /** Work that `close` waits for. */
   async function whileOpen<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
@@ -82,20 +88,18 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
 
   return {
     messagePublisher: wiring.messagePublisher,
-    append: (transaction, events) => appendEvents(transaction, events, settings),
+    append: (transaction, events) => appendEvents(transaction, events, { ...settings, admit }),
     backlog: () => whileOpen(() => readBacklog(pool, clock.now())),
     prune: pruneOnce,
     redrive: (eventIds) => redrive(pool, eventIds),
     close: () => (closed ??= close()),
-    runOnce: (passOptions) => whileOpen((signal) => relay.runOnce({ ...passOptions, signal })),
+    runOnce: (passOptions) =>
+      whileOpen(async (signal) => (maySend() ? relay.runOnce({ ...passOptions, signal }) : { outcomes: [] })),
 
     startPolling(listener) {
       closing.signal.throwIfAborted();
       if (loop) throw new Error('The outbox is already polling.');
-      if (!wiring.messagingEnabled) {
-        logger.warn({}, 'Messaging is disabled, so outbox events stay pending');
-        return;
-      }
+      if (!maySend()) return;
       const failed = (message: string) => (error: unknown) => {
         const fields = { stack_trace: describeError(error, { frames: true }) };
         void contain(() => logger.error(fields, message));

@@ -15,7 +15,7 @@ export interface RelaySettings {
   /** How long a statement may take before its connection is given up. */
   readonly statementTimeoutMs: number;
   readonly ordering: Ordering;
-  /** The largest event that `append` takes. */
+  /** The largest event that `append` takes, as a message: its key, value and headers. */
   readonly maxEventBytes?: number;
   /** How much text one pass holds in memory. */
   readonly maxBatchBytes?: number;
@@ -40,7 +40,7 @@ const RANGES: Record<string, [least: number, most: number]> = {
 
 /** Fills in the defaults, and refuses a value that the relay could not work with. */
 export function resolveSettings(given: Partial<RelaySettings> = {}): Required<RelaySettings> {
-  const { retryDelayMs = 1000, ordering = 'timestamp', retentionMs = null } = given;
+  const { retryDelayMs = 1000, ordering = 'strict', retentionMs = null } = given;
   const batchSize = given.batchSize ?? 500;
   const maxEventBytes =
     given.maxEventBytes ?? Math.min(DEFAULT_MAX_EVENT_BYTES, given.maxBatchBytes ?? Infinity);

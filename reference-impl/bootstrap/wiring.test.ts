@@ -16,6 +16,7 @@ test.each([
   [{ selectedBroker: 'kafka' }, /"kafka" is selected, but no MessageBroker was supplied/],
   [{ selectedBroker: 'kafka', broker: { brokerId: 'Kafka', send() {} } }, /"kafka".*brokerId is "Kafka"/],
   [{ selectedBroker: 'nats', broker: { brokerId: 'nats' } }, /"nats".*sender is missing/],
+  [{ broker: { send() {} } }, /has no brokerId/],
   [{ topicFor: 'orders' }, /topicFor must be a function/],
   [{ clock: () => new Date() }, /clock must have a method now/],
   [{ settings: { batchSize: 0 } }, /batchSize must be a whole number from 1/],

@@ -14,7 +14,7 @@ import { selectBroker } from './select-broker';
 import { resolveSettings, type RelaySettings } from './settings';
 
 export interface WiringOptions {
-  /** The broker setting. Blank, the default, turns messaging off. */
+  /** The broker setting. Left out, it selects `broker`. Blank turns messaging off, as does the `undefined` of an unset variable. */
   readonly selectedBroker?: string | null;
   readonly broker?: MessageBroker | null;
   readonly settings?: Partial<RelaySettings>;
@@ -43,7 +43,7 @@ export function createStdoutLogger(): Log {
 /** Validates the options and binds every port, with no I/O. The reporter is not a choice. */
 export function wire(pool: Pool, options: WiringOptions): Wiring {
   const settings = resolveSettings(options.settings);
-  const broker = selectBroker(options.selectedBroker, options.broker);
+  const broker = selectBroker(options);
   const { logger = createStdoutLogger(), topicFor = () => DEFAULT_TOPIC, jitter = randomJitter } = options;
   // Found only at the first send, this would cost every event its attempts.
   if (typeof topicFor !== 'function')

@@ -7,7 +7,7 @@ import {
 } from '@nats-io/transport-node';
 import type { BrokerMessage, MessageBroker } from '../messaging/message-broker';
 import { createBoundedSender, type Sender } from './bounded-sender';
-import { KEY_HEADER, refuseKeyHeader } from './key-header';
+import { KEY_HEADER, validateHeaders } from './headers';
 
 export interface NatsOptions extends Omit<NodeConnectionOptions, 'reconnect' | 'timeout'> {
   /** Bounds one request. A send, with its connecting, has twice this. */
@@ -27,16 +27,17 @@ export function createNatsBroker({ timeoutMs = 10_000, ...server }: NatsOptions)
     const stream = jetstream(connection, { timeout: 3 * timeoutMs });
     return (message) => stream.publish(message.topic, message.value, { headers: headersOf(message) });
   });
-  return { brokerId: 'nats', ...sender };
+  return { brokerId: 'nats', validate: (message) => void headersOf(message), ...sender };
 }
 
-function headersOf({ key, headers }: BrokerMessage): MsgHdrs {
-  refuseKeyHeader(headers);
+function headersOf({ key, headers }: Omit<BrokerMessage, 'topic'>): MsgHdrs {
+  const encodedKey = key ? Buffer.from(key).toString('base64') : null;
+  validateHeaders(headers, encodedKey?.length ?? 0);
   const all = natsHeaders();
   for (const [name, value] of Object.entries(headers)) {
     if (value !== value.trim()) throw new Error(`NATS would drop the spaces around the header "${name}".`);
     all.set(name, value);
   }
-  if (key) all.set(KEY_HEADER, Buffer.from(key).toString('base64'));
+  if (encodedKey !== null) all.set(KEY_HEADER, encodedKey);
   return all;
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { connect, type ConfirmChannel, type Options } from 'amqplib';
 import type { BrokerMessage, MessageBroker } from '../messaging/message-broker';
 import { createBoundedSender, type Publish, type Sender } from './bounded-sender';
-import { KEY_HEADER, refuseKeyHeader } from './key-header';
+import { KEY_HEADER, validateHeaders } from './headers';
 
 export interface RabbitmqOptions {
   readonly server: string | Options.Connect;
@@ -23,7 +23,11 @@ export function createRabbitmqBroker({
     channel.on('error', lost).on('close', () => lost(new Error('The RabbitMQ channel closed.')));
     return publisherOn(channel);
   });
-  return { brokerId: 'rabbitmq', ...sender };
+  return { brokerId: 'rabbitmq', validate, ...sender };
+}
+
+function validate({ key, headers }: Pick<BrokerMessage, 'key' | 'headers'>): void {
+  validateHeaders(headers, key?.length ?? 0);
 }
 
 /** RabbitMQ confirms a message that reached no queue. Only the return that comes before the confirm tells. */
@@ -32,7 +36,7 @@ function publisherOn(channel: ConfirmChannel): Publish {
   channel.on('return', ({ properties }) => returned.add(properties.messageId));
   return ({ topic, key, value, headers }: BrokerMessage) =>
     new Promise<void>((resolve, reject) => {
-      refuseKeyHeader(headers);
+      validate({ key, headers });
       const messageId = randomUUID();
       const options = {
         messageId,

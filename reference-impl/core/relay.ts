@@ -49,7 +49,7 @@ async function runPass(parts: RelayParts, { signal, onOutcome }: PassOptions): P
   const outcomes: EventOutcome[] = [];
   const storeErrors: unknown[] = [];
 
-  // A batch holds several events of one aggregate only where their timestamps tie.
+  // A batch holds several events of one aggregate only where their timestamps tie, under `timestamp` ordering.
   const busy = new Set<string>();
 
   function next(): Claim | undefined {

@@ -1,8 +1,9 @@
 import { contain } from '../core/contain';
-import { describeError } from '../core/errors';
+import { describeError, toError } from '../core/errors';
 import type { MessagePublisher } from '../core/ports';
 import type { Log } from './log';
 import type { MessageBroker } from './message-broker';
+import { unquoted } from './unquoted';
 
 export function createFailOpenPublisher(broker: MessageBroker, log: Log): MessagePublisher {
   return {
@@ -19,7 +20,7 @@ export function createFailOpenPublisher(broker: MessageBroker, log: Log): Messag
           dependency_name: broker.brokerId,
           dependency_type: 'messaging',
           correlation_id: correlationId,
-          stack_trace: describeError(thrown, { frames: true }),
+          stack_trace: describeError(unquoted(toError(thrown), payload), { frames: true }),
         };
         await contain(() => log.warn(fields, 'A message could not be published and was dropped'));
       }

@@ -11,4 +11,6 @@ export interface MessageBroker {
   readonly brokerId: string;
   /** Must resolve only once the broker holds the message, because the row is then marked published. */
   send(message: BrokerMessage): Promise<void>;
+  /** Throws for a message that no setting of the broker would let through, so that `append` can refuse its event. */
+  validate?(message: Omit<BrokerMessage, 'topic'>): void;
 }

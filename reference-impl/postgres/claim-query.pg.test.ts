@@ -44,17 +44,21 @@ describe.each(['timestamp', 'strict'])('the gate, with %s ordering', (ordering) 
   });
 });
 
-test.each([1, 10])('equal timestamps are ungated by default, in batches of %d', async (limit) => {
-  await database.append(inLine('a', 1));
-  await store.markFailed((await claimAt(store, 0))[0], cause, at(999));
-  await database.append(inLine('b', 1), inLine('c', 1), inLine('later', 2));
-  const claimed = [];
-  for (let pass = 0; pass < 3; pass++) claimed.push(...(await claimedIds(store, 1, limit)));
-  expect(claimed).toEqual(['b', 'c']);
-});
+test.each([1, 10])(
+  'equal timestamps are ungated under timestamp ordering, in batches of %d',
+  async (limit) => {
+    store = createPostgresStore(database.pool, 'timestamp');
+    await database.append(inLine('a', 1));
+    await store.markFailed((await claimAt(store, 0))[0], cause, at(999));
+    await database.append(inLine('b', 1), inLine('c', 1), inLine('later', 2));
+    const claimed = [];
+    for (let pass = 0; pass < 3; pass++) claimed.push(...(await claimedIds(store, 1, limit)));
+    expect(claimed).toEqual(['b', 'c']);
+  },
+);
 
-test('strict ordering breaks ties by append sequence', async () => {
-  const strict = createPostgresStore(database.pool, 'strict');
+test('by default, ties are broken by append sequence', async () => {
+  const strict = createPostgresStore(database.pool);
   await database.append(inLine('z', 1), inLine('a', 1));
   const [first] = await claimAt(strict, 0);
   await strict.markFailed(first, cause, at(5));

@@ -17,7 +17,11 @@ export interface ClaimPlan extends ClaimRequest {
   readonly maxBytes?: number;
 }
 
-export const DEFAULT_MAX_BATCH_BYTES = 32 * 1024 * 1024;
+/** A pass needs several times this, in the copies that pg and a broker's client make. */
+export const DEFAULT_MAX_BATCH_BYTES = 4 * 1024 * 1024;
+
+/** A row that is larger than a batch goes alone, up to a size at which reading it could end the process at every claim. */
+export const largestRow = (maxBatchBytes: number): number => Math.max(maxBatchBytes, 32 * 1024 * 1024);
 
 /** The server gives up first, so that no claim commits after its worker has stopped waiting. */
 const SERVER_SHARE = 5 / 6;
@@ -39,7 +43,7 @@ const SETTINGS = `
  * One round trip and one transaction. Three sources of rows fill the batch in turn, so that none can
  * starve another, and none visits the rows that queue behind the head of an aggregate:
  * due retries and expired claims, a short window of the oldest pending rows, and a round-robin walk.
- * The batch ends before the row that would pass `maxBytes`. A first row that alone does comes without its payload.
+ * The batch ends before the row that would pass `maxBytes`. A first row beyond `largestRow` comes without its payload.
  */
 export function claimQuery({
   limit,
@@ -83,7 +87,7 @@ export function claimQuery({
     SELECT event_id AS "eventId", event_type AS "eventType", aggregate_type AS "aggregateType",
            aggregate_id AS "aggregateId", correlation_id AS "correlationId",
            idempotency_key AS "idempotencyKey",
-           CASE WHEN ${BYTES} <= ${maxBytes} THEN payload END AS payload,
+           CASE WHEN ${BYTES} <= ${largestRow(maxBytes)} THEN payload END AS payload,
            to_char(occurred_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS "occurredAt",
            attempt_count AS "attemptCount", claim_token AS token,
            (SELECT size < picked OR size = ${limit} FROM batch) AS full,

@@ -44,7 +44,50 @@ test('an effect that swallows an error of its own is not taken for applied', asy
   expect(await applyOnce(database.pool, entry, ship)).toBe('applied');
 });
 
-test.each([undefined, '', 7, 'a\0', 'é'.repeat(513)])(
+test.each([
+  'COMMIT',
+  'rollback;',
+  'END WORK',
+  'ABORT',
+  'ROLLBACK AND CHAIN',
+  "PREPARE TRANSACTION 'p'",
+  'ROLLBACK; INSERT INTO shipment DEFAULT VALUES',
+  String.raw`SELECT '\', E'\'', 1 AS a$b$; /* /* ' */ " */ COMMIT -- $b$ '`,
+  { text: 'COMMIT' },
+])('an effect that tries %j is refused, and the next try applies it once', async (statement) => {
+  const ending = async (transaction) => {
+    await ship(transaction);
+    await transaction.query(statement).catch(() => undefined);
+    await ship(transaction).catch(() => undefined);
+  };
+  await expect(applyOnce(database.pool, entry, ending)).rejects.toThrow('must not COMMIT or ROLLBACK');
+  expect([await applyOnce(database.pool, entry, ship), await count('TABLE shipment')]).toEqual([
+    'applied',
+    1,
+  ]);
+});
+
+test.each([
+  'SAVEPOINT s; INSERT INTO shipment DEFAULT VALUES; ROLLBACK TO s; ROLLBACK WORK TO SAVEPOINT s',
+  String.raw`SELECT '; COMMIT', E'\'; COMMIT', CASE WHEN true THEN 1 END AS "; END" -- ; COMMIT`,
+  'DO $a$ BEGIN PERFORM $$;$$; END $a$ /* /* */ ; COMMIT */',
+])('an effect may run %j', async (statement) => {
+  await applyOnce(database.pool, entry, (transaction) =>
+    transaction.query(statement).then(() => ship(transaction)),
+  );
+  expect(await count('TABLE shipment')).toBe(1);
+});
+
+test('an effect can neither give its client back nor use it later', async () => {
+  let kept;
+  await expect(applyOnce(database.pool, entry, (client) => client.release())).rejects.toThrow(
+    'must not release',
+  );
+  await applyOnce(database.pool, entry, (transaction) => void (kept = transaction));
+  await expect(ship(kept)).rejects.toThrow('its transaction is over');
+});
+
+test.each([undefined, '', 7, 'a\0', '\ud800', 'é'.repeat(513)])(
   'an id that cannot be a key is refused (%#)',
   async (eventId) => {
     await expect(applyOnce(database.pool, { ...entry, eventId }, ship)).rejects.toThrow(

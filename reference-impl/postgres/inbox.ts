@@ -1,4 +1,6 @@
 import type { ClientBase, Pool } from 'pg';
+import { isStorable } from '../core/text';
+import { lend } from './lend';
 import { migrate } from './migrate';
 
 /** One event, as one consumer got it. */
@@ -45,7 +47,7 @@ export async function applyOnce(
       'INSERT INTO inbox_event (consumer, event_id) VALUES ($1, $2) ON CONFLICT DO NOTHING',
       [consumer, eventId],
     );
-    if (rowCount) await effect(client);
+    if (rowCount) await lend(client, effect);
     // PostgreSQL answers the COMMIT of a failed transaction with ROLLBACK, and no error.
     if ((await client.query('COMMIT')).command !== 'COMMIT')
       throw new Error('The effect caught the error of one of its statements, so nothing was committed.');
@@ -72,8 +74,8 @@ export async function pruneInbox(
   return rowCount ?? 0;
 }
 
-/** A missing id would make repeats of all events that lack one. */
+/** A missing id would make repeats of all events that lack one, as would ids that are stored alike. */
 function demandKey(name: string, value: unknown): void {
-  if (typeof value !== 'string' || !value || value.includes('\0') || Buffer.byteLength(value) > MAX_BYTES)
-    throw new TypeError(`${name} must be a text of 1 to ${MAX_BYTES} bytes, with no NUL.`);
+  if (typeof value !== 'string' || !value || !isStorable(value) || Buffer.byteLength(value) > MAX_BYTES)
+    throw new TypeError(`${name} must be a text of 1 to ${MAX_BYTES} bytes, with no NUL or lone surrogate.`);
 }

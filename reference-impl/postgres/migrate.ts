@@ -38,12 +38,18 @@ export async function migrate(
   }
 }
 
-/** The two schemas, where the search path leads past its first one to an outbox in another. */
-export async function borrowedSchema(pool: Pool): Promise<{ first: string; used: string } | undefined> {
+/** An outbox beyond the first schema of the search path may be another service's, whose events would be sent astray. */
+export async function refuseBorrowedOutbox(pool: Pool): Promise<void> {
   const { rows } = await pool.query<{ first: string; used: string }>(`
     SELECT current_schema() AS first, nspname AS used FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
     WHERE pg_class.oid = to_regclass('outbox_event') AND nspname <> current_schema()`);
-  return rows[0];
+  const [found] = rows;
+  if (!found) return;
+  throw new Error(
+    `The search_path begins with "${found.first}", but leads to the outbox in "${found.used}". ` +
+      `If that is this service's, put "${found.used}" first in the search_path of databaseUrl. ` +
+      `For an outbox of its own, put "${found.first}" alone.`,
+  );
 }
 
 async function currentVersion(client: PoolClient, table: string): Promise<number> {

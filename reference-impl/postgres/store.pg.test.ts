@@ -36,6 +36,16 @@ test('append refuses a client with no transaction, and an event that is not in a
   }
 });
 
+test('append needs a transaction also on a client that does not know its own state, as before pg 8.21', async () => {
+  const client = await database.pool.connect();
+  const older = { query: (...args) => client.query(...args) };
+  await expect(appendEvents(older, [anEvent('outside')])).rejects.toThrow('needs an open transaction');
+  await client.query('BEGIN');
+  await appendEvents(older, [anEvent('inside')]);
+  await client.query('COMMIT').finally(() => client.release());
+  expect(await claimedIds(store, 0)).toEqual(['inside']);
+});
+
 test('an event comes back exactly, whatever the time zone and date style', async () => {
   const event = anEvent(`it's "a" {NULL},\\`, {
     eventType: 'NULL',

@@ -2,7 +2,7 @@ import type { Pool, QueryResult } from 'pg';
 import { describeError } from '../core/errors';
 import type { OutboxEvent } from '../core/outbox-event';
 import type { Claim, ClaimRequest, OutboxStore } from '../core/ports';
-import { claimQuery, DEFAULT_MAX_BATCH_BYTES, type Ordering } from './claim-query';
+import { claimQuery, DEFAULT_MAX_BATCH_BYTES, largestRow, type Ordering } from './claim-query';
 import { grouped } from './grouped';
 import { guarded } from './store-error';
 
@@ -32,7 +32,7 @@ const ASSIGNMENTS = {
 /** Every call is one statement that commits by itself, so no lock or connection is held during a send. */
 export function createPostgresStore(
   pool: Pool,
-  ordering: Ordering = 'timestamp',
+  ordering: Ordering = 'strict',
   timeoutMs?: number,
   maxBytes = DEFAULT_MAX_BATCH_BYTES,
 ): OutboxStore {
@@ -53,7 +53,9 @@ export function createPostgresStore(
       attemptCount,
       token,
       ...(payload === null && {
-        unread: new RangeError(`The event is larger than maxBatchBytes, which is ${maxBytes}.`),
+        unread: new RangeError(
+          `The event has more than ${largestRow(maxBytes)} bytes. Raise maxBatchBytes to send it.`,
+        ),
       }),
     }));
   }

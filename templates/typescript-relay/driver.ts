@@ -45,7 +45,8 @@ export default function createDriver(suite: SuitePort, createRelay = outbox.crea
       const { relayParts, messagePublisher } = outbox.wire(pool, {
         selectedBroker: params.selectedBroker,
         broker: providedBroker ? suiteBroker(providedBroker) : null,
-        settings: { batchSize, maxAttempts, inFlightTimeoutMs, retryDelayMs },
+        // R0 pins this order. With the relay's default, `strict`, pin r0/timestamp-ties as `gated` in the baseline.
+        settings: { ordering: 'timestamp', batchSize, maxAttempts, inFlightTimeoutMs, retryDelayMs },
         clock: { now: () => now },
         jitter: outbox.noJitter,
       });

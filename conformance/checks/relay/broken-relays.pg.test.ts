@@ -9,7 +9,7 @@ const OPEN_TRAITS = {
   'relay/dead-blocks-aggregate': 'releases',
   'relay/reclaim-counts-as-attempt': 'counts',
   'relay/rest-of-batch': 'left-pending',
-  'relay/broker-error-text-in-log': 'reaches-log',
+  'relay/broker-error-text-in-log': 'withheld',
   'relay/backoff-shape': 'exponential',
 };
 
