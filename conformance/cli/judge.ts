@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { labelled } from '../../reports/failure-text';
 import { logText } from '../../reports/plain-text';
 import { checkHistory, type Violation } from '../history/check-history';
-import { describeEntry, describeTotals, excerptOf, findingOf } from '../history/describe';
+import { describeEntries, describeTotals, findingOf, storyOf } from '../history/describe';
 import { InvalidHistory, ORDERINGS, POISON_POLICIES, type Entry, type Terms } from '../history/history';
 import { SetupError } from '../harness/check';
 import { wholeNumber } from './run';
@@ -10,27 +10,31 @@ import { wholeNumber } from './run';
 const SHOWN_STEPS = 40;
 
 function violationLines(entries: readonly Entry[], violation: Violation): string[] {
-  const { expected, observed } = findingOf(violation);
-  const steps = excerptOf(entries, [violation]).slice(0, SHOWN_STEPS).map(describeEntry);
+  const { harm, expected, observed, fix } = findingOf(violation);
+  const steps = describeEntries(entries, storyOf(entries, [violation]).slice(0, SHOWN_STEPS));
   return [
     '',
     violation.kind.toUpperCase(),
+    ...labelled('Harm', harm),
     ...labelled('Expected', expected),
     ...labelled('Observed', observed),
     ...labelled(
       'Timeline',
       steps.map(({ atMs, text }) => `${String(atMs).padStart(7)} ms  ${text}`).join('\n'),
     ),
+    ...labelled('Fix', fix),
   ];
 }
 
 async function judge(file: string, overrides: Partial<Terms>): Promise<void> {
   const { loadHistory } = await import('../history/history-file');
   const { header, entries } = await loadHistory(file);
-  const { violations, totals, complete } = checkHistory(entries, { ...header.terms, ...overrides });
+  const { violations, doubts, totals, complete } = checkHistory(entries, { ...header.terms, ...overrides });
   let verdict = { exitCode: 0, text: 'no anomaly' };
   if (violations.length > 0)
     verdict = { exitCode: 1, text: `FAILED\n${labelled('Rerun', header.rerun).join('\n')}` };
+  else if (doubts.length > 0)
+    verdict = { exitCode: 2, text: 'none, since a stall of the machine may have caused its duplicates' };
   else if (!complete)
     verdict = {
       exitCode: 2,

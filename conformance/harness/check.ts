@@ -1,4 +1,4 @@
-import type { Finding, Level } from '../../reports/model';
+import type { Finding, Harm, Level } from '../../reports/model';
 import { Mismatch } from '../support/errors';
 import type { Need } from './needs';
 
@@ -33,8 +33,13 @@ export interface Check<Context, Facts = unknown> extends CheckDescription {
   run(context: Context): Promise<Observation | void> | Observation | void;
 }
 
-export function demand(condition: unknown, expected: string, observed: string): asserts condition {
-  if (!condition) throw new Mismatch({ expected, observed });
+export function demand(
+  condition: unknown,
+  expected: string,
+  observed: string,
+  harm?: Harm,
+): asserts condition {
+  if (!condition) throw new Mismatch({ expected, observed, harm });
 }
 
 export function demandNone(findings: readonly Finding[]): void {

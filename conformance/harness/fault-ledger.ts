@@ -1,5 +1,6 @@
 import type { FaultRecord } from '../../reports/model';
 import { LeftOut, NotRun } from '../support/errors';
+import type { EvidenceLog } from '../history/evidence-log';
 
 export type FaultKind =
   // A process.
@@ -23,7 +24,14 @@ export type FaultKind =
   // What the subject must be brought to, such as a claim that is taken over.
   | 'circumstance';
 
+/** A send that fails or waits accounts for a repeat by itself, where it can cause one. */
+const CAUSE_NO_REPEAT: readonly FaultKind[] = ['hold-send', 'fail-send', 'circumstance'];
+
 export interface FaultOptions {
+  /** Whom it strikes, for the timeline. */
+  lane?: string;
+  /** How many more deliveries of an event it accounts for. One, unless it is of a kind that causes none. */
+  repeats?: number;
   /** What the fault has done so far. It must come from the effect, never from the arming. */
   evidence?: () => number | boolean;
   /** The likely cause of a miss, as a sentence. */
@@ -36,13 +44,18 @@ export interface FaultOptions {
 
 export class ArmedFault {
   private counted = 0;
+  private logged = false;
+  private readonly armedAt: number;
 
   constructor(
     readonly kind: FaultKind,
     /** A noun phrase: "the cut of every connection". */
     readonly text: string,
     readonly options: FaultOptions,
-  ) {}
+    private readonly log: EvidenceLog,
+  ) {
+    this.armedAt = log.position;
+  }
 
   get strikes(): number {
     return this.counted + Number(this.options.evidence?.() ?? 0);
@@ -54,6 +67,21 @@ export class ArmedFault {
 
   strike(count = 1): void {
     this.counted += count;
+    this.logStrike();
+  }
+
+  /** Its first effect goes in the log, and no arming does. */
+  logStrike(): void {
+    if (this.logged || !this.struck) return;
+    this.logged = true;
+    const { lane = 'fault', repeats = Number(!CAUSE_NO_REPEAT.includes(this.kind)) } = this.options;
+    this.log.fault(lane, this.text, { repeats });
+  }
+
+  /** For a fault that lasts: it accounts for `repeats` more deliveries of what was under way since it was armed. */
+  end(repeats = 1): void {
+    if (this.struck)
+      this.log.fault(this.options.lane ?? 'fault', `${this.text} ends`, { repeats, since: this.armedAt });
   }
 
   /** Ends the check where it makes no sense to go on without the fault. The runner would not pass it anyway. */
@@ -72,10 +100,20 @@ export class FaultMissed extends NotRun {}
 
 /** Every fault that one check armed. The runner reads it, and passes no check whose fault did not strike. */
 export class FaultLedger {
-  private readonly faults: ArmedFault[] = [];
+  /** Those whose effect only shows when it is asked for. */
+  private readonly watched: ArmedFault[] = [];
+
+  /** `faults` are shared by the ledgers of one check, each of which writes to its own log. */
+  constructor(
+    private readonly log: EvidenceLog,
+    readonly faults: ArmedFault[] = [],
+  ) {
+    log.catchUp = () => this.watched.forEach((fault) => fault.logStrike());
+  }
 
   arm(kind: FaultKind, text: string, options: FaultOptions = {}): ArmedFault {
-    const fault = new ArmedFault(kind, text, options);
+    const fault = new ArmedFault(kind, text, options, this.log);
+    if (options.evidence) this.watched.push(fault);
     this.faults.push(fault);
     return fault;
   }

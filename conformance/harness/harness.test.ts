@@ -1,7 +1,9 @@
 import { runConformance } from '../runner/run-conformance';
+import { withAftermath } from './aftermath';
 import { demand } from './check';
 import { leftOutWhen, notRunWhen } from './needs';
-import { TryAgain } from './scope';
+import { Pulse } from './pulse';
+import { Scope, TryAgain } from './scope';
 
 /** Runs one check, whose context is its scope, beside one that passes. */
 async function outcomeOf(check, { profile = 'r0', session = {} } = {}) {
@@ -40,8 +42,8 @@ test('a check whose fault struck has its own verdict, and shows the fault', asyn
   });
 });
 
-test('a check whose fault should have struck did not run, whatever it returns', async () => {
-  expect(await outcomeOf(arming({ hint: 'Use the proxy.' }))).toMatchObject({
+test('a check whose fault should have struck did not run, whatever its level', async () => {
+  expect(await outcomeOf({ ...arming({ hint: 'Use the proxy.' }), level: 'hardening' })).toMatchObject({
     exitCode: 2,
     status: 'not-run',
     reason: 'The fault never struck: the cut. Use the proxy.',
@@ -68,17 +70,6 @@ test('harm stands although the fault missed', async () => {
   const run = (scope) => (arming().run(scope), demand(false, 'no loss', 'a loss'));
   expect((await outcomeOf({ run })).status).toBe('failed');
 });
-
-test.each([
-  ['r0', 2],
-  ['strict', 2],
-])(
-  'a hardening check that did not run is never a pass, and under %s gives exit code %i',
-  async (profile, exitCode) => {
-    const check = { ...arming(), level: 'hardening' };
-    expect(await outcomeOf(check, { profile })).toMatchObject({ status: 'not-run', exitCode });
-  },
-);
 
 test.each([
   ['r0', 'warned', {}],
@@ -129,11 +120,56 @@ test('every clean-up runs, the latest first, although one fails', async () => {
   expect(undone).toEqual(['last', 'first']);
 });
 
-test('a check that asks for it starts afresh, with an empty ledger', async () => {
+const append = ({ log }, id = 'a') => {
+  const tx = log.begin([{ id, aggregate: id, payload: '' }]);
+  log.commit(tx);
+  log.end(tx, 'committed');
+};
+const deliver = ({ log }) => log.message('delivery', { event: 'a', payload: '' });
+const standStill = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+test.each([
+  ['nothing', () => undefined, 'passed', []],
+  [
+    'a duplicate',
+    (scope) => [append, deliver, deliver].forEach((step) => step(scope)),
+    'warned',
+    ['duplicated'],
+  ],
+  ['an invention', deliver, 'failed', ['invented']],
+])('a check starts afresh, and %s that its first attempt saw stands', async (_, first, status, harms) => {
   const run = (scope) => {
     if (scope.attempt > 1) return;
+    first(scope);
     arming().run(scope);
     throw new TryAgain('too slow');
   };
-  expect((await outcomeOf({ run })).status).toBe('passed');
+  const result = await outcomeOf({ run, level: 'hardening' });
+  expect([result.status, result.findings.map(({ harm }) => harm)]).toEqual([status, harms]);
+});
+
+test('a duplicate that a stall of the suite may have caused gets no verdict', async () => {
+  const run = (scope) => [append, deliver, () => standStill(600), deliver].forEach((step) => step(scope));
+  expect(await outcomeOf({ run })).toMatchObject({ status: 'not-run', exitCode: 2 });
+});
+
+test.each([
+  ['comes after a restart', deliver, 'stalled', 0],
+  ['never comes', () => undefined, 'lost', 1],
+])('in a hardening check, an event that %s is %s', async (_, restart, harm, exitCode) => {
+  const run = (scope) => {
+    scope.subject = { heal() {}, drain: async () => 5, restart: async () => restart(scope) };
+    return withAftermath(scope, () => append(scope));
+  };
+  expect(await outcomeOf({ run, level: 'hardening' })).toMatchObject({ exitCode, findings: [{ harm }] });
+});
+
+test('a window stays open until the subject has polled', async () => {
+  const [scope, pulse] = [new Scope(), new Pulse(20, () => true)];
+  scope.pulses.add(pulse);
+  pulse.beat();
+  let polls = 0;
+  const slowly = setInterval(() => (pulse.beat(), polls++), 150);
+  await scope.watch('three polls', 60).finally(() => clearInterval(slowly));
+  expect(polls).toBeGreaterThanOrEqual(3);
 });

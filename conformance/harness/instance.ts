@@ -1,10 +1,10 @@
-import { finished } from 'node:stream/promises';
 import { environment, fill, type Values } from '../driver/placeholders';
 import { startFenced } from '../fence/fence';
 import { OutputTail } from '../services/local/output-tail';
 import type { ProcessGroup } from '../support/process-group';
-import { resolvesWithin } from '../support/waiting';
-import type { ArmedFault, FaultLedger } from './fault-ledger';
+import { runningMs } from '../support/running-time';
+import { ProcessFaults } from './process-faults';
+import type { Scope } from './scope';
 
 const RESTART_DELAY_MS = 250;
 
@@ -14,13 +14,6 @@ export interface Launch {
   readonly env: Values;
   readonly stopSignal: NodeJS.Signals;
   readonly directory: string;
-}
-
-/** Hears what happens to an instance, as in "is killed". */
-export interface InstanceNotes {
-  note(text: string): void;
-  /** The returned function is told how it ended. */
-  lasting(text: string): (ending: string) => void;
 }
 
 /** One process of a subject at a time, which can be paused, stopped, killed and started again. */
@@ -34,14 +27,17 @@ export class Instance {
   onOutput?: (text: string) => void;
   /** Applies from the next start. */
   extraEnv: Values = {};
+  startedAt = -Infinity;
+  /** Lets it go on, while it is paused. */
+  resume?: () => void;
   private process?: ProcessGroup;
   private restart?: NodeJS.Timeout;
 
   constructor(
     private readonly launch: Launch,
     private readonly values: Values,
-    private readonly notes: InstanceNotes,
-    private readonly faults: FaultLedger,
+    readonly lane: string,
+    private readonly scope: Scope,
   ) {}
 
   get running(): boolean {
@@ -61,65 +57,43 @@ export class Instance {
     this.output.follow(process.stdout, process.stderr);
     for (const stream of [process.stdout, process.stderr])
       stream.on('data', (text: string) => this.onOutput?.(text));
-    this.notes.note('starts');
+    this.startedAt = runningMs();
+    // It may send again what its predecessor had not recorded.
+    this.scope.log.fault(this.lane, 'starts');
     void process.ended.then(async (ending) => {
       if (this.process !== process) return;
       this.process = undefined;
       this.crashes.push(ending);
-      this.notes.note(ending);
+      this.scope.log.fault(this.lane, ending);
       if (this.supervised) this.restart = setTimeout(() => this.start(), RESTART_DELAY_MS);
       await process.kill();
     });
   }
 
-  /** Returns a function that lets it go on. */
-  pause(): () => void {
-    const { process } = this;
-    const ending = this.notes.lasting('is paused');
-    this.arm('pause').strike(Number(process?.signal('SIGSTOP') ?? 0));
-    return () => {
-      ending('resumes');
-      process?.signal('SIGCONT');
-    };
+  /** Returns a function that lets it go on, or nothing where it was not running. */
+  pause(): (() => void) | undefined {
+    const resume = new ProcessFaults(this.scope, this.lane, this.process).pause();
+    return (this.resume = resume && (() => ((this.resume = undefined), resume())));
   }
 
-  async kill(): Promise<void> {
-    const process = this.release('is killed');
-    await process?.kill();
-    this.arm('kill').strike(Number(process?.ending === 'was ended by SIGKILL'));
+  kill(): Promise<boolean> {
+    return new ProcessFaults(this.scope, this.lane, this.release()).kill();
   }
 
   /** Sends the stop signal. Tells how the process ended, or nothing when it had to be killed. */
-  async stop(graceMs: number): Promise<string | undefined> {
-    const { stopSignal } = this.launch;
-    const process = this.release(`is sent ${stopSignal}`);
-    this.arm('stop').strike(Number(process?.signal(stopSignal) ?? 0));
-    if (!process) return undefined;
-    // A wrapper such as `npm start` may end before the subject does. The output ends with the last of them.
-    await resolvesWithin(graceMs, Promise.allSettled([process.ended, finished(process.stdout)]));
-    const { ending } = process;
-    await process.kill();
-    return ending;
+  stop(graceMs: number): Promise<string | undefined> {
+    return new ProcessFaults(this.scope, this.lane, this.release()).stop(this.launch.stopSignal, graceMs);
   }
 
-  /** Ends it for good. That is no fault: the check is over, or an operator steps in. */
+  /** Ends it. That is no fault: the check is over, or an operator steps in. */
   async dispose(): Promise<void> {
-    await this.release('is ended')?.kill();
+    await this.release()?.kill();
   }
 
-  /** One that has just exited by itself is out of reach for a moment, so one strike of a kind is enough. */
-  private arm(kind: 'kill' | 'stop' | 'pause'): ArmedFault {
-    return this.faults.arm(kind, `the ${kind} of an instance`, {
-      group: `${kind} an instance`,
-      hint: 'It was not running.',
-    });
-  }
-
-  private release(text: string): ProcessGroup | undefined {
+  private release(): ProcessGroup | undefined {
     clearTimeout(this.restart);
     const { process } = this;
-    this.process = undefined;
-    if (process) this.notes.note(text);
+    this.process = this.resume = undefined;
     return process;
   }
 }

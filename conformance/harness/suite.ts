@@ -66,8 +66,7 @@ export interface Session<Context> {
   readonly concurrency?: number;
   /** What checks' needs are held against, where only the running subject can tell. */
   readonly facts?: unknown;
-  /** Whether a check whose fault missed starts afresh, since a busy machine can make it miss. */
-  readonly repeatsMisses?: boolean;
+
   /** Prepares a fresh context and runs the check in it. The runner closes the scope. */
   run(check: Check<Context>, scope: Scope): ReturnType<Check<Context>['run']>;
   close(): Promise<void>;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { checkHistory } from './check-history';
-import { excerptOf } from './describe';
+import { storyOf } from './describe';
 
 const TERMS = { ordering: 'aggregate', orderWithinTransaction: false, poison: 'dead-letter' };
 
@@ -19,6 +19,7 @@ const end = (tx, result = 'committed') => [
 const committed = (tx, ...ids) => [begin(tx, ...ids), end(tx)];
 const got = (id, more = {}) => ({ type: 'delivery', event: id, payload: `{${id}}`, ...more });
 const deadline = { type: 'deadline', waitedMs: 5000 };
+const final = { ...deadline, final: true };
 const judge = (steps, terms = {}) => checkHistory(steps.flat(2), { ...TERMS, ...terms });
 const kinds = (steps, terms = {}) => judge([...steps, deadline], terms).violations.map(({ kind }) => kind);
 
@@ -82,11 +83,45 @@ test.each([
   expect(kinds([...steps, follower], { ordering: 'global' })).toEqual(['out-of-order']);
 });
 
-test('says no more of a missing event than it knows', () => {
-  const observed = (...after) =>
-    judge([committed(1, 'a1'), deadline, ...after]).violations[0].example.observed;
-  expect(observed()).toBe('not delivered by the deadline of 5000 ms; no send of it was seen');
-  expect(observed(got('a1'))).toMatch(/it arrived later/);
+test.each([
+  ['stalled', /no send of it was seen$/, [deadline]],
+  ['stalled', /it arrived later/, [deadline, got('a1'), final]],
+  ['lost', /no send of it was seen$/, [deadline, final]],
+  [
+    'lost',
+    /ever acknowledged, yet it was marked.*publisher confirms/,
+    [got('a1', { type: 'refusal' }), final],
+  ],
+  ['lost', /gave it up after 3 tries/, [Array(3).fill(got('a1', { type: 'refusal' })), final]],
+  ['lost', /no send of it was seen$/, [got('a1'), { type: 'recount' }, final]],
+])('a missing event is %s, and the finding says why (%#)', (harm, words, after) => {
+  const [{ example }] = judge([committed(1, 'a1'), ...after], { broker: 'rabbitmq' }).violations;
+  expect([example.harm, `${example.observed}${example.fix ?? ''}`]).toEqual([
+    harm,
+    expect.stringMatching(words),
+  ]);
+});
+
+const fault = (more) => ({ type: 'fault', lane: 'relay 1', text: 'is killed', repeats: 1, ...more });
+const stall = fault({ type: 'stall', ofOneSend: true });
+const [a, sent] = [got('a1'), committed(1, 'a1')];
+
+test.each([
+  ['no fault', [sent, a, a], 1, 0],
+  ['a fault between two copies', [sent, a, fault(), a], 0, 0],
+  ['one fault and three copies', [sent, a, fault(), a, a], 1, 0],
+  ['a fault after both copies', [sent, a, a, fault()], 1, 0],
+  ['a fault that lasted through them', [sent, a, a, fault({ since: 3 })], 0, 0],
+  ['a fault that nothing had come through yet', [fault(), sent, a, a], 0, 0],
+  ['a failed send before the event', [fault({ ofOneSend: true }), sent, a, a], 1, 0],
+  ['a failed send between two copies', [sent, a, fault({ ofOneSend: true }), a], 0, 0],
+  ['a fault that was over before the event', [committed(2, 'b1'), fault(), got('b1'), sent, a, a], 1, 0],
+  ['a stall between two copies, which excuses nothing', [sent, a, stall, a], 0, 1],
+  ['a stall before the event', [stall, sent, a, a], 1, 0],
+  ['one stall and three copies', [sent, a, stall, a, a], 1, 0],
+])('the duplicate budget, with %s', (_, steps, unexplained, doubtful) => {
+  const { violations, doubts } = judge(steps, { duplicateBudget: true });
+  expect([violations.length, doubts.length]).toEqual([unexplained, doubtful]);
 });
 
 test('calls nothing missing in a history that was cut short', () => {
@@ -176,7 +211,7 @@ test('gives a witness of a few entries that shows the anomaly by itself', () => 
   fc.assert(
     fc.property(histories, (entries) => {
       for (const violation of judge(entries, { maxDeliveries: 1 }).violations) {
-        const part = excerptOf(entries, [violation]);
+        const part = storyOf(entries, [violation]).map((position) => entries[position]);
         expect(part.length).toBeLessThanOrEqual(7);
         expect(judge(part, { maxDeliveries: 1 }).violations.map(({ kind }) => kind)).toContain(
           violation.kind,

@@ -1,64 +1,107 @@
 import type { Finding, TimelineEntry } from '../../reports/model';
 import { excerpt } from '../support/excerpt';
-import { short, witness } from './anomaly';
+import { nameOf, short, witness } from './anomaly';
 import type { Totals, Violation } from './check-history';
-import type { Entry } from './history';
+import type { Entry, HistoryEvent, Terms } from './history';
 
 const NAMED_EVENTS = 4;
+const RECENT_STEPS = 150;
+const SHOWN_FAULTS = 12;
+
+/** Baselines waive by key, and a consumer's findings have names of their own. */
+const CONSUMER_KEYS: Partial<Record<Violation['kind'], string>> = { missing: 'lost', duplicated: 'repeated' };
 
 export const senderName = (from: number): string => (from < 0 ? `writer ${-from}` : `relay ${from}`);
 
-export function describeEntry(entry: Entry): TimelineEntry {
-  const line = (lane: string, kind: TimelineEntry['kind'], text: string): TimelineEntry => ({
-    atMs: entry.at,
-    lane,
-    kind,
-    text,
-  });
-  switch (entry.type) {
-    case 'begin': {
-      const named = entry.events
-        .slice(0, NAMED_EVENTS)
-        .map((event) => `${short(event.id)} (${event.aggregate})`);
-      if (entry.events.length > NAMED_EVENTS) named.push(`${entry.events.length - NAMED_EVENTS} more`);
-      return line('writers', 'action', `tx ${entry.tx} appends ${named.join(', ')}`);
-    }
-    case 'commit':
-      return line('writers', 'action', `tx ${entry.tx} asks to commit`);
-    case 'end':
-      return line(
-        'writers',
-        'state',
-        `tx ${entry.tx} ${entry.result === 'unknown' ? 'has an unknown result' : entry.result}` +
-          (entry.error === undefined ? '' : `: ${excerpt(entry.error)}`),
-      );
-    case 'delivery':
-    case 'refusal': {
-      const what = entry.event === undefined ? 'an unknown message' : short(entry.event);
-      const from = entry.from === undefined ? '' : ` from ${senderName(entry.from)}`;
-      return line(
-        'destination',
-        'send',
-        `destination ${entry.type === 'delivery' ? 'stores' : 'fails'} ${what}${from}`,
-      );
-    }
-    case 'fault':
-      return line(entry.lane, 'fault', `${entry.lane} ${entry.text}`);
-    case 'deadline':
-      return line('suite', 'state', 'the suite stops waiting');
-  }
-}
-
-/** The smallest part of the history that shows the violations. */
-export function excerptOf(entries: readonly Entry[], violations: readonly Violation[]): Entry[] {
-  return witness(...violations.flatMap(({ example }) => example.witness)).flatMap(
-    (position) => entries[position] ?? [],
+/** The entries at these positions, in words. */
+export function describeEntries(
+  entries: readonly Entry[],
+  positions: readonly number[],
+  { role }: Pick<Terms, 'role'> = {},
+): TimelineEntry[] {
+  const begun = new Map(
+    entries.flatMap((entry) => (entry.type === 'begin' ? [[entry.tx, entry.events]] : [])),
   );
+  const labels = new Map([...begun.values()].flat().map(({ id, label }) => [id, label]));
+  const eventsOf = (tx: number): string => {
+    const events = begun.get(tx) ?? [];
+    const named = (event: HistoryEvent): string => event.label ?? `${nameOf(event)} (${event.aggregate})`;
+    const more = events.length > NAMED_EVENTS ? [`${events.length - NAMED_EVENTS} more`] : [];
+    return [...events.slice(0, NAMED_EVENTS).map(named), ...more].join(', ');
+  };
+  const words = (entry: Entry): [string, TimelineEntry['kind'], string] | undefined => {
+    switch (entry.type) {
+      case 'begin':
+        if (role) return [role === 'adapter' ? role : 'topic', 'send', `send ${eventsOf(entry.tx)}`];
+        return ['writers', 'action', `tx ${entry.tx} appends ${eventsOf(entry.tx)}`];
+      case 'commit':
+        return role ? undefined : ['writers', 'action', `tx ${entry.tx} asks to commit`];
+      case 'end': {
+        const error = entry.error === undefined ? '' : `: ${excerpt(entry.error)}`;
+        if (role === 'adapter')
+          return [
+            role,
+            'state',
+            `${eventsOf(entry.tx)} ${entry.result === 'committed' ? 'resolved' : 'rejected'}`,
+          ];
+        const result = entry.result === 'unknown' ? 'has an unknown result' : entry.result;
+        return role ? undefined : ['writers', 'state', `tx ${entry.tx} ${result}${error}`];
+      }
+      case 'delivery':
+      case 'refusal': {
+        const what =
+          entry.event === undefined ? 'an unknown message' : (labels.get(entry.event) ?? short(entry.event));
+        if (role === 'consumer') return ['database', 'state', `an effect of ${what}`];
+        const from = entry.from === undefined ? '' : ` from ${senderName(entry.from)}`;
+        return [
+          'destination',
+          'send',
+          `destination ${entry.type === 'delivery' ? 'stores' : 'fails'} ${what}${from}`,
+        ];
+      }
+      case 'fault':
+        return [entry.lane, 'fault', `${entry.lane}: ${entry.text}`];
+      case 'stall':
+        return ['suite', 'state', entry.text];
+      case 'deadline':
+        return ['suite', 'state', 'the suite stops waiting'];
+      case 'note':
+        return [entry.lane, entry.kind, entry.text];
+      default:
+        return undefined;
+    }
+  };
+  return positions.flatMap((position) => {
+    const entry = entries[position];
+    const [lane, kind, text] = (entry && words(entry)) ?? [];
+    return entry && kind ? { atMs: entry.at, lane: lane ?? '', kind, text: text ?? '' } : [];
+  });
 }
 
-export function findingOf({ kind, count, example }: Violation): Finding {
+/** The few entries that show the violations, or else the latest ones, and in either case the faults that led there. */
+export function storyOf(entries: readonly Entry[], violations: readonly Violation[] = []): number[] {
+  const isRecounted = entries.some(({ type }) => type === 'recount');
+  const where = (test: (entry: Entry, position: number) => boolean): number[] =>
+    entries.flatMap((entry, position) => (test(entry, position) ? position : []));
+  const isRoutine = ({ type }: Entry): boolean =>
+    ['commit', 'deadline', 'kept'].includes(type) || (type === 'delivery' && isRecounted);
+  const shown =
+    violations.length > 0
+      ? witness(...violations.flatMap(({ example }) => example.witness))
+      : where((entry) => !isRoutine(entry)).slice(-RECENT_STEPS);
+  const [from = 0, to = 0] = [shown[0], shown.at(-1)];
+  const faults = where(({ type }, position) => type === 'fault' && position < to);
+  const before = faults
+    .filter((position) => position < from)
+    .slice(violations.length > 0 ? -2 : -SHOWN_FAULTS);
+  return witness(...before, ...faults.filter((position) => position > from).slice(0, SHOWN_FAULTS), ...shown);
+}
+
+export function findingOf({ kind, count, example }: Violation, { role }: Pick<Terms, 'role'> = {}): Finding {
+  const { harm, expected, observed, fix } = example;
   const others = count > 1 ? ` (and ${count - 1} more like it)` : '';
-  return { key: kind, expected: example.expected, observed: example.observed + others };
+  const key = (role === 'consumer' && CONSUMER_KEYS[kind]) || kind;
+  return { key, harm, expected, observed: observed + others, fix };
 }
 
 export function describeTotals(totals: Totals): string {

@@ -1,12 +1,13 @@
 import { excerpt } from '../support/excerpt';
-import { short, witness, type Anomaly } from './anomaly';
+import { nameOf, witness, type Anomaly } from './anomaly';
 import type { HistoryIndex } from './history-index';
 
-export function* findChanged({ entries, events }: HistoryIndex): Generator<Anomaly> {
+export function* findChanged(index: HistoryIndex): Generator<Anomaly> {
+  const { entries, events } = index;
   // A relay need not pass event ids on. One that does must do so every time, for consumers rely on it.
   const withIdAt = entries.findIndex((entry) => entry.type === 'delivery' && entry.carriesId);
   const reported = new Set<string>();
-  for (const [position, entry] of entries.entries()) {
+  for (const [position, entry] of index.messages()) {
     if (entry.type !== 'delivery' || entry.event === undefined) continue;
     const record = events.get(entry.event);
     if (!record) continue;
@@ -18,13 +19,15 @@ export function* findChanged({ entries, events }: HistoryIndex): Generator<Anoma
     yield changedPayload
       ? {
           kind: 'changed',
-          expected: `event ${short(id)} to arrive with the payload ${excerpt(payload, 400)}`,
+          harm: 'changed',
+          expected: `event ${nameOf(record.event)} to arrive with the payload ${excerpt(payload, 400)}`,
           observed: `a changed payload: ${excerpt(entry.payload, 400)}`,
           witness: witness(record.transaction.beganAt, position),
         }
       : {
           kind: 'changed',
-          expected: `event ${short(id)} to arrive with its id, as other events do`,
+          harm: 'changed',
+          expected: `event ${nameOf(record.event)} to arrive with its id, as other events do`,
           observed: 'its payload under a changed id, or with none',
           witness: witness(record.transaction.beganAt, withIdAt, position),
         };

@@ -1,32 +1,75 @@
 import { excerpt } from '../support/excerpt';
-import { short, witness, type Anomaly } from './anomaly';
+import { nameOf, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
-import { lifeOf, type HistoryIndex } from './history-index';
+import { lifeOf, type EventRecord, type HistoryIndex } from './history-index';
 import { obligation } from './owed';
+import { acknowledgementOf, FIXES } from './remedies';
 
-/** A history cannot tell a lost event from a slow one, so this never says "lost". */
+/** A relay that tried this often did know that its sends had failed. */
+const GIVING_UP = 3;
+
+/** An owed event that missed a deadline is lost when it misses the final one too, and otherwise stalled. */
 export function* findMissing(index: HistoryIndex, terms: Terms): Generator<Anomaly> {
-  const { deadline } = index;
-  if (!deadline) return;
   const isOwed = obligation(terms);
-  for (const entry of index.entries.slice(0, deadline.position)) {
+  const final = index.deadlines.findLast((deadline) => deadline.final)?.position ?? -1;
+  let next = 0;
+  for (const [position, entry] of index.entries.entries()) {
+    if (position === index.deadlines[next]?.position) next += 1;
+    const deadline = index.deadlines[next];
+    if (!deadline) return;
     if (entry.type !== 'end' || entry.result !== 'committed') continue;
     for (const record of index.transactions.get(entry.tx)?.events ?? []) {
-      const { event, firstDeliveryAt, lastRefusalAt } = record;
-      if (!isOwed(event) || (firstDeliveryAt ?? Infinity) < deadline.position) continue;
-      let detail = 'no send of it was seen';
-      const refusal = index.entries[lastRefusalAt ?? -1];
-      if (refusal?.type === 'refusal')
-        detail = `its last send had failed${(refusal.from ?? 0) < 0 ? ", and was its writer's own" : ''}`;
-      if (firstDeliveryAt !== undefined) detail = 'it arrived later';
-      if (entry.error !== undefined) detail += `; after its commit, ${excerpt(entry.error)}`;
+      const [arrivedAt] = record.deliveredAt;
+      if (!isOwed(record.event) || record.kept || (arrivedAt ?? Infinity) < deadline.position) continue;
+      const isLost = arrivedAt === undefined && position < final;
+      const words = (WORDS[terms.role ?? 'relay'] as Words)(record, terms, index, isLost);
       yield {
         kind: 'missing',
-        ...(entry.writerKilled && { hardening: true }),
-        expected: `committed event ${short(event.id)} to be delivered`,
-        observed: `not delivered by the deadline of ${deadline.waitedMs} ms; ${detail}`,
-        witness: witness(...lifeOf(record), lastRefusalAt, deadline.position, firstDeliveryAt),
+        harm: isLost ? 'lost' : 'stalled',
+        ...words,
+        observed: words.observed.replace('{deadline}', `the deadline of ${deadline.waitedMs} ms`),
+        witness: witness(...lifeOf(record), record.refusedAt.at(-1), deadline.position, arrivedAt),
       };
     }
   }
 }
+
+type Words = (
+  record: EventRecord,
+  terms: Terms,
+  index: HistoryIndex,
+  isLost: boolean,
+) => Pick<Anomaly, 'expected' | 'observed' | 'fix'>;
+
+const WORDS = {
+  adapter: ({ event }, { broker }) => ({
+    expected: 'every resolved send to be stored on its destination',
+    observed: `${nameOf(event)} resolved, and the destination does not have it`,
+    fix: `Resolve a send only once the broker has acknowledged that very message. ${acknowledgementOf(broker)}`,
+  }),
+  consumer: ({ event, deliveredAt }) => ({
+    expected: 'an effect for every event',
+    observed: `${nameOf(event)} has none by {deadline}${deliveredAt.length > 0 ? ', and had it only later' : ''}`,
+  }),
+  relay({ event, transaction, deliveredAt, refusedAt }, { broker }, { entries }, isLost) {
+    const refusal = entries[refusedAt.at(-1) ?? -1];
+    const byWriter = refusal?.type === 'refusal' && (refusal.from ?? 0) < 0;
+    let [detail, fix]: [string, string?] = ['no send of it was seen'];
+    if (refusal) detail = `its last send had failed${byWriter ? ", and was its writer's own" : ''}`;
+    if (deliveredAt.length > 0) detail += '; it arrived later, once all was healed and the relay restarted';
+    else if (isLost && (byWriter || transaction.error !== undefined)) fix = FIXES.afterCommit;
+    else if (isLost && refusedAt.length >= GIVING_UP) {
+      detail += `; the relay gave it up after ${refusedAt.length} tries`;
+      fix = FIXES.givenUp;
+    } else if (isLost && refusal) {
+      detail += '; no send of it was ever acknowledged, yet it was marked or dropped';
+      fix = `Mark an event only once its send is acknowledged, and retry it otherwise. ${acknowledgementOf(broker)}`;
+    }
+    if (transaction.error !== undefined) detail += `; after its commit, ${excerpt(transaction.error)}`;
+    return {
+      expected: `committed event ${nameOf(event)} to be delivered`,
+      observed: `not delivered by {deadline}; ${detail}`,
+      fix,
+    };
+  },
+} satisfies Record<string, Words>;

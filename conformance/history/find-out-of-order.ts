@@ -1,4 +1,4 @@
-import { short, witness, type Anomaly } from './anomaly';
+import { nameOf, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
 import { lifeOf, type EventRecord, type HistoryIndex } from './history-index';
 
@@ -32,6 +32,15 @@ export function* findOutOfOrder(index: HistoryIndex, terms: Terms): Generator<An
     return compare(known?.latest, record) ?? compare(known?.elsewhere, record);
   };
   const committed = new Map<string, Predecessors>();
+  if (terms.ordering === 'sequence') {
+    const rank = ({ event }: EventRecord): number => event.sequence ?? 0;
+    for (const record of [...index.events.values()].sort((a, b) => rank(a) - rank(b))) {
+      const anomaly = against(committed, record);
+      if (anomaly) yield { ...anomaly, expected: "each aggregate's effects in the order of {{sequence}}" };
+      remember(committed, record);
+    }
+    return;
+  }
   for (const entry of index.entries) {
     if (entry.type !== 'begin' && entry.type !== 'end') continue;
     const records = index.transactions.get(entry.tx)?.events ?? [];
@@ -56,26 +65,28 @@ function include(known: Predecessors, record: EventRecord): void {
 }
 
 function arrival(record: EventRecord): number {
-  return record.firstDeliveryAt ?? Infinity;
+  return record.deliveredAt[0] ?? Infinity;
 }
 
 /** An ordinary event that never arrived is reported as missing, and not again for each follower. */
-function holdsBack({ event, deliveries }: EventRecord, terms: Terms): boolean {
+function holdsBack({ event, deliveredAt }: EventRecord, terms: Terms): boolean {
   if (event.role === 'poison') return terms.poison !== 'dead-letter';
-  return event.role !== 'probe' && deliveries > 0;
+  return event.role !== 'probe' && deliveredAt.length > 0;
 }
 
 function compare(earlier: EventRecord | undefined, later: EventRecord): Anomaly | undefined {
-  if (!earlier || later.deliveries === 0 || later.transaction.result === 'rolled-back') return undefined;
-  const split = earlier.deliveries > 0 && earlier.partition !== later.partition;
+  if (!earlier || later.deliveredAt.length === 0 || later.transaction.result === 'rolled-back')
+    return undefined;
+  const split = earlier.deliveredAt.length > 0 && earlier.partition !== later.partition;
   if (!split && arrival(earlier) < arrival(later)) return undefined;
-  const [first, second] = [short(earlier.event.id), short(later.event.id)];
+  const [first, second] = [nameOf(earlier.event), nameOf(later.event)];
   const reason =
     earlier.transaction === later.transaction
       ? 'it came first in their transaction'
       : 'it committed before the other was appended';
   return {
     kind: 'out-of-order',
+    harm: 'reordered',
     expected: `event ${first} to arrive before ${second}, since ${reason}`,
     observed: split
       ? `they are in partitions ${String(earlier.partition)} and ${String(later.partition)}, which have no common order`
@@ -84,8 +95,8 @@ function compare(earlier: EventRecord | undefined, later: EventRecord): Anomaly 
       ...lifeOf(earlier),
       later.transaction.beganAt,
       later.transaction.commitAt,
-      earlier.firstDeliveryAt,
-      later.firstDeliveryAt,
+      earlier.deliveredAt[0],
+      later.deliveredAt[0],
     ),
   };
 }

@@ -74,9 +74,9 @@ function demandRoom(bytes: number, heap: number): void {
 function knownVersion(header: unknown): unknown {
   const { format, formatVersion }: Record<string, unknown> = { ...(typeof header === 'object' && header) };
   if (format !== HISTORY_FORMAT) throw new Error(`not a history: "format" is not "${HISTORY_FORMAT}"`);
-  if (formatVersion !== HISTORY_VERSION)
+  if (formatVersion !== 1 && formatVersion !== HISTORY_VERSION)
     throw new Error(
-      `format version ${String(formatVersion)}, but this release reads version ${HISTORY_VERSION}`,
+      `format version ${String(formatVersion)}, but this release reads versions 1 to ${HISTORY_VERSION}`,
     );
   return header;
 }

@@ -1,4 +1,10 @@
-import { InvalidHistory, type Entry, type HistoryEvent, type TransactionResult } from './history';
+import {
+  InvalidHistory,
+  type Entry,
+  type HistoryEvent,
+  type Message,
+  type TransactionResult,
+} from './history';
 
 /** Numbers that end in `At` are positions in the history. */
 export interface TransactionRecord {
@@ -9,17 +15,15 @@ export interface TransactionRecord {
   result?: TransactionResult;
   /** What the append or its commit threw. */
   error?: string;
-  writerKilled?: boolean;
 }
 
 export interface EventRecord {
   readonly event: HistoryEvent;
   readonly transaction: TransactionRecord;
-  deliveries: number;
-  firstDeliveryAt?: number;
-  lastDeliveryAt?: number;
-  firstSendAt?: number;
-  lastRefusalAt?: number;
+  /** Where it was stored, and where a send of it failed. */
+  readonly deliveredAt: number[];
+  readonly refusedAt: number[];
+  kept?: boolean;
   partition?: number;
 }
 
@@ -27,28 +31,32 @@ export interface EventRecord {
 export class HistoryIndex {
   readonly transactions = new Map<number, TransactionRecord>();
   readonly events = new Map<string, EventRecord>();
-  /** The last one counts. */
-  deadline?: { position: number; waitedMs: number };
+  /** The deliveries and deadlines before this position are void. */
+  readonly recountAt: number;
+  readonly deadlines: { position: number; waitedMs: number; final?: boolean }[] = [];
 
   constructor(readonly entries: readonly Entry[]) {
+    this.recountAt = entries.findLastIndex(({ type }) => type === 'recount');
     entries.forEach((entry, position) => this.add(entry, position));
   }
 
+  /** The messages that count, with their positions. */
+  *messages(): Generator<[number, Extract<Entry, Message>]> {
+    for (const [position, entry] of this.entries.entries())
+      if ('payload' in entry && position > this.recountAt) yield [position, entry];
+  }
+
   private add(entry: Entry, position: number): void {
+    const record = 'event' in entry ? this.events.get(entry.event ?? '') : undefined;
     if (entry.type === 'begin') this.begin(entry.tx, entry.events, position);
     else if (entry.type === 'commit') this.open(entry.tx, position).commitAt = position;
     else if (entry.type === 'end') this.end(this.open(entry.tx, position), entry, position);
-    else if (entry.type === 'deadline') this.deadline = { position, waitedMs: entry.waitedMs };
-    else if (entry.type !== 'fault' && entry.event !== undefined) {
-      const record = this.events.get(entry.event);
-      if (!record) return;
-      record.firstSendAt ??= position;
-      record[entry.type === 'refusal' ? 'lastRefusalAt' : 'lastDeliveryAt'] = position;
-      if (entry.type === 'delivery' && ++record.deliveries === 1) {
-        record.firstDeliveryAt = position;
-        record.partition = entry.partition;
-      }
-    }
+    else if (entry.type === 'kept' && record) record.kept = true;
+    else if (position < this.recountAt) return;
+    else if (entry.type === 'deadline') this.deadlines.push({ ...entry, position });
+    else if (entry.type === 'refusal') record?.refusedAt.push(position);
+    else if (entry.type === 'delivery' && record?.deliveredAt.push(position) === 1)
+      record.partition = entry.partition;
   }
 
   private begin(tx: number, events: readonly HistoryEvent[], position: number): void {
@@ -57,7 +65,7 @@ export class HistoryIndex {
     this.transactions.set(tx, transaction);
     for (const event of events) {
       if (this.events.has(event.id)) throw contradiction(position, `appends event ${event.id} again`);
-      const record = { event, transaction, deliveries: 0 };
+      const record = { event, transaction, deliveredAt: [], refusedAt: [] };
       transaction.events.push(record);
       this.events.set(event.id, record);
     }
@@ -65,14 +73,14 @@ export class HistoryIndex {
 
   private end(
     transaction: TransactionRecord,
-    { result, error, writerKilled }: Extract<Entry, { type: 'end' }>,
+    { result, error }: Extract<Entry, { type: 'end' }>,
     position: number,
   ): void {
     if (result !== 'rolled-back' && transaction.commitAt === undefined)
       throw contradiction(position, `ends a transaction as ${result} with no commit before it`);
     transaction.endedAt = position;
     transaction.result = result;
-    if (error !== undefined) Object.assign(transaction, { error, writerKilled });
+    transaction.error = error;
   }
 
   private open(tx: number, position: number): TransactionRecord {

@@ -3,6 +3,7 @@ import { ORDERINGS, POISON_POLICIES } from './history';
 
 const text = { type: 'string' };
 const integer = { type: 'integer' };
+const boolean = { type: 'boolean' };
 const count = { ...integer, minimum: 0 };
 
 function object(required: Record<string, object>, optional: Record<string, object> = {}): SchemaObject {
@@ -17,8 +18,12 @@ function step(
   return object({ type: { const: type }, at: { type: 'number' }, ...required }, optional);
 }
 
-const event = object({ id: text, aggregate: text, payload: text }, { role: { enum: ['probe', 'poison'] } });
-const message = { event: text, carriesId: { type: 'boolean' }, partition: integer, from: integer };
+const event = object(
+  { id: text, aggregate: text, payload: text },
+  { label: text, role: { enum: ['probe', 'poison'] } },
+);
+const message = { event: text, carriesId: boolean, partition: integer, from: integer };
+const reach = { repeats: count, since: count, ofOneSend: boolean };
 
 export const HEADER_SCHEMA = object({
   subject: text,
@@ -28,10 +33,10 @@ export const HEADER_SCHEMA = object({
   terms: object(
     {
       ordering: { enum: ORDERINGS },
-      orderWithinTransaction: { type: 'boolean' },
+      orderWithinTransaction: boolean,
       poison: { enum: POISON_POLICIES },
     },
-    { maxDeliveries: { type: 'integer', minimum: 1 }, duplicateBudget: { type: 'boolean' } },
+    { maxDeliveries: { type: 'integer', minimum: 1 }, duplicateBudget: boolean, broker: text },
   ),
 });
 
@@ -41,14 +46,12 @@ export const ENTRY_SCHEMA: SchemaObject = {
   oneOf: [
     step('begin', { tx: integer, events: { type: 'array', items: event } }),
     step('commit', { tx: integer }),
-    step(
-      'end',
-      { tx: integer, result: { enum: ['committed', 'rolled-back', 'unknown'] } },
-      { error: text, writerKilled: { type: 'boolean' } },
-    ),
+    step('end', { tx: integer, result: { enum: ['committed', 'rolled-back', 'unknown'] } }, { error: text }),
     step('delivery', { payload: text }, message),
     step('refusal', { payload: text }, message),
-    step('fault', { lane: text, text }, { repeats: count, since: count, ofOneSend: { type: 'boolean' } }),
-    step('deadline', { waitedMs: { type: 'number' } }),
+    step('fault', { lane: text, text }, reach),
+    step('stall', { text }, reach),
+    step('deadline', { waitedMs: { type: 'number' } }, { final: boolean }),
+    step('note', { lane: text, kind: text, text }),
   ],
 };

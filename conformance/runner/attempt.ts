@@ -1,13 +1,15 @@
 import { types } from 'node:util';
-import type { Finding } from '../../reports/model';
+import { isGrave, type Finding } from '../../reports/model';
 import { LeftOut, Mismatch, NotRun, SetupError, type Check, type Observation } from '../harness/check';
 import { FaultMissed } from '../harness/fault-ledger';
 import { firstUnmet } from '../harness/needs';
-import { Scope, TryAgain } from '../harness/scope';
+import { Harmed, Scope, TryAgain } from '../harness/scope';
 import type { Session } from '../harness/suite';
 import { errorMessage } from '../support/error-message';
 import { thrownInCheck, type Thrown } from '../support/thrown';
 import { withExceptions } from './exceptions';
+
+const MOST_ATTEMPTS = 3;
 
 export type Outcome =
   | ({ kind: 'returned' } & Observation)
@@ -68,30 +70,50 @@ async function observe(session: Session<unknown>, check: Check<unknown>, scope: 
   return observation;
 }
 
+/** The judge has the last word on every log of the attempt, however its check ended. */
+function closeAccounts(scope: Scope): string | undefined {
+  const all = [scope, ...scope.branches];
+  for (const each of all) each.review();
+  scope.objections.unshift(...all.flatMap(({ findings }) => findings));
+  return all.flatMap(({ doubts, dismissed }) => (dismissed ? [] : doubts))[0];
+}
+
+/** Load may cost a check its verdict, and never changes it: a miss or a doubt earns another attempt, and harm stands. */
 export async function attempt(session: Session<unknown>, check: Check<unknown>): Promise<Attempt> {
   const startedAt = performance.now();
-  let earlier: readonly Finding[] = [];
+  let earlier: Scope | undefined;
   for (let count = 1; ; count++) {
     const scope = new Scope(count);
     const thrown: Thrown[] = [];
     let outcome: Outcome;
+    let inconclusive = false;
     try {
       const { summary, trait } = await thrownInCheck.run(thrown, () => observe(session, check, scope));
       outcome = { kind: 'returned', summary, trait };
     } catch (error) {
-      const passing = error instanceof TryAgain || (error instanceof FaultMissed && session.repeatsMisses);
-      if (passing && !scope.isLastAttempt) {
-        if (scope.objections.length > 0) earlier = scope.objections;
-        continue;
-      }
+      inconclusive = error instanceof TryAgain || error instanceof FaultMissed;
+      const findings = error instanceof Mismatch && !(error instanceof Harmed) ? error.findings : [];
       outcome =
         error instanceof Mismatch
-          ? { kind: 'mismatch', findings: withExceptions(error.findings, thrown) }
+          ? { kind: 'mismatch', findings: withExceptions(findings, thrown) }
           : couldNotRun(error, check.id);
     }
-    // Harm that an abandoned attempt counted has happened all the same.
-    if (scope.objections.length === 0) scope.object(...earlier);
+    const doubt = closeAccounts(scope);
+    if (doubt !== undefined && outcome.kind !== 'mismatch' && !('problem' in outcome)) {
+      outcome = {
+        kind: 'not-run',
+        reason: `The machine was so busy that it may have caused this: ${doubt}.`,
+      };
+      inconclusive = true;
+    }
     scope.objections.push(...withExceptions(scope.objections.splice(0), thrown));
-    return { outcome, scope, durationMs: Math.round(performance.now() - startedAt) };
+    const isSame = (one: Finding) => (other: Finding) =>
+      (one.key ?? one.expected) === (other.key ?? other.expected);
+    const unrepeated = earlier?.objections.filter((one) => !scope.objections.some(isSame(one))) ?? [];
+    scope.objections.push(...unrepeated);
+    if (earlier && unrepeated.length > 0) scope.branches.push(earlier.telling);
+    earlier = scope;
+    if (!inconclusive || count === MOST_ATTEMPTS || scope.objections.some(({ harm }) => isGrave(harm)))
+      return { outcome, scope, durationMs: Math.round(performance.now() - startedAt) };
   }
 }

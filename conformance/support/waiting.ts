@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { runningMs } from './running-time';
 
 export class TimedOut extends Error {
   constructor(awaited: string, timeoutMs: number) {
@@ -14,9 +15,9 @@ export async function waitUntil<T>(
   probe: () => T | Promise<T>,
   { timeoutMs, intervalMs = 20 }: { timeoutMs: number; intervalMs?: number },
 ): Promise<Truthy<T>> {
-  const deadline = performance.now() + timeoutMs;
+  const deadline = runningMs() + timeoutMs;
   for (;;) {
-    const late = performance.now() > deadline;
+    const late = runningMs() > deadline;
     const value = await probe();
     if (value) return value as Truthy<T>;
     if (late) throw new TimedOut(awaited, timeoutMs);
@@ -35,7 +36,13 @@ export function eventually(condition: () => boolean | Promise<boolean>, timeoutM
 /** Whether `work` resolves in time. A rejection passes through. */
 export async function resolvesWithin(timeoutMs: number, work: PromiseLike<unknown>): Promise<boolean> {
   const expiry = deferred<boolean>();
-  const timer = setTimeout(expiry.resolve, timeoutMs, false);
+  const deadline = runningMs() + timeoutMs;
+  const expire = (): void => {
+    const leftMs = deadline - runningMs();
+    if (leftMs >= 1) timer = setTimeout(expire, leftMs);
+    else expiry.resolve(false);
+  };
+  let timer = setTimeout(expire, timeoutMs);
   try {
     return await Promise.race([work.then(() => true), expiry.promise]);
   } finally {

@@ -100,8 +100,6 @@ export async function openSession(
         ...(carries && { carries }),
       },
       concurrency: concurrency ?? affordable(performance.now() - begunAt),
-      // On a busy machine an adapter can give up before its publish is on the wire.
-      repeatsMisses: true,
       run: async (check: AdapterCheck, scope) =>
         runCheck(check.onCluster ? await clusterStage(setting, services, scope.defer) : stage, check, scope),
       close: () => cleanUps.run(),

@@ -103,8 +103,8 @@ function open(
 }
 
 async function deliver(rig: Rig, count: number): Promise<void> {
-  const { events, recorder, writers } = rig.parts;
-  await writers.write(times(count, (index) => events.create(`beside-${recorder.entries.length}-${index}`)));
+  const { events, log, writers } = rig.parts;
+  await writers.write(times(count, (index) => events.create(`beside-${log.entries.length}-${index}`)));
   await rig.drain();
 }
 

@@ -2,17 +2,15 @@ import path from 'node:path';
 import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
 import { OwnServer } from '../../harness/database/own-server';
 import { isSqlError } from '../../harness/database/test-database';
-import { FaultMissed } from '../../harness/fault-ledger';
-import { TryAgain, type Scope } from '../../harness/scope';
+import { withAftermath } from '../../harness/aftermath';
+import type { Scope } from '../../harness/scope';
 import type { RunContext, Session } from '../../harness/suite';
-import { describeEntry, excerptOf } from '../../history/describe';
 import { HISTORY_FORMAT, HISTORY_VERSION } from '../../history/history';
 import { saveHistory } from '../../history/history-file';
 import { postgres } from '../../services/postgres';
 import { excerpt } from '../../support/excerpt';
 import type { Settings } from './config/settings';
 import { findOverlap, type Overlap } from './overlap';
-import { aftermath } from './rig/aftermath';
 import { openRig } from './rig/open-rig';
 import { Pace } from './rig/pace';
 import type { Rig } from './rig/rig';
@@ -21,14 +19,13 @@ import type { BlackBoxCheck } from './scenarios/check';
 import { sweepCheck } from './sweep/sweep';
 import { AppendFailed } from './writers/writers';
 
-const RECENT_ENTRIES = 30;
-
 /** Gives each check a rig of its own, holds all to the same closing demands, and keeps each history. */
 export class BlackBoxSession implements Session<Rig> {
   readonly details: Record<string, string>;
   readonly concurrency: number;
   /** Would only happen again in each check, and perhaps after a long wait. */
   private obstacle?: SetupError | NotRun;
+  private readonly harmful = new Set<string>();
 
   static async open(settings: Settings, run: RunContext, selected: readonly BlackBoxCheck[]) {
     const pace = new Pace();
@@ -66,40 +63,34 @@ export class BlackBoxSession implements Session<Rig> {
     const server = check.ownServer ? await OwnServer.start(run.services, scope) : undefined;
     const onCluster = check.onCluster && settings.destination.cluster;
     const another = async (): Promise<Rig> => {
-      const stage = { settings, run, scope, pace, width, server, onCluster, another };
+      const plan = { settings, run, scope, pace, width, server, onCluster, another };
       const rig = await (server
-        ? openRig(stage, server.url)
-        : openRig(stage, shared.url, this.overlap.template));
+        ? openRig(plan, server.url)
+        : openRig(plan, shared.url, this.overlap.template));
       rigs.push(rig);
       return rig;
     };
-    const starved = (): boolean => rigs.some(({ parts }) => parts.recorder.starved);
     let thrown: unknown;
+    const scenario = async (): Promise<Observation> => {
+      try {
+        return (await check.run(await another())) ?? {};
+      } catch (error) {
+        throw this.explain((thrown = error));
+      }
+    };
     try {
-      const rig = await another();
-      const observation = (await check.run(rig)) ?? {};
-      if (scope.faults.strikes() > 0) scope.object(...(await aftermath(rig)));
-      rig.confirmDuplicates();
-      // A miss that only the ledger knows of earns another attempt, like one that the check throws.
-      const miss = scope.faults.firstMiss();
-      if (miss instanceof FaultMissed && !scope.isLastAttempt && starved()) throw miss;
-      const notes = [
-        observation.summary,
-        scope.attempt > 1 && `attempt ${scope.attempt}`,
-        starved() && 'on a machine so busy that a flaw which needs speed may not have shown',
-      ];
-      return { summary: notes.filter(Boolean).join('; ') };
+      return await withAftermath(scope, scenario);
     } catch (error) {
-      thrown = error;
-      if (error instanceof FaultMissed && starved()) throw new TryAgain(error.message);
       // The user's own server may have roles or extensions that the set-up counts on.
-      if (server && shared.source === 'url' && error instanceof SetupError)
+      if (server && shared.source === 'url' && thrown instanceof SetupError) {
+        this.obstacle = undefined;
         throw new LeftOut(
-          `it needs a server of its own, where the relay does not run (${excerpt(error.message)})`,
+          `it needs a server of its own, where the relay does not run (${excerpt(thrown.message)})`,
         );
+      }
       // A server by URL may not let the suite's user do all that a check asks.
       if (isSqlError(error)) throw new NotRun(`The database refused the suite: ${error.message}`);
-      throw this.explain(error);
+      throw error;
     } finally {
       await this.closeAccounts(rigs, check, scope, thrown);
     }
@@ -136,21 +127,18 @@ export class BlackBoxSession implements Session<Rig> {
         observed: `${failures.length} failed with no fault upon them, the first with: ${excerpt(failures[0].message, 400)}`,
         fix: 'Make the append safe beside others, as with INSERT … ON CONFLICT, or have it say that a retry will do.',
       });
-    scope.object(...(rigs.find(({ objections }) => objections.length > 0)?.objections ?? []));
-
-    const rig = rigs.find(({ violations }) => violations.length > 0) ?? rigs[0];
+    const rig = rigs.find(({ parts }) => parts.scope === scope.telling) ?? rigs[0];
     if (!rig) return;
-    const { terms, recorder, writers } = rig.parts;
-    const entries = [...recorder.entries];
-    const shown =
-      rig.violations.length > 0 ? excerptOf(entries, rig.violations) : entries.slice(-RECENT_ENTRIES);
-    scope.timeline.push(...shown.map(describeEntry));
+    const { log, writers } = rig.parts;
     scope.logTail = [
       ...rig.instances.flatMap((relay) =>
         relay.output.text ? [`[relay ${relay.number}]`, relay.output.text] : [],
       ),
       ...(writers.logTail ? ['[writer]', writers.logTail] : []),
     ].join('\n');
+    // The history that shows harm is not to be replaced by a later attempt's that does not.
+    if (rig.parts.scope.findings.length > 0) this.harmful.add(id);
+    else if (this.harmful.has(id)) return;
     const { seed, outDirectory } = this.context;
     await saveHistory(path.join(outDirectory, 'histories', `${path.basename(id)}.jsonl`), {
       header: {
@@ -160,9 +148,9 @@ export class BlackBoxSession implements Session<Rig> {
         check: id,
         seed,
         rerun: this.context.rerun(id, scope.rerunWith),
-        terms,
+        terms: log.terms,
       },
-      entries,
+      entries: [...log.entries],
     });
   }
 }

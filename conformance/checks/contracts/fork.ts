@@ -1,7 +1,7 @@
 import type { Finding } from '../../../reports/model';
 import { ErrorReply } from '../../driver/driver-fault';
 import { Mismatch, type Check } from '../../harness/check';
-import type { Journal } from '../../harness/journal';
+import type { Scope } from '../../harness/scope';
 import { notRunWhen, type Need } from '../../harness/needs';
 import { excerpt } from '../../support/excerpt';
 import {
@@ -41,7 +41,7 @@ export class Fork {
   constructor(
     readonly hello: Result<'hello'>,
     readonly connection: Connection,
-    private readonly journal: Journal,
+    private readonly journal: Scope,
   ) {}
 
   expect(condition: boolean, expected: string, observed: string): void {

@@ -1,7 +1,7 @@
 import { ErrorReply } from '../../driver/driver-fault';
 import { Worker, type WorkerOptions } from '../../driver/worker';
 import { demandNone, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
-import type { Journal } from '../../harness/journal';
+import type { Scope } from '../../harness/scope';
 import type { Session } from '../../harness/suite';
 import { Fork, type Connection, type ContractsCheck } from './fork';
 import { CAPABILITIES, type Result } from './protocol';
@@ -43,7 +43,7 @@ export async function openSession(options: WorkerOptions): Promise<Session<Fork>
     throw error;
   }
 
-  async function run(check: ContractsCheck, journal: Journal): Promise<Observation> {
+  async function run(check: ContractsCheck, journal: Scope): Promise<Observation> {
     driver.worker?.log.clear();
     const fork = new Fork(hello, driver, journal);
     let summary: string | undefined;

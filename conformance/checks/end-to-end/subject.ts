@@ -29,7 +29,6 @@ async function open(
   });
   return {
     details: session.details,
-    repeatsMisses: session.repeatsMisses,
     run: (check, scope) =>
       session.run(
         {

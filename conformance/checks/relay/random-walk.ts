@@ -98,7 +98,7 @@ export const randomWalkCheck: RelayCheck = {
   remedy: 'Follow the timeline to the first mismatch. The same seed repeats the walk.',
   async run(scenario) {
     const { seed } = scenario.stage;
-    scenario.scope.rerunWith = ['--seed', String(seed)];
+    scenario.scope.root.rerunWith = ['--seed', String(seed)];
     const settings = { batchSize: 3, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
     const workers = [await scenario.worker(settings), await scenario.worker(settings)] as const;
     await scenario.writeFaults();

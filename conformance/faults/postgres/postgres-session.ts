@@ -5,6 +5,7 @@ import { messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding 
 import type { Interceptor, RoundTrip, Transaction } from './round-trip';
 
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
+const TO_SAVEPOINT = /\brollback(\s+(work|transaction))?\s+to\b/i;
 const BEGINS_TRANSACTION = /^\s*(begin|start\s+transaction)\b/i;
 /** Parse, Bind, Describe, Execute and Close, to which the server need not answer before a Sync or a Flush. */
 const EXTENDED = 'PBDEC';
@@ -99,7 +100,8 @@ export class PostgresSession implements Tap {
   private async begin(bytes: Buffer): Promise<Buffer[]> {
     const ahead: Buffer[] = [];
     const sql = [...new Set(this.executed.splice(0))].join('; ');
-    const trip = { sql, bytes, opensTransaction: !this.inTransaction, transaction: this.transaction };
+    const isCut = (): boolean => this.link.client.destroyed;
+    const trip = { sql, bytes, isCut, opensTransaction: !this.inTransaction, transaction: this.transaction };
     if (this.prelude && !this.inTransaction && this.pending.length === 0) {
       this.pending.push({ trip: { ...trip, sql: '' }, messages: [], shows: '' });
       ahead.push(serialize.query(this.prelude.sql));
@@ -138,8 +140,11 @@ export class PostgresSession implements Tap {
     const failed = messages.some((one) => typeOf(one) === 'E');
     trip.transaction = this.transaction;
     this.inTransaction = inTransaction;
-    if (!inTransaction) {
-      this.transaction.result = failed || tags.at(-1) === 'ROLLBACK' ? 'rolled-back' : 'committed';
+    // One that ends AND CHAIN, or with a BEGIN behind it, leaves the session in the next.
+    const committed = tags.includes('COMMIT');
+    if (!inTransaction || committed || (tags.includes('ROLLBACK') && !TO_SAVEPOINT.test(trip.sql))) {
+      this.transaction.result =
+        !committed && (failed || tags.includes('ROLLBACK')) ? 'rolled-back' : 'committed';
       this.transaction = {};
     }
     const shown = shows === undefined ? messages : messages.filter((one) => shows.includes(typeOf(one)));

@@ -4,6 +4,8 @@ export interface RoundTrip {
   readonly sql: string;
   /** With its parameters. */
   readonly bytes: Buffer;
+  /** Whether its connection has been closed. */
+  readonly isCut: () => boolean;
   /** No transaction was open as it was sent. */
   readonly opensTransaction: boolean;
   /** The same for all round trips of one transaction. Known once the one before it has its reply. */

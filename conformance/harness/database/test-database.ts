@@ -21,23 +21,17 @@ export class TestDatabase {
   private readonly inTurn = oneAtATime();
   private client?: Client;
 
-  static async create(
-    serverUrl: string,
-    scope: Scope,
-    defer = scope.defer,
-    template?: Database,
-  ): Promise<TestDatabase> {
+  static async create(serverUrl: string, scope: Scope, template?: Database): Promise<TestDatabase> {
     const fresh = await createDatabase(serverUrl, template);
-    defer(() => fresh.drop());
-    return new TestDatabase(fresh.url, scope, defer);
+    scope.defer(() => fresh.drop());
+    return new TestDatabase(fresh.url, scope);
   }
 
   constructor(
     readonly url: string,
     private readonly scope: Scope,
-    private readonly defer = scope.defer,
   ) {
-    defer(() => this.inTurn(async () => this.client?.end()));
+    scope.defer(() => this.inTurn(async () => this.client?.end()));
   }
 
   get name(): string {
@@ -65,14 +59,14 @@ export class TestDatabase {
   /** The subject's way in, through which its connections can be faulted. */
   async proxy(): Promise<PostgresProxy> {
     const proxy = await PostgresProxy.open(this.url);
-    this.defer(() => proxy.close());
+    this.scope.defer(() => proxy.close());
     return proxy;
   }
 
   /** Call it first while no write is open: the triggers need a lock on each table. */
   writeFaults(rowsQuery?: string): Promise<WriteFaults> {
     return (this.installed ??= WriteFaults.install(this, this.scope.faults, rowsQuery).then((faults) => {
-      this.defer(() => faults.lift());
+      this.scope.defer(() => faults.lift());
       return faults;
     }));
   }

@@ -1,7 +1,7 @@
 import type { PostgresProxy } from '../../faults/postgres/postgres-proxy';
 import type { RoundTrip, Transaction } from '../../faults/postgres/round-trip';
 import { excerpt } from '../../support/excerpt';
-import type { Point, SweepFault } from './points';
+import type { JourneyName, Point, SweepFault } from './points';
 
 /** One round trip or send of a subject. */
 export interface JourneyStep {
@@ -16,15 +16,17 @@ export interface JourneyStep {
   readonly landmark: boolean;
 }
 
-export interface Ambush {
-  readonly point: Point;
-  readonly fault: SweepFault;
-  /** Called once, at the point, and the step waits for it. It kills or pauses `who`, the process that made the step. */
-  spring(who?: number): Promise<void>;
+/** A process that takes steps of a journey. */
+export interface Actor {
+  /** Such as `relay` or `writer`. */
+  readonly role: string;
+  /** Tells whether it was there to be killed. */
+  kill(): Promise<boolean>;
+  pause(): (() => void) | undefined;
 }
 
 /** Clients that send no parameters write each event's values into the statement. */
-const shapeOf = (sql: string): string =>
+export const shapeOf = (sql: string): string =>
   sql
     .replace(/'(?:[^']|'')*'|\d+/g, '?')
     .replace(/\s+/g, ' ')
@@ -33,46 +35,63 @@ const shapeOf = (sql: string): string =>
 /** Follows one event through a subject: to record its steps, or to strike at one of them. */
 export class Journey {
   readonly steps: JourneyStep[] = [];
-  /** Whether the ambush has been sprung. */
-  sprung = false;
+  /** What only this event's traffic holds. */
+  names: readonly (string | Buffer)[] = [];
+  /** Gives the others their chance while that one stands still. */
+  whilePaused?: (paused: Actor) => Promise<unknown>;
+  /** Commits another event, and returns once it has, or is seen to wait for the step. */
+  commit?: () => Promise<unknown>;
+  /** Who met the fault, once it has been sprung. */
+  victim?: Actor;
+  /** Whether the fault has had its effect. */
+  struck = (): boolean => false;
+  /** Settles when a paused actor goes on. */
+  resumed: Promise<unknown> = Promise.resolve();
   private readonly unfollow: (() => void)[] = [];
 
   constructor(
-    /** What only this event's traffic holds. */
-    private readonly names: readonly (string | Buffer)[],
+    readonly name: JourneyName = 'first',
     /** The keys of steps that meet rows when there is nothing to do, such as a heartbeat. */
     private readonly idle: ReadonlySet<string> = new Set(),
-    private readonly ambush?: Ambush,
+    readonly cell?: { readonly point: Point; readonly fault: SweepFault },
   ) {}
 
-  /** An error or a cut comes before the server has the request. The others come between its work and its reply. */
-  follow(actor: string, proxy: PostgresProxy, who?: number): void {
-    const keyOf = ({ sql }: RoundTrip): string => `${actor}: ${shapeOf(sql)}`;
-    const fault = this.ambush?.fault;
-    const isEarly = fault === 'error' || fault === 'cut';
+  /** An error, a cut or a commit comes before the server has the request. The others come between its work and its reply. */
+  follow(actor: Actor, proxy: PostgresProxy): void {
+    const keyOf = ({ sql }: RoundTrip): string => `${actor.role}: ${shapeOf(sql)}`;
+    const fault = this.cell?.fault;
+    const isEarly = fault === 'error' || fault === 'cut' || fault === 'commit';
+    let injected = false;
     this.unfollow.push(
       proxy.intercept({
-        before: async (trip) =>
-          isEarly && (await this.springAt(who, keyOf(trip), trip.transaction)) ? fault : undefined,
+        before: async (trip) => {
+          const effect = fault === 'cut' ? trip.isCut : () => injected;
+          const sprung = isEarly && (await this.springAt(actor, keyOf(trip), effect, trip.transaction));
+          return sprung && fault !== 'commit' ? fault : undefined;
+        },
         after: async (trip, reply) => {
+          injected ||= reply.injected;
           const key = keyOf(trip);
           const named = this.names.some((name) => trip.bytes.includes(name) || reply.bytes.includes(name));
           const landmark = !reply.failed && (named || (reply.rows > 0 && !this.idle.has(key)));
-          const sprung = !isEarly && this.springAt(who, key, trip.transaction, landmark);
+          const sprung = !isEarly && this.springAt(actor, key, trip.isCut, trip.transaction, landmark);
           const sql = excerpt(trip.sql.replace(/\s+/g, ' ').trim(), 400);
-          this.steps.push({ actor, key, sql, transaction: trip.transaction, landmark });
+          this.steps.push({ actor: actor.role, key, sql, transaction: trip.transaction, landmark });
           return (await sprung) && fault === 'lost-reply' ? 'cut' : undefined;
         },
       }),
     );
   }
 
-  /** Tells of a send of the event. Resolves with the fault, once sprung, when this send is the point. */
-  async send(actor: string, who?: number): Promise<SweepFault | undefined> {
-    const key = `${actor} sends`;
-    const sprung = this.springAt(who, key);
-    this.steps.push({ actor, key, landmark: true });
-    return (await sprung) ? this.ambush?.fault : undefined;
+  /**
+   * Tells of a send of the event, or another act outside the database. Where that is the point, resolves with the
+   * fault. The caller carries out an error, a cut or a lost reply, and `effect` tells whether that has come about.
+   */
+  async act(actor: Actor, effect: () => boolean, verb = 'sends'): Promise<SweepFault | undefined> {
+    const key = `${actor.role} ${verb}`;
+    const sprung = this.springAt(actor, key, effect);
+    this.steps.push({ actor: actor.role, key, landmark: true });
+    return (await sprung) ? this.cell?.fault : undefined;
   }
 
   end(): void {
@@ -80,13 +99,14 @@ export class Journey {
   }
 
   private async springAt(
-    who: number | undefined,
+    actor: Actor,
     key: string,
+    effect: () => boolean,
     transaction?: Transaction,
     landmark = true,
   ): Promise<boolean> {
-    if (!this.ambush || this.sprung) return false;
-    const { point } = this.ambush;
+    if (!this.cell || this.victim) return false;
+    const { point, fault } = this.cell;
     if (key !== point.key || (point.landmark && !landmark)) return false;
     const { after } = point;
     if (after) {
@@ -96,8 +116,13 @@ export class Journey {
         .slice(after.count - 1);
       if (!passed.some((step) => !after.sameTransaction || step.transaction === transaction)) return false;
     }
-    this.sprung = true;
-    await this.ambush.spring(who);
+    this.victim = actor;
+    const resume = fault === 'pause' ? actor.pause() : undefined;
+    if (resume)
+      (this.resumed = Promise.resolve(this.whilePaused?.(actor)).finally(resume)).catch(() => undefined);
+    const done =
+      fault === 'kill' ? await actor.kill() : fault === 'commit' ? Boolean(await this.commit?.()) : !!resume;
+    this.struck = ['kill', 'commit', 'pause'].includes(fault) ? () => done : effect;
     return true;
   }
 }

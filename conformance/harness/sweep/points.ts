@@ -1,10 +1,11 @@
 import type { JourneyStep } from './journey';
 
-export const SWEEP_FAULTS = ['error', 'cut', 'lost-reply', 'kill', 'pause'] as const;
+/** A `commit` is no fault but another actor's move: a writer commits an event just there, and none follows it. */
+export const SWEEP_FAULTS = ['error', 'cut', 'lost-reply', 'kill', 'pause', 'commit'] as const;
 export type SweepFault = (typeof SWEEP_FAULTS)[number];
 
-/** An event's first send succeeds, or it fails once. To a consumer, it is new or a repeat. */
-export type JourneyName = 'first' | 'retry' | 'repeat';
+/** An event's first send succeeds, or it fails once, or its sender dies in it. To a consumer, it is new or a repeat. */
+export type JourneyName = 'first' | 'retry' | 'restart' | 'repeat';
 
 /** A step of a recorded journey, and how to know it again. */
 export interface Point extends Pick<JourneyStep, 'actor' | 'key' | 'sql' | 'landmark'> {
@@ -29,7 +30,7 @@ function placesOf(
   dedicated: readonly string[],
 ): Place[] {
   const busy = new Set(steps.flatMap(({ landmark, transaction }) => (landmark && transaction) || []));
-  const from = journey === 'retry' ? steps.findIndex(isSend) + 1 : 0;
+  const from = journey === 'retry' || journey === 'restart' ? steps.findIndex(isSend) + 1 : 0;
   return steps.flatMap((step, index) => {
     const { actor, key, sql, landmark, transaction } = step;
     if (index < from || !(landmark || dedicated.includes(actor) || (transaction && busy.has(transaction))))

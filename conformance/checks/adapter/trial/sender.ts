@@ -1,6 +1,6 @@
 import { ErrorReply } from '../../../driver/driver-fault';
 import { demand } from '../../../harness/check';
-import type { Journal } from '../../../harness/journal';
+import type { Scope } from '../../../harness/scope';
 import { excerpt } from '../../../support/excerpt';
 import { resolvesWithin } from '../../../support/waiting';
 import type { AdapterSettings } from '../../../driver/adapter/adapter-contract';
@@ -24,7 +24,7 @@ export interface AdapterSend {
 }
 
 interface Surroundings {
-  readonly journal: Journal;
+  readonly journal: Scope;
   readonly wire: Wire;
   readonly carries: Carries;
 }
@@ -44,7 +44,7 @@ export class Sender {
   readonly limitMs: number;
   /** It has started, and has not been told to close. */
   isOpen = false;
-  private readonly journal: Journal;
+  private readonly journal: Scope;
 
   constructor(
     readonly process: AdapterProcess,

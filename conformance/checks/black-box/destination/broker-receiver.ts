@@ -18,7 +18,7 @@ import { oneAtATime } from '../../../support/one-at-a-time';
 import type { Settings } from '../config/settings';
 import { POISON_BYTES } from '../rig/event-source';
 import { MARKERS } from '../rig/payloads';
-import type { Recorder } from '../rig/recorder';
+import type { EvidenceLog } from '../../../history/evidence-log';
 import type { Gate } from './gate';
 import { gateway } from './gateway';
 import type { Envelope, Intake } from './intake';
@@ -37,7 +37,7 @@ export interface ReceiverParts {
   readonly onCluster?: boolean;
   readonly gate: Gate;
   readonly intake: Intake;
-  readonly recorder: Recorder;
+  readonly log: EvidenceLog;
 }
 
 /** A destination made for one check. Only what the suite's own client reads from it counts as delivered. */
@@ -46,7 +46,7 @@ export async function openBrokerReceiver(
   name: string,
   defer: Defer,
 ): Promise<Receiver> {
-  const { settings, run, scope, gate, intake, recorder } = parts;
+  const { settings, run, scope, gate, intake, log } = parts;
   const { brokerLocation = 'kafka', partitions, topic: fixedName } = settings.destination;
   const broker = await loadBroker(brokerLocation);
   const { service, cluster } = parts.onCluster
@@ -77,7 +77,7 @@ export async function openBrokerReceiver(
   })();
   defer(() => (polling.abort(), following));
 
-  const nodes = cluster && new NodeFaults(cluster, scope, topic, (news) => recorder.fault('cluster', news));
+  const nodes = cluster && new NodeFaults(cluster, scope, topic, (news) => log.fault('cluster', news));
   if (cluster) defer(() => cluster.heal());
 
   const clusterProxies: KafkaProxy[] = [];
@@ -97,13 +97,18 @@ export async function openBrokerReceiver(
         const finder = broker.unpackPublish
           ? wholeRequests(broker.unpackPublish, intake)
           : new ByMention(intake, () => diversion);
-        return gateway(tap, link, finder, (events) => gate.decide({ events, from }));
+        return gateway(tap, link, finder, async (events) => {
+          const verdict = await gate.decide({ events, from });
+          if (verdict !== 'accept' && verdict !== 'lose-ack')
+            for (const event of events) log.message('refusal', { event, payload: '', from });
+          return verdict;
+        });
       };
       if (cluster && proxy instanceof KafkaProxy) {
         clusterProxies.push(proxy);
         proxy.onFailedProduce = (code) => {
           wasRefused ||= code === NOT_ENOUGH_REPLICAS;
-          recorder.fault('cluster', 'fails a send');
+          log.fault('cluster', 'fails a send');
         };
       }
       return { proxy, values: valuesOf(broker, service.url, proxy) };

@@ -1,6 +1,6 @@
 import { senderName } from '../../../history/describe';
 import { deferred } from '../../../support/waiting';
-import type { Recorder } from '../rig/recorder';
+import type { EvidenceLog } from '../../../history/evidence-log';
 
 /** One request to the destination. */
 export interface Offer {
@@ -51,13 +51,17 @@ export class Gate {
    * relay would otherwise never meet it.
    */
   leavesToRelay = true;
+  /** Hears of each offer, whatever becomes of it. */
+  onOffer?: (offer: Offer) => void;
   private readonly rules = new Map<Rule, RuleOptions>();
+  private healed = deferred<Verdict>();
   private readonly disturbed = new Set<number>();
   private readonly triedByWriter = new Set<string>();
 
-  constructor(private readonly recorder: Recorder) {}
+  constructor(private readonly log: EvidenceLog) {}
 
   async decide(offer: Offer): Promise<Verdict> {
+    this.onOffer?.(offer);
     const verdict = await this.consult(offer);
     this.disturbed[verdict === 'accept' ? 'delete' : 'add'](offer.from);
     return verdict;
@@ -65,27 +69,36 @@ export class Gate {
 
   /** Whether this sender's latest send failed, or still has no answer. */
   hasDisturbed(sender: number): boolean {
-    return this.disturbed.has(sender) || [...this.waiting].some(({ from }) => from === sender);
+    return this.disturbed.has(sender) || this.holdsSendOf(sender);
+  }
+
+  holdsSendOf(sender: number): boolean {
+    return [...this.waiting].some(({ from }) => from === sender);
+  }
+
+  /** Whether a writer has ever sent a committed event itself. */
+  get writersSend(): boolean {
+    return this.triedByWriter.size > 0;
   }
 
   private async consult(offer: Offer): Promise<Verdict> {
     if (offer.from < 0) {
       // A writer that waited here could never commit. The history has what it takes to judge the send.
-      if (offer.events.some((id) => this.recorder.isUncommitted(id))) return 'accept';
+      if (offer.events.some((id) => this.log.isUncommitted(id))) return 'accept';
       const isFirst = offer.events.some((id) => !this.triedByWriter.has(id));
       for (const id of offer.events) this.triedByWriter.add(id);
       if (isFirst && this.leavesToRelay) return 'reject';
     }
     for (const [rule, { harmless }] of this.rules) {
-      const since = this.recorder.entries.length;
+      const since = this.log.position;
       const opinion = rule(offer);
       if (!opinion) continue;
       this.waiting.add(offer);
-      const verdict = (offer.verdict = await opinion);
+      const verdict = (offer.verdict = await Promise.race([opinion, this.healed.promise]));
       this.waiting.delete(offer);
       const what = verdict === 'accept' ? 'answers late' : 'fails a send';
       if (!harmless && opinion !== 'accept')
-        this.recorder.fault('destination', `${what} to ${senderName(offer.from)}`, {
+        this.log.fault('destination', `${what} to ${senderName(offer.from)}`, {
           since,
           ofOneSend: true,
         });
@@ -127,7 +140,11 @@ export class Gate {
     return sends;
   }
 
-  clear(): void {
+  /** Accepts what waits, and all that comes. A writer that sends would hide a relay that no longer does. */
+  heal(): void {
     this.rules.clear();
+    this.leavesToRelay = true;
+    this.healed.resolve('accept');
+    this.healed = deferred();
   }
 }

@@ -4,7 +4,7 @@ import type { Message } from '../../../history/history';
 import { errorMessage } from '../../../support/error-message';
 import type { Decode } from '../config/black-box-config';
 import type { EventSource, Mention } from '../rig/event-source';
-import type { Recorder } from '../rig/recorder';
+import type { EvidenceLog } from '../../../history/evidence-log';
 
 export const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const GZIP = Buffer.from([0x1f, 0x8b, 0x08]);
@@ -34,7 +34,7 @@ export class Intake {
 
   constructor(
     private readonly events: EventSource,
-    private readonly recorder: Recorder,
+    private readonly log: EvidenceLog,
     private readonly decode?: Decode,
   ) {}
 
@@ -56,7 +56,7 @@ export class Intake {
   }
 
   record(type: 'delivery' | 'refusal', opened: Opened, place: Pick<Message, 'from' | 'partition'>): void {
-    for (const message of opened.messages) this.recorder.message(type, { ...message, ...place });
+    for (const message of opened.messages) this.log.message(type, { ...message, ...place });
     if (type === 'delivery') this.onStored?.(opened);
   }
 

@@ -26,7 +26,12 @@ export class Nemesis {
   constructor(private readonly rig: Rig) {
     const { faults } = rig.parts.scope;
     const kinds = rig.parts.onCluster ? CLUSTER_FAULT_KINDS : FAULT_KINDS;
-    this.fired = new Map(kinds.map((kind) => [kind, faults.arm(LEDGER_KINDS[kind], `the random ${kind}`)]));
+    this.fired = new Map(
+      kinds.map((kind) => [
+        kind,
+        faults.arm(LEDGER_KINDS[kind], `the random ${kind}`, { lane: 'suite', repeats: 0 }),
+      ]),
+    );
   }
 
   async inflict(fault: PlannedFault): Promise<void> {
@@ -66,7 +71,7 @@ export class Nemesis {
     if (kind === 'pause') {
       const resume = relay.pause();
       await sleep(durationMs);
-      resume();
+      resume?.();
     } else if (kind === 'restart') {
       await relay.stop(this.rig.recoveryMs);
       await this.bringBack(relay);
@@ -89,7 +94,7 @@ export class Nemesis {
     const before = counts.connections;
     relay.start();
     await this.rig.until(() => counts.connections > before);
-    const { outstanding } = this.rig.parts.recorder;
+    const { outstanding } = this.rig.parts.log;
     const owed = [...outstanding];
     await this.rig.until(() => owed.length === 0 || owed.some((id) => !outstanding.has(id)));
   }
@@ -103,10 +108,10 @@ export class Nemesis {
   }
 
   private async cutDatabase(durationMs: number): Promise<boolean> {
-    const { recorder, settings } = this.rig.parts;
+    const { log, settings } = this.rig.parts;
     const relayProxies = this.rig.instances.map(({ proxies }) => proxies.database);
     if ('sql' in settings.append) await this.cutWriters();
-    const ending = recorder.lasting('database', 'is cut off');
+    const ending = log.lasting('database', 'is cut off');
     const cuts = relayProxies.map((proxy) => proxy.cut());
     const struck = (): boolean => cuts.some((cut) => cut.connections > 0);
     await Promise.all([sleep(durationMs), this.rig.until(struck)]);
@@ -129,7 +134,7 @@ export class Nemesis {
   }
 
   private async failSends(verdict: 'reject' | 'lose-ack', count: number): Promise<boolean> {
-    const { gate, recorder } = this.rig.parts;
+    const { gate, log } = this.rig.parts;
     let left = count;
     const followers: Promise<unknown>[] = [];
     const remove = gate.add(({ events }) => {
@@ -140,7 +145,7 @@ export class Nemesis {
       followers.push(follower);
       // The append may be waiting for a lock that the relay holds until it has its answer.
       return resolvesWithin(this.rig.glanceMs, follower).then(() => {
-        recorder.fault('destination', verdict === 'reject' ? 'rejects a send' : 'loses an acknowledgement');
+        log.fault('destination', verdict === 'reject' ? 'rejects a send' : 'loses an acknowledgement');
         return verdict;
       });
     });

@@ -49,7 +49,7 @@ export const randomRun: BlackBoxCheck = {
     'Read the timeline, then the faults around it in the saved history. The same seed repeats the schedule.',
   onCluster: true,
   async run(rig) {
-    const { events, recorder, run, settings, writers } = rig.parts;
+    const { events, log, run, settings, writers } = rig.parts;
     await startWithWriters(rig);
     await rig.scaleTo(2);
     await writers.prepare(settings.randomRun.writers);
@@ -71,9 +71,9 @@ export const randomRun: BlackBoxCheck = {
         ...round.faults.map((fault) => nemesis.inflict(fault)),
       ]);
       failures += failed;
-      if (!(await rig.until(() => recorder.outstanding.size <= MAX_BACKLOG))) await rig.judge();
+      await rig.drain(() => log.outstanding.size <= MAX_BACKLOG);
     }
-    recorder.fault('suite', 'has healed every fault');
+    log.fault('suite', 'has healed every fault');
     await rig.commit('last');
     const fired = [...nemesis.fired].map(([kind, { strikes }]) => `${strikes} ${kind}`);
     const total = [...nemesis.fired.values()].reduce((sum, { strikes }) => sum + strikes, 0);

@@ -13,7 +13,7 @@ export function nodesOf(rig: Rig): NodeFaults {
 /** The partition that has had the most deliveries, so that a fault on its leader meets the relay's sends. */
 export function busiestPartition(rig: Rig): number {
   const counts: number[] = [];
-  for (const entry of rig.parts.recorder.entries)
+  for (const entry of rig.parts.log.entries)
     if (entry.type === 'delivery') counts[entry.partition ?? 0] = (counts[entry.partition ?? 0] ?? 0) + 1;
   return Math.max(0, counts.indexOf(Math.max(...Object.values(counts))));
 }
@@ -21,7 +21,7 @@ export function busiestPartition(rig: Rig): number {
 /** Heals the cluster after `work`. Each failed send accounts for a repeat by itself, and this for those left unanswered. */
 export async function whileDisturbed(rig: Rig, work: () => Promise<unknown>): Promise<void> {
   const startedAt = performance.now();
-  const ending = rig.parts.recorder.lasting('cluster', 'is about to be disturbed');
+  const ending = rig.parts.log.lasting('cluster', 'is about to be disturbed');
   await work();
   await nodesOf(rig).heal();
   ending('is undisturbed', Math.ceil((performance.now() - startedAt) / SHORTEST_TIME_OUT_MS));

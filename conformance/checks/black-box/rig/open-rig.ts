@@ -3,10 +3,8 @@ import path from 'node:path';
 import { databaseValues, environment, fill, type Values } from '../../../driver/placeholders';
 import { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { TestDatabase } from '../../../harness/database/test-database';
-import type { Terms } from '../../../history/history';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import type { Database } from '../../../services/postgres';
-import { CleanUps } from '../../../support/clean-ups';
 import { openBrokerReceiver } from '../destination/broker-receiver';
 import { Gate } from '../destination/gate';
 import { HttpSink } from '../destination/http-sink';
@@ -17,43 +15,39 @@ import { sqlAppender } from '../writers/sql-appender';
 import type { Writer } from '../writers/writer';
 import { Writers } from '../writers/writers';
 import { EventSource } from './event-source';
-import { Recorder } from './recorder';
+import { recoveryOf } from './recovery';
 import { RelayInstance } from './relay-instance';
 import { Rig, type RigParts } from './rig';
 import { runValues, setUp } from './set-up';
 
-export type Stage = Pick<
+export type RigPlan = Pick<
   RigParts,
   'settings' | 'run' | 'scope' | 'pace' | 'width' | 'another' | 'server' | 'onCluster'
 >;
 
-/** A fresh database and destination, with no relay running yet. It goes on `close`, or with the scope. */
-export async function openRig(stage: Stage, serverUrl: string, template?: Database): Promise<Rig> {
-  const { settings, run, scope } = stage;
-  const { append, promises, project, relay } = settings;
-  const cleanUps = new CleanUps();
-  const { defer } = cleanUps;
-  scope.defer(() => cleanUps.run());
-
+/** A fresh database and destination, with no relay running yet. It has a branch of the plan's scope, and goes with that. */
+export async function openRig(given: RigPlan, serverUrl: string, template?: Database): Promise<Rig> {
+  const plan = { ...given, scope: given.scope.branch() };
+  const { settings, run, scope } = plan;
+  const { append, destination, promises, project, relay } = settings;
+  const { defer, log } = scope;
   const { ordering, orderWithinTransaction, poison = 'blocks-all' } = promises;
-  const terms: Terms = { ordering, orderWithinTransaction, poison };
-  const recorder = new Recorder(terms);
-  defer(recorder.noteStalls());
+  Object.assign(log.terms, { ordering, orderWithinTransaction, poison, broker: destination.kind });
   const events = new EventSource(run.seed, ordering === 'global', settings.traced);
-  const gate = new Gate(recorder);
-  const intake = new Intake(events, recorder, await settings.destination.decoder());
+  const gate = new Gate(log);
+  const intake = new Intake(events, log, await settings.destination.decoder());
 
   const state = new TemporaryDirectory('black-box');
   defer(() => state.remove());
   const shared = runValues(settings, state.path);
   const { topic } = shared;
 
-  const database = await TestDatabase.create(serverUrl, scope, defer, template);
+  const database = await TestDatabase.create(serverUrl, scope, template);
   if (!template) await setUp(settings, database.url, shared);
   const receiver: Receiver =
     settings.destination.kind === 'http'
       ? new HttpSink(gate, intake, defer)
-      : await openBrokerReceiver({ ...stage, gate, intake, recorder }, topic, defer);
+      : await openBrokerReceiver({ ...plan, gate, intake, log }, topic, defer);
   shared.topic = receiver.topic ?? topic;
 
   const routes = { relays: database.url, writers: database.url };
@@ -86,7 +80,7 @@ export async function openRig(stage: Stage, serverUrl: string, template?: Databa
     const appender = await driverAppender({ ...options, command }, proxy.url, promises.recoveryMs);
     return { number, database: proxy, destination: entrance.proxy, appender };
   };
-  const writers = new Writers(openWriter, events, recorder, gate);
+  const writers = new Writers(openWriter, events, scope, gate);
 
   const instances: RelayInstance[] = [];
   const createInstance = async (number: number): Promise<RelayInstance> => {
@@ -95,13 +89,11 @@ export async function openRig(stage: Stage, serverUrl: string, template?: Databa
     await mkdir(stateDirectory);
     const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory };
     const proxies = { database: proxy, destination: entrance.proxy };
-    return new RelayInstance(number, proxies, values, settings, recorder, scope.faults);
+    return new RelayInstance(number, proxies, values, { settings, gate, scope });
   };
-  const close = async (): Promise<void> => {
-    await Promise.all([writers.close(), ...instances.map((instance) => instance.dispose())]);
-    await cleanUps.run();
-  };
-  scope.defer(close);
-  const parts = { gate, intake, events, recorder, terms, database, receiver, writers, routes };
-  return new Rig({ ...stage, ...parts, createInstance, close }, instances);
+  defer(() => Promise.all([writers.close(), ...instances.map((instance) => instance.dispose())]));
+  const parts = { gate, intake, events, log, database, receiver, writers, routes, createInstance };
+  const rig = new Rig({ ...plan, ...parts }, instances);
+  scope.subject = recoveryOf(rig);
+  return rig;
 }

@@ -1,9 +1,12 @@
 import type { Rig } from './rig';
+import { runningMs } from '../../../support/running-time';
 
 /** How this relay behaves with no fault in force. Each figure is measured once, by the first check that needs it. */
 export class Pace {
   /** Whether any check has seen the relay deliver. */
   hasDelivered = false;
+  /** The longest that it has taken from its start to its first delivery. */
+  startMs = 0;
   private latencyMs?: number;
   private leaseMs?: number;
 
@@ -22,20 +25,20 @@ export class Pace {
   async lease(rig: Rig): Promise<number> {
     if (this.leaseMs !== undefined) return this.leaseMs;
     const { sends, release, event } = await rig.commitAndHold('lease', { role: 'probe' });
-    const startedAt = performance.now();
+    const startedAt = runningMs();
     const sender = rig.instances.find(({ number }) => number === sends[0]?.from);
     await sender?.kill();
     release('reject');
     sender?.start();
-    await rig.until(() => rig.parts.recorder.deliveriesOf(event) > 0);
-    return (this.leaseMs = Math.round(performance.now() - startedAt));
+    await rig.until(() => rig.parts.log.deliveriesOf(event) > 0);
+    return (this.leaseMs = Math.round(runningMs() - startedAt));
   }
 }
 
 async function probe(rig: Rig, offsetMs: number): Promise<number> {
   await rig.watchFor('the relay to go idle', rig.glanceMs + offsetMs);
   const event = await rig.commit(`idle-probe-${offsetMs}`, { role: 'probe' });
-  const startedAt = performance.now();
-  await rig.until(() => rig.parts.recorder.deliveriesOf(event) > 0);
-  return performance.now() - startedAt;
+  const startedAt = runningMs();
+  await rig.until(() => rig.parts.log.deliveriesOf(event) > 0);
+  return runningMs() - startedAt;
 }

@@ -18,13 +18,13 @@ export class ReadMeter {
   /** The most rows that were read and not yet delivered. */
   readonly held: Peak = { rows: 0, sql: '' };
 
-  constructor({ parts: { events, recorder } }: Rig, relay: RelayInstance) {
+  constructor({ parts: { events, log } }: Rig, relay: RelayInstance) {
     const read = new Set<string>();
     relay.proxies.database.intercept({
       after: ({ sql }, { bytes, returnedRows }) => {
         const ids = events.mentionedIn(bytes.toString('latin1'));
         for (const id of ids) read.add(id);
-        if (ids.length > 0) for (const id of read) if (!recorder.outstanding.has(id)) read.delete(id);
+        if (ids.length > 0) for (const id of read) if (!log.outstanding.has(id)) read.delete(id);
         raise(this.batch, ids.length, sql);
         raise(this.held, Math.max(READS_THE_CATALOGUE.test(sql) ? 0 : returnedRows, read.size), sql);
         return undefined;

@@ -1,27 +1,35 @@
 import type { Values } from '../../../driver/placeholders';
 import type { FaultProxy } from '../../../faults/fault-proxy';
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
-import type { FaultLedger } from '../../../harness/fault-ledger';
 import { Instance } from '../../../harness/instance';
-import type { Settings } from '../config/settings';
-import type { Recorder } from './recorder';
+import { Pulse } from '../../../harness/pulse';
+import { shapeOf } from '../../../harness/sweep/journey';
+import type { RigParts } from './rig';
+
+/** Not a BEGIN, a setting or a pool's test of its connection. */
+export const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
 
 /** A relay's process, with its own ways to the database and to the destination. */
 export class RelayInstance extends Instance {
+  failedStatements = 0;
+
   constructor(
     readonly number: number,
     readonly proxies: { readonly database: PostgresProxy; readonly destination: FaultProxy },
     values: Values,
-    { relay, project }: Settings,
-    recorder: Recorder,
-    faults: FaultLedger,
+    { settings: { relay, project }, gate, scope }: Pick<RigParts, 'settings' | 'gate' | 'scope'>,
   ) {
-    const lane = `relay ${number}`;
-    super(
-      { ...relay, directory: project.directory },
-      values,
-      { note: (text) => recorder.fault(lane, text), lasting: (text) => recorder.lasting(lane, text) },
-      faults,
+    super({ ...relay, directory: project.directory }, values, `relay ${number}`, scope);
+    const pulse = new Pulse(
+      relay.pollIntervalMs,
+      () => this.running && !this.resume && !gate.holdsSendOf(number),
     );
+    scope.pulses.add(pulse);
+    proxies.database.intercept({
+      after: ({ sql }, { failed }): undefined => {
+        this.failedStatements += Number(failed);
+        if (READS_A_TABLE.test(sql)) pulse.beat(shapeOf(sql.slice(0, 200)));
+      },
+    });
   }
 }

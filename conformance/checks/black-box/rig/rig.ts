@@ -1,13 +1,10 @@
-import type { Finding } from '../../../../reports/model';
-import { demand, demandNone, type Observation } from '../../../harness/check';
+import { demand, type Observation } from '../../../harness/check';
 import type { OwnServer } from '../../../harness/database/own-server';
 import type { TestDatabase } from '../../../harness/database/test-database';
 import type { ArmedFault, FaultOptions } from '../../../harness/fault-ledger';
-import { TryAgain, type Scope } from '../../../harness/scope';
+import type { Scope } from '../../../harness/scope';
 import type { RunContext } from '../../../harness/suite';
-import { checkHistory, type Violation } from '../../../history/check-history';
-import { describeTotals, findingOf } from '../../../history/describe';
-import type { Terms } from '../../../history/history';
+import { describeTotals } from '../../../history/describe';
 import { eventually } from '../../../support/waiting';
 import type { Settings } from '../config/settings';
 import { carrying, type Gate, type Hold, type Offer } from '../destination/gate';
@@ -16,9 +13,10 @@ import type { Receiver } from '../destination/receiver';
 import type { Writers } from '../writers/writers';
 import type { EventOptions, EventSource, TestEvent } from './event-source';
 import type { Pace } from './pace';
-import type { Recorder } from './recorder';
+import type { EvidenceLog } from '../../../history/evidence-log';
 import type { RelayInstance } from './relay-instance';
 import { awaitJoining, warmUp } from './warm-up';
+import { runningMs } from '../../../support/running-time';
 
 export interface RigParts {
   readonly settings: Settings;
@@ -32,11 +30,10 @@ export interface RigParts {
   readonly server?: OwnServer;
   /** Whether the destination is on three Kafka nodes. */
   readonly onCluster?: boolean;
-  readonly terms: Terms;
   readonly gate: Gate;
   readonly intake: Intake;
   readonly events: EventSource;
-  readonly recorder: Recorder;
+  readonly log: EvidenceLog;
   readonly database: TestDatabase;
   readonly receiver: Receiver;
   readonly writers: Writers;
@@ -45,23 +42,14 @@ export interface RigParts {
   createInstance(number: number): Promise<RelayInstance>;
   /** One more rig for the same check. */
   another(): Promise<Rig>;
-  close(): Promise<void>;
 }
 
 export type HeldSends = Hold & { readonly fault: ArmedFault };
 
-const HARDENING_FIXES: Partial<Record<Violation['kind'], string>> = {
-  missing:
-    "Store the event in the caller's transaction. Whatever a writer does after its commit is lost with it.",
-  'unexplained-duplicate':
-    'Give each event one sender at a time: claim it before a send, by the writer too, and renew or check the claim while it waits.',
-};
-
-/** What a scenario works with. Scenarios act, and the history checker judges. */
+/** What a black-box scenario works with. Scenarios act and record, and the judge reads the log. */
 export class Rig {
-  violations: readonly Violation[] = [];
-  /** The hardening demands that the latest judgement found broken. */
-  objections: Finding[] = [];
+  /** What ends the faults that no proxy, gate or trigger holds. */
+  readonly cures: (() => Promise<unknown>)[] = [];
   /** Long enough for the relay to have looked for work several times. */
   readonly glanceMs: number;
   readonly recoveryMs: number;
@@ -114,13 +102,18 @@ export class Rig {
       sends,
       fault: scope.faults.arm('hold-send', 'the hold of a send', {
         evidence: () => sends.length,
+        lane: 'destination',
         hint,
         ...options,
       }),
       release(verdict = 'accept') {
         const evidence = (): number => sends.filter((offer) => offer.verdict === verdict).length;
         if (verdict !== 'accept')
-          scope.faults.arm('fail-send', 'the failure of a send', { evidence, ...options });
+          scope.faults.arm('fail-send', 'the failure of a send', {
+            evidence,
+            lane: 'destination',
+            ...options,
+          });
         release(verdict);
       },
     };
@@ -132,15 +125,20 @@ export class Rig {
     const hold = this.hold(carrying(event));
     await this.parts.writers.write([event]);
     await this.awaitFault(hold.fault);
-    this.parts.recorder.fault('destination', `holds the send of ${event.id.slice(0, 8)}…`);
+
     return { ...hold, event };
   }
 
-  until(condition: () => boolean | Promise<boolean>, timeoutMs = this.recoveryMs): Promise<boolean> {
-    return eventually(condition, timeoutMs);
+  /** By default for as long as the relay has promised to take, and for a start, which is no part of that promise. */
+  async until(condition: () => boolean | Promise<boolean>, timeoutMs?: number): Promise<boolean> {
+    const { startMs } = this.parts.pace;
+    const since = runningMs() - startMs;
+    if (await eventually(condition, timeoutMs ?? this.recoveryMs)) return true;
+    const started = timeoutMs === undefined && this.instances.some(({ startedAt }) => startedAt > since);
+    return started && eventually(condition, 2 * startMs);
   }
 
-  /** Gives the relay time to do something wrong. No condition marks the moment when it has not. */
+  /** Gives the relay its chance to do something wrong. */
   watchFor(
     what: string,
     durationMs = this.glanceMs,
@@ -149,37 +147,40 @@ export class Rig {
     return this.parts.scope.watch(what, durationMs, sooner);
   }
 
-  /** Waits for a fault to strike, and does `meanwhile` as it waits. A violation in the history outranks a miss. */
+  /** While a send is unanswered, every other instance gets to look at the same rows. */
+  async letOthersLook(): Promise<void> {
+    await this.watchFor('a second sender', 1.5 * this.parts.settings.relay.pollIntervalMs + 100);
+  }
+
+  async watchForStragglers(): Promise<void> {
+    await this.watchFor('late sends', Math.max(200, 2 * this.parts.settings.relay.pollIntervalMs));
+    await this.parts.receiver.catchUp();
+  }
+
+  /** Waits for a fault to strike, and does `meanwhile` as it waits. */
   async awaitFault(fault: ArmedFault, meanwhile?: () => unknown): Promise<void> {
-    const struck = async (): Promise<boolean> => (await meanwhile?.(), fault.struck);
-    if (!(await this.until(struck))) await this.judge();
+    await this.until(async () => (await meanwhile?.(), fault.struck));
     fault.confirm();
   }
 
-  /** Waits for every event that is owed, and fails the check at the deadline. A relay in full flow may finish. */
-  async drain(): Promise<void> {
-    const { recorder } = this.parts;
-    const isOver = (): boolean => recorder.outstanding.size === 0 || recorder.flooded;
-    const hasStalled = (): boolean => performance.now() - recorder.progressedAt > 4 * this.glanceMs;
-    await this.until(isOver);
-    await this.until(() => isOver() || hasStalled(), Infinity);
-    if (!isOver()) await this.judge();
+  /** Whether all that is owed arrives, or `sooner` holds. The deadline counts from the last arrival, so it measures no throughput. */
+  async settles(sooner = (): boolean => false): Promise<boolean> {
+    const { log } = this.parts;
+    const isOver = (): boolean => log.outstanding.size === 0 || log.flooded || sooner();
+    for (let seen = log.progressedAt; !isOver(); seen = log.progressedAt)
+      if (!(await this.until(() => isOver() || log.progressedAt > seen))) return false;
+    return true;
   }
 
-  /** The same for a backlog: the deadline counts from the last arrival, so that it does not measure throughput. */
-  async drainBacklog(sooner = (): boolean => false): Promise<void> {
-    const { outstanding } = this.parts.recorder;
-    for (let left; (left = outstanding.size) > 0 && !sooner();)
-      if (!(await this.until(() => outstanding.size < left || sooner()))) {
-        await this.judge();
-        return;
-      }
+  /** The same, and ends the scenario at the deadline. */
+  async drain(sooner?: () => boolean): Promise<void> {
+    if (!(await this.settles(sooner))) await this.judge();
   }
 
-  /** Ends a scenario: drains, watches for stragglers, and judges the whole history. */
+  /** Ends a scenario: drains, watches for stragglers, and has the whole log judged. */
   async conclude(note?: string): Promise<Observation> {
     await this.drain();
-    await this.watchFor('late sends', Math.max(200, 2 * this.parts.settings.relay.pollIntervalMs));
+    await this.watchForStragglers();
     const totals = await this.judge();
     const crashes = this.instances.flatMap((instance) => instance.crashes).length;
     const restarts = crashes > 0 && `restarted after ${crashes} exits of its own`;
@@ -194,34 +195,11 @@ export class Rig {
     return observation;
   }
 
-  /** On a starved machine a sound relay's claim can run out, so its duplicates must show again. The last attempt stands. */
-  confirmDuplicates(): void {
-    const { recorder, scope } = this.parts;
-    const doubtful =
-      this.objections.length > 0 && this.objections.every(({ key }) => key === 'unexplained-duplicate');
-    if (!doubtful || !recorder.starved || scope.isLastAttempt) return;
-    this.objections = [];
-    throw new TryAgain('The machine was so busy that it may have caused the duplicates.');
-  }
-
-  /** Holds the whole history to the same rules, whatever the scenario is about. */
+  /** For when all that is owed has had its time. */
   async judge(): Promise<string> {
-    const { receiver, recorder, terms } = this.parts;
+    const { log, receiver, scope } = this.parts;
     await receiver.catchUp();
-    if (!recorder.flooded) recorder.record({ type: 'deadline', waitedMs: this.recoveryMs });
-    // A scenario's own limit on deliveries says the same more plainly.
-    const judged = checkHistory(recorder.entries, { ...terms, duplicateBudget: true });
-    const limited = judged.violations.some(({ kind }) => kind === 'duplicated');
-    this.violations = judged.violations.filter(({ kind }) => !limited || kind !== 'unexplained-duplicate');
-    this.objections = this.violations
-      .filter(({ example }) => example.hardening)
-      .map((violation) => ({ ...findingOf(violation), fix: HARDENING_FIXES[violation.kind] }));
-    demandNone(this.violations.filter(({ example }) => !example.hardening).map(findingOf));
-    demand(
-      !recorder.flooded,
-      'a bounded number of sends',
-      `a flood, cut off after ${recorder.entries.length} entries`,
-    );
-    return describeTotals(judged.totals);
+    log.deadline(this.recoveryMs);
+    return describeTotals(scope.judge());
   }
 }

@@ -5,6 +5,7 @@ import { AppendFailed } from '../writers/writers';
 import type { TestEvent } from './event-source';
 import type { RelayInstance } from './relay-instance';
 import type { Rig } from './rig';
+import { runningMs } from '../../../support/running-time';
 
 const PROBE_INTERVAL_MS = 500;
 const SIGNS_OF_LIFE = 3;
@@ -23,7 +24,7 @@ function watchWork(proxy: PostgresProxy, ms: number): { work(): string | undefin
   let waitingSince = Infinity;
   const stop = proxy.intercept({
     before({ sql }) {
-      const now = performance.now();
+      const now = runningMs();
       const seen = firstSeen.get(sql) ?? { at: now, count: 0 };
       firstSeen.set(sql, seen);
       if (++seen.count >= 10 && now - seen.at > ms && /\bfrom\b|\bupdate\b/i.test(sql)) polling = sql;
@@ -33,7 +34,7 @@ function watchWork(proxy: PostgresProxy, ms: number): { work(): string | undefin
   });
   const work = (): string | undefined => {
     if (polling) return `kept running "${excerpt(polling.replace(/\s+/g, ' ').trim())}"`;
-    return performance.now() - waitingSince > 2 * ms ? 'listened to the database' : undefined;
+    return runningMs() - waitingSince > 2 * ms ? 'listened to the database' : undefined;
   };
   return { work, stop };
 }
@@ -43,20 +44,20 @@ function watchWork(proxy: PostgresProxy, ms: number): { work(): string | undefin
  * nothing from before its slot was made.
  */
 export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<void> {
-  const { intake, pace, recorder, settings } = rig.parts;
+  const { intake, pace, log, settings } = rig.parts;
   const { startTimeoutMs } = settings.relay;
   const failure = (problem: string): DidNotStart =>
     new DidNotStart(
       `${settings.name} did not start: ${problem}. Its log ends:\n${instance.output.text || '(no output)'}`,
     );
   const probes: TestEvent[] = [];
-  const arrived = (): boolean => probes.some((probe) => recorder.deliveriesOf(probe) > 0);
-  const startedAt = performance.now();
+  const arrived = (): boolean => probes.some((probe) => log.deliveriesOf(probe) > 0);
+  const startedAt = runningMs();
   const crashes = instance.crashes.length;
   const crashed = (): boolean => instance.crashes.length > crashes && !instance.supervised;
   const activity = watchWork(instance.proxies.database, Math.max(rig.recoveryMs, LEAST_PATIENCE_MS));
   const fallback = (): string =>
-    recorder.entries.some((entry) => entry.type === 'refusal' && (entry.from ?? 0) < 0)
+    log.entries.some((entry) => entry.type === 'refusal' && (entry.from ?? 0) < 0)
       ? ", although the writer's own send of each was rejected"
       : '';
   for (;;) {
@@ -70,13 +71,13 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
       await instance.output.final();
       throw failure(`the relay ${String(instance.crashes.at(-1))}`);
     }
-    if (recorder.unrecognized >= SIGNS_OF_LIFE) await rig.judge();
-    const waitedMs = Math.round(performance.now() - startedAt);
+    if (log.unrecognized >= SIGNS_OF_LIFE) rig.parts.scope.judge();
+    const waitedMs = Math.round(runningMs() - startedAt);
     const connected = waitedMs > startTimeoutMs && instance.proxies.database.counts.replyBytes > 0;
     const work = activity.work() ?? (connected && 'connected to the database');
     if (work)
       throw new NeverDelivers({
-        ...(!pace.hasDelivered && { level: 'required' }),
+        harm: 'lost',
         expected: 'a running relay to deliver, with no fault in force',
         observed: `it ${work}, and none of ${probes.length} committed events arrived in ${waitedMs} ms${fallback()}`,
         fix: "Read the relay's log. See that it reads what the append writes, and sends to the address that the suite gives it.",
@@ -84,7 +85,7 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
     if (waitedMs > startTimeoutMs)
       throw failure(`nothing reached the destination within ${startTimeoutMs} ms`);
     try {
-      probes.push(await rig.commit(`probe-${recorder.entries.length}`, { role: 'probe' }));
+      probes.push(await rig.commit(`probe-${log.entries.length}`, { role: 'probe' }));
     } catch (error) {
       if (!(error instanceof AppendFailed)) throw error;
       throw new DidNotStart(`${settings.project.configFile}: blackBox.append failed: ${error.message}`);
@@ -93,7 +94,8 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
   }
   activity.stop();
   pace.hasDelivered = true;
-  await rig.until(() => probes.slice(-1).every((probe) => recorder.deliveriesOf(probe) > 0), rig.glanceMs);
+  pace.startMs = Math.max(pace.startMs, Math.round(runningMs() - startedAt));
+  await rig.until(() => probes.slice(-1).every((probe) => log.deliveriesOf(probe) > 0), rig.glanceMs);
 }
 
 /** Scenarios begin with an idle relay, whose usual pace is known. */
@@ -117,7 +119,7 @@ export async function awaitConnection(rig: Rig, { number, proxies }: RelayInstan
  * the others are paused for one probe at a time, until the newcomer has sent something.
  */
 export async function awaitJoining(rig: Rig, newcomer: RelayInstance): Promise<void> {
-  const { gate, recorder, scope, settings } = rig.parts;
+  const { gate, log, scope, settings } = rig.parts;
   await awaitConnection(rig, newcomer);
   if (settings.promises.instances !== 'several') return;
   const others = rig.instances.filter((instance) => instance !== newcomer);
@@ -131,10 +133,10 @@ export async function awaitJoining(rig: Rig, newcomer: RelayInstance): Promise<v
   await rig.awaitFault(joined, async () => {
     const resumes = others.map((other) => other.pause());
     // The append may be waiting for a lock of theirs, so it is awaited only once they have resumed.
-    const appended = rig.commit(`probe-${recorder.entries.length}`, { role: 'probe' });
+    const appended = rig.commit(`probe-${log.entries.length}`, { role: 'probe' });
     const resumed = rig
       .until(() => joined.struck, rig.glanceMs)
-      .finally(() => resumes.forEach((resume) => resume()));
+      .finally(() => resumes.forEach((resume) => resume?.()));
     await Promise.all([resumed, appended]);
   });
   gate.leavesToRelay = leavesToRelay;

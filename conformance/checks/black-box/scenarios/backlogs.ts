@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { demand, LeftOut } from '../../../harness/check';
+import { demand, NotRun } from '../../../harness/check';
 import { SUBJECT_TABLES } from '../../../harness/database/write-faults';
-import { TryAgain } from '../../../harness/scope';
+
 import { times } from '../../../support/times';
 import type { TestEvent } from '../rig/event-source';
 import { ReadMeter } from '../rig/read-meter';
 import type { Rig } from '../rig/rig';
 import type { BlackBoxCheck } from './check';
+import { runningMs } from '../../../support/running-time';
 
 /** Well within the shortest lease that the manual allows. */
 const SLOW_SEND_MS = 300;
@@ -22,11 +23,8 @@ function slowDown({ parts: { gate, scope } }: Rig): () => void {
   return gate.add(() => (fault.strike(), sleep(SLOW_SEND_MS, 'accept' as const)), { harmless: true });
 }
 
-async function commitMany(
-  { parts: { events, recorder, writers } }: Rig,
-  count: number,
-): Promise<TestEvent[]> {
-  const name = `backlog-${recorder.entries.length}`;
+async function commitMany({ parts: { events, log, writers } }: Rig, count: number): Promise<TestEvent[]> {
+  const name = `backlog-${log.entries.length}`;
   const all = times(count, (index) => events.create(`${name}-${index}`, { content: String(index) }));
   for (let start = 0; start < count; start += LARGE.transaction)
     await writers.write(all.slice(start, start + LARGE.transaction));
@@ -41,7 +39,7 @@ export const slowBacklog: BlackBoxCheck = {
   remedy:
     "Claim no more than can be sent within the lease, or renew the claims that wait in memory, and a leader's lock.",
   async run(rig) {
-    const { pace, recorder, settings } = rig.parts;
+    const { pace, log, settings } = rig.parts;
     await rig.start();
     const durationMs = 1.5 * (await pace.lease(rig)) + 2 * rig.glanceMs;
     await rig.scaleTo(2);
@@ -54,16 +52,13 @@ export const slowBacklog: BlackBoxCheck = {
     const backlog = await commitMany(rig, depth);
     await rig.watchFor('claims to run out in a queue', durationMs, async () => {
       // The queue is kept deep, however many sends the relay makes at once.
-      if (recorder.outstanding.size < depth / 2 && backlog.length < 10 * depth)
+      if (log.outstanding.size < depth / 2 && backlog.length < 10 * depth)
         backlog.push(...(await commitMany(rig, depth)));
       return false;
     });
     speedUp();
-    await rig.drainBacklog();
-    const observation = await rig.conclude();
-    if (rig.objections.length === 0 && backlog.some((event) => recorder.deliveriesOf(event) > 1))
-      throw new TryAgain('The machine stood still for so long that it may have caused the duplicates.');
-    return observation;
+    await rig.drain();
+    return rig.conclude();
   },
 };
 
@@ -75,16 +70,16 @@ export const serverTimeLimits: BlackBoxCheck = {
   remedy:
     'Commit the claim before sending, or record each send as it ends. Do not send a batch inside one transaction.',
   async run(rig) {
-    const { database, recorder } = rig.parts;
+    const { database, log } = rig.parts;
     await database.setDefault('idle_in_transaction_session_timeout', String(IDLE_LIMIT_MS));
     await rig.start();
     slowDown(rig);
-    const ending = recorder.lasting('database', `ends transactions that idle for ${IDLE_LIMIT_MS} ms`);
+    const ending = log.lasting('database', `ends transactions that idle for ${IDLE_LIMIT_MS} ms`);
     const backlog = await commitMany(rig, 12);
-    const isRepeating = (): boolean => backlog.some((event) => recorder.deliveriesOf(event) > 2);
-    await rig.drainBacklog(isRepeating);
+    const isRepeating = (): boolean => backlog.some((event) => log.deliveriesOf(event) > 2);
+    await rig.drain(isRepeating);
     // Only a batch whose marks have committed stays delivered. Each repeat starts the watch anew.
-    const deliveries = (): number => backlog.reduce((sum, event) => sum + recorder.deliveriesOf(event), 0);
+    const deliveries = (): number => backlog.reduce((sum, event) => sum + log.deliveriesOf(event), 0);
     for (let seen = 0; seen < deliveries() && !isRepeating();) {
       seen = deliveries();
       await rig.watchFor('the batch to come again', 3 * IDLE_LIMIT_MS, () => deliveries() > seen);
@@ -93,6 +88,7 @@ export const serverTimeLimits: BlackBoxCheck = {
       !isRepeating(),
       `a backlog to drain at ${SLOW_SEND_MS} ms a send, where a transaction may idle for ${IDLE_LIMIT_MS} ms`,
       'one batch was sent 3 times',
+      'duplicated',
     );
     ending('has ended idle transactions');
     return rig.conclude();
@@ -109,9 +105,9 @@ async function freezeStatistics({ parts: { database } }: Rig): Promise<void> {
 async function sampleBacklog(rig: Rig): Promise<number> {
   const sample = clamp(5 * rig.parts.settings.relay.batchSize, 200, LARGE.least);
   await commitMany(rig, sample);
-  const startedAt = performance.now();
-  await rig.drainBacklog();
-  return (sample * LARGE.drainMs) / (performance.now() - startedAt);
+  const startedAt = runningMs();
+  await rig.drain();
+  return (sample * LARGE.drainMs) / (runningMs() - startedAt);
 }
 
 export const largeBacklog: BlackBoxCheck = {
@@ -121,7 +117,7 @@ export const largeBacklog: BlackBoxCheck = {
   rule: 'A large backlog arrives whole, in batches that keep their size, and is never all in memory.',
   remedy: 'Limit each read in a materialized query, and read no further ahead than the sends have come.',
   async run(rig) {
-    const { recorder, settings } = rig.parts;
+    const { log, settings } = rig.parts;
     const { batchSize, startTimeoutMs } = settings.relay;
     const relay = await rig.start();
     const reads = new ReadMeter(rig, relay);
@@ -130,16 +126,17 @@ export const largeBacklog: BlackBoxCheck = {
         !settings.declaresBatchSize || reads.batch.rows <= 2 * batchSize,
         `batches of at most relay.batchSize, ${batchSize}`,
         `one of ${reads.batch.rows} events, read by "${reads.batch.sql}"`,
+        'wasteful',
       );
 
     // A planner that expects no unsent row may run a limited subquery once for each that there is.
     await freezeStatistics(rig);
     const drainable = await sampleBacklog(rig);
     demandSteadyBatches();
-    if (settings.backlogEvents === undefined && drainable < LARGE.least / 2) {
+    if (settings.backlogEvents === undefined && drainable < LARGE.least / 20) {
       const rate = Math.round((drainable * 1000) / LARGE.drainMs);
-      throw new LeftOut(
-        `the relay drains only ${rate} events a second. Set blackBox.backlogEvents to try all the same`,
+      throw new NotRun(
+        `The relay drains only ${rate} events a second. Set blackBox.backlogEvents to try all the same.`,
       );
     }
 
@@ -150,13 +147,13 @@ export const largeBacklog: BlackBoxCheck = {
     await commitMany(rig, size - 50);
     const limit = Math.max(size / 2, 10 * batchSize);
     relay.start();
-    await rig.until(() => recorder.outstanding.size < size, startTimeoutMs);
-    const deadline = performance.now() + Math.max(10 * LARGE.drainMs, 100 * size);
-    await rig.drainBacklog(() => reads.held.rows > limit || performance.now() > deadline);
+    await rig.until(() => log.outstanding.size < size, startTimeoutMs);
+    await rig.drain(() => reads.held.rows > limit);
     demand(
       reads.held.rows <= limit,
       `memory not to follow a backlog of ${size} events`,
       `${reads.held.rows} rows were read and not yet delivered, the last by "${reads.held.sql}"`,
+      'wasteful',
     );
     demandSteadyBatches();
     const batches = reads.batch.rows

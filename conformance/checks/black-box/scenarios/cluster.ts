@@ -70,13 +70,11 @@ async function outage(rig: Rig, stream: Stream, work: () => Promise<unknown>): P
     await work();
     lastedMs = Math.round(performance.now() - startedAt);
   });
-  await rig.drain().catch((error: unknown) => {
-    const onlyLoss = error instanceof Mismatch && error.findings.every(({ key }) => key === 'missing');
-    if (!onlyLoss || lastedMs <= outageMs) throw error;
-    throw new NotRun(
-      `Events are missing, but the fault lasted ${lastedMs} ms, and promises.outageMs is ${outageMs}. ${error.message}`,
-    );
-  });
+  if (await rig.settles()) return;
+  if (lastedMs <= outageMs) await rig.judge();
+  throw new NotRun(
+    `Events are missing, but the fault lasted ${lastedMs} ms, and promises.outageMs is ${outageMs}.`,
+  );
 }
 
 const leaderKill = clusterCheck(
@@ -133,9 +131,9 @@ const belowMinimum = clusterCheck(
   (rig, nodes, stream) =>
     outage(rig, stream, async () => {
       await nodes.dropBelowMinimum();
-      const { receiver, recorder, scope } = rig.parts;
+      const { receiver, log, scope } = rig.parts;
       // The leader keeps the sends that were open waiting for replicas, and reads nothing behind them on their connection.
-      recorder.fault('destination', 'closes every connection');
+      log.fault('destination', 'closes every connection');
       for (const { proxies } of rig.instances) {
         proxies.destination.cut();
         proxies.destination.restore();

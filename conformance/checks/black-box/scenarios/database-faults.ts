@@ -4,10 +4,11 @@ import { encodingOf } from '../../../harness/encoding-of';
 import { impose } from '../../../harness/wire-faults';
 import { deferred } from '../../../support/waiting';
 import type { TestEvent } from '../rig/event-source';
-import type { RelayInstance } from '../rig/relay-instance';
+import { READS_A_TABLE, type RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
 import { demandReadableWire, marks, type BlackBoxCheck } from './check';
 import { terminateSessions } from './steps';
+import { demandPacing } from '../rig/pacing';
 
 /** Arms a write fault, and returns once a write that `provoke` sets off has met it. */
 async function meetWrite(
@@ -21,7 +22,7 @@ async function meetWrite(
   const fault = await faults[action](
     rule,
     `the ${action === 'refuse' ? 'refusal' : 'stall'} of a write by the relay`,
-    { hint },
+    { hint, lane: 'database' },
   );
   provoke();
   await rig.awaitFault(fault, () => faults.fired());
@@ -32,14 +33,14 @@ async function failMarks(
   rig: Rig,
   beforeFault?: () => void,
 ): Promise<{ event: TestEvent; lift: () => Promise<number> }> {
-  const { database, recorder, settings } = rig.parts;
+  const { database, log, settings } = rig.parts;
   const faults = await database.writeFaults();
   await rig.start();
   const hold = await rig.commitAndHold('a');
   await rig.watchFor('what the relay logs as it sends', 100);
   beforeFault?.();
   const startedAt = performance.now();
-  const ending = recorder.lasting('database', 'refuses writes');
+  const ending = log.lasting('database', 'refuses writes');
   await meetWrite(rig, faults, 'refuse', { moments: ['statement'], quoteRow: true }, () => hold.release());
   const lift = async (): Promise<number> => {
     await faults.lift();
@@ -50,22 +51,18 @@ async function failMarks(
   return { event: hold.event, lift };
 }
 
-/** Not a BEGIN, a setting or a pool's test of its connection. */
-const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
-
 export const pollError: BlackBoxCheck = {
   id: 'black-box/poll-error',
   level: 'hardening',
   rule: 'After one failed poll, later events arrive with no restart.',
   remedy: 'Catch errors inside the poll loop, and schedule the next poll whatever the last one did.',
   async run(rig) {
-    const { recorder, scope } = rig.parts;
+    const { log, scope } = rig.parts;
     const { database } = (await rig.start()).proxies;
     demandReadableWire(rig);
     const streams = database.terminate((session) => session?.replicates ?? false);
     if (streams > 0) {
       scope.faults.arm('terminate', 'the end of the replication stream').strike(streams);
-      recorder.fault('database', 'ends the replication stream');
     } else {
       const fault = scope.faults.arm('fail-query', 'the failure of a poll');
       const stop = database.intercept({
@@ -79,7 +76,6 @@ export const pollError: BlackBoxCheck = {
       await rig.commit('waking');
       await rig.awaitFault(fault);
       stop();
-      recorder.fault('database', 'fails a query of the relay');
     }
     await rig.commit('after');
     return rig.concludeAlive('a failed poll');
@@ -135,10 +131,10 @@ export const failingMarks: BlackBoxCheck = {
   remedy: 'Wait at least one poll period after a pass that failed.',
   needs: [marks],
   async run(rig) {
-    const { settings, terms } = rig.parts;
-    const { lift } = await failMarks(rig);
-    await rig.watchFor('resends without pause', Math.max(10 * settings.relay.pollIntervalMs, 1_000));
-    terms.maxDeliveries = 1 + (await lift());
+    const { log, settings } = rig.parts;
+    const { lift, event } = await failMarks(rig);
+    await demandPacing(rig, event, Math.max(10 * settings.relay.pollIntervalMs, 1_000));
+    log.terms.maxDeliveries = 1 + (await lift());
     await rig.commit('a');
     return rig.conclude();
   },
@@ -162,6 +158,7 @@ export const payloadInLogs: BlackBoxCheck = {
       !encoding,
       'no payload in the log',
       `the log holds the payload's marker, ${event.marker}, as ${String(encoding)}`,
+      'leaked',
     );
     await lift();
     return rig.conclude(`${output.length} characters of log searched`);
@@ -175,11 +172,11 @@ export const lostCommitReply: BlackBoxCheck = {
   remedy: 'Treat a write whose reply is lost as perhaps done. Let claims expire.',
   needs: [marks],
   async run(rig) {
-    const { database, recorder, scope } = rig.parts;
+    const { database, log, scope } = rig.parts;
     const faults = await database.writeFaults();
     const relay = await rig.start();
     const loseNextReply = async (provoke: () => void): Promise<void> => {
-      const ending = recorder.lasting('database', 'stalls a commit');
+      const ending = log.lasting('database', 'stalls a commit');
       await meetWrite(rig, faults, 'stall', { moments: ['commit'] }, provoke);
       const dropped = impose(
         scope,

@@ -43,7 +43,7 @@ export const lateCommit: BlackBoxCheck = {
   remedy:
     'Do not move a cursor past ids or timestamps that open transactions may still fill. Mark rows, or read the log.',
   async run(rig) {
-    const { events, writers, recorder } = rig.parts;
+    const { events, writers, log } = rig.parts;
     await startWithWriters(rig);
     await writers.prepare(2);
     let overtaken = 0;
@@ -53,7 +53,7 @@ export const lateCommit: BlackBoxCheck = {
       // A sound design may block this append, or hold its event back, until the open transaction ends.
       const patienceMs = Math.max(2 * rig.glanceMs, rig.recoveryMs / 4);
       const endSlow = async (): Promise<void> => {
-        if (await rig.until(() => recorder.deliveriesOf(quick) > 0, patienceMs)) overtaken += 1;
+        if (await rig.until(() => log.deliveriesOf(quick) > 0, patienceMs)) overtaken += 1;
         await slow.end(end);
       };
       await Promise.all([writers.write([quick]), endSlow()]);

@@ -4,6 +4,7 @@ import { times } from '../../../support/times';
 import { carrying, type Offer, type Verdict } from '../destination/gate';
 import type { Rig } from '../rig/rig';
 import { httpSink, outages, poisonPolicy, separateRequests, type BlackBoxCheck } from './check';
+import { demandPacing } from '../rig/pacing';
 
 const OUTAGE_MS = 3_000;
 const MAX_PADDED_POISON = 100;
@@ -40,14 +41,13 @@ export const timedOutSend: BlackBoxCheck = {
   remedy: 'Treat a send that timed out as failed, and retry it.',
   needs: [separateRequests],
   async run(rig) {
-    const { events, gate, recorder, scope, writers } = rig.parts;
+    const { events, gate, log, scope, writers } = rig.parts;
     await rig.start();
     const event = events.create('a');
     const sends = gate.watch(carrying(event));
     const first = rig.hold((send) => send === sends[0]);
     await writers.write([event]);
     await rig.awaitFault(first.fault);
-    recorder.fault('destination', 'leaves a send unanswered');
     const patienceMs = Math.round(rig.recoveryMs / 2);
     await rig.watchFor('a time-out', patienceMs, () => sends.length > 1);
     const timedOut = sends.length > 1 || sends[0]?.abandoned === true;
@@ -66,11 +66,11 @@ export const shortOutage: BlackBoxCheck = {
   rule: 'After the destination is cut off for three seconds, every event arrives with no manual replay.',
   remedy: 'Back off between attempts, and allow enough of them to outlast an outage.',
   async run(rig) {
-    const { recorder, scope } = rig.parts;
+    const { log, scope } = rig.parts;
     const { destination } = (await rig.start()).proxies;
     const { effect } = impose(scope, destination, 'cut', 'the cut of the destination');
     const severed = effect.connections;
-    const ending = recorder.lasting('destination', 'is cut off');
+    const ending = log.lasting('destination', 'is cut off');
     for (let index = 0; index < 5; index++) await rig.commit(`outage-${index % 3}`);
     const evidence = (): number => effect.connections - severed;
     await rig.awaitFault(scope.faults.arm('cut', 'the refusal of a connection', { evidence }));
@@ -93,15 +93,20 @@ export const longOutage: BlackBoxCheck = {
     const { gate, scope, settings } = rig.parts;
     await rig.start();
     const fault = scope.faults.arm('fail-send', 'the refusal of every send');
-    const restore = gate.add(() => (fault.strike(), 'reject'));
+    // By the wall clock, so that a busy machine cannot make it longer than was promised.
+    let endsAt = Infinity;
+    const isOver = (): boolean => performance.now() > endsAt;
+    gate.add(() => {
+      endsAt = Math.min(endsAt, performance.now() + settings.promises.outageMs);
+      return isOver() ? undefined : (fault.strike(), 'reject');
+    });
     // Enough failures in a row to open a breaker, and then events that meet it open.
     for (let index = 0; index < 12; index++) await rig.commit(`outage-${index % 8}`);
     await rig.awaitFault(fault);
-    for (let part = 0; part < 4; part++) {
-      await rig.watchFor('the outage to use up attempts', settings.promises.outageMs / 4);
+    for (let part = 0; !isOver(); part++) {
+      await rig.watchFor('the outage to use up attempts', settings.promises.outageMs / 4, isOver);
       await rig.commit(`during-${part}`);
     }
-    restore();
     return rig.conclude(`${fault.strikes} sends refused`);
   },
 };
@@ -139,16 +144,16 @@ export const timeZones: BlackBoxCheck = {
       relay.extraEnv = { TZ: processZone };
       relay.start();
       const sends = gate.watch(() => true);
-      await failOnce(rig, processZone.toLowerCase().replace('/', '-'), 'reject').catch((error: unknown) => {
-        if (!(error instanceof Mismatch)) throw error;
+      rig.parts.scope.annotate = (finding) => {
         const parties =
           sends.length > 0
             ? `the relay's process (${processZone}) and the database (${databaseZone}) disagree on when a retry is due`
             : `the append, whose database session is in ${databaseZone}, and the relay's process (${processZone}) disagree on when an event is due`;
-        demandNone(
-          error.findings.map((finding) => ({ ...finding, observed: `${finding.observed}: ${parties}` })),
-        );
-      });
+        return finding.key === 'missing'
+          ? { ...finding, observed: `${finding.observed}: ${parties}`, fix: undefined }
+          : finding;
+      };
+      await failOnce(rig, processZone.toLowerCase().replace('/', '-'), 'reject');
     }
     return rig.conclude();
   },
@@ -159,7 +164,7 @@ const POISON_ROUNDS = 3;
 
 /** The deadline counts from the relay's last step to another poison event, so that it does not measure throughput. */
 async function drainPast(rig: Rig, refusals: readonly Offer[], most: number): Promise<void> {
-  const { outstanding } = rig.parts.recorder;
+  const { outstanding } = rig.parts.log;
   const steps = (): number =>
     refusals.filter(({ events }, at) => events[0] !== refusals[at - 1]?.events[0]).length;
   while (outstanding.size > 0 && steps() < most) {
@@ -180,45 +185,49 @@ export const poison: BlackBoxCheck = {
   remedy: 'Give each failed event a time for its next attempt, and leave it out of batches until then.',
   needs: [poisonPolicy],
   async run(rig) {
-    const { receiver, events, gate, recorder, scope, settings, terms, writers } = rig.parts;
+    const { receiver, events, gate, log, scope, settings, writers } = rig.parts;
     const relay = await rig.start();
     const padded = receiver.refusesBySize;
     const fullBatch = padded
       ? Math.min(settings.relay.batchSize, MAX_PADDED_POISON)
       : settings.relay.batchSize;
     const first = events.create('poisoned', { role: 'poison', padded });
-    const rest = times(terms.poison === 'blocks-all' ? 0 : fullBatch - 1, (index) =>
+    const rest = times(log.terms.poison === 'blocks-all' ? 0 : fullBatch, (index) =>
       events.create(`poisoned-${index}`, { role: 'poison', padded }),
     );
     const attempts = gate.watch(carrying(first));
     const poisoned = new Set([first, ...rest].map(({ id }) => id));
     const refusals = gate.watch((send) => send.events.some((id) => poisoned.has(id)));
     const accept = await receiver.refuse(poisoned);
-    const evidence = (): boolean => attempts.length > 0 && (accepted || recorder.deliveriesOf(first) === 0);
+    const evidence = (): boolean => attempts.length > 0 && (accepted || log.deliveriesOf(first) === 0);
     let accepted = false;
     const fault = scope.faults.arm('fail-send', 'the refusal of poison', { evidence });
-    const ending = recorder.lasting('destination', `refuses ${rest.length + 1} events for good`);
+    const ending = log.lasting('destination', `refuses ${rest.length + 1} events for good`);
     const startedAt = performance.now();
-    await writers.write([first, ...rest]);
+    if (log.terms.poison === 'blocks-all') rig.cures.push(accept);
+    await writers.write([first]);
     await rig.awaitFault(fault);
+    await demandPacing(rig, first, 2 * rig.glanceMs);
+    if (rest.length > 0) await writers.write(rest);
     await rig.commit('poisoned');
     await rig.commit('healthy');
-    if (terms.poison !== 'blocks-all') await drainPast(rig, refusals, POISON_ROUNDS * fullBatch);
-    await rig.watchFor('retries without pause', 2 * rig.glanceMs);
+    if (log.terms.poison !== 'blocks-all') await drainPast(rig, refusals, POISON_ROUNDS * fullBatch);
+    else await rig.watchFor('an overtaking');
     const elapsedMs = Math.round(performance.now() - startedAt);
     const allowed = 10 + 2 * Math.ceil(elapsedMs / settings.relay.pollIntervalMs);
     demand(
       attempts.length <= allowed,
       `paced retries, at most ${allowed} in ${elapsedMs} ms`,
       `${attempts.length} sends of one event`,
+      'wasteful',
     );
     accepted = fault.struck;
     // A batch that fails as a whole may repeat the good events in it.
     ending('has refused them', attempts.length);
-    if (terms.poison === 'blocks-all') {
+    if (log.terms.poison === 'blocks-all') {
       // An operator mends the cause, and restarts a relay that may have stopped for good.
       await relay.dispose();
-      await accept();
+      await rig.cures.pop()?.();
       relay.start();
     }
     return rig.conclude(`the first poison event was sent ${attempts.length} times`);

@@ -41,9 +41,9 @@ export const lookAlikes: BlackBoxCheck = {
   rule: 'Events with equal payloads and different ids each have their own fate.',
   remedy: 'Find, mark and de-duplicate an event by its id, never by its content.',
   async run(rig) {
-    const { events, recorder, writers } = rig.parts;
+    const { events, log, writers } = rig.parts;
     await rig.start();
-    if (!recorder.entries.some((entry) => entry.type === 'delivery' && entry.carriesId))
+    if (!log.entries.some((entry) => entry.type === 'delivery' && entry.carriesId))
       throw new LeftOut('the relay passes on no event id, by which look-alikes could be told apart');
     const first = events.create('a');
     await writers.write([first, events.create('a', { like: first })]);
@@ -70,7 +70,7 @@ export const unknownEventType: BlackBoxCheck = {
     "Decode and route each row by itself, after the claim has committed, and fail only that row's send.",
   needs: [eventTypes, restFlows],
   async run(rig) {
-    const { events, recorder, writers } = rig.parts;
+    const { events, log, writers } = rig.parts;
     await rig.start();
     // As a probe it is not owed: it may be sent, retried or set aside.
     const unknown = events.create('newer', { role: 'probe', eventType: 'KnownOnlyToALaterRelease' });
@@ -84,7 +84,7 @@ export const unknownEventType: BlackBoxCheck = {
     await rig.commit('later');
     const observation = await rig.concludeAlive('an unknown event type');
     return {
-      summary: `the unknown event was ${recorder.deliveriesOf(unknown) > 0 ? '' : 'not '}sent; ${observation.summary ?? ''}`,
+      summary: `the unknown event was ${log.deliveriesOf(unknown) > 0 ? '' : 'not '}sent; ${observation.summary ?? ''}`,
     };
   },
 };

@@ -15,7 +15,7 @@ export const readOnlySessions: BlackBoxCheck = {
   remedy: 'Discard a connection on SQLSTATE 25006, and open a new one. Do not hand it back to the pool.',
   needs: [marks],
   async run(rig) {
-    const { recorder, scope } = rig.parts;
+    const { log, scope } = rig.parts;
     const { database } = (await rig.start()).proxies;
     demandReadableWire(rig);
     const fault = scope.faults.arm('read-only', 'the demotion of every session', {
@@ -30,7 +30,7 @@ export const readOnlySessions: BlackBoxCheck = {
       }
     };
     demote();
-    const ending = recorder.lasting('database', `turns ${demoted.size} sessions read-only`);
+    const ending = log.lasting('database', `turns ${demoted.size} sessions read-only`);
     await rig.commit('a');
     // A pool may prefer a connection that it was just opening, and never go back to the others.
     await rig.until(() => fault.struck || (demote(), false), 2 * rig.glanceMs);
@@ -50,19 +50,19 @@ export const silentLink: BlackBoxCheck = {
   remedy:
     'Give every statement a time-out in the client, well below recoveryMs, and discard the connection after one.',
   async run(rig) {
-    const { recorder, scope } = rig.parts;
+    const { log, scope } = rig.parts;
     const { database } = (await rig.start()).proxies;
     const fault = scope.faults.arm('black-hole', 'the silence of every connection', {
       leftOutSince: NO_CONNECTION,
     });
     await rig.until(() => (fault.strike(database.silence()), fault.struck), rig.glanceMs);
-    const ending = recorder.lasting('database', `leaves ${fault.strikes} connections silent`);
+    const ending = log.lasting('database', `leaves ${fault.strikes} connections silent`);
     await rig.commit('a');
     // Each connection of a pool may have to time out in turn.
     let open = Infinity;
-    while (recorder.outstanding.size > 0 && database.silentConnections < open) {
+    while (log.outstanding.size > 0 && database.silentConnections < open) {
       open = database.silentConnections;
-      await rig.until(() => recorder.outstanding.size === 0 || database.silentConnections < open);
+      await rig.until(() => log.outstanding.size === 0 || database.silentConnections < open);
     }
     await rig.judge();
     await rig.commit('a');
@@ -84,13 +84,13 @@ export const databaseCrash: BlackBoxCheck = {
   rule: 'Events that committed just before the database crashed still arrive, and so do new ones.',
   remedy: 'Keep the outbox in a logged table, leave synchronous_commit on, and reconnect.',
   async run(rig) {
-    const { recorder, scope, writers } = rig.parts;
+    const { log, scope, writers } = rig.parts;
     const { database } = (await rig.start()).proxies;
     await rig.commit('a');
     await rig.drain();
     // Cut off, so that the events are still unsent at the crash, and no write of the relay's flushes them.
     impose(scope, database, 'cut', 'the cut of the database');
-    const ending = recorder.lasting('database', 'is cut off from the relay');
+    const ending = log.lasting('database', 'is cut off from the relay');
     for (const aggregate of ['a', 'b', 'a']) await rig.commit(aggregate);
     await writers.disconnect();
     await serverOf(rig).crash();
@@ -107,6 +107,7 @@ async function awaitResumption(rig: Rig, relay: RelayInstance): Promise<void> {
     if (!(error instanceof NeverDelivers || error instanceof DidNotStart)) throw error;
     const observed = error instanceof NeverDelivers ? error.findings[0]?.observed : undefined;
     throw new Mismatch({
+      harm: 'lost',
       expected: 'the relay to deliver new events from the restored database',
       observed: observed ?? error.message,
       fix: 'A stored log position means nothing on another server. Notice the change, or have the runbook reset it.',
@@ -123,7 +124,7 @@ export const databaseRestore: BlackBoxCheck = {
   remedy:
     'Keep no transaction id or log position as a cursor in a table: another server counts anew. Mark rows.',
   async run(rig) {
-    const { database, recorder, routes, writers } = rig.parts;
+    const { database, log, routes, writers } = rig.parts;
     const relay = await rig.start();
     await rig.commit('a');
     await rig.conclude();
@@ -134,7 +135,7 @@ export const databaseRestore: BlackBoxCheck = {
     await writers.disconnect();
     routes.writers = routes.relays = await serverOf(rig).restoreElsewhere(database);
     relay.proxies.database.redirect(routes.relays);
-    recorder.fault('database', 'is restored into a fresh server');
+    log.fault('database', 'is restored into a fresh server');
     relay.start();
     if (readsLog) await awaitResumption(rig, relay);
     for (const aggregate of ['a', 'c']) await rig.commit(aggregate);

@@ -60,6 +60,7 @@ export const idleSlot: BlackBoxCheck = {
       advanced,
       'the slot to move past unrelated writes',
       `it still retained ${megabytes} MB after ${rig.recoveryMs} ms`,
+      'wasteful',
     );
     await rig.commit('a');
     return rig.conclude();

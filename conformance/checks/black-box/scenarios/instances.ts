@@ -9,10 +9,9 @@ import { awaitConnection } from '../rig/warm-up';
 import { independentAggregates, sharedWork, twoInstances, type BlackBoxCheck } from './check';
 import { terminateSessions } from './steps';
 
-/** While a send is unanswered, every other instance gets to look at the same rows. */
-async function letOthersLook(rig: Rig, hold: HeldSends): Promise<void> {
+async function contest(rig: Rig, hold: HeldSends): Promise<void> {
   await rig.awaitFault(hold.fault);
-  await rig.watchFor('a second sender', 1.5 * rig.parts.settings.relay.pollIntervalMs + 100);
+  await rig.letOthersLook();
   hold.release();
   await rig.drain();
 }
@@ -25,27 +24,33 @@ async function raceForSecondSend(rig: Rig, row: 'failed' | 'abandoned'): Promise
   const second = rig.hold(carrying(first.event));
   first.release('reject');
   sender?.start();
-  await letOthersLook(rig, second);
+  await rig.awaitFault(second.fault);
+  const since = rig.parts.log.position;
+  await contest(rig, second);
   const senders = [...new Set(second.sends.map(({ from }) => from))].sort();
-  demand(
-    senders.length === 1,
-    `one instance to take up the ${row} event ${short(first.event.id)}`,
-    `relays ${senders.join(' and ')} were sending the ${row} event at once`,
-  );
+  const observed = `relays ${senders.join(' and ')} were sending the ${row} event at once`;
+  if (senders.length > 1 && rig.parts.log.stalledSince(since)) rig.parts.scope.doubts.push(observed);
+  else
+    demand(
+      senders.length === 1,
+      `one instance to take up the ${row} event ${short(first.event.id)}`,
+      observed,
+      'duplicated',
+    );
 }
 
 /** Has three instances race for new, failed and abandoned events. */
 export async function race(rig: Rig): Promise<Observation> {
-  const { events, terms, writers } = rig.parts;
+  const { events, log, writers } = rig.parts;
   await rig.scaleTo(3);
-  terms.maxDeliveries = 1;
+  log.terms.maxDeliveries = 1;
   for (let round = 0; round < 3; round++) {
     const hold = rig.hold(() => true);
     await writers.write(times(10, (index) => events.create(`race-${round}-${index}`)));
-    await letOthersLook(rig, hold);
+    await contest(rig, hold);
   }
   await rig.conclude();
-  delete terms.maxDeliveries; // After a fault, a relay may replay what it has already sent.
+  delete log.terms.maxDeliveries; // After a fault, a relay may replay what it has already sent.
   await raceForSecondSend(rig, 'failed');
   await raceForSecondSend(rig, 'abandoned');
   return rig.conclude();
@@ -71,7 +76,7 @@ export const hungSend: BlackBoxCheck = {
   remedy: 'Commit the claim before sending, or skip locked rows, so that other instances need not wait.',
   needs: [sharedWork, independentAggregates],
   async run(rig) {
-    const { events, recorder, writers } = rig.parts;
+    const { events, log, writers } = rig.parts;
     await rig.start();
     await rig.scaleTo(2);
     const stuck = events.create('hung');
@@ -80,15 +85,16 @@ export const hungSend: BlackBoxCheck = {
     const hung = rig.hold((send) => carrying(stuck)(send) && send.from === (sender ??= send.from));
     await writers.write([stuck]);
     await rig.awaitFault(hung.fault);
-    recorder.fault('destination', `never answers relay ${String(sender)} about ${short(stuck.id)}`);
+
     // Several, since instances may divide the aggregates between them.
     const others = times(12, (index) => events.create(`other-${index}`));
     await writers.write(others);
-    const moved = await rig.until(() => others.some((event) => recorder.deliveriesOf(event) > 0));
+    const moved = await rig.until(() => others.some((event) => log.deliveriesOf(event) > 0));
     demand(
       moved,
       'other aggregates to move past a hung send',
       `none of ${others.length} arrived in ${rig.recoveryMs} ms`,
+      'stalled',
     );
     hung.release();
     return rig.conclude();
@@ -101,17 +107,17 @@ async function takeOver(
   count: number,
   meanwhile?: (first: RelayInstance) => void,
 ): Promise<{ hold: HeldSends; taken: TestEvent[] }> {
-  const { events, recorder, scope, writers } = rig.parts;
+  const { events, log, scope, writers } = rig.parts;
   const first = await rig.start();
   const hold = rig.hold(({ from }) => from === 1);
   const batch = times(count, (index) => events.create(`claimed-${index}`));
   await writers.write(batch);
   await rig.awaitFault(hold.fault);
-  recorder.fault('destination', 'holds the sends of relay 1');
+
   meanwhile?.(first);
   await awaitConnection(rig, await rig.launch());
-  await rig.until(() => recorder.outstanding.size === 0);
-  const taken = batch.filter((event) => recorder.deliveriesOf(event) > 0);
+  await rig.until(() => log.outstanding.size === 0);
+  const taken = batch.filter((event) => log.deliveriesOf(event) > 0);
   scope.faults.arm('circumstance', 'the takeover of a claim', {
     evidence: () => taken.length,
     leftOutSince: `no claim was taken over in ${rig.recoveryMs} ms, as with a relay that has no lease`,
@@ -140,6 +146,7 @@ export const batchLease: BlackBoxCheck = {
       stale.length === 0,
       'no send on a claim that was taken over',
       `relay 1 went on to send ${short(stale[0]?.events[0] ?? '')}, which relay 2 had delivered`,
+      'duplicated',
     );
     return rig.conclude(`${taken.length} of 10 claims were taken over`);
   },
@@ -168,6 +175,7 @@ export const staleWrite: BlackBoxCheck = {
       revived.length === 0,
       "relay 2's finished work to stand",
       'after the old send of relay 1 failed, the delivered event was claimed and sent again',
+      'duplicated',
     );
     repeats.release();
     return rig.conclude();
@@ -181,7 +189,7 @@ export const selfOvertake: BlackBoxCheck = {
   rule: 'When one instance has sent an event again past its lease, the failure of its first send changes nothing.',
   remedy: "Fence each mark with a token that is new for each claim. The instance's own name is not enough.",
   async run(rig) {
-    const { events, gate, pace, recorder, scope, writers } = rig.parts;
+    const { events, gate, pace, log, scope, writers } = rig.parts;
     await rig.start();
     const leaseMs = await pace.lease(rig);
     const event = events.create('a');
@@ -192,7 +200,7 @@ export const selfOvertake: BlackBoxCheck = {
     const overtaken = await rig.watchFor(
       'a second send',
       1.5 * leaseMs + rig.glanceMs,
-      () => recorder.deliveriesOf(event) > 0,
+      () => log.deliveriesOf(event) > 0,
     );
     const isBeside = overtaken && sends[0]?.abandoned !== true;
     scope.faults.arm('circumstance', 'a second send beside the first', {
@@ -209,6 +217,7 @@ export const selfOvertake: BlackBoxCheck = {
       !revived,
       "the later attempt's result to stand",
       'after the old send failed, the delivered event was sent again',
+      'duplicated',
     );
     return rig.conclude();
   },
@@ -234,7 +243,7 @@ export const lostSessions: BlackBoxCheck = {
       const hold = gate.hold(() => true, { harmless: true });
       await writers.write(times(3, (index) => events.create(`quiet-${index}`)));
       await rig.until(() => hold.sends.length > 0);
-      await rig.watchFor('a second sender', 1.5 * rig.parts.settings.relay.pollIntervalMs + 100);
+      await rig.letOthersLook();
       hold.release();
       await rig.conclude();
     }

@@ -1,4 +1,4 @@
-import type { Finding } from '../../../../reports/model';
+import type { Finding, Harm } from '../../../../reports/model';
 import { demandNone, LeftOut } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
 import type { Metadata } from '../config/black-box-config';
@@ -29,6 +29,7 @@ function differences(
   opened: Opened,
   event: TestEvent,
   when: string,
+  harm?: Harm,
 ): Finding[] {
   const compare = (place: string, template: string, seen: string | undefined): Finding[] => {
     const value = fill(template, fieldsOf(event));
@@ -37,6 +38,7 @@ function differences(
     return [
       {
         key: `${place} ${template}`,
+        harm,
         expected: `the ${place} to carry ${template}, "${value}", ${when}`,
         observed,
       },
@@ -96,7 +98,13 @@ export const metadata: BlackBoxCheck = {
     // One request that holds a batch has headers of its own.
     const findings = cases.flatMap(([event, when]) =>
       copiesOf(event).flatMap((copy) =>
-        differences(copy.messages.length > 1 ? { body: owed.body } : owed, copy, event, when),
+        differences(
+          copy.messages.length > 1 ? { body: owed.body } : owed,
+          copy,
+          event,
+          when,
+          settings.promises.metadata && 'changed',
+        ),
       ),
     );
     demandNone(

@@ -5,17 +5,19 @@ import { ordering, timestamps, type BlackBoxCheck } from './check';
 
 /** Fails an event once, with one follower in its batch and another that comes during its backoff. */
 async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
-  const { events, gate, recorder, writers } = rig.parts;
+  const { events, gate, log, writers } = rig.parts;
   await rig.start();
   const busy = await rig.commitAndHold('busy');
   const head = events.create('a');
   const first = rig.hold(carrying(head));
+  // Order is that of the appends, however early the follower's transaction began.
+  const early = await writers.headStart();
   await writers.write([head]);
-  await rig.commit('a', { gapMicros });
+  await (await writers.begin([events.create('a', { gapMicros })], early)).end('commit');
   busy.release();
   await rig.awaitFault(first.fault);
   const retry = gate.hold(carrying(head));
-  recorder.fault('destination', 'rejects the head of the aggregate once');
+
   first.release('reject');
   await rig.commit('a', { gapMicros });
   await rig.watchFor('an overtaking');
@@ -55,11 +57,7 @@ export const orderBehindSlowSend: BlackBoxCheck = {
     const head = await rig.commitAndHold('a');
     const follower = await rig.commit('a');
     await rig.commit('elsewhere');
-    await rig.watchFor(
-      'an overtaking',
-      3 * rig.glanceMs,
-      () => rig.parts.recorder.deliveriesOf(follower) > 0,
-    );
+    await rig.watchFor('an overtaking', 3 * rig.glanceMs, () => rig.parts.log.deliveriesOf(follower) > 0);
     head.release();
     return rig.conclude();
   },

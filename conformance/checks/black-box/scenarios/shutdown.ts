@@ -12,9 +12,9 @@ export const gracefulShutdown: BlackBoxCheck = {
   remedy:
     'On the stop signal, stop claiming, wait for open sends and their marks, and only then close the pool.',
   async run(rig) {
-    const { recorder, terms } = rig.parts;
+    const { log } = rig.parts;
     const relay = await rig.start();
-    terms.maxDeliveries = 1;
+    log.terms.maxDeliveries = 1;
     const hold = await rig.commitAndHold('a');
     const stopping = relay.stop(SHUTDOWN_UNDER_WAY_MS + rig.recoveryMs);
     await rig.watchFor('the shutdown to get under way', SHUTDOWN_UNDER_WAY_MS);
@@ -29,8 +29,8 @@ export const gracefulShutdown: BlackBoxCheck = {
     await rig.commit('a');
     await rig.drain();
     // In order, a resend comes before the follower. Otherwise it may come whenever a claim expires.
-    if (terms.ordering === 'none')
-      await rig.watchFor('a resend', rig.recoveryMs, () => recorder.deliveriesOf(hold.event) > 1);
+    if (log.terms.ordering === 'none')
+      await rig.watchFor('a resend', rig.recoveryMs, () => log.deliveriesOf(hold.event) > 1);
     return rig.conclude();
   },
 };

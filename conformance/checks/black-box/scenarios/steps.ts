@@ -14,15 +14,14 @@ export async function terminateSessions(
   relay: RelayInstance,
   when: 'idle' | 'mid-send',
 ): Promise<void> {
-  const { recorder, scope } = rig.parts;
+  const { log, scope } = rig.parts;
   const fault = scope.faults.arm('terminate', `the termination of sessions, ${when}`, {
     group: 'sessions',
+    lane: `relay ${relay.number}`,
+    repeats: 2,
     ...(relay.proxies.database.counts.connections > 0
       ? { leftOutSince: 'the relay holds no database connection' }
       : { hint: 'The relay must connect to the address that it is given.' }),
   });
   await rig.until(() => (fault.strike(relay.proxies.database.terminate()), fault.struck), rig.glanceMs);
-  recorder.fault('database', `terminates ${fault.strikes} sessions of relay ${relay.number}, ${when}`, {
-    repeats: 2,
-  });
 }

@@ -12,14 +12,13 @@ const LATEST_MARK_MS = 3_000;
 
 /** A send that was refused at once stored nothing, and so accounts for no second copy. */
 async function rejectOnce(rig: Rig): Promise<void> {
-  const { events, gate, recorder, scope, writers } = rig.parts;
+  const { events, gate, log, scope, writers } = rig.parts;
   const event = events.create('rejected');
   const fault = scope.faults.arm('fail-send', 'the failure of a send');
   const isFirst = (offer: Offer): boolean => !fault.struck && offer.from > 0 && carrying(event)(offer);
   gate.add((offer) => (isFirst(offer) ? (fault.strike(), 'reject') : undefined), { harmless: true });
   await writers.write([event]);
   await rig.awaitFault(fault);
-  recorder.fault('destination', `has rejected ${short(event.id)}`, { repeats: 0 });
 }
 
 export const finishedWork: BlackBoxCheck = {
@@ -31,7 +30,7 @@ export const finishedWork: BlackBoxCheck = {
     'Record each delivery by its id within three seconds, and after a fault send only what has no such record.',
   needs: [marks],
   async run(rig) {
-    const { pace, recorder } = rig.parts;
+    const { pace, log } = rig.parts;
     const relay = await rig.start();
     const leaseMs = await pace.lease(rig);
     const finished = [];
@@ -41,7 +40,7 @@ export const finishedWork: BlackBoxCheck = {
       'a delivery that was never recorded',
       Math.max(leaseMs, LATEST_MARK_MS) + rig.glanceMs,
     );
-    const counts = new Map(finished.map((event) => [event, recorder.deliveriesOf(event)]));
+    const counts = new Map(finished.map((event) => [event, log.deliveriesOf(event)]));
     const faults = {
       'a failed send': () => rejectOnce(rig),
       'the loss of its sessions': async () => {
@@ -55,8 +54,13 @@ export const finishedWork: BlackBoxCheck = {
       await strike();
       await rig.commit('later');
       await rig.conclude();
-      const [again] = [...counts].find(([event, count]) => recorder.deliveriesOf(event) > count) ?? [];
-      demand(!again, `finished work to stand after ${name}`, `${short(again?.id ?? '')} was sent again`);
+      const [again] = [...counts].find(([event, count]) => log.deliveriesOf(event) > count) ?? [];
+      demand(
+        !again,
+        `finished work to stand after ${name}`,
+        `${short(again?.id ?? '')} was sent again`,
+        'duplicated',
+      );
     }
     return rig.conclude();
   },
@@ -89,10 +93,10 @@ async function failOften(
     await rig.until(() => !untried.has(event.id) || gate.waiting.size > 0, rig.glanceMs);
   }
   await rig.awaitFault(fault);
-  const isOver = (): boolean => rig.parts.recorder.outstanding.size === 0;
+  const isOver = (): boolean => rig.parts.log.outstanding.size === 0;
   await rig.watchFor('a resource to run out', Math.max(0, endsAt - performance.now()), isOver);
   stop();
-  await rig.drainBacklog();
+  await rig.drain();
 }
 
 export const repeatedFaults: BlackBoxCheck = {

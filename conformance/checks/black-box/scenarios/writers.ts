@@ -36,7 +36,7 @@ export const writerSends: BlackBoxCheck = {
       if (ending === 'time-out' && settings.destination.kind !== 'http') continue;
       const event = events.create(ending);
       const hold = rig.hold((send) => send.from < 0 && carrying(event)(send), {
-        leftOutSince: 'the writer sends nothing itself',
+        ...(!gate.writersSend && { leftOutSince: 'the writer sends nothing itself' }),
       });
       await writers.write([event]);
       if (!(await rig.until(() => hold.fault.struck, 4 * rig.glanceMs))) await rig.conclude();
@@ -46,10 +46,7 @@ export const writerSends: BlackBoxCheck = {
       const fallback = gate.hold((send) => ending === 'time-out' && send.from > 0 && carrying(event)(send));
       await rig.watchFor('an overtaking, or a mark ahead of the answer');
       const sender = [...writers.all].find(({ number }) => number === hold.sends[0]?.from);
-      if (ending === 'kill')
-        scope.faults
-          .arm('kill', 'the kill of a writer')
-          .strike(Number(sender && (await writers.kill(sender))) || 0);
+      if (ending === 'kill' && sender) await writers.kill(sender);
       if (ending === 'time-out')
         await rig.watchFor(
           "the writer's time-out",

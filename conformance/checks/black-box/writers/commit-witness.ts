@@ -5,17 +5,25 @@ import type { TransactionResult } from '../../../history/history';
 import { eventually } from '../../../support/waiting';
 
 const LAST_REPLY_MS = 20_000;
+/** A function, a procedure or a CTE can write, and its reply does not say so. */
+const MAY_WRITE = /\b(insert|update|delete|merge|call|do|execute)\b|\b(select|from)\s+[\w."]+\s*\(/i;
 
 /**
  * Reads from the wire what became of a writer's business transaction, since a writer that dies cannot say.
- * That is the one open as the commit is asked for, or else the first to write after it.
+ * That is the one open as the commit is asked for, or else the first after it to write, or to hand an event to a statement that may.
  */
 export class CommitWitness {
   private readonly business: Set<Transaction>;
   private readonly sessions = new Set<PostgresSession>();
+  /** Those that may have written, unseen. */
+  private readonly suspects = new Set<Transaction>();
   readonly close: () => void;
 
-  constructor(private readonly proxy: PostgresProxy) {
+  /** `names` are what only these events' statements hold. */
+  constructor(
+    private readonly proxy: PostgresProxy,
+    names: readonly string[],
+  ) {
     const open = proxy.sessions.filter(({ inTransaction }) => inTransaction);
     this.business = new Set(open.map(({ transaction }) => transaction));
     const noteSessions = (): undefined => {
@@ -24,8 +32,11 @@ export class CommitWitness {
     noteSessions();
     this.close = proxy.intercept({
       before: noteSessions,
-      after: ({ transaction }, { wrote }): undefined => {
-        if (wrote && this.business.size === 0) this.business.add(transaction);
+      after: ({ transaction, sql, bytes }, { wrote }): undefined => {
+        const mayWrite = MAY_WRITE.test(sql);
+        if (mayWrite) this.suspects.add(transaction);
+        if (this.business.size === 0 && (wrote || (mayWrite && names.some((name) => bytes.includes(name)))))
+          this.business.add(transaction);
       },
     });
   }
@@ -39,12 +50,19 @@ export class CommitWitness {
     return this.business.size > 0 && [...this.business].every(({ result }) => result === 'rolled-back');
   }
 
+  get isOpen(): boolean {
+    return this.business.size > 0 && [...this.business].every(({ result }) => !result);
+  }
+
   /** Call it once the writer is gone. A commit that was on its way still gets its reply. */
   async result(): Promise<TransactionResult> {
     const waiting = (): PostgresSession[] => [...this.sessions].filter(({ unanswered }) => unanswered);
     await eventually(() => this.committed || waiting().every(({ link }) => link.serverClosed), LAST_REPLY_MS);
     if (this.committed) return 'committed';
-    const unseen = this.proxy.opaque || this.sessions.size === 0;
+    const unseen =
+      this.proxy.opaque ||
+      this.sessions.size === 0 ||
+      (this.business.size === 0 && [...this.suspects].some(({ result }) => result === 'committed'));
     return unseen || waiting().length > 0 ? 'unknown' : 'rolled-back';
   }
 }

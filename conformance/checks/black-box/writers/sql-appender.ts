@@ -15,8 +15,11 @@ export async function sqlAppender(
       throw isSqlError(error) ? new Error(`${error.message} (SQLSTATE ${error.code ?? ''})`) : error;
     });
   return {
+    async open() {
+      await query('BEGIN; SELECT txid_current()');
+    },
     async append(events) {
-      await query('BEGIN');
+      if (client.getTransactionStatus() === 'I') await query('BEGIN');
       for (const event of events)
         for (const statement of statements) await query(bind(statement, { ...shared, ...event }));
     },

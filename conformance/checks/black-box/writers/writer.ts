@@ -8,7 +8,9 @@ export type StampedEvent = DriverEvent & { traceparent?: string };
 
 /** One way to append. After any rejection it is closed, and never used again. */
 export interface Appender {
-  /** Begins a transaction, appends, and leaves it open. */
+  /** Begins a transaction and does other work in it, ahead of `append`. */
+  open?(): Promise<void>;
+  /** Begins a transaction unless one is open, appends, and leaves it open. */
   append(events: StampedEvent[]): Promise<void>;
   finish(end: TransactionEnd): Promise<void>;
   close(): Promise<void>;
@@ -26,6 +28,8 @@ export interface Writer {
   readonly destination?: FaultProxy;
   /** A fault has touched its current transaction, which explains an error. */
   faulted?: boolean;
+  /** Whether a journey's fault has met it, which does too. */
+  isVictim?: () => boolean;
   /** Its connection is cut for good, or about to be. */
   doomed?: boolean;
   killed?: boolean;

@@ -6,7 +6,8 @@ import { times } from '../../../support/times';
 import { eventually } from '../../../support/waiting';
 import type { Gate } from '../destination/gate';
 import type { EventSource, TestEvent } from '../rig/event-source';
-import type { Recorder } from '../rig/recorder';
+import { ProcessFaults } from '../../../harness/process-faults';
+import type { Scope } from '../../../harness/scope';
 import { CommitWitness } from './commit-witness';
 import type { Writer } from './writer';
 
@@ -38,13 +39,15 @@ export class Writers {
   /** The end of the log of the last driver that failed. */
   logTail = '';
   private readonly idle: Writer[] = [];
+  /** Those whose transaction nobody has ended yet, and its number. */
+  private readonly open = new Map<Writer, number>();
   private opened = 0;
   private closed = false;
 
   constructor(
     private readonly openWriter: (number: number) => Promise<Writer>,
     private readonly events: EventSource,
-    private readonly recorder: Recorder,
+    private readonly scope: Scope,
     private readonly gate: Gate,
   ) {}
 
@@ -53,22 +56,29 @@ export class Writers {
     this.idle.push(...(await Promise.all(times(count, () => this.take()))));
   }
 
-  /** `onWriter` is told who will append, before it does. */
-  async begin(events: readonly TestEvent[], onWriter?: (writer: Writer) => void): Promise<OpenTransaction> {
+  /** A writer whose transaction has begun, where the append allows that. Give it to `begin`. */
+  async headStart(): Promise<Writer> {
     const writer = await this.take();
+    await writer.appender.open?.();
+    return writer;
+  }
+
+  async begin(events: readonly TestEvent[], given?: Writer): Promise<OpenTransaction> {
+    const writer = given ?? (await this.take());
     writer.faulted = false;
-    onWriter?.(writer);
-    const tx = this.recorder.begin(events);
+    const tx = this.scope.log.begin(events);
     const rollBack = async (error: unknown): Promise<never> => {
       throw await this.fail(writer, error, tx, () => 'rolled-back');
     };
     await writer.appender.append(events.map((event) => this.events.stamp(event))).catch(rollBack);
+    this.open.set(writer, tx);
     return {
       writer,
       end: async (end) => {
-        if (end === 'commit') return this.commit(writer, tx);
+        this.open.delete(writer);
+        if (end === 'commit') return this.commit(writer, tx, events);
         await writer.appender.finish(end).catch(rollBack);
-        this.recorder.end(tx, 'rolled-back');
+        this.scope.log.end(tx, 'rolled-back');
         this.idle.push(writer);
       },
     };
@@ -80,22 +90,22 @@ export class Writers {
 
   /** Whether its process was there to be killed. Whatever it had open fails, and is recorded. */
   async kill(writer: Writer): Promise<boolean> {
-    const { process } = writer.appender;
-    if (!process || process.ending) return false;
     writer.faulted = writer.killed = true;
-    this.recorder.fault(senderName(writer.number), 'is killed');
-    await this.discard(writer);
-    return (await process.ended) === 'was ended by SIGKILL';
+    return this.faultsOf(writer).kill(() => this.discard(writer));
   }
 
-  /** Returns a function that lets it go on, or nothing where there was no process to pause. */
-  pause({ appender: { process }, number }: Writer): (() => void) | undefined {
-    if (!process?.signal('SIGSTOP')) return undefined;
-    const ending = this.recorder.lasting(senderName(number), 'is paused');
-    return () => {
-      ending('resumes');
-      process.signal('SIGCONT');
-    };
+  pause(writer: Writer): (() => void) | undefined {
+    return this.faultsOf(writer).pause();
+  }
+
+  /** A transaction that a scenario has left open may rightly hold up the relay. */
+  async heal(): Promise<void> {
+    for (const writer of this.all) writer.destination?.restore();
+    for (const [writer, tx] of this.open) {
+      this.open.delete(writer);
+      await this.discard(writer);
+      this.scope.log.end(tx, 'rolled-back');
+    }
   }
 
   /** Closes the idle writers. Later transactions open new ones. */
@@ -108,16 +118,28 @@ export class Writers {
     await Promise.all([...this.all].map((writer) => this.discard(writer)));
   }
 
-  private async commit(writer: Writer, tx: number): Promise<void> {
-    const witness = new CommitWitness(writer.database);
-    this.recorder.commit(tx);
+  private async commit(writer: Writer, tx: number, events: readonly TestEvent[]): Promise<void> {
+    const witness = new CommitWitness(
+      writer.database,
+      events.flatMap(({ id, marker }) => [id, marker]),
+    );
+    this.scope.log.commit(tx);
     let settled = false;
     const finishing = writer.appender
       .finish('commit')
       .then(
-        () => {
+        async () => {
+          // Its caller has been told, and the server has not: that is the moment to die. A probe would only be missed.
+          if (witness.isOpen && writer.appender.process && events.some(({ role }) => !role)) {
+            await this.kill(writer);
+            const error = 'which it had reported and not yet made, its writer was killed';
+            return this.scope.log.end(tx, 'committed', { error });
+          }
           // PostgreSQL answers the COMMIT of a failed transaction with a rollback, and not every client tells.
-          this.recorder.end(tx, writer.faulted && witness.rolledBack ? 'rolled-back' : 'committed');
+          this.scope.log.end(
+            tx,
+            (writer.faulted || writer.isVictim?.()) && witness.rolledBack ? 'rolled-back' : 'committed',
+          );
           this.idle.push(writer);
         },
         async (error: unknown) => {
@@ -131,11 +153,10 @@ export class Writers {
         settled = true;
         witness.close();
       });
-    const isHeld = (): boolean =>
-      witness.committed && [...this.gate.waiting].some(({ from }) => from === writer.number);
+    const isHeld = (): boolean => witness.committed && this.gate.holdsSendOf(writer.number);
     if (!writer.destination) return finishing;
     await Promise.race([finishing, eventually(() => settled || isHeld(), Infinity)]);
-    if (isHeld()) this.recorder.end(tx, 'committed');
+    if (isHeld()) this.scope.log.end(tx, 'committed');
     else await finishing;
   }
 
@@ -145,16 +166,21 @@ export class Writers {
     tx: number,
     resultOf: () => TransactionResult | Promise<TransactionResult>,
   ): Promise<AppendFailed> {
+    writer.faulted ||= writer.isVictim?.();
     const message = writer.killed ? 'its writer was killed' : errorMessage(error);
     await this.discard(writer);
     this.logTail = writer.appender.logTail?.() ?? '';
-    this.recorder.end(tx, await resultOf(), { error: message, writerKilled: writer.killed });
+    this.scope.log.end(tx, await resultOf(), { error: message });
     const failure = new AppendFailed(message, writer.faulted === true || writer.doomed);
     if (!this.closed) this.failures.push(failure);
     return failure;
   }
 
-  private async take(): Promise<Writer> {
+  private faultsOf({ number, appender }: Writer): ProcessFaults {
+    return new ProcessFaults(this.scope, senderName(number), appender.process);
+  }
+
+  async take(): Promise<Writer> {
     for (let writer; (writer = this.idle.pop());) if (this.all.has(writer) && !writer.doomed) return writer;
     try {
       const writer = await this.openWriter(-++this.opened);

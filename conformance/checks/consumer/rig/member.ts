@@ -16,7 +16,6 @@ interface MemberParts {
 
 /** One instance of the consumer, with its own ways to the database and to Kafka. */
 export class Member extends Instance {
-  readonly lane: string;
   /** Why the broker would not end its latest session. */
   evictionError?: string;
   private atStart = 0;
@@ -26,10 +25,7 @@ export class Member extends Instance {
     launch: Launch,
     values: Values,
   ) {
-    const lane = `consumer ${parts.number}`;
-    const note = (text: string): void => parts.scope.record(lane, 'action', text);
-    super(launch, values, { note, lasting: (text) => (note(text), note) }, parts.scope.faults);
-    this.lane = lane;
+    super(launch, values, `consumer ${parts.number}`, parts.scope);
   }
 
   /** Whether it has joined its group, or fetched without one, since it last started. */

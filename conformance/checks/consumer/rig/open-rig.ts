@@ -13,7 +13,7 @@ import type { RunContext } from '../../../harness/suite';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import { postgres } from '../../../services/postgres';
 import type { Service } from '../../../services/service';
-import { CleanUps } from '../../../support/clean-ups';
+
 import { loadFunction } from '../../../support/load-function';
 import type { Settings } from '../settings';
 import { Effects } from './effects';
@@ -33,12 +33,10 @@ export interface Stage {
 }
 
 /** A fresh database, topic and group, with no consumer running yet. It goes on `close`, or with the scope. */
-export async function openRig(stage: Stage): Promise<Rig> {
+export async function openRig(given: Stage): Promise<Rig> {
+  const stage = { ...given, scope: given.scope.branch() };
   const { settings, run, scope, service, habits = { hasApplied: false, startMs: 0 } } = stage;
-  const cleanUps = new CleanUps();
-  const { defer } = cleanUps;
-  const close = (): Promise<void> => cleanUps.run();
-  scope.defer(close);
+  const { defer } = scope;
   const encode = await loadFunction(settings.message.encode, settings.project, 'consumer.message.encode');
 
   const state = new TemporaryDirectory('consumer');
@@ -48,7 +46,7 @@ export async function openRig(stage: Stage): Promise<Rig> {
   const topic = stage.topic ?? settings.topic ?? group;
   const shared = { runId, topic, group, stateDirectory: state.path };
 
-  const database = await TestDatabase.create((await run.services.get(postgres)).url, scope, defer);
+  const database = await TestDatabase.create((await run.services.get(postgres)).url, scope);
   await runSetUp(settings.setup, database.url, shared, settings.startTimeoutMs);
   const effects = new Effects(database, settings);
 
@@ -86,12 +84,12 @@ export async function openRig(stage: Stage): Promise<Rig> {
       // A group of a fixed name would wait for it in the next check.
       await member.evict();
       if (member.output.text)
-        scope.logTail = `[${member.lane}]\n${member.output.text}\n${scope.logTail ?? ''}`;
+        scope.root.logTail = `[${member.lane}]\n${member.output.text}\n${scope.root.logTail ?? ''}`;
     });
     return member;
   };
   const events = new Events(settings.message, encode);
-  const another = (): Promise<Rig> => openRig(stage);
+  const another = (): Promise<Rig> => openRig(given);
   return new Rig({
     ...stage,
     habits,
@@ -102,6 +100,5 @@ export async function openRig(stage: Stage): Promise<Rig> {
     groups,
     createMember,
     another,
-    close,
   });
 }

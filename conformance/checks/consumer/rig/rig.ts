@@ -35,7 +35,6 @@ export interface RigParts {
   createMember(number: number): Promise<Member>;
   /** One more rig for the same check. */
   another(): Promise<Rig>;
-  close(): Promise<void>;
 }
 
 /** Long enough for a consumer that has a message to do something with it. */

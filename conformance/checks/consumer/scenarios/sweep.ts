@@ -1,7 +1,7 @@
 import { Mismatch } from '../../../harness/check';
-import { sweep, type Cell } from '../../../harness/sweep/grid';
-import { Journey, type Ambush, type JourneyStep } from '../../../harness/sweep/journey';
-import { pointsOf, type JourneyName, type Point } from '../../../harness/sweep/points';
+import { Player, type Track } from '../../../harness/sweep/player';
+import type { Actor, Journey } from '../../../harness/sweep/journey';
+import type { Point } from '../../../harness/sweep/points';
 import { times } from '../../../support/times';
 import { deferred, eventually } from '../../../support/waiting';
 import { mentions, spellingsOf, type ConsumerEvent } from '../rig/events';
@@ -16,7 +16,7 @@ const OFFSET_POINT: Point = {
   id: 'offset/1',
   journey: 'first',
   actor: 'consumer',
-  key: 'offset commit',
+  key: 'consumer commits',
   act: 'request to commit its offset',
   landmark: true,
 };
@@ -27,45 +27,6 @@ async function crew(rig: Rig): Promise<Rig> {
   rig.demandReadableWire();
   if (rig.parts.settings.promises.instances === 'several') await rig.launch();
   return rig;
-}
-
-function follow(rig: Rig, names: Buffer[], idle?: ReadonlySet<string>, ambush?: Ambush): Journey {
-  const journey = new Journey(names, idle, ambush);
-  for (const { parts } of rig.members) journey.follow('consumer', parts.database, parts.number);
-  return journey;
-}
-
-/** The statements that meet rows while there is nothing to do. */
-async function idleKeys(rig: Rig): Promise<Set<string>> {
-  const journey = follow(rig, []);
-  await rig.parts.scope.watch("the consumer's idle statements", 4 * GLANCE_MS);
-  journey.end();
-  return new Set(journey.steps.flatMap(({ key, landmark }) => (landmark ? key : [])));
-}
-
-/** An event that is about to be published: for the first time, or again. */
-async function traveller(rig: Rig, name: JourneyName): Promise<ConsumerEvent> {
-  const event = rig.parts.events.create('swept');
-  if (name === 'repeat') {
-    await rig.apply([event]);
-    await rig.awaitQuiet();
-  }
-  return event;
-}
-
-async function record(rig: Rig, name: JourneyName, idle: ReadonlySet<string>): Promise<Point[]> {
-  const recordings: JourneyStep[][] = [];
-  while (recordings.length < 2) {
-    const event = await traveller(rig, name);
-    const journey = follow(rig, spellingsOf(event), idle);
-    await rig.apply([event]);
-    await eventually(() => journey.steps.some(({ landmark }) => landmark), 10 * GLANCE_MS);
-    await rig.awaitQuiet();
-    journey.end();
-    recordings.push(journey.steps);
-  }
-  await rig.judge();
-  return pointsOf(name, recordings);
 }
 
 /** Waits for a commit past the event, and gives a consumer that counts messages more of them. */
@@ -105,70 +66,71 @@ async function awaitSuccessor(rig: Rig, paused: Member, events: readonly Consume
   for (const stop of stops) stop();
 }
 
-async function replay(rig: Rig, idle: ReadonlySet<string>, { point, fault, armed }: Cell): Promise<void> {
+function trackOf(rig: Rig): Track {
+  const members = new Map<Actor, Member>(
+    rig.members.map((member) => [
+      { role: 'consumer', kill: () => member.kill(), pause: () => member.pause() },
+      member,
+    ]),
+  );
+  const follow = (journey: Journey): void =>
+    members.forEach(({ parts }, actor) => journey.follow(actor, parts.database));
   const { effects, events, scope } = rig.parts;
-  const event = await traveller(rig, point.journey);
-  const follower = events.create('follower', { after: event });
-  const resumed = deferred();
-  let victim: Member | undefined;
-  let resume: (() => void) | undefined;
-  const spring = async (who?: number): Promise<void> => {
-    victim = rig.members.find(({ parts }) => parts.number === who);
-    scope.record(victim?.lane ?? 'consumer', 'fault', `meets the fault "${fault}" at ${point.id}`);
-    if (fault === 'pause') resume = victim?.pause();
-    if (fault === 'kill') await victim?.kill();
-    armed.strike();
-  };
-  const journey = follow(rig, spellingsOf(event), idle, { point, fault, spring });
-  if (point === OFFSET_POINT)
-    rig.onCommit = async (member) => {
-      if (!rig.committedPast(event)) return undefined;
-      rig.onCommit = undefined;
-      await spring(member.parts.number);
-      if (fault === 'pause') return resumed.promise.then(() => undefined);
-      return fault === 'kill' ? 'cut' : fault;
+  const travel = async (journey: Journey): Promise<void> => {
+    const event = events.create('swept');
+    const follower = events.create('follower', { after: event });
+    if (journey.name === 'repeat') await rig.apply([event]).then(() => rig.awaitQuiet());
+    const published = deferred();
+    let joins = 0;
+    journey.names = spellingsOf(event);
+    journey.whilePaused = async (actor) => {
+      const paused = members.get(actor);
+      await published.promise;
+      if (paused) await awaitSuccessor(rig, paused, [event, follower]);
+      joins = paused?.parts.kafka.seen.joins ?? 0;
     };
-  try {
-    await rig.publish([event]);
-    if (point === OFFSET_POINT) await provokeCommit(rig, event);
-    else await eventually(async () => journey.sprung || (await effects.read()).has(event), rig.patienceMs);
-    await eventually(() => armed.struck, victim ? rig.patienceMs : 10 * GLANCE_MS);
-  } finally {
-    journey.end();
-    rig.onCommit = undefined;
-  }
-  // It tempts the consumer to overtake the event, or to commit past it.
-  await rig.publish([follower]);
-  if (victim && fault === 'kill') await rig.bringUp(victim);
-  if (victim && resume) {
-    const { seen } = victim.parts.kafka;
-    await awaitSuccessor(rig, victim, [event, follower]);
-    const before = seen.joins;
-    resume();
-    resumed.resolve();
-    // By the time it asks for partitions again, it has done what it would with the old ones.
-    if (before > 0) await eventually(() => seen.joins > before, rig.patienceMs);
-  }
-  await rig.drain();
-  // Only now, or it would make up for a loss. It shows whether the inbox has come through the fault too.
-  await rig.apply([event, events.create('last', { after: follower })]);
-  await rig.awaitQuiet();
-  await rig.judge();
-}
-
-/** Replays cells on one rig, and takes a fresh one after a failure, whose harm would fail every later cell. */
-function lane(first: Rig, idle: ReadonlySet<string>, own?: Rig): (cell: Cell) => Promise<void> {
-  let rig = own;
-  return async (cell) => {
-    const current = (rig ??= await crew(await first.parts.another()));
+    follow(journey);
+    const atOffset = journey.cell?.point === OFFSET_POINT;
+    if (atOffset)
+      rig.onCommit = async (member) => {
+        const [actor] = [...members].find(([, each]) => each === member) ?? [];
+        if (!actor || !rig.committedPast(event)) return undefined;
+        rig.onCommit = undefined;
+        const fault = await journey.act(actor, () => true, 'commits');
+        await journey.resumed;
+        return fault === 'kill' ? 'cut' : fault === 'pause' || fault === 'commit' ? undefined : fault;
+      };
     try {
-      await replay(current, idle, cell);
-    } catch (error) {
-      if (!(error instanceof Mismatch)) throw error;
-      rig = undefined;
-      await current.parts.close();
-      throw error;
+      await rig.publish([event]);
+      if (atOffset) await provokeCommit(rig, event);
+      else
+        await eventually(async () => !!journey.victim || (await effects.read()).has(event), rig.patienceMs);
+      const isDone = (): boolean =>
+        journey.cell ? journey.struck() : journey.steps.some(({ landmark }) => landmark);
+      await eventually(isDone, journey.victim ? rig.patienceMs : 10 * GLANCE_MS);
+      if (!journey.cell) return await rig.awaitQuiet();
+      journey.end();
+      // It tempts the consumer to overtake the event, or to commit past it.
+      await rig.publish([follower]);
+    } finally {
+      rig.onCommit = undefined;
+      published.resolve();
     }
+    const victim = journey.victim && members.get(journey.victim);
+    if (victim && journey.cell.fault === 'kill') await rig.bringUp(victim);
+    await journey.resumed;
+    // By the time it asks for partitions again, it has done what it would with the old ones.
+    if (victim && joins > 0) await eventually(() => victim.parts.kafka.seen.joins > joins, rig.patienceMs);
+    await rig.drain();
+    // Only now, or it would make up for a loss. It shows whether the inbox has come through the fault too.
+    await rig.apply([event, events.create('last', { after: follower })]);
+    await rig.awaitQuiet();
+    await rig.judge();
+  };
+  return {
+    scope,
+    travel,
+    idle: (journey) => (follow(journey), scope.watch("the consumer's idle statements", 4 * GLANCE_MS)),
   };
 }
 
@@ -181,9 +143,9 @@ export const sweepCheck: ConsumerCheck = {
     'Write the inbox row and the effect in one transaction, retry it whole, and commit the offset after it. The Rerun line tries that one point.',
   async run(rig) {
     const { events, run, scope, settings } = rig.parts;
-    await crew(rig);
-    const idle = await idleKeys(rig);
-    const statements = [...(await record(rig, 'first', idle)), ...(await record(rig, 'repeat', idle))];
+    const player = new Player(trackOf(await crew(rig)));
+    await player.learnIdling();
+    const statements = [...(await player.survey('first')), ...(await player.survey('repeat'))];
     scope.faults
       .arm('circumstance', "the recording of the consumer's statements", {
         evidence: () => statements.length,
@@ -194,17 +156,16 @@ export const sweepCheck: ConsumerCheck = {
     await rig.apply([probe]);
     const commits = await provokeCommit(rig, probe);
     await rig.drain();
-    const { summary } = await sweep(scope, {
+    const { summary } = await player.sweep({
       points: commits ? [...statements, OFFSET_POINT] : statements,
       only: run.point,
       // A repeat has nothing to lose, so what counts is whether a failure makes it look new.
       applies: ({ journey }, fault) =>
         journey === 'repeat'
           ? fault === 'error' || fault === 'cut'
-          : fault !== 'pause' || rig.members.length > 1,
-      lanes: times(Math.min(settings.concurrency, MOST_LANES), (index) =>
-        lane(rig, idle, index ? undefined : rig),
-      ),
+          : fault !== 'commit' && (fault !== 'pause' || rig.members.length > 1),
+      lanes: Math.min(settings.concurrency, MOST_LANES),
+      another: async () => trackOf(await crew(await rig.parts.another())),
     });
     return {
       summary: commits ? summary : `${String(summary)}; it committed no offset to Kafka, so none was faulted`,

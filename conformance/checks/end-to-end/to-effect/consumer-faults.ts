@@ -17,7 +17,7 @@ const FAULTS: readonly Fault[] = [
     const resume = member.pause();
     await member.evict();
     await sleep(durationMs);
-    resume();
+    resume?.();
   },
   async function cutDatabase({ parts: { scope } }, { parts: { database } }, durationMs) {
     impose(scope, database, 'cut', "the cut of a consumer's database", { group: "a consumer's database" });

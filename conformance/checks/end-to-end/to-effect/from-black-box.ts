@@ -37,9 +37,9 @@ const uuidOf = (name: string): string =>
 
 /** The consumer owes an effect for whatever the relay has put on the topic. The relay's history judges that. */
 async function concludeOn({ relay, consumer }: Line, note: string): Promise<{ summary?: string }> {
-  const { events, receiver, recorder } = relay.parts;
+  const { events, receiver, log } = relay.parts;
   await receiver.catchUp();
-  for (const entry of recorder.entries) {
+  for (const entry of log.entries) {
     if (entry.type !== 'delivery' || entry.event === undefined) continue;
     const event = {
       id: entry.event,
@@ -69,7 +69,7 @@ export const blackBoxToEffect: Check<Line, Facts> = {
     "Run the relay's checks and the consumer's. If both pass, the consumer cannot read the relay's envelope.",
   async run(line) {
     const { relay, consumer } = line;
-    const { events, recorder, settings } = relay.parts;
+    const { events, log, settings } = relay.parts;
     const { message, promises } = consumer.parts.settings;
     let serial = 0;
     events.dress = (plain) => {
@@ -90,10 +90,7 @@ export const blackBoxToEffect: Check<Line, Facts> = {
     const strike = async (): Promise<void> => {
       for (let count = 0; count < faults; count++) {
         const due = (FAULTED_PART * size.events * (count + 0.5)) / faults;
-        await eventually(
-          () => state !== 'running' || (serial >= due && recorder.outstanding.size > 0),
-          Infinity,
-        );
+        await eventually(() => state !== 'running' || (serial >= due && log.outstanding.size > 0), Infinity);
         if (state !== 'failed') await strikeConsumer(consumer, count, size.longestFaultMs);
       }
     };

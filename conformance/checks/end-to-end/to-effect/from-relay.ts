@@ -83,7 +83,6 @@ export function relayToEffectSubject(relay: WorkerOptions, settings: Settings): 
       const session = await RelaySession.open(relay, 1, run);
       return {
         details: session.details,
-        repeatsMisses: session.repeatsMisses,
         run: (check, scope) =>
           session.run(
             {

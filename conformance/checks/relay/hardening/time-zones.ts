@@ -98,13 +98,11 @@ export const timeZoneCheck: RelayCheck = {
     ] as const) {
       const [finding] = (await breachIn(scenario, processZone, databaseZone))?.findings ?? [];
       if (!finding) continue;
-      const { length } = scenario.scope.timeline;
       const cause = await whoDisagrees(scenario, processZone, databaseZone).catch((error: unknown) => {
         if (error instanceof NotRun)
           return `the process was in ${processZone} and the database in ${databaseZone}`;
         throw error;
       });
-      scenario.scope.timeline.length = length;
       throw new Mismatch({ ...finding, observed: `${finding.observed}; ${cause}` });
     }
   },

@@ -22,7 +22,7 @@ const SLOWING = 4;
 export class RelaySession implements Session<Scenario> {
   readonly details: Record<string, string>;
   readonly facts: DriverHello;
-  readonly repeatsMisses: boolean;
+  private readonly stage: Stage;
 
   static async open(options: WorkerOptions, concurrency: number, run: RunContext): Promise<RelaySession> {
     const { url } = await run.services.get(postgres);
@@ -43,13 +43,13 @@ export class RelaySession implements Session<Scenario> {
   }
 
   private constructor(
-    private readonly stage: Stage,
+    setting: Omit<Stage, 'another'>,
     private readonly serverUrl: string,
     readonly concurrency: number,
   ) {
+    const stage = (this.stage = { ...setting, another: (scope) => this.another(scope) });
     const { name, clock, capabilities } = stage.hello;
     this.facts = stage.hello;
-    this.repeatsMisses = clock === 'real';
     this.details = { driver: name, clock, capabilities: capabilities?.join(', ') ?? '', ...stage.details };
   }
 
@@ -57,7 +57,8 @@ export class RelaySession implements Session<Scenario> {
     return this.stage.pool.close();
   }
 
-  async run(check: RelayCheck, scope: Scope): Promise<Observation> {
+  private async another(parent: Scope): Promise<Scenario> {
+    const scope = parent.root.branch();
     const { hello } = this.stage;
     const database = await TestDatabase.create(this.serverUrl, scope);
     await database.setDefault('timezone', 'UTC');
@@ -67,6 +68,12 @@ export class RelaySession implements Session<Scenario> {
         ? new RealClock(skewMs, SLOWING ** (scope.attempt - 1))
         : new InjectedClock(skewMs);
     const scenario = new Scenario(this.stage, database, hello.rowsQuery, clock, new Events(), scope);
+    scope.defer(() => scenario.close({ reuseWorkers: false }));
+    return scenario;
+  }
+
+  async run(check: RelayCheck, scope: Scope): Promise<Observation> {
+    const scenario = await this.another(scope);
 
     let observation: Observation | undefined;
     let error: unknown;
@@ -79,7 +86,7 @@ export class RelaySession implements Session<Scenario> {
       }
     };
     await Promise.race([running(), scenario.failed]).catch((thrown: unknown) => (error = thrown));
-    if (!(error instanceof Mismatch)) {
+    if (!(error instanceof Mismatch) && !scenario.scope.closed) {
       await judgeEverything(scenario, { passed: !error }).catch((thrown: unknown) => (error ??= thrown));
     }
     const breached = error instanceof DriverFault;

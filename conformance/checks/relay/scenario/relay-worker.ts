@@ -8,6 +8,7 @@ import { labels, onTheWire, type TestEvent } from './events';
 import type { Fate, Pass, Send, Settings } from './transcript';
 import type { Transcriber } from './transcriber';
 import { readPassResult } from './wire';
+import { ProcessFaults } from '../../../harness/process-faults';
 
 const FATES = { commit: 'committed', rollback: 'rolled back', open: 'still open' } as const;
 
@@ -135,14 +136,13 @@ export class RelayWorker {
     return this.mustSucceed('stop', {});
   }
 
-  async kill(): Promise<void> {
-    const { scope } = this.transcriber;
-    const fault = scope.faults.arm('kill', 'the kill of a worker');
-    const wasRunning = !this.driver.process.ending;
+  kill(): Promise<boolean> {
     this.killed = true;
-    scope.record(this.lane, 'fault', 'killed');
-    await this.driver.kill();
-    if (wasRunning && this.driver.process.ending) fault.strike();
+    return this.faults.kill(() => this.driver.kill());
+  }
+
+  get faults(): ProcessFaults {
+    return new ProcessFaults(this.transcriber.scope, this.lane, this.driver.process);
   }
 
   /** Ends a worker whose crash or hang the check has made a finding of. */

@@ -9,6 +9,7 @@ import { lists } from './needs';
 import { RelayWorker } from './relay-worker';
 import type { DriverHello, StartDetails } from './wire';
 import type { WorkerPool } from './worker-pool';
+import type { Scope } from '../../../harness/scope';
 
 export type RelayCheck = Check<Scenario, DriverHello>;
 
@@ -36,6 +37,8 @@ export interface Stage {
   readonly services: Services;
   /** The one cell of the sweep to try. */
   readonly point?: string;
+  /** One more scenario for the same check, on a branch of its scope. */
+  another(scope: Scope): Promise<Scenario>;
 }
 
 /** Everything that one relay check works with: a fresh database, a clock, a broker and workers. */
@@ -102,13 +105,12 @@ export class Scenario extends Transcriber {
 
   /** Stops the workers, before the scope takes away what they use. Returns the first fault of a worker, if any. */
   async close({ reuseWorkers }: { reuseWorkers: boolean }): Promise<unknown> {
+    if (this.closed) return undefined;
     this.closed = true;
-    const timelineLength = this.scope.timeline.length;
     this.broker.heal();
     // Should the server be gone, dropping the database says so.
     await this.database.liftWriteFaults().catch(() => undefined);
     const endings = await Promise.allSettled(this.workers.map((worker) => this.retire(worker, reuseWorkers)));
-    this.scope.timeline.length = timelineLength;
     return endings.find((ending) => ending.status === 'rejected')?.reason;
   }
 
@@ -123,7 +125,7 @@ export class Scenario extends Transcriber {
     } finally {
       if (!sound) await worker.driver.kill();
       const tail = worker.driver.log.tail();
-      if (tail) this.scope.logTail = `${this.scope.logTail ?? ''}${worker.lane}:\n${tail}\n`;
+      if (tail) this.scope.root.logTail = `${this.scope.root.logTail ?? ''}${worker.lane}:\n${tail}\n`;
       if (sound) await this.stage.pool.giveBack(worker.driver);
     }
   }
