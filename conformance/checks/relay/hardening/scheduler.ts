@@ -35,6 +35,8 @@ async function awaitSend(scenario: Scenario, event: TestEvent, nth: number, when
     await eventually(() => scenario.sendsOf(event).length >= nth, patienceMs(scenario)),
     `${event.label} to be sent unprompted ${when}`,
     `no send in ${patienceMs(scenario)} ms (requestTimeoutMs)`,
+    // A scheduler that sent nothing after its start would send nothing after a restart either.
+    scenario.transcript.sends.length === 0 ? 'lost' : 'stalled',
   );
 }
 
