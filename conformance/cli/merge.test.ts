@@ -97,6 +97,12 @@ describe.each([
   ["a subject's awkward text", 1, [...passing, { ...awkwardScript, timeline: [] }], {}],
   ['a waived failure', 0, [...passing, failing('f')], { baseline: waiving('f') }],
   ['a stale baseline', 1, [...passing, failing('f')], { baseline: waiving('d', 'f', 'typo', 'a') }],
+  [
+    'a check that drops out',
+    1,
+    [...passing, leftOut('l')],
+    { baseline: { formatVersion: 1, leftOut: { scripted: { checks: {} } } } },
+  ],
   ['a warning', 0, [...passing, { ...failing('h'), level: 'hardening' }], {}],
   ['a check that did not run', 2, [...passing, notRun], {}],
   ['one that is allowed not to', 0, [...passing, notRun], { allowIncomplete: true }],
@@ -246,6 +252,7 @@ test.each([
   [/was changed after its run/, () => edited(({ checks }) => checks.pop())],
   [/was changed after its run/, () => edited(({ part }) => delete part.forMerge.outline)],
   [/not in version 1/, () => edited(({ part }) => part.forMerge.formatVersion++)],
+  [/another release \(0.1.0/, () => edited(({ suite }) => (suite.version = '0.1.0'))],
   [/from release 9/, () => edited(({ suite }) => (suite.version = '9'))],
   [
     /different versions of kafka/,

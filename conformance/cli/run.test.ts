@@ -103,14 +103,29 @@ test('a report folder that cannot be written is refused before anything runs', (
   });
 });
 
+/** No file may grow past 20 KiB. */
+function runOnSmallDisk(cwd, ...args) {
+  const limited = ['-c', 'ulimit -f 40 && exec "$@"', 'sh', process.execPath, CLI, 'run', ...args];
+  return spawnSync('/bin/sh', limited, { cwd, env: {}, encoding: 'utf8' });
+}
+
+test('a disk that fills leaves the baseline whole', () => {
+  const old = JSON.stringify({ formatVersion: 1, $schema: 'x'.repeat(30_000) });
+  const directory = scratchProject({
+    [`${NAME}.json`]: { scripted: [ok] },
+    'outbox-conformance.baseline.json': old,
+  });
+  expect(runOnSmallDisk(directory, '--update-baseline').status).toBe(2);
+  expect(read(directory, 'outbox-conformance.baseline.json')).toBe(old);
+});
+
 test('a disk that fills leaves no report that says passed', () => {
   const directory = project(ok, {
     id: 'a/long',
     timeline: Array(100).fill({ lane: 'l', kind: 'fault', text: 'cut' }),
   });
-  // In blocks of 512 bytes: there is room for report.json and junit.xml, and not for index.html.
-  const limited = ['-c', 'ulimit -f 40 && exec "$@"', 'sh', process.execPath, CLI, 'run'];
-  const { status, stderr } = spawnSync('/bin/sh', limited, { cwd: directory, env: {}, encoding: 'utf8' });
+  // There is room for report.json and junit.xml, and not for index.html.
+  const { status, stderr } = runOnSmallDisk(directory);
   expect([status, stderr]).toEqual([2, expect.stringContaining('EFBIG')]);
   expect(reportIn(directory)).toMatchObject({ verdict: 'no-verdict', checks: [] });
   expect(read(directory, OUT, 'junit.xml')).toMatch(/NO VERDICT.*EFBIG/s);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { scriptedSuite } from '../../fixtures/scripted/suite';
 import { scratchProject } from '../../test-support/scratch-project';
@@ -12,6 +12,7 @@ import { runConformance } from './run-conformance';
 const FILE = 'outbox-conformance.baseline.json';
 const STALE = 'baseline/entries-current';
 const waiver = (check, finding, count) => ({ check, finding, count, reason: `why ${finding ?? check}` });
+const losing = (id, key) => ({ id, findings: [{ expected: 'x', observed: 'y', harm: 'lost', key }] });
 const pin = (value) => ({ value, reason: `why ${value}` });
 const judged = (scripts, entries, options) =>
   runScripts(scripts, { baseline: { formatVersion: 1, ...entries }, ...options });
@@ -32,6 +33,14 @@ describe('judging', () => {
     ['a finding that is gone', failing('a', 'y'), [waiver('a', 'x')], { a: 'failed', [STALE]: 'failed' }],
     ['a check that passes', { id: 'a' }, [waiver('a')], { a: 'passed', [STALE]: 'failed' }],
     ['a drift', trait('a', 'new', 'old'), [waiver('a')], { a: 'drifted', [STALE]: 'failed' }],
+    ['harm, by a person', losing('a'), [waiver('a')], { a: 'waived' }],
+    ['another harm', losing('a', 'x'), [{ ...waiver('a', 'x'), harms: ['leaked'] }], { a: 'failed' }],
+    [
+      'harm, by nobody',
+      losing('a'),
+      [{ check: 'a', reason: 'Recorded by --update-baseline: x' }],
+      { a: 'failed' },
+    ],
     ['a check that did not run', { id: 'a', notRun: 'no' }, [waiver('a')], { a: 'not-run' }],
   ])('a waiver for %s', async (_name, script, waived, statuses) => {
     expect(statusesOf(await judged([script], { waived }))).toEqual(statuses);
@@ -144,11 +153,18 @@ describe('updating', () => {
       listener: { baselineUpdated },
     });
     const moved = { value: 'y', reason: expect.stringContaining('it was x: why x') };
-    expect(read(directory)).toEqual({ ...old, traits: { ...traits, 'a/moved': moved }, waived: kept });
+    const leftOut = { scripted: { checks: {}, among: ['a/still', 'a/fixed', 'a/same', 'a/moved'] } };
+    expect(read(directory)).toEqual({
+      ...old,
+      traits: { ...traits, 'a/moved': moved },
+      waived: kept,
+      leftOut,
+    });
     expect(baselineUpdated.mock.calls[0][1]).toEqual([
       'pinned a/moved to y',
       'removed a/fixed, which no longer fails (its reason was: why a/fixed)',
       'removed gone, which names no check (its reason was: why gone)',
+      'pinned which checks apply to scripted',
     ]);
   });
 
@@ -172,7 +188,7 @@ describe('updating', () => {
       { scripted: [{ id: 'a' }], ...adapters },
       { directory, suites: [scriptedSuite, adapterSuite, blackBoxSuite], only: ['a'], updateBaseline: true },
     );
-    expect([report.exitCode, read(directory)]).toEqual([0, old]);
+    expect([report.exitCode, read(directory)]).toMatchObject([0, old]);
     expect(report.unsupportedClaims.at(-1).text).toMatch(/no effect.*adapter\/orders\/acks-all/);
   });
 
@@ -180,7 +196,7 @@ describe('updating', () => {
     ['before it runs', (check) => ({ facts: {}, checks: [{ ...check, needs: [leftOutWhen(() => 'no')] }] })],
     ['as it runs', (check) => ({ checks: [{ ...check, run: () => Promise.reject(new LeftOut('no')) }] })],
     ['of its plan', () => ({ checks: [] })],
-  ])('keeps the waiver of a check that a subject leaves out %s', async (_, leaving) => {
+  ])('accepts a check that drops out %s, and keeps its waiver', async (when, leaving) => {
     const [other] = scriptedSuite.subjects([{ id: 'b' }], {});
     const suite = {
       ...scriptedSuite,
@@ -190,10 +206,50 @@ describe('updating', () => {
         { ...other, ...leaving(other.checks[0]) },
       ],
     };
-    const directory = scratchProject({ [FILE]: { formatVersion: 1, waived: [waiver('b')] } });
-    const options = { directory, suites: [suite], updateBaseline: true };
-    expect((await runConformance({ scripted: [{ id: 'a' }] }, options)).exitCode).toBe(0);
+    const directory = scratchProject({
+      [FILE]: { formatVersion: 1, waived: [waiver('b')], leftOut: { scripted: { checks: {} } } },
+    });
+    const run = (updateBaseline) =>
+      runConformance({ scripted: [{ id: 'a' }] }, { directory, suites: [suite], updateBaseline });
+    expect(statusesOf(await run())).toEqual({ a: 'passed', ...(when !== 'of its plan' && { b: 'drifted' }) });
+    expect([(await run(true)).exitCode, (await run()).exitCode]).toEqual([0, 0]);
     expect(read(directory).waived).toEqual([waiver('b')]);
+  });
+
+  test('pins what is left out among the checks that it saw, until a check applies again', async () => {
+    const directory = scratchProject();
+    const run = async (out, options) => {
+      const scripts = ['a', 'b', 'c', 'd'].map((id) => ({
+        id,
+        leftOut: out.includes(id) ? 'no' : undefined,
+      }));
+      return (await runScripts(scripts, { directory, ...options })).causes.flatMap(({ checks }) => checks);
+    };
+    expect(await run('ab')).toEqual([]);
+    await run('a', { updateBaseline: true, only: ['a', 'b'] });
+    expect(await run('abc')).toEqual(['b']);
+    await run('c', { updateBaseline: true });
+    expect(read(directory).leftOut).toEqual({ scripted: { checks: { c: 'no' } } });
+    expect(await run('acd')).toEqual(['a', 'd']);
+  });
+
+  test.each([undefined, 'key'])('never turns grave harm green, with the key %s', async (key) => {
+    const directory = scratchProject();
+    const run = async (script, updateBaseline) =>
+      (await runScripts([script], { directory, updateBaseline })).checks[0];
+    const review = () =>
+      writeFileSync(path.join(directory, FILE), JSON.stringify(read(directory)).replace('Recorded', 'Ours'));
+    expect(await run(losing('a', key), true)).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('your own'),
+    });
+    review();
+    expect((await run(losing('a', key))).status).toBe('waived');
+    const worse = { id: 'a', findings: [{ ...losing('a', key).findings[0], harm: 'changed' }] };
+    expect(await run(worse, true)).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('"harms"'),
+    });
   });
 
   test('updates at once each keep what the others add', async () => {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { access, constants, mkdir } from 'node:fs/promises';
+import { access, constants, mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { lock } from 'proper-lockfile';
-import writeFileAtomic from 'write-file-atomic';
+import type { Harm } from '../../reports/model';
 import type { CommonConfig } from '../config/config-schema';
 import { readJsonFile } from '../config/json-file';
 import { demandSchema } from '../config/schema-errors';
@@ -22,6 +22,8 @@ export interface Waiver {
   finding?: string;
   /** How many findings with that key are waived. One by default. */
   count?: number;
+  /** The grave harms that it waives. Without it, any. */
+  harms?: Harm[];
   reason: string;
 }
 
@@ -30,7 +32,12 @@ export interface Baseline {
   formatVersion: 1;
   traits?: Record<string, Pin>;
   waived?: Waiver[];
+  /** By subject: the checks that are left out, with why. `among` are the checks seen so far, until that is all. */
+  leftOut?: Record<string, { checks: Record<string, string>; among?: string[] }>;
 }
+
+/** How a reason begins that no person wrote. */
+export const UNREVIEWED = 'Recorded by --update-baseline';
 
 export const EMPTY_BASELINE: Baseline = { formatVersion: 1 };
 
@@ -61,6 +68,18 @@ export function readBaseline(file: string): Baseline {
   return baseline;
 }
 
+/** Not `write-file-atomic`, which takes a write that a full disk cut short for a whole one. */
+async function replace(file: string, text: string): Promise<void> {
+  const [target, mode] = existsSync(file) ? [await realpath(file), (await stat(file)).mode] : [file];
+  const draft = `${target}.${process.pid}.new`;
+  try {
+    await writeFile(draft, text, { mode, flush: true });
+    await rename(draft, target);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
 /**
  * Rewrites the file from what it holds now, under a lock: another run, or a person, may have changed it
  * since this run began.
@@ -79,7 +98,7 @@ export async function changeBaseline<Update extends { baseline: Baseline }>(
       retries: { retries: 300, factor: 1, minTimeout: 100 },
     });
     const update = change(readBaseline(file));
-    await writeFileAtomic(file, `${JSON.stringify(update.baseline, null, 2)}\n`);
+    await replace(file, `${JSON.stringify(update.baseline, null, 2)}\n`);
     return update;
   } catch (error) {
     throw new SetupError(`${file} could not be written: ${errorMessage(error)}`);

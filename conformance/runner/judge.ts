@@ -1,6 +1,7 @@
 import { isGrave, type CheckResult, type Finding, type Profile } from '../../reports/model';
 import type { Attempt, Outcome } from './attempt';
-import type { Baseline, Waiver } from './baseline';
+import { UNREVIEWED, type Baseline, type Waiver } from './baseline';
+import { mustApply } from './left-out-pins';
 import type { PlannedCheck } from './plan';
 
 export interface Standard {
@@ -46,8 +47,8 @@ function judgeOutcome(planned: PlannedCheck, { outcome, scope }: Attempt, standa
   const objected = judgeFindings(planned, scope.objections, standard);
   const outranks =
     own.status === 'passed' ||
-    outcome.kind === 'left-out' ||
-    (own.status === 'not-run' && objected.status === 'failed');
+    (outcome.kind === 'left-out' && own.status !== 'drifted') ||
+    (outcome.kind !== 'returned' && objected.status === 'failed');
   return { ...own, ...(outranks && objected), findings: [...own.findings, ...objected.findings] };
 }
 
@@ -56,6 +57,14 @@ function judgeAlone(
   outcome: Exclude<Outcome, { kind: 'mismatch' }>,
   standard: Standard,
 ): Judgement {
+  if (outcome.kind === 'left-out' && mustApply(planned, standard.baseline)) {
+    const finding = {
+      expected: 'the check to apply, since the baseline does not pin it as left out',
+      observed: `it is left out, since ${outcome.reason}`,
+      fix: 'Restore what the check needs. If it no longer applies, accept that with --update-baseline.',
+    };
+    return { status: 'drifted', findings: [finding] };
+  }
   if (outcome.kind !== 'returned') return { status: 'not-run', reason: outcome.reason, findings: [] };
   const { summary, trait } = outcome;
   if (planned.check.level !== 'trait' || trait === undefined)
@@ -73,14 +82,31 @@ function judgeFindings(planned: PlannedCheck, found: readonly Finding[], standar
   const advisory = open.every(({ harm, level = planned.check.level }) =>
     harm ? !isGrave(harm) && level !== 'required' : level === 'hardening',
   );
-  return { status: advisory && standard.profile === 'r0' ? 'warned' : 'failed', findings };
+  const reason = open.flatMap((finding) => waivers.flatMap((waiver) => refusal(waiver, finding) ?? []))[0];
+  return {
+    status: advisory && standard.profile === 'r0' ? 'warned' : 'failed',
+    findings,
+    ...(reason && { reason }),
+  };
+}
+
+/** Why an entry that is about a finding does not waive its harm. */
+function refusal({ finding, harms, reason }: Waiver, { key, harm }: Finding): string | undefined {
+  if (!harm || !isGrave(harm) || (finding !== undefined && finding !== key)) return undefined;
+  if (harms && !harms.includes(harm))
+    return `The baseline's entry was not written for "${harm}". To accept that too, add it to the entry's "harms".`;
+  // An entry with a key and no `harms` was recorded for this very finding, and accepted, before harm had a name.
+  if (reason.startsWith(UNREVIEWED) && (harms !== undefined || finding === undefined))
+    return `The baseline's entry waives "${harm}" only once you have replaced its reason with your own.`;
+  return undefined;
 }
 
 function applyWaivers(findings: readonly Finding[], waivers: readonly Waiver[]): Finding[] {
   const byKey = new Map(waivers.map((waiver) => [waiver.finding, { ...waiver, count: waiver.count ?? 1 }]));
   return findings.map((finding) => {
     const own = finding.key === undefined ? undefined : byKey.get(finding.key);
-    const waiver = own && own.count-- > 0 ? own : byKey.get(undefined);
+    const covers = (one?: Waiver): boolean => one !== undefined && !refusal(one, finding);
+    const waiver = own && covers(own) && own.count-- > 0 ? own : [byKey.get(undefined)].find(covers);
     return waiver ? { ...finding, waived: waiver.reason } : finding;
   });
 }

@@ -5,11 +5,14 @@ import { Fence, fenceInForce } from '../fence/fence';
 import { Mismatch } from '../harness/check';
 import { firstUnmet } from '../harness/needs';
 import type { PlannedCheck } from './plan';
+import { whyLeftOut } from './selection';
 import type { RunContext, Session, Subject } from '../harness/suite';
 
 /** One subject, from before it opens until it has closed. A fault in opening or in a check becomes an attempt. */
 export class SubjectRun {
   readonly info: SubjectInfo;
+  /** One that does not apply is selected only to be reported as drift, and starts nothing. */
+  private readonly applying: readonly PlannedCheck[];
   private opening?: Promise<Session<unknown> | Attempt>;
 
   constructor(
@@ -19,10 +22,12 @@ export class SubjectRun {
     readonly fence: Fence,
   ) {
     this.info = { kind: subject.kind, name: subject.name, details: {} };
+    this.applying = selected.filter((planned) => whyLeftOut(planned) === undefined);
   }
 
   /** Opens the subject, and says how many checks it takes at once. */
   async concurrency(): Promise<number> {
+    if (this.applying.length === 0) return 1;
     const opened = await this.open();
     return 'outcome' in opened ? 1 : (opened.concurrency ?? 1);
   }
@@ -51,7 +56,7 @@ export class SubjectRun {
   private open(): Promise<Session<unknown> | Attempt> {
     this.opening ??= (async () => {
       try {
-        const checks = this.selected.map(({ check }) => check);
+        const checks = this.applying.map(({ check }) => check);
         return await this.fence.around(() => this.subject.open(this.context, checks));
       } catch (error) {
         // Before a subject has started, even its own crash gives no verdict.

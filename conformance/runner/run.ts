@@ -8,6 +8,7 @@ import { baselineFile, changeBaseline, demandBaseline, readBaseline, type Baseli
 import { SetupError } from '../harness/check';
 import { conclude, type SubjectAccount } from './conclude';
 import { judge } from './judge';
+import { mustApply, pinLeftOut } from './left-out-pins';
 import { outlineOf } from './outline';
 import { partReport } from './parts/part-report';
 import { shareOf, sharedSeed } from './parts/share';
@@ -17,7 +18,7 @@ import { rerunCommand } from './rerun';
 import { revisionOf } from './revision';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
 import { subjectRuns, type SubjectRun } from './run-subject';
-import { applicable, leftOutClaim, selectChecks } from './selection';
+import { leftOutClaim, selectChecks, whyLeftOut } from './selection';
 import { updateBaseline } from './update-baseline';
 import { emptyReport, withVerdict } from './verdict';
 
@@ -34,7 +35,8 @@ export class Run {
   private readonly services: RunServices;
   private readonly baselineFile: string;
   private baseline: Baseline;
-  private readonly leftOut = new Map<PlannedCheck, Claim>();
+  /** The selected checks that were seen not to apply before any ran, with why. */
+  private readonly setAside = new Map<PlannedCheck, string>();
   private readonly attempts = new Map<PlannedCheck, Attempt>();
 
   /** Starts nothing. Throws `SetupError` for a bad config, selection or baseline. */
@@ -54,19 +56,25 @@ export class Run {
     if (!['r0', 'strict'].includes(this.report.profile))
       throw new SetupError(`The profile is "${this.report.profile}", and must be r0 or strict.`);
     this.plan = planRun(config, project, options.suites ?? SUITES);
-    const { applying, leftOut } = applicable(selectChecks(this.plan.checks, options.only ?? []));
-    this.whole = applying;
-    this.selected = shard ? shareOf(applying, shard) : applying;
-    // A check that does not apply is no part of the plan: it is not unselected, and a baseline cannot waive it.
-    this.plan = {
-      ...this.plan,
-      checks: this.plan.checks.filter(({ id }) => !leftOut.some((claim) => claim.id === id)),
-    };
-    this.report.unsupportedClaims.push(...leftOut);
+    const chosen = selectChecks(this.plan.checks, options.only ?? []);
     this.baselineFile = baselineFile(this.plan.config, project);
     if (this.plan.config.baseline !== undefined && !options.updateBaseline)
       demandBaseline(this.baselineFile, project);
     this.baseline = options.baseline ?? readBaseline(this.baselineFile);
+    for (const planned of chosen) {
+      const reason = whyLeftOut(planned);
+      if (reason === undefined || mustApply(planned, this.baseline)) continue;
+      this.setAside.set(planned, reason);
+      this.report.unsupportedClaims.push(leftOutClaim(planned.id, reason));
+    }
+    this.whole = chosen.filter((planned) => !this.setAside.has(planned));
+    if (this.whole.length === 0)
+      throw new SetupError(
+        `No check selected: ${this.report.unsupportedClaims.map(({ text }) => text).join(' ')}`,
+      );
+    this.selected = shard ? shareOf(this.whole, shard) : this.whole;
+    // A check that does not apply is no part of the plan: it is not unselected, and a baseline cannot waive it.
+    this.plan = { ...this.plan, checks: this.plan.checks.filter((planned) => !this.setAside.has(planned)) };
     this.services = servicesFor(this.plan.config.services);
     this.subjects = subjectRuns(
       this.selected,
@@ -91,16 +99,11 @@ export class Run {
 
   /** Makes an attempt part of the report. A check that turned out not to apply has a claim in place of a result. */
   record(planned: PlannedCheck, attempt: Attempt): CheckResult | Claim {
-    const { outcome, scope } = attempt;
-    if (outcome.kind === 'left-out' && scope.objections.length === 0) {
-      const claim = leftOutClaim(planned.id, this.services.redact(outcome.reason));
-      this.leftOut.set(planned, claim);
-      return claim;
-    }
+    const { outcome } = attempt;
     if (outcome.kind === 'not-run' && outcome.problem)
       this.report.problems.push([outcome.problem, this.refusals(planned) ?? []].flat().join('\n'));
     this.attempts.set(planned, attempt);
-    return this.judge(planned, attempt);
+    return this.claimOrResult(planned, attempt);
   }
 
   /** Whatever `work` throws becomes a problem of the run. */
@@ -119,9 +122,18 @@ export class Run {
   async updateBaseline(): Promise<void> {
     if (this.report.problems.length > 0 || this.options.signal?.aborted)
       throw new SetupError('The baseline was left as it is, because the run itself went wrong.');
+    const seen = new Map<PlannedCheck, string | undefined>(this.setAside);
+    for (const [planned, { outcome }] of this.attempts) {
+      if (outcome.kind !== 'not-run')
+        seen.set(planned, outcome.kind === 'left-out' ? this.services.redact(outcome.reason) : undefined);
+    }
+    const all = [...this.plan.checks, ...this.setAside.keys()];
     const { baseline, changes } = await changeBaseline(this.baselineFile, (current) => {
-      this.baseline = this.options.baseline ?? current;
-      return updateBaseline(this.baseline, this.results(), this.plan);
+      // Pinned first, so that a check which has just dropped out keeps its waivers.
+      const pinned = pinLeftOut(this.options.baseline ?? current, seen, all);
+      this.baseline = pinned.baseline;
+      const update = updateBaseline(this.baseline, this.outcomes().results, this.plan);
+      return { ...update, changes: [...update.changes, ...pinned.changes] };
     });
     this.baseline = baseline;
     this.options.listener?.baselineUpdated?.(this.baselineFile, changes);
@@ -134,13 +146,14 @@ export class Run {
     await this.guard('the stopping of services', () => this.services.stop());
     const accounts: SubjectAccount[] = [];
     for (const subject of this.subjects) {
-      if (subject.selected.some((one) => this.attempts.has(one) || this.leftOut.has(one)))
+      if (subject.selected.some((one) => this.attempts.has(one)))
         await this.guard(`the conclusion on ${subject.info.name}`, () => accounts.push(subject.account()));
     }
     const { options } = this;
     const outline = outlineOf(plan, this.whole, baseline, this.baselineFile, rerunCommand(options));
-    const account = { subjects: accounts, leftOut: [...this.leftOut.values()] };
-    const ran = { ...report, services: this.services.started(), checks: this.results() };
+    const { results, leftOut } = this.outcomes();
+    const account = { subjects: accounts, leftOut };
+    const ran = { ...report, services: this.services.started(), checks: results };
     const unstarted = (planned: PlannedCheck): CheckResult =>
       this.judge(planned, unattempted({ kind: 'not-run', reason: '' }));
     const closed = options.shard
@@ -161,11 +174,19 @@ export class Run {
     return this.subjects.find(({ selected }) => selected.includes(planned))?.fence.note();
   }
 
-  private results(): CheckResult[] {
-    return this.selected.flatMap((planned) => {
+  private claimOrResult(planned: PlannedCheck, attempt: Attempt): CheckResult | Claim {
+    const { outcome, scope } = attempt;
+    return outcome.kind === 'left-out' && scope.objections.length === 0 && !mustApply(planned, this.baseline)
+      ? leftOutClaim(planned.id, this.services.redact(outcome.reason))
+      : this.judge(planned, attempt);
+  }
+
+  private outcomes(): { results: CheckResult[]; leftOut: Claim[] } {
+    const all = this.selected.flatMap((planned) => {
       const attempt = this.attempts.get(planned);
-      return attempt ? [this.judge(planned, attempt)] : [];
+      return attempt ? [this.claimOrResult(planned, attempt)] : [];
     });
+    return { results: all.filter((one) => 'status' in one), leftOut: all.filter((one) => 'text' in one) };
   }
 }
 

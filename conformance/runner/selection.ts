@@ -45,17 +45,8 @@ export const leftOutClaim = (id: string, reason: string): Claim => ({
   text: `${id} is left out, since ${reason}.`,
 });
 
-/** Sets aside the checks that do not apply to their subject, and names each. */
-export function applicable(checks: readonly PlannedCheck[]): { applying: PlannedCheck[]; leftOut: Claim[] } {
-  const applying: PlannedCheck[] = [];
-  const leftOut: Claim[] = [];
-  for (const planned of checks) {
-    const { id, check, subject } = planned;
-    const unmet = subject.facts === undefined ? undefined : firstUnmet(check.needs, subject.facts);
-    if (unmet instanceof LeftOut) leftOut.push(leftOutClaim(id, unmet.message));
-    else applying.push(planned);
-  }
-  if (applying.length === 0)
-    throw new SetupError(`No check selected: ${leftOut.map(({ text }) => text).join(' ')}`);
-  return { applying, leftOut };
+/** Why a check does not apply, where that is known before its subject starts. */
+export function whyLeftOut({ check, subject }: PlannedCheck): string | undefined {
+  const unmet = subject.facts === undefined ? undefined : firstUnmet(check.needs, subject.facts);
+  return unmet instanceof LeftOut ? unmet.message : undefined;
 }

@@ -66,7 +66,7 @@ export function findingsCovered(waiver: Waiver, result: CheckResult): number {
 export function staleWaivers(waivers: readonly Waiver[], results: readonly CheckResult[]): Finding[] {
   return waivers.flatMap((waiver) => {
     const result = results.find(({ id }) => id === waiver.check);
-    if (!result || result.status === 'not-run') return [];
+    if (!result || result.status === 'not-run' || (result.status === 'drifted' && !result.trait)) return [];
     const covered = findingsCovered(waiver, result);
     if (covered >= (waiver.count ?? 1)) return [];
     const name = waiver.finding === undefined ? waiver.check : `${waiver.check} (${waiver.finding})`;

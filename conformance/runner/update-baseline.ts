@@ -1,6 +1,7 @@
-import type { CheckResult } from '../../reports/model';
+import { isGrave, type CheckResult, type Harm } from '../../reports/model';
+import { harmsIn } from '../../reports/wording';
 import { excerpt } from '../support/excerpt';
-import type { Baseline, Pin, Waiver } from './baseline';
+import { UNREVIEWED, type Baseline, type Pin, type Waiver } from './baseline';
 import type { Plan } from './plan';
 import { checkNamed, findingsCovered } from './stale-entries';
 
@@ -9,8 +10,6 @@ export interface BaselineUpdate {
   /** One line for each entry added, changed or removed. A removed entry's line holds its reason. */
   readonly changes: string[];
 }
-
-const UNREVIEWED = 'Recorded by --update-baseline';
 
 /** Accepts what this run saw. Entries of checks that it did not run stay as they are. */
 export function updateBaseline(old: Baseline, results: readonly CheckResult[], plan: Plan): BaselineUpdate {
@@ -34,7 +33,10 @@ export function updateBaseline(old: Baseline, results: readonly CheckResult[], p
     const result = ran.find(({ id }) => id === waiver.check);
     const covered = result && findingsCovered(waiver, result);
     if (checkNamed(waiver.check, plan) && covered !== 0) {
-      const kept = covered && waiver.finding !== undefined ? withCount(waiver, covered) : waiver;
+      // More of a grave harm is for a person to accept.
+      const recounts =
+        covered && waiver.finding !== undefined && openHarms(result, waiver.finding).length === 0;
+      const kept = recounts ? withCount(waiver, covered) : waiver;
       if ((kept.count ?? 1) !== (waiver.count ?? 1)) changes.push(`recounted ${nameOf(waiver)}`);
       return [kept];
     }
@@ -47,7 +49,12 @@ export function updateBaseline(old: Baseline, results: readonly CheckResult[], p
     if (listed.has(nameOf(waiver))) continue;
     listed.add(nameOf(waiver));
     waived.push(waiver);
-    changes.push(`waived ${nameOf(waiver)}`);
+    const harms = waiver.harms?.join(', ');
+    changes.push(
+      harms
+        ? `listed ${nameOf(waiver)}, whose harm (${harms}) fails until you write its reason`
+        : `waived ${nameOf(waiver)}`,
+    );
   }
   return { baseline: { ...old, traits, waived }, changes };
 }
@@ -57,9 +64,14 @@ function waiversFor(result: CheckResult): Waiver[] {
   return result.findings
     .filter((finding) => finding.waived === undefined)
     .map(({ key, observed }) => {
-      const waiver = { check: result.id, finding: key, reason: `${UNREVIEWED}: ${excerpt(observed)}` };
+      const reason = `${UNREVIEWED}: ${excerpt(observed)}`;
+      const waiver = { check: result.id, finding: key, harms: openHarms(result, key), reason };
       return key === undefined ? waiver : withCount(waiver, findingsCovered(waiver, result));
     });
+}
+
+function openHarms({ findings }: CheckResult, key?: string): Harm[] {
+  return harmsIn(findings.filter((one) => one.key === key && one.waived === undefined)).filter(isGrave);
 }
 
 function withCount(waiver: Waiver, count: number): Waiver {

@@ -1,4 +1,4 @@
-import { applicable } from '../../runner/selection';
+import { whyLeftOut } from '../../runner/selection';
 import { PLAIN_DIRECTORY, plainRelay } from '../../../fixtures/free-running/plain/config';
 import example from '../../../fixtures/free-running/plain/outbox-conformance.config.json';
 import { docBlocks } from '../../../test-support/doc-blocks';
@@ -32,9 +32,9 @@ test.each([
 test('leaves out what is not promised, and lists it as unproven', () => {
   const project = { directory: PLAIN_DIRECTORY, configFile: 'config' };
   const [subject] = blackBoxSuite.subjects({ ...plain, promises: undefined }, project);
-  const { applying, leftOut } = applicable(subject.checks.map((check) => ({ id: check.id, check, subject })));
+  const applying = subject.checks.filter((check) => !whyLeftOut({ check, subject }));
   expect(applying.filter(({ id }) => /order|instances|poison/.test(id))).toEqual([]);
-  expect(applying.length + leftOut.length).toBe(blackBoxSuite.catalogue.length);
+  expect(subject.checks.length).toBe(blackBoxSuite.catalogue.length);
 });
 
 test('binds placeholders as parameters, quoted or not', () => {

@@ -17,6 +17,8 @@ export function mergeParts(
   const { checks, leftOut } = upToBail(parts, selectedIds(outline));
   const ran: RunReport = {
     ...emptyReport(first),
+    // The release that judged the checks is the one that stands behind the verdict.
+    suite: first.suite,
     revision: first.revision,
     startedAt: reports.map(({ startedAt }) => startedAt).sort()[0] ?? first.startedAt,
     services: [...services.values()].sort((a, b) => a.name.localeCompare(b.name)),

@@ -10,6 +10,7 @@ const nameOf = (part: FinishedPart): string => `${part.folder} (${partName(part)
 /** What all parts of one run share, as a message may show it. */
 const TERMS: Record<string, (part: FinishedPart) => string | number> = {
   'number of parts': ({ total }) => total,
+  release: ({ report }) => report.suite.version,
   revision: ({ report }) => report.revision ?? 'none',
   seed: ({ report }) => report.seed,
   profile: ({ report }) => report.profile,

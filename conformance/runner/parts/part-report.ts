@@ -54,7 +54,7 @@ export function partReport(
   const rest = {
     formatVersion: PART_VERSION,
     config: configDigests(config, directory),
-    baseline: digestOf([baseline.traits ?? {}, baseline.waived ?? []]),
+    baseline: digestOf([baseline.traits ?? {}, baseline.waived ?? [], baseline.leftOut ?? {}]),
     edits: digestOf(editsIn(directory)),
     point: options.point,
     allowIncomplete: options.allowIncomplete ?? false,

@@ -32,14 +32,14 @@ export function readReport(folder: string): RunReport {
   }
 }
 
-/** Throws `SetupError` for anything but a part that this release ran to its end. */
+/** Throws `SetupError` for anything but a part that this release, or an earlier one, ran to its end. */
 export function readPart(folder: string): FinishedPart {
   const report = readReport(folder);
   if (!report.part) throw new SetupError(`${folder} holds no part: "run --shard" did not write its report.`);
   const { forMerge, ...shard } = report.part;
   const name = `${folder} (${partName(shard)})`;
   const { version } = suiteIdentity();
-  if (report.suite.version !== version)
+  if (report.suite.version.localeCompare(version, 'en', { numeric: true }) > 0)
     throw new SetupError(`${name} is from release ${report.suite.version}, and this is ${version}.`);
   if (!forMerge) throw new SetupError(`${name} did not finish. ${report.problems.join('\n')}`);
   if (!('formatVersion' in forMerge) || forMerge.formatVersion !== PART_VERSION)
