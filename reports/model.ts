@@ -87,7 +87,7 @@ export interface CheckResult {
   durationMs: number;
   /** What a pass examined. */
   summary?: string;
-  /** Why the check did not run, why its failure is waived, or why a waiver does not cover it. */
+  /** Why the check did not run, why its failure is waived, or what else bears on its failure. */
   reason?: string;
   trait?: { observed: string; r0?: string; pinned?: string };
   /** The faults that the check armed. */

@@ -188,7 +188,10 @@ describe('updating', () => {
       { scripted: [{ id: 'a' }], ...adapters },
       { directory, suites: [scriptedSuite, adapterSuite, blackBoxSuite], only: ['a'], updateBaseline: true },
     );
-    expect([report.exitCode, read(directory)]).toMatchObject([0, old]);
+    expect([report.exitCode, read(directory)]).toEqual([
+      0,
+      { ...old, leftOut: { scripted: { checks: {} } } },
+    ]);
     expect(report.unsupportedClaims.at(-1).text).toMatch(/no effect.*adapter\/orders\/acks-all/);
   });
 

@@ -190,10 +190,8 @@ export class Run {
   }
 }
 
-/** A refused connection may be the whole cause of a failure, so it comes ahead of the check's own remedy. */
+/** A refused connection may be the whole cause of a failure. It stays out of the fixes, by which causes are told apart. */
 function withRefusals(result: CheckResult, note?: string): CheckResult {
-  if (!note) return result;
-  if (result.status === 'not-run') return { ...result, reason: `${result.reason} ${note}` };
-  const findings = result.findings.map((one) => ({ ...one, fix: `${note} ${one.fix ?? result.remedy}` }));
-  return { ...result, findings };
+  if (!note || result.status === 'passed' || result.status === 'waived') return result;
+  return { ...result, reason: [result.reason ?? [], note].flat().join(' ') };
 }
