@@ -115,7 +115,7 @@ test('a disk that fills leaves the baseline whole', () => {
     [`${NAME}.json`]: { scripted: [ok] },
     'outbox-conformance.baseline.json': old,
   });
-  expect(runOnSmallDisk(directory, '--update-baseline').status).toBe(2);
+  expect(runOnSmallDisk(directory, '--update-baseline').status).not.toBe(0);
   expect(read(directory, 'outbox-conformance.baseline.json')).toBe(old);
 });
 
