@@ -43,10 +43,7 @@ export const DISARM = {
   pause: () => inSweep('pause'),
   'black-hole': () => around(FaultProxy, 'silence', () => 0),
   'read-only'() {
-    around(PostgresSession, 'begin', function (real) {
-      this.prelude = undefined;
-      return real();
-    });
+    around(PostgresSession, 'takePrelude', () => []);
   },
   'drop-replies'() {
     inSweep('lost-reply');

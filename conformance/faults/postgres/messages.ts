@@ -1,3 +1,5 @@
+import { serialize } from 'pg-protocol';
+
 // PostgreSQL's frontend/backend protocol, version 3. pg-protocol writes requests, and cannot read them.
 const HEADER_BYTES = 5;
 
@@ -29,6 +31,23 @@ function message(type: string, body: Buffer): Buffer {
   const header = Buffer.alloc(HEADER_BYTES, type);
   header.writeUInt32BE(body.length + 4, 1);
   return Buffer.concat([header, body]);
+}
+
+/**
+ * One round trip of the suite's own on a client's session. A simple query destroys the unnamed statement, which
+ * postgres.js and lib/pq bind a round trip after they parse it. So it is used only beside one of the client's.
+ */
+export function inject(statements: readonly string[], simple: boolean): Buffer {
+  if (simple) return serialize.query(statements.join('; '));
+  const name = 'outbox_conformance';
+  const run = (text: string): Buffer[] => [
+    serialize.close({ type: 'P', name }),
+    serialize.close({ type: 'S', name }),
+    serialize.parse({ name, text }),
+    serialize.bind({ portal: name, statement: name }),
+    serialize.execute({ portal: name }),
+  ];
+  return Buffer.concat([...statements.flatMap(run), serialize.sync()]);
 }
 
 /** What a server says as `pg_terminate_backend` or a shutdown ends a session. */

@@ -1,7 +1,7 @@
 import { serialize } from 'pg-protocol';
 import { FrameSplitter } from '../frame-splitter';
 import type { ProxyLink, Tap } from '../proxy-link';
-import { messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding } from './messages';
+import { inject, messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding } from './messages';
 import type { Interceptor, RoundTrip, Transaction } from './round-trip';
 
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
@@ -43,6 +43,8 @@ export class PostgresSession implements Tap {
   private unsent: Buffer[] = [];
   private executed: string[] = [];
   private greeted = false;
+  /** Part of a request has gone to the server, which a Sync of ours would commit. */
+  private flushed = false;
 
   constructor(
     readonly link: ProxyLink,
@@ -93,21 +95,32 @@ export class PostgresSession implements Tap {
     this.unsent.push(message);
     if (EXTENDED.includes(type)) return [];
     const messages = this.unsent.splice(0);
+    if (!'SQFH'.includes(type)) return messages;
+    const ahead = this.takePrelude(type === 'Q');
+    this.flushed = type === 'H' && (this.flushed || messages.length > 1);
     // Sync, Query and FunctionCall are each answered by one ReadyForQuery.
-    return 'SQF'.includes(type) ? this.begin(Buffer.concat(messages)) : messages;
+    return type === 'H' ? [...ahead, ...messages] : this.begin(messages).then((own) => [...ahead, ...own]);
   }
 
-  private async begin(bytes: Buffer): Promise<Buffer[]> {
-    const ahead: Buffer[] = [];
+  private takePrelude(simple: boolean): Buffer[] {
+    const { prelude, transaction } = this;
+    if (!prelude || this.inTransaction || this.flushed || this.pending.length > 0) return [];
+    const bytes = inject([prelude.sql], simple);
+    this.pending.push({
+      trip: { sql: '', bytes, isCut: () => false, opensTransaction: true, transaction },
+      messages: [],
+      shows: '',
+    });
+    this.prelude = undefined;
+    prelude.done();
+    return [bytes];
+  }
+
+  private async begin(messages: Buffer[]): Promise<Buffer[]> {
+    const bytes = Buffer.concat(messages);
     const sql = [...new Set(this.executed.splice(0))].join('; ');
     const isCut = (): boolean => this.link.client.destroyed;
     const trip = { sql, bytes, isCut, opensTransaction: !this.inTransaction, transaction: this.transaction };
-    if (this.prelude && !this.inTransaction && this.pending.length === 0) {
-      this.pending.push({ trip: { ...trip, sql: '' }, messages: [], shows: '' });
-      ahead.push(serialize.query(this.prelude.sql));
-      this.prelude.done();
-      this.prelude = undefined;
-    }
     const pending: Pending = { trip, messages: [] };
     this.pending.push(pending);
     for (const interceptor of sql ? [...this.interceptors] : []) {
@@ -119,19 +132,25 @@ export class PostgresSession implements Tap {
       if (!action || action === 'cut') continue;
       pending.shows = 'EZ';
       const condition = action === 'error' ? 'query_canceled' : action.raise;
-      return [...ahead, serialize.query(this.failureOf(pending, condition))];
+      const simple = messages.some((one) => typeOf(one) === 'Q');
+      // A Parse that fails has dropped the unnamed statement, and a later Bind must not find the one before.
+      const replaces = messages.some((one) => typeOf(one) === 'P' && one[5] === 0);
+      return [
+        ...(replaces ? [serialize.close({ type: 'S' })] : []),
+        inject(this.failureOf(pending, condition), simple),
+      ];
     }
-    return [...ahead, bytes];
+    return [bytes];
   }
 
   /** What is run in place of a request that is to fail. */
-  private failureOf(pending: Pending, condition: string): string {
+  private failureOf(pending: Pending, condition: string): string[] {
     const { sql } = pending.trip;
     const raise = `DO $$ BEGIN RAISE ${condition} USING MESSAGE = 'canceling statement due to a test fault'; END $$`;
     // A COMMIT that fails still ends its transaction.
-    if (ENDS_TRANSACTION.test(sql)) return `ROLLBACK; ${raise}`;
+    if (ENDS_TRANSACTION.test(sql)) return ['ROLLBACK', raise];
     // JDBC sends a statement behind its BEGIN without waiting. That must fail too, and not commit by itself.
-    return BEGINS_TRANSACTION.test(sql) && this.pending.at(-1) !== pending ? `BEGIN; ${raise}` : raise;
+    return BEGINS_TRANSACTION.test(sql) && this.pending.at(-1) !== pending ? ['BEGIN', raise] : [raise];
   }
 
   private async answer({ trip, messages, shows }: Pending, inTransaction: boolean): Promise<Buffer[]> {
