@@ -10,21 +10,25 @@ export const transactionPooler: BlackBoxCheck = {
   level: 'hardening',
   seconds: 10,
   rule: 'Behind PgBouncer in transaction mode, events arrive in the promised order, and one instance sends each.',
-  remedy: 'Keep nothing in a session: no session advisory lock, LISTEN, SET or named prepared statement.',
+  remedy: 'Keep nothing in a session: no session advisory lock, LISTEN, SET or SQL PREPARE.',
   needs: [pooler],
   async run(rig) {
     const { database, routes, scope, settings } = rig.parts;
     const bouncer = await startTransactionPooler(database.url);
     scope.defer(() => bouncer.stop());
     routes.relays = routes.writers = bouncer.url;
-    await rig.start();
-    const head = await rig.commitAndHold('a');
-    await rig.commit('a');
-    head.release('reject');
-    for (let index = 0; index < 20; index++) await rig.commit(`order-${index % 4}`);
-    await rig.drain();
-    if (settings.promises.instances !== 'one') await race(rig);
-    return rig.concludeAlive('a pooler');
+    try {
+      await rig.start();
+      const head = await rig.commitAndHold('a');
+      await rig.commit('a');
+      head.release('reject');
+      for (let index = 0; index < 20; index++) await rig.commit(`order-${index % 4}`);
+      await rig.drain();
+      if (settings.promises.instances !== 'one') await race(rig);
+      return await rig.concludeAlive('a pooler');
+    } catch (failure) {
+      return bouncer.rethrow(failure);
+    }
   },
 };
 
