@@ -5,7 +5,7 @@ import { clusterOf } from './kafka-client';
 
 export type Login =
   | { mechanism: 'plain' | 'scram-sha-256' | 'scram-sha-512'; username: string; password: string }
-  | { mechanism: 'oauthbearer'; token: string };
+  | { mechanism: 'oauthbearer'; token: string; extensions?: Record<string, string> };
 
 export interface ClusterAccess {
   /** Each is `host:port`. */
@@ -92,7 +92,9 @@ async function inspectAt(
 
 function saslOf(login: Login): SASLOptions {
   if (login.mechanism !== 'oauthbearer') return login;
-  return { mechanism: login.mechanism, oauthBearerProvider: () => Promise.resolve({ value: login.token }) };
+  // kafkajs sends the extensions, though its types do not say so.
+  const bearer = { value: login.token, extensions: login.extensions };
+  return { mechanism: login.mechanism, oauthBearerProvider: () => Promise.resolve(bearer) };
 }
 
 async function replicasOf(broker: Broker, topic: string): Promise<number[]> {

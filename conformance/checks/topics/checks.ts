@@ -57,10 +57,16 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
     id: 'topics/min-in-sync',
     level: 'required',
     rule: 'A send with acks=all is acknowledged only once the declared number of replicas have it.',
-    remedy: 'Set min.insync.replicas on the topic, usually to 2 of 3 replicas.',
+    remedy: 'Set min.insync.replicas on the topic, usually to 2 of 3 replicas. On Redpanda, add replicas.',
     run(topic) {
-      const [set, fewest] = [topic.number('min.insync.replicas'), fewestOf(topic.replicas)];
-      const least = topic.expected.minInSyncReplicas;
+      const [least, fewest] = [topic.expected.minInSyncReplicas, fewestOf(topic.replicas)];
+      if (topic.isOnRedpanda) {
+        const majority = Math.floor(fewest / 2) + 1;
+        const found = `Redpanda waits for ${majority} of ${fewest} replicas`;
+        demand(majority >= least, `a majority of the replicas to be at least ${least}`, found);
+        return { summary: found };
+      }
+      const set = topic.number('min.insync.replicas');
       demand(set >= least, `min.insync.replicas to be at least ${least}`, String(set));
       // An older broker refuses every send to such a partition, and a newer one quietly lowers the minimum.
       demand(
@@ -78,8 +84,10 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
     remedy:
       'Set unclean.leader.election.enable to false. Such a leader drops records that were acknowledged.',
     run(topic) {
+      if (topic.isOnRedpanda) return { summary: 'Redpanda elects by Raft' };
       const enabled = topic.setting('unclean.leader.election.enable');
       demand(enabled.toLowerCase() === 'false', 'unclean.leader.election.enable to be false', enabled);
+      return {};
     },
   },
   {
@@ -91,7 +99,9 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
     run(topic) {
       const policy = `cleanup.policy=${topic.setting('cleanup.policy')}`;
       if (!topic.cleanUpPolicies.includes('compact')) return { summary: policy };
-      const lagMs = topic.number('min.compaction.lag.ms');
+      // An older Redpanda has no such setting, and compacts at once.
+      const lagless = topic.isOnRedpanda && !('min.compaction.lag.ms' in topic.settings);
+      const lagMs = lagless ? 0 : topic.number('min.compaction.lag.ms');
       const found = `${policy}, min.compaction.lag.ms=${lagMs}`;
       const keptMs = unlimited(topic.expected.retentionMs);
       demand(lagMs >= keptMs, `no compaction${keptMs < Infinity ? ` for ${keptMs} ms` : ''}`, found);
@@ -124,7 +134,12 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
       // A batch must also fit in one segment.
       const limits = ['max.message.bytes', 'segment.bytes'].map((key) => {
         const limit = topic.number(key);
-        demand(limit > relays, `${key} to be above ${relays}`, String(limit));
+        // Kafka's default is a producer's limit plus 12 bytes. Redpanda's, which takes the same batches, is that limit.
+        demand(
+          limit > relays || (limit === relays && topic.isOnRedpanda),
+          `${key} to be above ${relays}`,
+          String(limit),
+        );
         return `${key}=${limit}`;
       });
       return { summary: limits.join(', ') };

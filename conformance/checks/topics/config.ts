@@ -33,6 +33,8 @@ export interface SaslConfig {
   passwordEnv?: string;
   /** For `oauthbearer`. */
   tokenEnv?: string;
+  /** For `oauthbearer`, such as Confluent Cloud's `logicalCluster` and `identityPoolId`. */
+  extensions?: Record<string, string>;
 }
 
 export interface Expectations {
@@ -74,6 +76,7 @@ export const TOPICS_SCHEMA = object(
         password: text,
         passwordEnv: text,
         tokenEnv: text,
+        extensions: { type: 'object', additionalProperties: text },
       },
       ['mechanism'],
     ),

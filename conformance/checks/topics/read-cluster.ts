@@ -21,6 +21,14 @@ export function problemOf({ brokers, tls, sasl }: TopicsConfig): string | undefi
   if (typeof tls === 'object' && !tls.certFile !== !tls.keyFile)
     return 'tls needs both "certFile" and "keyFile", or neither.';
   if (!sasl) return undefined;
+  if (sasl.extensions && sasl.mechanism !== 'oauthbearer') return 'sasl.extensions is only for oauthbearer.';
+  // The grammar of RFC 7628, where "auth" is the token.
+  if (
+    Object.entries(sasl.extensions ?? {}).some(
+      ([key, value]) => !/^(?!auth$)[A-Za-z]+$/.test(key) || /[^ -~]/.test(value),
+    )
+  )
+    return 'sasl.extensions needs names of letters only, as in "logicalCluster", other than "auth", and values in printable ASCII.';
   if (sasl.mechanism === 'oauthbearer')
     return sasl.tokenEnv ? undefined : 'sasl needs "tokenEnv" for oauthbearer.';
   const lacking = (['username', 'password'] as const).find((key) => !sasl[key] === !sasl[`${key}Env`]);
@@ -77,10 +85,10 @@ function tlsOf(tls: TlsConfig, project: Project, refuse: Refuse): ClusterAccess[
 }
 
 function loginOf(sasl: SaslConfig, refuse: Refuse): Login {
-  const { mechanism } = sasl;
+  const { mechanism, extensions } = sasl;
   const named = (key: 'usernameEnv' | 'passwordEnv' | 'tokenEnv'): string =>
     variable(sasl[key] ?? '', `sasl.${key}`, refuse);
-  if (mechanism === 'oauthbearer') return { mechanism, token: named('tokenEnv') };
+  if (mechanism === 'oauthbearer') return { mechanism, token: named('tokenEnv'), extensions };
   return {
     mechanism,
     username: sasl.username ?? named('usernameEnv'),

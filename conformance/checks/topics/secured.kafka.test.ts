@@ -156,6 +156,15 @@ needsPrograms(
     expect(await run({ sasl: asUser('auditor', mechanism) })).toMatchObject({ problems: [], exitCode: 0 });
   });
 
+  test("a token goes with Confluent's extensions", async () => {
+    process.env.TOPICS_TOKEN = secured.unsignedToken('auditor');
+    const tap = await secured.startWiretap(broker.ports.sasl, broker.identity);
+    const extensions = { logicalCluster: 'lkc-1', identityPoolId: 'pool-2' };
+    const sasl = { mechanism: 'oauthbearer', tokenEnv: 'TOPICS_TOKEN', extensions };
+    expect((await run({ brokers: [`127.0.0.1:${tap.port}`], sasl }).finally(tap.close)).exitCode).toBe(0);
+    expect(tap.requests.join()).toContain('\x01logicalCluster=lkc-1\x01identityPoolId=pool-2\x01\x01');
+  });
+
   test('tries the next broker when one is away', async () => {
     const away = await secured.startWiretap(0, broker.identity);
     away.close();

@@ -29,6 +29,8 @@ test.each([
   [{ tls: { certFile: SECRET, keyFile: SECRET } }, 'tls.certFile must be the path of a file'],
   [{ sasl: { mechanism: 'plain', password: SECRET } }, 'exactly one of "username" and "usernameEnv"'],
   [{ sasl: { mechanism: 'oauthbearer', password: SECRET } }, 'needs "tokenEnv"'],
+  [{ sasl: { ...topics.sasl, extensions: {} } }, 'only for oauthbearer'],
+  [{ sasl: { mechanism: 'oauthbearer', extensions: { a: `\x01${SECRET}` } } }, 'printable ASCII'],
   [{ expect: [{ name: 'a' }, { name: 'a' }] }, 'would both report topics/a/exists'],
 ])('%j is refused, and not quoted', async (changes, words) => {
   const { problems } = await runConformance({ topics: { ...topics, ...changes } }, project);
@@ -52,4 +54,23 @@ test('a setting that a managed service hides is not run', async () => {
     ...Array(3).fill('passed'),
     ...Array(4).fill('not-run'),
   ]);
+});
+
+test.each([
+  [3, 'delete', []],
+  [1, 'compact', ['replication', 'min-in-sync', 'cleanup-policy']],
+])("with Redpanda's defaults, %d replicas and the policy %s fail %j", async (replicas, policy, failed) => {
+  const value = {
+    'cleanup.policy': policy,
+    'max.message.bytes': '1048576',
+    'redpanda.remote.delete': 'true',
+    'retention.bytes': '-1',
+    'retention.ms': '604800000',
+    'segment.bytes': '134217728',
+  };
+  const facts = { replicas: { value: [replicas] }, settings: { value } };
+  inspector.inspectTopics.mockResolvedValue(new Map([['orders', facts]]));
+  const { checks } = await runConformance({ topics }, project);
+  const rest = checks.filter(({ status }) => status !== 'passed').map(({ id, status }) => `${id} ${status}`);
+  expect(rest).toEqual(failed.map((id) => `topics/orders/${id} failed`));
 });

@@ -23,8 +23,17 @@ export class Topic {
     return replicas;
   }
 
+  get settings(): Readonly<Record<string, string | null>> {
+    return this.told(this.facts.settings, 'settings', 'DescribeConfigs');
+  }
+
+  /** It shows settings of its own for every topic. It replicates by Raft, so has none for in-sync replicas or elections. */
+  get isOnRedpanda(): boolean {
+    return Object.keys(this.settings).some((key) => key.startsWith('redpanda.'));
+  }
+
   setting(key: string): string {
-    const value = this.told(this.facts.settings, 'settings', 'DescribeConfigs')[key];
+    const value = this.settings[key];
     if (value === undefined || value === null)
       throw new NotRun(`The broker does not show ${key} of ${this.name}.`);
     return value;
