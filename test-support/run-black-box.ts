@@ -15,9 +15,9 @@ export async function runBlackBox(blackBox, names, options = {}) {
 }
 
 /** A test that a broken subject fails its check, for the right reason. */
-export function testCaught(name, { check, words, subject }, define = test) {
+export function testCaught(name, { check, words, subject, point }, define = test) {
   define(`caught: ${name}`, async () => {
-    const { checks, problems } = await runBlackBox(subject, [check.replace('black-box/', '')]);
+    const { checks, problems } = await runBlackBox(subject, [check.replace('black-box/', '')], { point });
     expect(problems).toEqual([]);
     const { findings, reason, summary } = checks[0];
     expect(reason ?? (findings.map(({ observed }) => observed).join('\n') || summary)).toMatch(words);
@@ -25,11 +25,7 @@ export function testCaught(name, { check, words, subject }, define = test) {
   });
 }
 
-/** Their broken subjects take long, or need a machine that other tests do not starve, and so run with the long tests. */
-export const isSlowCheck = (id: string) =>
-  /\/(sweep|writer-sends|failing-marks|.*-backlog|long-outage|read-only-sessions|database-.*|transaction-pooler|finished-work|repeated-faults)$/.test(
-    id,
-  );
+
 
 /** The names of the checks that did not apply, but for those that a config must ask for. */
 export function leftOut({ unsupportedClaims }) {

@@ -1,3 +1,4 @@
+import { availableParallelism, loadavg } from 'node:os';
 import { runningMs, stalls } from '../support/running-time';
 import type { Entry, HistoryEvent, Message, Reach, Step, Terms, TransactionResult } from './history';
 import { obligation } from './owed';
@@ -65,6 +66,13 @@ export class EvidenceLog {
   /** The machine may have made a claim or a time-out run out, from the position `since` on. */
   stall(text: string, since?: number, repeats = 1): void {
     this.record({ type: 'stall', text, since, repeats, ofOneSend: true });
+  }
+
+  /** A server's slow answer, just now. On an idle machine that is the doing of the subject's own request. */
+  delay(server: string, ms: number): void {
+    if (ms < LEAST_STALL_MS || (loadavg()[0] ?? 0) < availableParallelism()) return;
+    const from = performance.now() - this.startedAt - ms;
+    this.stall(`${server} took ${ms} ms to answer, on a busy machine`, this.entries.findLastIndex(({ at }) => at < from) + 1);
   }
 
   stalledSince(position: number): boolean {

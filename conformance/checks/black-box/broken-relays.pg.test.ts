@@ -3,13 +3,14 @@ import { BROKEN_ON_CLUSTER } from '../../../fixtures/free-running/broken-on-brok
 import { plainRelay } from '../../../fixtures/free-running/plain/config';
 import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
-import { isSlowCheck, runBlackBox, testCaught } from '../../../test-support/run-black-box';
+import { runBlackBox, testCaught } from '../../../test-support/run-black-box';
 import { SCENARIOS } from './scenarios';
+
+jest.setTimeout(300_000);
 
 testEveryCheckHasABrokenSubject(SCENARIOS, BROKEN_FREE_RUNNING, BROKEN_ON_CLUSTER);
 
-for (const [name, broken] of Object.entries(BROKEN_FREE_RUNNING))
-  if (!isSlowCheck(broken.check)) testCaught(name, broken, test.concurrent);
+for (const [name, broken] of Object.entries(BROKEN_FREE_RUNNING)) testCaught(name, broken, test.concurrent);
 
 test.concurrent.each(Object.entries(SEEDED_FLAWS))(
   'found: %s',
@@ -20,7 +21,7 @@ test.concurrent.each(Object.entries(SEEDED_FLAWS))(
       { seed: 3 },
     );
     expect(checks[0].findings.map(({ key }) => key)).toEqual([anomaly]);
-    expect(checks[0].timeline.length).toBeLessThan(10);
+    expect(checks[0].timeline.length).toBeLessThan(25);
     expect(checks[0].rerun).toMatch(/--only black-box\/random-run .*--seed 3\b/);
   },
 );

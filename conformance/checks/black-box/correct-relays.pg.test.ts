@@ -28,7 +28,7 @@ test.concurrent('the reference passes every scenario', async () => {
     ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot'].sort(),
   );
   const sweep = reports[0].checks.find(({ id }) => id === 'black-box/sweep');
-  expect(sweep.summary).toMatch(/^\d+ points × 5 faults tried/);
+  expect(sweep.summary).toMatch(/^\d+ points × 6 faults tried/);
 });
 
 test.concurrent(

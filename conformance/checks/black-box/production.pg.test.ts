@@ -1,4 +1,5 @@
 import {
+  behindAShell,
   labelledRelay,
   NOTIFYING,
   plainRelay,
@@ -22,6 +23,12 @@ test.concurrent.each([
   ['a writer that writes after its commit', withApplication('writes-again-after-commit'), ['poll-error']],
   ['a short time-out', plainRelay('impatient', { recoveryMs: 8000 }), ['stale-write']],
   ['notifications', plainRelay('listening', { sql: NOTIFYING }), ['dropped-connections']],
+  ['a wrapper', behindAShell(plainRelay(undefined, { leaseMs: 8000 })), ['graceful-shutdown']],
+  [
+    'a start that outlasts recoveryMs',
+    plainRelay('starting-slowly', { recoveryMs: 4000, env: { START_MS: '5000' } }),
+    ['crash-mid-send'],
+  ],
   ['gzip', plainRelay('compressing'), ['failed-send']],
   [
     'snapshots',
@@ -55,21 +62,31 @@ test.concurrent('an append that throws in the random run is counted apart, and w
   );
 });
 
-test.concurrent('duplicates that no fault explains warn under r0, even in a required check', async () => {
-  const config = withApplication('sends-beside-the-relay');
-  const { checks, exitCode } = await runBlackBox(config, ['delivers-committed'], { profile: 'r0' });
-  expect(exitCode).toBe(0);
-  expect(checks).toMatchObject([{ status: 'warned', findings: [{ key: 'unexplained-duplicate' }] }]);
+test.concurrent.each([
+  ['sends-beside-the-relay', 'delivers-committed', 1, 'duplicated'],
+  ['sends-beside-the-relay', 'exact-json', 0, 'duplicated'],
+  ['sends-before-commit', 'exact-json', 1, 'invented'],
+])('under r0, %s in %s gives exit code %i, for being %s', async (name, check, exitCode, harm) => {
+  const report = await runBlackBox(withApplication(name), [check], { profile: 'r0' });
+  expect(report).toMatchObject({ exitCode, causes: [{ harm }] });
 });
 
-test.concurrent('the sweep names the statement after which a killed writer lost its event', async () => {
-  const config = withApplication('stores-after-commit', { recoveryMs: 5000 });
-  const { checks } = await runBlackBox(config, ['sweep'], { point: 'first/3/kill' });
-  expect(checks[0].findings).toMatchObject([
-    { expected: expect.stringContaining(`with a kill after the writer's statement "commit"`) },
+test.concurrent.each([
+  ['calls-a-function', 'first/1/kill'],
+  ['writes-in-a-cte', 'first/1/lost-reply'],
+  ['chains-its-commits', 'first/4/kill'],
+])('the commit of a writer that %s is read from the wire', async (name, point) => {
+  const { checks } = await runBlackBox(withApplication(name), ['sweep'], { point });
+  expect(checks).toMatchObject([
+    {
+      status: 'passed',
+      faults: expect.arrayContaining([
+        expect.objectContaining({
+          text: expect.stringMatching(/writer's statement "(SELECT place|WITH|COMMIT AND)/),
+        }),
+      ]),
+    },
   ]);
-  expect(checks[0].rerun).toContain('--seed 1 --point first/3/kill');
-  expect(checks[0].sweep.points[2].cells).toEqual(['none', 'none', 'none', 'failed', 'none']);
 });
 
 test.concurrent('another encoding is named as the cause, and read through decode', async () => {

@@ -1,4 +1,5 @@
 import { serialize } from 'pg-protocol';
+import { runningMs } from '../../support/running-time';
 import { FrameSplitter } from '../frame-splitter';
 import type { ProxyLink, Tap } from '../proxy-link';
 import { inject, messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding } from './messages';
@@ -6,6 +7,7 @@ import type { Interceptor, RoundTrip, Transaction } from './round-trip';
 
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
 const TO_SAVEPOINT = /\brollback(\s+(work|transaction))?\s+to\b/i;
+const WAITS_BY_DESIGN = /pg_(advisory_(xact_)?lock|sleep)/i;
 const BEGINS_TRANSACTION = /^\s*(begin|start\s+transaction)\b/i;
 /** Parse, Bind, Describe, Execute and Close, to which the server need not answer before a Sync or a Flush. */
 const EXTENDED = 'PBDEC';
@@ -45,6 +47,7 @@ export class PostgresSession implements Tap {
   private greeted = false;
   /** Part of a request has gone to the server, which a Sync of ours would commit. */
   private flushed = false;
+  private askedAt?: number;
 
   constructor(
     readonly link: ProxyLink,
@@ -57,12 +60,18 @@ export class PostgresSession implements Tap {
   }
 
   async requests(chunk: Buffer): Promise<Buffer[]> {
-    return joined(
-      await Promise.all(this.fromClient.push(chunk).map(async (message) => this.request(message))),
+    const parts = await Promise.all(
+      this.fromClient.push(chunk).map(async (message) => this.request(message)),
     );
+    if (parts.some(({ length }) => length > 0)) this.askedAt ??= runningMs();
+    return joined(parts);
   }
 
   async replies(chunk: Buffer): Promise<Buffer[]> {
+    const waitedMs = Math.round(runningMs() - (this.askedAt ?? Infinity));
+    this.askedAt = undefined;
+    if (waitedMs > 0 && !this.replicates && !WAITS_BY_DESIGN.test(this.pending[0]?.trip.sql ?? ''))
+      for (const interceptor of this.interceptors) interceptor.waited?.(waitedMs);
     const parts: (Buffer[] | Promise<Buffer[]>)[] = [];
     for (const message of this.fromServer.push(chunk)) {
       const [type, head] = [typeOf(message), this.pending[0]];

@@ -38,6 +38,8 @@ export interface Interceptor {
    * `cut` closes the connection before it.
    */
   before?(trip: RoundTrip): Awaitable<'error' | { raise: string } | 'cut' | undefined>;
+  /** Hears how long the server took over each answer, to a login too. */
+  waited?(ms: number): void;
   /** The server has done the work. `cut` closes the connection in place of the reply. */
   after?(trip: RoundTrip, reply: Reply): Awaitable<'cut' | undefined>;
 }

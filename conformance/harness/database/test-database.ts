@@ -57,9 +57,10 @@ export class TestDatabase {
   }
 
   /** The subject's way in, through which its connections can be faulted. */
-  async proxy(): Promise<PostgresProxy> {
-    const proxy = await PostgresProxy.open(this.url);
+  async proxy(url = this.url): Promise<PostgresProxy> {
+    const proxy = await PostgresProxy.open(url);
     this.scope.defer(() => proxy.close());
+    proxy.intercept({ waited: (ms) => this.scope.log.delay('the database', ms) });
     return proxy;
   }
 

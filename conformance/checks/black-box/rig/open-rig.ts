@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { databaseValues, environment, fill, type Values } from '../../../driver/placeholders';
-import { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
+import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { TestDatabase } from '../../../harness/database/test-database';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import type { Database } from '../../../services/postgres';
@@ -51,11 +51,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   shared.topic = receiver.topic ?? topic;
 
   const routes = { relays: database.url, writers: database.url };
-  const proxyTo = async (url: string): Promise<PostgresProxy> => {
-    const proxy = await PostgresProxy.open(url);
-    defer(() => proxy.close());
-    return proxy;
-  };
+
   const ownValues = async (number: number, proxy: PostgresProxy): Promise<Values> => ({
     ...shared,
     ...databaseValues(proxy.url),
@@ -64,7 +60,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   });
 
   const openWriter = async (number: number): Promise<Writer> => {
-    const proxy = await proxyTo(routes.writers);
+    const proxy = await database.proxy(routes.writers);
     if ('sql' in append) {
       const timeoutMs = Math.max(relay.startTimeoutMs, promises.recoveryMs);
       return {
@@ -84,7 +80,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
 
   const instances: RelayInstance[] = [];
   const createInstance = async (number: number): Promise<RelayInstance> => {
-    const [proxy, entrance] = [await proxyTo(routes.relays), await receiver.entrance(number)];
+    const [proxy, entrance] = [await database.proxy(routes.relays), await receiver.entrance(number)];
     const stateDirectory = path.join(state.path, `relay-${number}`);
     await mkdir(stateDirectory);
     const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory };

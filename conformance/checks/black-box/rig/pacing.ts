@@ -1,45 +1,58 @@
 import { shapeOf } from '../../../harness/sweep/journey';
 import { carrying } from '../destination/gate';
 import type { TestEvent } from './event-source';
+import { READS_A_TABLE } from './relay-instance';
 import type { Rig } from './rig';
 
 /** More than any client's own quick retries. */
 const MOST_HASTY = 12;
+/** So many paced tries in a row are no accident of a busy machine. */
+const ENOUGH_PACED = 8;
+const MOST_WINDOWS = 60;
 
 /**
  * Watches the tries at the only event that is under way. A busy machine lowers their count, and leaves what the relay
  * does between two of them as it was: a paced one polls in vain, or falls silent for a good part of a poll period.
  */
 export async function demandPacing(rig: Rig, event: TestEvent, durationMs: number): Promise<void> {
-  const { gate, settings } = rig.parts;
-  const asked = new Set<string>();
-  let [tries, hasty, paused, lastAt] = [0, 0, true, performance.now()];
-  const act = (): void => void (paused ||= performance.now() - lastAt > settings.relay.pollIntervalMs / 2);
+  const { gate, scope, settings } = rig.parts;
+  const inVain = new Set<string>();
+  let [tries, hasty, pacedInARow] = [0, 0, 0];
+  let [paused, marked, silentSince] = [true, true, performance.now()];
+  const hasPaused = (): boolean =>
+    (paused ||= performance.now() - silentSince > settings.relay.pollIntervalMs / 2);
   const stops = rig.instances.map(({ proxies }) =>
     proxies.database.intercept({
-      before: (): undefined => void act(),
-      after({ sql }, { rows, failed }): undefined {
-        lastAt = performance.now();
-        const isInVain = rows === 0 && !failed && /\bfrom\b/i.test(sql);
-        paused ||= isInVain && asked.has(shapeOf(sql));
-        asked.add(shapeOf(sql));
+      before: (): undefined => void (hasPaused(), (silentSince = Infinity)),
+      after({ sql }, { rows, wrote, failed }): undefined {
+        silentSince = performance.now();
+        const shape = shapeOf(sql);
+        if (inVain.has(shape)) {
+          paused = true;
+          marked ||= rows > 0;
+        } else if (!marked && (wrote || failed)) {
+          // Until it has noted the outcome, it was only waiting for the answer.
+          [paused, marked] = [false, true];
+          inVain.clear();
+        } else if (rows === 0 && !failed && READS_A_TABLE.test(sql)) inVain.add(shape);
       },
     }),
   );
   gate.onOffer = (offer) => {
     if (!carrying(event)(offer)) return;
-    act();
-    [tries, hasty, paused, lastAt] = [tries + 1, hasty + Number(!paused), false, performance.now()];
-    asked.clear();
+    [tries, hasty, pacedInARow] = hasPaused()
+      ? [tries + 1, hasty, pacedInARow + 1]
+      : [tries + 1, hasty + 1, 0];
+    [paused, marked, silentSince] = [false, false, performance.now()];
+    inVain.clear();
   };
-  let seen = 0;
-  do {
-    seen = hasty;
-    await rig.watchFor('tries without pause', durationMs, () => hasty >= MOST_HASTY);
-  } while (hasty > seen && hasty < MOST_HASTY);
+  for (let window = 0, seen = -1; window < MOST_WINDOWS && (seen < tries || !hasPaused()); window++) {
+    seen = tries;
+    const isClear = (): boolean => hasty >= MOST_HASTY || (window > 0 && pacedInARow >= ENOUGH_PACED);
+    if (await rig.watchFor('tries without pause', durationMs, isClear)) break;
+  }
   gate.onOffer = undefined;
   for (const stop of stops) stop();
-  if (hasty < MOST_HASTY) return;
   const observed = `${tries} sends of one event, ${hasty} of them with no pause and no idle poll since the last`;
-  rig.parts.scope.object({ harm: 'wasteful', expected: 'paced retries', observed });
+  if (hasty >= MOST_HASTY) scope.object({ harm: 'wasteful', expected: 'paced retries', observed });
 }
