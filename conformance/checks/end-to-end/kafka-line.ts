@@ -7,12 +7,17 @@ import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
 import type { Service } from '../../services/service';
 import { excerpt } from '../../support/excerpt';
 import { freshDestination } from '../../harness/destinations';
+import { acknowledgementOf } from '../../history/remedies';
 import { AdapterProcess } from '../../driver/adapter/adapter-process';
 import type { TestEvent } from '../relay/scenario/events';
 import type { Send } from '../relay/scenario/transcript';
 import type { Scenario } from '../relay/scenario/scenario';
 
 const ADAPTER_TIMEOUT_MS = 2_000;
+const NOT_STORED = {
+  observed: 'its send returned, and the topic does not have it',
+  fix: acknowledgementOf('kafka'),
+};
 
 /** The way from a relay's sends, through an adapter, to a topic that the run made. */
 export class KafkaLine {
@@ -56,16 +61,23 @@ export class KafkaLine {
     });
   };
 
-  /** The events that an independent client finds on the topic, in its order. A changed value is undefined. */
-  async stored(): Promise<(TestEvent | undefined)[]> {
-    const { sends } = this.scenario.transcript;
-    const stored = (await this.topic.read()).map(
-      ({ value }) => sends.find((send) => value && send.value.equals(value))?.event,
-    );
-    this.scenario.scope.record(
-      'kafka',
-      'state',
-      `topic holds ${stored.map((event) => event?.label ?? '?').join(', ') || 'nothing'}`,
+  /**
+   * The events that an independent client finds on the topic, in its order. From now on the log goes by these, and
+   * not by the sends that returned. Call it once every event has had one.
+   */
+  async readBack(): Promise<(TestEvent | undefined)[]> {
+    const { scope, transcript } = this.scenario;
+    const values = (await this.topic.read()).map(({ value }) => value ?? Buffer.alloc(0));
+    const stored = values.map((value) => transcript.sends.find((send) => send.value.equals(value))?.event);
+    scope.review();
+    scope.annotate = (finding) => (finding.harm === 'lost' ? { ...finding, ...NOT_STORED } : finding);
+    // A lost acknowledgement may store a record twice, so only first copies count.
+    scope.log.holds(
+      stored.flatMap((event, index) =>
+        stored.indexOf(event) < index
+          ? []
+          : { event: event?.eventId, payload: event?.payload ?? String(values[index]) },
+      ),
     );
     return stored;
   }

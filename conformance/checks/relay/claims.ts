@@ -27,6 +27,7 @@ async function demandExclusive(
       taken.length === 1,
       `one worker to send ${each.label} while its claim is live`,
       `it was sent by ${taken.map(({ lane }) => lane).join(' and by ') || 'none'}`,
+      taken.length > 1 ? 'duplicated' : undefined,
     );
   }
 }
@@ -38,8 +39,7 @@ export const claimChecks: RelayCheck[] = [
     rule: 'A pass claims at most one batch, counting pending, failed and expired rows together.',
     remedy: 'Apply one LIMIT to all kinds of due row, and claim once in a pass.',
     async run(scenario) {
-      const { leaseMs } = scenario.clock.durations;
-      const worker = await scenario.worker({ batchSize: 3, maxAttempts: 10, inFlightTimeoutMs: leaseMs });
+      const worker = await scenario.worker({ ...scenario.leased(10), batchSize: 3 });
       const failed = scenario.events.several('failed', 4);
       for (const event of failed) scenario.broker.fail(event, 1);
       await worker.append(failed);
@@ -78,7 +78,6 @@ export const claimChecks: RelayCheck[] = [
         const fault = await faults.refuse(marking('IN_FLIGHT', [event], moment), 'a refused claim', {
           hint: 'No write claimed the row.',
         });
-        scenario.fault(`the claim fails at the ${moment}`);
         for (let passes = 0; passes < 4 && (await faults.fired()) === 0; passes += 1) await worker.tryPass();
         await faults.lift();
         demand(

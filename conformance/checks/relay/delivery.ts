@@ -3,19 +3,13 @@ import { labels, uniqueToken, type TestEvent } from './scenario/events';
 import type { TransactionEnd } from '../../driver/relay-protocol';
 import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
-import { ownPayload } from './judges/sends';
 import { runDry, send } from './scripts/passes';
 import { reclaimTour, tour } from './scripts/tour';
 
 async function demandNoTrace(scenario: Scenario, events: readonly TestEvent[], why: string): Promise<void> {
+  scenario.scope.judge();
   const rows = await scenario.rows();
-  const sent = events.filter((event) => scenario.sendsOf(event).length > 0);
   const stored = events.filter((event) => rows.of(event));
-  demand(
-    sent.length === 0,
-    `no send of an event whose transaction ${why}`,
-    `${labels(sent)} reached the broker`,
-  );
   demand(
     stored.length === 0,
     `no row for an event whose transaction ${why}`,
@@ -97,7 +91,7 @@ export const deliveryChecks: RelayCheck[] = [
     rule: "Each send carries its own event's payload, on a retry and a reclaim too, and one of 5 KB arrives whole.",
     remedy: 'Build each message from its own row. Do not share, cut or clear the payload.',
     async run(scenario) {
-      const worker = await scenario.worker({ inFlightTimeoutMs: scenario.clock.durations.leaseMs });
+      const worker = await scenario.worker(scenario.leased());
       await tour(scenario, worker);
       await reclaimTour(scenario, worker);
       const ending = uniqueToken('end');
@@ -106,14 +100,14 @@ export const deliveryChecks: RelayCheck[] = [
       });
       await worker.append([long]);
       await send(scenario, worker, [long], 'after its commit');
-      const observation = judge(scenario, ownPayload);
       const value = scenario.sendsOf(long)[0]?.value;
       demand(
         value?.includes(ending),
         `the whole 5 KB payload of ${long.label}`,
         `${value?.length ?? 0} bytes without its end`,
+        'changed',
       );
-      return observation;
+      return judge(scenario);
     },
   },
   {

@@ -8,8 +8,7 @@ import type { RelayCheck, Scenario } from './scenario/scenario';
 import { demandFew } from './judges/judge';
 import { countedRecords, isAbout, type LogRecord } from './judges/log-records';
 import { noLeak } from './judges/logs';
-import { AFTER_PASS_MS } from './scripts/passes';
-import { eventually } from '../../support/waiting';
+import { soon } from './scripts/passes';
 
 async function publish(
   scenario: Scenario,
@@ -19,12 +18,10 @@ async function publish(
 ): Promise<void> {
   const error = await worker.publishFailOpen(message.correlationId, message.payload);
   demand(error === undefined, `the fail-open publisher to return ${when}`, failedWith(error));
-  const sent = await eventually(
-    () =>
-      scenario.transcript.sends.some(
-        ({ value, result }) => value.includes(message.marker) && result !== 'open',
-      ),
-    AFTER_PASS_MS,
+  const sent = await soon(scenario, () =>
+    scenario.transcript.sends.some(
+      ({ value, result }) => value.includes(message.marker) && result !== 'open',
+    ),
   );
   demand(sent, 'the fail-open publisher to send its payload to the active broker', 'no send held it');
 }
@@ -64,7 +61,7 @@ export const failOpenChecks: RelayCheck[] = [
       scenario.broker.otherwise(reject);
       for (const [index, message] of scenario.events.several('message', 2).entries()) {
         await publish(scenario, worker, message, 'although its send threw');
-        await eventually(async () => (await loudRecords(scenario, worker)).length > index, AFTER_PASS_MS);
+        await soon(scenario, async () => (await loudRecords(scenario, worker)).length > index);
         const records = (await loudRecords(scenario, worker)).slice(index);
         demand(
           records.length === 1 &&

@@ -25,10 +25,7 @@ async function judgeLog(
   judgeLines: LogJudge,
   then?: (scenario: Scenario, worker: RelayWorker) => Promise<void>,
 ): Promise<Observation> {
-  const worker = await scenario.worker({
-    reporter: 'production',
-    inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-  });
+  const worker = await scenario.worker({ ...scenario.leased(), reporter: 'production' });
   await tour(scenario, worker);
   await then?.(scenario, worker);
   const lines = await worker.logLines();

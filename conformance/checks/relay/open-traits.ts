@@ -35,11 +35,7 @@ export const openTraitChecks: RelayCheck[] = [
     rule: 'Whether a claim that ran out uses up an attempt (counts) or not (does-not-count).',
     remedy: TRAIT_REMEDY,
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 10,
-        retryDelayMs: 600_000,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker({ ...scenario.leased(10), retryDelayMs: 600_000 });
       const event = scenario.events.next('E');
       scenario.broker.fail(event);
       await worker.append([event]);
@@ -63,7 +59,6 @@ export const openTraitChecks: RelayCheck[] = [
       await faults.refuse(marking('PUBLISHED', events, 'statement'), 'a refused mark PUBLISHED', {
         hint: 'No write marked a row PUBLISHED.',
       });
-      scenario.fault('marking rows PUBLISHED fails');
       for (let passes = 0; passes < 4 && scenario.transcript.sends.length === 0; passes += 1)
         await worker.tryPass();
       demand(

@@ -26,8 +26,13 @@ export const orderingChecks: RelayCheck[] = [
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
         const events = aggregate(scenario);
-        scenario.broker.answer(events[0], () =>
-          scenario.scope.watch('a send that overtakes an open one', OVERTAKING_MS),
+        // A follower that is claimed already may be on its way, however slowly.
+        scenario.broker.answer(events[0], ({ rows }) =>
+          scenario.scope.watch(
+            'a send that overtakes an open one',
+            OVERTAKING_MS * (rows.status(events[1]) === 'IN_FLIGHT' ? 20 : 1),
+            () => scenario.sendsOf(events[1]).length > 0,
+          ),
         );
         // A batch that holds the whole aggregate goes on past a failure.
         scenario.broker.fail(events[1], 1);
@@ -97,7 +102,7 @@ export const orderingChecks: RelayCheck[] = [
           await awaitLease(scenario, worker);
           await deliverInOrder(scenario, worker);
         },
-        { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs },
+        scenario.leased(20),
       ),
   },
   {
@@ -114,7 +119,6 @@ export const orderingChecks: RelayCheck[] = [
       await faults.stall(marking('IN_FLIGHT', [events[0]], 'commit'), 'a claim that waits at its commit', {
         hint: 'No claim of the head came to its commit.',
       });
-      scenario.fault(`the claim of ${events[0].label} waits at its commit`);
       const claim = Promise.allSettled([passThatSends(scenario, owner, events[0])]);
       await awaitStall(scenario, claim);
       const rival = other.tryPass();
@@ -147,10 +151,7 @@ export const orderingChecks: RelayCheck[] = [
     rule: 'A failed or expired row also waits for an earlier event that was appended after it.',
     remedy: 'Apply the gate to every kind of due row, not to PENDING rows alone.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 20,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(20));
       for (const state of ['failed', 'expired']) {
         const earlier = scenario.events.next('earlier');
         const later = scenario.events.next(state, { on: earlier });

@@ -42,7 +42,7 @@ export const r0TraitChecks: RelayCheck[] = [
     rule: 'After a send returns and the mark fails or the worker dies, the same event is sent again on reclaim.',
     remedy: `Consumers must tolerate duplicates: see docs/consumer.md. ${TRAIT_REMEDY}`,
     async run(scenario) {
-      const settings = { maxAttempts: 10, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
+      const settings = scenario.leased(10);
       const survivor = await scenario.worker(settings);
       const victim = await scenario.worker(settings);
       const unmarked = scenario.events.next('unmarked');

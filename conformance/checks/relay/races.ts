@@ -7,11 +7,12 @@ import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
 import { strand } from './scripts/interruptions';
-import { AFTER_PASS_MS, send } from './scripts/passes';
+import { send } from './scripts/passes';
 
 type Preparation = (scenario: Scenario, worker: RelayWorker, events: readonly TestEvent[]) => Promise<void>;
 
 const MOST_STEPS = 12;
+const STEP_MS = 2_000;
 
 /**
  * Stops every write before it takes a lock and again before it commits, and lets the workers past
@@ -22,13 +23,13 @@ async function passInLockStep(
   workers: readonly RelayWorker[],
   faults: WriteFaults,
 ): Promise<void> {
+  const { attempt, doubts } = scenario.scope;
   const gate = deferred<Answer>();
   for (const event of scenario.events.all)
     scenario.broker.answer(event, scenario.broker.holdUntil(gate.promise));
   await faults.stall({ moments: ['before', 'commit'] }, 'writes that wait for each other', {
     hint: 'No write met the barrier.',
   });
-  scenario.fault('writes advance in lock step');
 
   const finished = new Set<string>();
   // A lost race may surface as a serialization error, which is no duplicate.
@@ -42,14 +43,16 @@ async function passInLockStep(
         scenario.transcript.sends.some((sent) => sent.lane === lane && sent.result === 'open'),
     ).length;
   for (let step = 0; step < MOST_STEPS && resting() < workers.length; step += 1) {
-    await eventually(
+    const met = await eventually(
       async () => resting() + (await scenario.database.waitingConnections()) >= workers.length,
-      AFTER_PASS_MS,
+      STEP_MS * attempt,
     );
+    // A worker that misses the barrier in every attempt is not slow: it waits for its turn outside the database.
+    if (!met && attempt < 3) doubts.push('a worker did not come to the barrier');
     await faults.step();
   }
   await faults.lift();
-  await eventually(() => resting() === workers.length, AFTER_PASS_MS);
+  await eventually(() => resting() === workers.length, STEP_MS * attempt);
   gate.resolve(accept);
   await passes;
 }
@@ -62,8 +65,8 @@ function race(kind: string, prepare: Preparation): RelayCheck {
     remedy:
       'Lock rows as you select them (FOR UPDATE SKIP LOCKED), or repeat the due condition in the UPDATE and send only what it returns.',
     async run(scenario) {
-      const lease = kind === 'expired' ? { inFlightTimeoutMs: scenario.clock.durations.leaseMs } : {};
-      const settings = { batchSize: 4, maxAttempts: 20, ...lease };
+      const lease = kind === 'expired' ? scenario.leased() : {};
+      const settings = { ...lease, batchSize: 4, maxAttempts: 20 };
       const first = await scenario.worker(settings);
       const workers = [first, await scenario.worker(settings), await scenario.worker(settings)];
       const faults = await scenario.writeFaults();
@@ -80,6 +83,7 @@ function race(kind: string, prepare: Preparation): RelayCheck {
           lanes.length <= 1,
           `one send of ${before.status(event)} row ${event.label}`,
           `${lanes.length} sends, by ${lanes.join(', ')}`,
+          'duplicated',
         );
       }
       await deliver(scenario, workers, events);

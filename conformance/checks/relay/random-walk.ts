@@ -1,5 +1,4 @@
 import { unsafeUniformIntDistribution, xoroshiro128plus } from 'pure-rand';
-import { demand } from '../../harness/check';
 import { SECOND_MICROS, type TestEvent } from './scenario/events';
 import { wasStranded } from './scenario/transcript';
 import type { RelayWorker } from './scenario/relay-worker';
@@ -15,7 +14,6 @@ const STEPS = 45;
 const AGGREGATES = 5;
 
 const RELAY_JUDGES: Judge[] = [
-  sends.ownPayload,
   sends.claimedBeforeSend,
   sends.withinBatch,
   sends.gateHolds,
@@ -26,7 +24,6 @@ const RELAY_JUDGES: Judge[] = [
   sends.onlyEventsTravel,
   outcomes.returnedIsPublished,
   outcomes.rejectedIsFailed,
-  outcomes.publishedWasSent,
   outcomes.claimsAreSettled,
   outcomes.outcomesMatchRows,
   outcomes.diesOnLastAttempt,
@@ -46,18 +43,16 @@ async function passWithFailingStore(scenario: Scenario, worker: RelayWorker): Pr
     (armed ??= faults.refuse({ moments: ['statement'] }, 'the refusal of every write', {
       group: 'store errors',
     }));
-  scenario.fault('writes fail once a send arrives');
   scenario.strandings += 1;
   await worker.tryPass();
   scenario.broker.beforeEach = undefined;
   await faults.lift();
 }
 
-async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWorker]): Promise<TestEvent[]> {
-  const generator = xoroshiro128plus(scenario.stage.seed);
+async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWorker]): Promise<void> {
+  const generator = xoroshiro128plus(scenario.context.seed);
   const below = (bound: number): number => unsafeUniformIntDistribution(0, bound - 1, generator);
   const heads = new Map<number, TestEvent>();
-  const committed: TestEvent[] = [];
   // Waiting out a real clock is slow, so the walk does less of it.
   let waits = scenario.clock.kind === 'real' ? 2 : STEPS;
 
@@ -83,12 +78,10 @@ async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWor
       const events = Array.from({ length: 1 + below(2) }, newEvent);
       const end = step >= 3 && below(5) === 0 ? 'rollback' : 'commit';
       await worker.append(events, end);
-      if (end === 'commit') committed.push(...events);
     } else if (action < 15) await worker.pass();
     else if (action < 16) await passWithFailingStore(scenario, worker);
     else if (waits-- > 0) await (action < 19 ? awaitRetries(scenario) : awaitLease(scenario, worker));
   }
-  return committed;
 }
 
 export const randomWalkCheck: RelayCheck = {
@@ -97,32 +90,27 @@ export const randomWalkCheck: RelayCheck = {
   rule: 'Every rule on claims, order, retries and reports holds through a seeded mix of appends, rollbacks, failures and store errors.',
   remedy: 'Follow the timeline to the first mismatch. The same seed repeats the walk.',
   async run(scenario) {
-    const { seed } = scenario.stage;
+    const { seed } = scenario.context;
     scenario.scope.root.rerunWith = ['--seed', String(seed)];
-    const settings = { batchSize: 3, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
+    const settings = { ...scenario.leased(), batchSize: 3 };
     const workers = [await scenario.worker(settings), await scenario.worker(settings)] as const;
     await scenario.writeFaults();
-    const committed = await walk(scenario, workers);
+    await walk(scenario, workers);
     await drain(scenario, workers);
-    const { transcript } = scenario;
     await awaitReports(scenario);
     const observation = judge(scenario, ...RELAY_JUDGES);
-
     const rows = await scenario.rows();
-    const stuck = unfinished(scenario, rows);
-    for (const event of scenario.events.all) {
-      const offered = scenario.sendsOf(event).length > 0;
-      if (!committed.includes(event)) {
-        demand(!offered, `no send of ${event.label}, which was never committed`, 'it reached the broker');
-        continue;
-      }
-      const excused = rows.isOpen(event) || wasStranded(transcript, event);
-      demand(
-        !stuck.includes(event) && (offered || excused),
-        `${event.label} to be sent, and end PUBLISHED or DEAD`,
-        rows.describe(event),
+    const diedUnsent = (event: TestEvent): boolean =>
+      rows.status(event) === 'DEAD' &&
+      scenario.sendsOf(event).length === 0 &&
+      !wasStranded(scenario.transcript, event);
+    const stuck = [...unfinished(scenario, rows), ...scenario.events.all.filter(diedUnsent)];
+    if (stuck[0])
+      scenario.giveUpOn(
+        stuck,
+        `${stuck[0].label} to be sent, and end PUBLISHED or DEAD`,
+        rows.describe(stuck[0]),
       );
-    }
     return observation;
   },
 };

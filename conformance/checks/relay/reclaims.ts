@@ -31,7 +31,7 @@ export const reclaimChecks: RelayCheck[] = [
     remedy:
       'Stamp every claim, on a retry and a reclaim too, and compare that stamp with the configured timeout.',
     async run(scenario) {
-      const settings = { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
+      const settings = scenario.leased(20);
       const owner = await scenario.worker(settings);
       const rival = await scenario.worker(settings);
       const event = scenario.events.next('E');
@@ -80,10 +80,7 @@ export const reclaimChecks: RelayCheck[] = [
     rule: 'A row left IN_FLIGHT on its last attempt is sent again or dies. It does not stay claimed.',
     remedy: 'Do not filter expired claims by attempt count, unless something else marks those rows DEAD.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 1,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(1));
       const event = scenario.events.next('E');
       await worker.append([event]);
       await strand(scenario, worker, event);
@@ -91,11 +88,12 @@ export const reclaimChecks: RelayCheck[] = [
       const settled = await passUntil(scenario, worker, (rows) =>
         ['PUBLISHED', 'DEAD'].includes(rows.status(event)),
       );
-      demand(
-        settled,
-        `${event.label} to be PUBLISHED or DEAD after its in-flight timeout`,
-        (await scenario.rows()).describe(event),
-      );
+      if (!settled)
+        scenario.giveUpOn(
+          [event],
+          `${event.label} to be PUBLISHED or DEAD after its in-flight timeout`,
+          (await scenario.rows()).describe(event),
+        );
     },
   },
   {

@@ -16,8 +16,7 @@ import { onlyEventsTravel } from './judges/sends';
 import { reject } from './scenario/scripted-broker';
 import { awaitRetries } from './scripts/drain';
 import { awaitStall, holdSend, marking } from './scripts/interruptions';
-import { AFTER_PASS_MS } from './scripts/passes';
-import { eventually } from '../../support/waiting';
+import { soon } from './scripts/passes';
 import { judgeTour, tour, tourGaps } from './scripts/tour';
 
 function forwardedTour(...judges: Judge[]): Pick<RelayCheck, 'needs' | 'run'> {
@@ -80,7 +79,7 @@ export const reportChecks: RelayCheck[] = [
         await scenario.scope.watch('a report before its commit', EARLY_REPORT_MS, reported);
         await faults.lift();
         await pass;
-        await eventually(reported, AFTER_PASS_MS);
+        await soon(scenario, reported);
         const seen = reports[attempt]?.rows.status(event);
         demand(
           seen === status,

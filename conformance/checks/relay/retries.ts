@@ -1,6 +1,6 @@
 import { demand, demandNone } from '../../harness/check';
 import { TryAgain } from '../../harness/scope';
-import { describeFailure, failures, type Settings } from './scenario/transcript';
+import { describeFailure, failures } from './scenario/transcript';
 import { seconds } from './scenario/instant';
 import type { RowStatus } from './scenario/rows';
 import type { RelayCheck, Scenario } from './scenario/scenario';
@@ -25,11 +25,9 @@ const notDueInThePast: Judge = (transcript) =>
   });
 
 async function demandFinal(scenario: Scenario, status: RowStatus): Promise<void> {
-  const { leaseMs } = scenario.clock.durations;
-  const settings: Partial<Settings> = { inFlightTimeoutMs: leaseMs };
-  const worker = await scenario.worker(settings);
+  const worker = await scenario.worker(scenario.leased());
   // More attempts than the row died with, since a claim may test the count and not the status.
-  const lenient = await scenario.worker({ ...settings, maxAttempts: 10 });
+  const lenient = await scenario.worker(scenario.leased(10));
   await tour(scenario, worker);
   await awaitLease(scenario, worker);
   await runDry(scenario, [worker, lenient]);

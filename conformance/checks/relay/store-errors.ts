@@ -49,7 +49,7 @@ function settingsFor(mark: Mark): Partial<Settings> {
 
 /** A scheduled method has no caller to throw to, and may instead log each store error under its own name. */
 async function entryPointLoggedEach(scenario: Scenario, worker: RelayWorker): Promise<boolean> {
-  const [owner] = scenario.stage.details.entryPoint?.split('#') ?? [];
+  const [owner] = scenario.context.details.entryPoint?.split('#') ?? [];
   if (!owner) return false;
   const own = parseRecords(await worker.logLines()).filter(
     ({ severity, fields }) =>
@@ -156,10 +156,7 @@ export const storeErrorChecks: RelayCheck[] = [
     rule: 'When a mark fails on a reclaim, the row stays IN_FLIGHT, nothing is reported, and the pass throws.',
     remedy: 'Finish a reclaimed row with the same code as a new one.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 20,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(20));
       const event = scenario.events.next('reclaimed');
       await worker.append([event]);
       await strand(scenario, worker, event);
@@ -203,10 +200,7 @@ export const storeErrorChecks: RelayCheck[] = [
     rule: 'After a store error, the row and the rest of its batch are all delivered in the end.',
     remedy: 'Leave unsent rows claimed or release them, and give the connection back in a clean state.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 20,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(20));
       for (const [mark, moment] of [
         ['PUBLISHED', 'statement'],
         ['FAILED', 'commit'],

@@ -15,8 +15,7 @@ import {
 } from './judges/logs';
 import { oneReportFor, reportFieldsAreRight, reportsCarryNothingElse } from './judges/reports';
 import { awaitRetries, deliver } from './scripts/drain';
-import { eventually } from '../../support/waiting';
-import { AFTER_PASS_MS, passUntil, send } from './scripts/passes';
+import { soon, passUntil, send } from './scripts/passes';
 
 const OFF = { selectedBroker: '', providedBroker: null, maxAttempts: 2 };
 
@@ -53,7 +52,7 @@ function withSentinelSends(transcript: Transcript, event: TestEvent): Transcript
     if (pass.before.describe(event) === pass.after.describe(event)) return pass;
     const message = { topic: '', key: null, value: Buffer.alloc(0), headers: {} };
     const attempt = { event, nth: ++nth, lane: '', at: pass.startedAt, rows: pass.before, errorToken: '' };
-    return { ...pass, sends: [{ ...message, ...attempt, disruptions: 0, result: 'rejected' as const }] };
+    return { ...pass, sends: [{ ...message, ...attempt, result: 'rejected' as const }] };
   });
   return { ...transcript, passes };
 }
@@ -108,7 +107,7 @@ export const wiringChecks: RelayCheck[] = [
     needs: capabilities('wiring', 'reports'),
     async run(scenario) {
       const transcript = await failWhileOff(scenario, await scenario.worker(OFF));
-      await eventually(() => transcript.reports.length >= failures(transcript).length, AFTER_PASS_MS);
+      await soon(scenario, () => transcript.reports.length >= failures(transcript).length);
       judge(
         { transcript },
         oneReportFor('FAILED'),

@@ -1,7 +1,7 @@
 import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
 import { uniqueToken, type TestEvent } from '../scenario/events';
-import type { Send, Settings } from '../scenario/transcript';
+import type { Send } from '../scenario/transcript';
 import type { RelayWorker } from '../scenario/relay-worker';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { demandFew, judge, unless } from '../judges/judge';
@@ -32,10 +32,6 @@ const KEPT: [string, RegExp][] = [
   ['nulls inside a list', /list:\[null,\{inner:null\}\]/],
   ['text beyond ASCII', /text:(é|u00e9)(€|u20ac)(😀|ud83dude00)/i],
 ];
-
-function reclaiming({ clock }: Scenario): Partial<Settings> {
-  return { maxAttempts: 10, inFlightTimeoutMs: clock.durations.leaseMs };
-}
 
 /** Returns the event's first send, its reclaim and its retry. */
 async function sendEachWay(scenario: Scenario, worker: RelayWorker, event: TestEvent): Promise<Send[]> {
@@ -98,7 +94,7 @@ export const awkwardDataChecks: RelayCheck[] = [
     remedy: 'Store and send the payload as the text that was given. Do not parse it into doubles or maps.',
     async run(scenario) {
       const event = scenario.events.next('E', { members: MEMBERS });
-      const worker = await scenario.worker(reclaiming(scenario));
+      const worker = await scenario.worker(scenario.leased(10));
       await worker.append([event]);
       for (const { value, nth } of await sendEachWay(scenario, worker, event)) {
         const text = value.toString();
@@ -106,7 +102,9 @@ export const awkwardDataChecks: RelayCheck[] = [
         const bare = text.replace(/\\+[nrt]|\\+u0022|[\s"\\]/g, '');
         const payload = excerpt(text.slice(Math.max(0, text.indexOf(event.marker) - 200)), 500);
         demandFew(
-          KEPT.flatMap(([what, pattern]) => unless(pattern.test(bare), `${what} in send ${nth}`, payload)),
+          KEPT.flatMap(([what, pattern]) =>
+            unless(pattern.test(bare), `${what} in send ${nth}`, payload, 'changed'),
+          ),
         );
       }
     },
@@ -119,7 +117,7 @@ export const awkwardDataChecks: RelayCheck[] = [
     async run(scenario) {
       const text = 'word '.repeat(180_000) + uniqueToken('end');
       const event = scenario.events.next('large', { members: `"description":"${text}"` });
-      const worker = await scenario.worker(reclaiming(scenario));
+      const worker = await scenario.worker(scenario.leased(10));
       if ((await worker.tryAppend([event])) !== undefined) {
         await worker.append([scenario.events.next('small')]);
         return { summary: 'append refused it, and took a small one' };
@@ -129,6 +127,7 @@ export const awkwardDataChecks: RelayCheck[] = [
           value.includes(text),
           `the whole payload in send ${nth}`,
           `${value.length} bytes without all of it`,
+          'changed',
         );
       return judge(scenario);
     },

@@ -23,7 +23,6 @@ async function terminateConnections(scenario: Scenario, proxy: PostgresProxy, wh
     leftOutSince: HOLDS_NO_CONNECTION,
   });
   fault.strike(proxy.terminate());
-  scenario.fault(`${fault.strikes} connections are terminated`);
   await scenario.scope.watch('a crash on a lost connection', CRASH_MS);
   return fault.strikes;
 }
@@ -65,7 +64,6 @@ async function loseReply(
   proxy.cut();
   proxy.restore();
   loss.confirm();
-  scenario.fault(`the mark ${mark} commits, and its reply is lost`);
 
   const { after } = await pass;
   const row = after.of(event);
@@ -86,12 +84,7 @@ export const databaseTroubleChecks: RelayCheck[] = [
     rule: 'The relay survives terminated database connections, when idle and in the middle of a send, and delivers.',
     remedy: 'Handle errors of idle and borrowed connections, and let the pool replace them.',
     async run(scenario) {
-      const { worker, proxy } = await proxiedWorker(scenario, {
-        batchSize: 1,
-        maxAttempts: 20,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
-      scenario.outlastsLease = true;
+      const { worker, proxy } = await proxiedWorker(scenario, { ...scenario.leased(20), batchSize: 1 });
       const first = scenario.events.next('after-idle');
       const second = scenario.events.next('mid-send', { on: first });
       await worker.append([first, second]);
@@ -151,7 +144,6 @@ export const databaseTroubleChecks: RelayCheck[] = [
           hint: `No write was made for the ${write}.`,
           group: write === 'claim' ? 'claims' : undefined,
         });
-      scenario.fault('writes fail with an error that quotes the row');
       await refuse('append');
       await worker.tryAppend([scenario.events.next('refused-append')]);
       await faults.lift();

@@ -10,15 +10,9 @@ import { awaitLease, awaitRetries, drain } from '../scripts/drain';
 import { endsUnblocked, holdSend } from '../scripts/interruptions';
 import { passUntil, send, sendsAgain } from '../scripts/passes';
 import { settledReports } from '../scripts/late-reports';
-import type { Settings } from '../scenario/transcript';
 
-async function twoWorkers(
-  scenario: Scenario,
-  changes: Partial<Settings> = {},
-): Promise<[RelayWorker, RelayWorker]> {
-  scenario.outlastsLease = true;
-  const settings = { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs, ...changes };
-  return [await scenario.worker(settings), await scenario.worker(settings)];
+async function twoWorkers(scenario: Scenario): Promise<[RelayWorker, RelayWorker]> {
+  return [await scenario.worker(scenario.leased(20)), await scenario.worker(scenario.leased(20))];
 }
 
 const armTakeover = ({ scope }: Scenario): ArmedFault =>
@@ -99,7 +93,8 @@ async function loseBatch(
   const start = sends.length;
   const slowPasses = passUntil(scenario, slow, () => sends.length > start, 'may throw');
   await Promise.race([slowPasses, eventually(() => sends.length > start, 30_000)]);
-  demand(sends.length > start, 'a committed event to be sent', 'no send in repeated passes');
+  if (sends.length === start)
+    scenario.giveUpOn(events, 'a committed event to be sent', 'no send in repeated passes');
   await awaitLease(scenario, slow);
   const takeover = passUntil(scenario, fresh, (rows) => events.every((event) => !rows.isOpen(event)));
   await endsUnblocked(scenario, takeover);
@@ -120,6 +115,7 @@ async function loseBatch(
     repeated.length === 0,
     'no send by the first worker of a row that the second had taken over',
     `it went on to send ${labels(repeated)}`,
+    'duplicated',
   );
   return taken.length;
 }
@@ -198,6 +194,7 @@ export const lostClaimChecks: RelayCheck[] = [
         left.length === 0,
         'other aggregates to be delivered while one send hangs',
         `${labels(left)} did not move${unblocked ? '' : ': the second worker waited on a database lock'}`,
+        'stalled',
       );
     },
   },

@@ -34,6 +34,7 @@ export const pacingChecks: RelayCheck[] = [
           unpaced < 2,
           `a pause before attempt ${round + 1} of ${labels(poison)}`,
           `a delay of ${seconds(delayMs)}`,
+          'wasteful',
         );
         if (round <= 3) {
           const good = scenario.events.next('good');
@@ -51,10 +52,7 @@ export const pacingChecks: RelayCheck[] = [
     rule: 'A row that was reclaimed on its last attempt, and keeps failing, dies.',
     remedy: 'Test the attempt count with >=, since a reclaim can carry it past maxAttempts.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 1,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(1));
       const event = scenario.events.next('poison');
       scenario.broker.fail(event);
       await worker.append([event]);

@@ -1,4 +1,3 @@
-import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../../driver/limits';
 import { demand } from '../../../harness/check';
 import { leftOutWhen } from '../../../harness/needs';
 import { eventually } from '../../../support/waiting';
@@ -17,33 +16,22 @@ const hasScheduler = leftOutWhen<DriverHello>(
 );
 
 /** A relay that runs by itself, on the real time. It is never asked for a pass. */
-async function scheduledWorker(scenario: Scenario): Promise<RelayWorker> {
-  const worker = await scenario.unstartedWorker({
-    scheduler: true,
-    reporter: 'production',
-    retryDelayMs: RETRY_DELAY_MS,
-  });
-  await worker.start();
-  return worker;
-}
-
-const patienceMs = ({ stage }: Scenario): number =>
-  stage.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS;
+const scheduledWorker = (scenario: Scenario): Promise<RelayWorker> =>
+  scenario.worker({ scheduler: true, reporter: 'production', retryDelayMs: RETRY_DELAY_MS });
 
 async function awaitSend(scenario: Scenario, event: TestEvent, nth: number, when: string): Promise<void> {
-  demand(
-    await eventually(() => scenario.sendsOf(event).length >= nth, patienceMs(scenario)),
-    `${event.label} to be sent unprompted ${when}`,
-    `no send in ${patienceMs(scenario)} ms (requestTimeoutMs)`,
-    // A scheduler that sent nothing after its start would send nothing after a restart either.
-    scenario.transcript.sends.length === 0 ? 'lost' : 'stalled',
-  );
+  if (await eventually(() => scenario.sendsOf(event).length >= nth, scenario.patienceMs)) return;
+  const expected = `${event.label} to be sent unprompted ${when}`;
+  const observed = `no send in ${scenario.patienceMs} ms (requestTimeoutMs)`;
+  // A scheduler that sent nothing after its start would send nothing after a restart either.
+  demand(scenario.transcript.sends.length > 0, expected, observed, 'lost');
+  scenario.giveUpOn([event], expected, observed);
 }
 
 async function awaitDelivery(scenario: Scenario, event: TestEvent, nth: number, when: string): Promise<void> {
   await awaitSend(scenario, event, nth, when);
   const status = async (): Promise<string> => (await scenario.rows()).status(event);
-  await eventually(async () => (await status()) === 'PUBLISHED', patienceMs(scenario));
+  await eventually(async () => (await status()) === 'PUBLISHED', scenario.patienceMs);
   const last = await status();
   demand(last === 'PUBLISHED', `row ${event.label} to be PUBLISHED after its send returned`, last);
 }
@@ -84,9 +72,8 @@ export const schedulerChecks: RelayCheck[] = [
         marking('PUBLISHED', [refused], 'statement'),
         'a refused mark PUBLISHED',
       );
-      scenario.fault(`marking ${refused.label} PUBLISHED fails`);
       hold.release(accept);
-      await eventually(async () => (await faults.fired()) > 0, patienceMs(scenario));
+      await eventually(async () => (await faults.fired()) > 0, scenario.patienceMs);
       await faults.lift();
       fault.confirm();
       const later = scenario.events.next('later');

@@ -68,6 +68,8 @@ async function breachIn(
     await keepsLengths(scenario, processZone, databaseZone);
     return undefined;
   } catch (error) {
+    // A row that is hours late is not lost, and its own times cannot say when it is due.
+    scenario.overdue.clear();
     if (error instanceof Mismatch && !(error instanceof DriverFault)) return error;
     throw error;
   }

@@ -1,4 +1,4 @@
-import type { Finding } from '../../../../reports/model';
+import type { Finding, Harm } from '../../../../reports/model';
 import { demandNone, type Observation } from '../../../harness/check';
 import type { Scope } from '../../../harness/scope';
 import type { Transcript } from '../scenario/transcript';
@@ -24,6 +24,6 @@ export function judge({ transcript }: { transcript: Transcript }, ...judges: Jud
 }
 
 /** No finding when `holds`. */
-export function unless(holds: unknown, expected: string, observed: string): Finding[] {
-  return holds ? [] : [{ expected, observed }];
+export function unless(holds: unknown, expected: string, observed: string, harm?: Harm): Finding[] {
+  return holds ? [] : [{ expected, observed, harm }];
 }

@@ -14,7 +14,11 @@ function loggerOf(line: string): string {
 }
 
 /** `place` completes "no payload … in". */
-export function leaks(lines: readonly string[], events: readonly TestEvent[], place: string): Finding[] {
+export function leaks(
+  lines: readonly string[],
+  events: readonly TestEvent[],
+  place: 'any log' | 'a report',
+): Finding[] {
   const text = lines.join('\n');
   return events.flatMap((event) => {
     const secrets = {
@@ -30,6 +34,7 @@ export function leaks(lines: readonly string[], events: readonly TestEvent[], pl
         return {
           expected: `no payload, recipient or idempotency key in ${place}`,
           observed: `the ${name} of ${event.label}, as ${encoding}${line ? `, in${loggerOf(line)}: ${excerpt(line, 300)}` : ''}`,
+          harm: place === 'any log' && secret !== event.idempotencyKey ? ('leaked' as const) : undefined,
         };
       })
       .slice(0, 1);

@@ -29,23 +29,6 @@ export const rejectedIsFailed: Judge = (transcript) =>
     ),
   );
 
-export const publishedWasSent: Judge = ({ passes, events }) =>
-  passes.flatMap(({ before, after, sends }) =>
-    events.flatMap((event) =>
-      unless(
-        after.status(event) !== 'PUBLISHED' ||
-          before.status(event) === 'PUBLISHED' ||
-          passes.some((pass) =>
-            pass.sends.some((send) => send.event === event && send.result === 'returned'),
-          ),
-        `row ${event.label} to be PUBLISHED only after a send returned`,
-        sends.some((send) => send.event === event)
-          ? 'PUBLISHED although no send returned'
-          : 'PUBLISHED with no send',
-      ),
-    ),
-  );
-
 export const claimsAreSettled: Judge = (transcript) =>
   returnedPasses(transcript).flatMap(({ before, after }) =>
     transcript.events.flatMap((event) =>

@@ -1,21 +1,8 @@
 import { excerpt } from '../../../support/excerpt';
-import { labels } from '../scenario/events';
 import { ofEvents } from '../scenario/transcript';
 import { seconds } from '../scenario/instant';
 import type { RowStatus } from '../scenario/rows';
 import { unless, type Judge } from './judge';
-
-export const ownPayload: Judge = ({ sends, events }) =>
-  ofEvents(sends).flatMap(({ event, value, nth }) => {
-    const others = events.filter((other) => other !== event && value.includes(other.marker));
-    return unless(
-      value.includes(event.marker) && others.length === 0,
-      `send ${nth} of ${event.label} to carry its own payload, and no other`,
-      others.length > 0
-        ? `the payload of ${labels(others)}`
-        : `a value without its marker: ${excerpt(value.toString())}`,
-    );
-  });
 
 export const claimedBeforeSend: Judge = ({ sends }) =>
   ofEvents(sends).flatMap(({ event, rows, nth }) =>
@@ -42,18 +29,19 @@ export const withinBatch: Judge = ({ passes, events }) =>
   });
 
 export const gateHolds: Judge = ({ sends, events }) =>
-  ofEvents(sends).flatMap(({ event, rows }) =>
-    events
-      .filter(
-        (other) =>
-          other.aggregateId === event.aggregateId && other.micros < event.micros && rows.isOpen(other),
-      )
-      .slice(0, 1)
-      .map((earlier) => ({
-        expected: `${event.label} to wait for ${earlier.label}, which occurred earlier on its aggregate`,
-        observed: `it was sent while that row was ${rows.status(earlier)}`,
-      })),
-  );
+  ofEvents(sends).flatMap(({ event, rows }, index, all) => {
+    const earlier = events.find(
+      (other) => other.aggregateId === event.aggregateId && other.micros < event.micros && rows.isOpen(other),
+    );
+    if (!earlier) return [];
+    // Where only the earlier one's mark was missing, the order was kept.
+    const hadGone = all.slice(0, index).some((send) => send.event === earlier && send.result === 'returned');
+    return {
+      expected: `${event.label} to wait for ${earlier.label}, which occurred earlier on its aggregate`,
+      observed: `it was sent while that row was ${rows.status(earlier)}`,
+      harm: hadGone ? undefined : 'reordered',
+    };
+  });
 
 export const notBeforeDue: Judge = ({ passes, toleranceMs }) =>
   passes.flatMap(({ before, sends }) =>

@@ -3,8 +3,8 @@ import { ageRows } from '../../../harness/database/age-rows';
 import { judge } from '../judges/judge';
 import { withinBatch } from '../judges/sends';
 import type { RelayCheck } from '../scenario/scenario';
-import { deliverDespiteErrors, proxiedWorker } from '../scripts/connections';
-import { deliver } from '../scripts/drain';
+import { proxiedWorker } from '../scripts/connections';
+import { deliver, deliverDespiteErrors } from '../scripts/drain';
 import { strand } from '../scripts/interruptions';
 import { passUntil, runDry, send } from '../scripts/passes';
 
@@ -66,6 +66,7 @@ export const backlogChecks: RelayCheck[] = [
           rowsRead <= MOST_ROWS_READ * (passes.length - passesBefore),
           `a pass with a batch of ${BATCH_SIZE} not to read a backlog of ${BACKLOG}`,
           `the database returned ${rowsRead} rows`,
+          'wasteful',
         );
       }
       return judge(scenario, withinBatch);
@@ -77,10 +78,7 @@ export const backlogChecks: RelayCheck[] = [
     rule: 'Unsent rows that are weeks old are still delivered, after a restart too.',
     remedy: 'Have clean-up, and any window on the claim, test the status as well as the age.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 20,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(20));
       const failed = scenario.events.next('failed');
       const claimed = scenario.events.next('claimed');
       const pending = scenario.events.next('pending');
@@ -94,7 +92,6 @@ export const backlogChecks: RelayCheck[] = [
       await strand(scenario, worker, claimed);
       await worker.append([pending]);
       await ageRows(scenario.database, scenario.scope, AGE_DAYS);
-      scenario.fault(`every row becomes ${AGE_DAYS} days older`);
       await worker.restart({});
       await runDry(scenario, worker);
       await deliverDespiteErrors(

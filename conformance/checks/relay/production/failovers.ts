@@ -1,25 +1,17 @@
-import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../../driver/limits';
-import { Mismatch } from '../../../harness/check';
 import { TestDatabase } from '../../../harness/database/test-database';
 import { OwnServer } from '../../../harness/database/own-server';
 import { resolvesWithin } from '../../../support/waiting';
 import { seconds } from '../scenario/instant';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
-import type { Settings } from '../scenario/transcript';
-import { deliverDespiteErrors, HOLDS_NO_CONNECTION, proxiedWorker } from '../scripts/connections';
-import { deliver } from '../scripts/drain';
+import { HOLDS_NO_CONNECTION, proxiedWorker } from '../scripts/connections';
+import { deliver, deliverDespiteErrors } from '../scripts/drain';
 
 /** All silent links share one wait, which ends before the driver would be taken for hung. */
 const SILENCE_SHARE = 0.9;
 
-function patientSettings(scenario: Scenario): Partial<Settings> {
-  scenario.outlastsLease = true;
-  return { maxAttempts: 20, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
-}
-
 /** A worker with a delivery behind it, events ahead of it, and no connection that is about to close. */
 async function busyWorker(scenario: Scenario) {
-  const { worker, proxy } = await proxiedWorker(scenario, patientSettings(scenario));
+  const { worker, proxy } = await proxiedWorker(scenario, scenario.leased(20));
   const before = scenario.events.next('before');
   await worker.append([before]);
   await deliver(scenario, worker, [before]);
@@ -30,7 +22,7 @@ async function busyWorker(scenario: Scenario) {
 }
 
 async function moveToOwnServer(scenario: Scenario): Promise<OwnServer> {
-  const server = await OwnServer.start(scenario.stage.services, scenario.scope);
+  const server = await OwnServer.start(scenario.context.services, scenario.scope);
   scenario.database = await TestDatabase.create(server.url, scenario.scope);
   await scenario.database.setDefault('timezone', 'UTC');
   return server;
@@ -50,9 +42,8 @@ export const failoverChecks: RelayCheck[] = [
       });
       silence.strike(proxy.silence());
       silence.confirm();
-      scenario.fault(`${silence.strikes} connections go silent`);
-      const limitMs =
-        SILENCE_SHARE * (scenario.stage.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS);
+      const limitMs = SILENCE_SHARE * scenario.patienceMs;
+      scenario.outlastsLease = true;
       const delivery = deliverDespiteErrors(scenario, worker, waiting, 'after its connections went silent');
       const inTime = await resolvesWithin(limitMs, delivery);
       if (inTime) {
@@ -62,10 +53,8 @@ export const failoverChecks: RelayCheck[] = [
       }
       await worker.abandon();
       await Promise.allSettled([delivery]);
-      throw new Mismatch({
-        expected: `the relay to give up its silent connections within ${seconds(limitMs)}`,
-        observed: 'it was still waiting on one',
-      });
+      const expected = `the relay to give up its silent connections within ${seconds(limitMs)}`;
+      scenario.giveUpOn(waiting, expected, 'it was still waiting on one');
     },
   },
   {
@@ -80,7 +69,6 @@ export const failoverChecks: RelayCheck[] = [
       });
       for (const session of proxy.sessions)
         session.prelude = { sql: 'SET default_transaction_read_only = on', done: () => demotion.strike() };
-      scenario.fault('every open session turns read-only');
       await deliverDespiteErrors(scenario, worker, waiting, 'after its sessions turned read-only');
     },
   },
@@ -91,11 +79,10 @@ export const failoverChecks: RelayCheck[] = [
     remedy: 'Keep the outbox in logged tables, and leave synchronous_commit on for appends.',
     async run(scenario) {
       const server = await moveToOwnServer(scenario);
-      const worker = await scenario.worker(patientSettings(scenario));
+      const worker = await scenario.worker(scenario.leased(20));
       const events = scenario.events.several('E', 3);
       for (const event of events) await worker.append([event]);
       await server.crash();
-      scenario.fault('the database crashes, and recovers');
       await deliverDespiteErrors(scenario, worker, events, 'after the database crashed');
     },
   },
@@ -116,7 +103,6 @@ export const failoverChecks: RelayCheck[] = [
       worker.databaseUrl = await server.restoreElsewhere(scenario.database);
       scenario.database = new TestDatabase(worker.databaseUrl, scenario.scope);
       await scenario.database.setDefault('timezone', 'UTC');
-      scenario.fault('the database is restored into a fresh server');
       await worker.start();
       const later = [scenario.events.next('new'), scenario.events.next('follower', { on: unsent })];
       await worker.append(later);

@@ -3,8 +3,7 @@ import { excerpt } from '../../../support/excerpt';
 import { demandFew, unless } from '../judges/judge';
 import type { RelayCheck } from '../scenario/scenario';
 import type { Send } from '../scenario/transcript';
-import { deliverDespiteErrors } from '../scripts/connections';
-import { awaitLease, awaitRetries, deliver } from '../scripts/drain';
+import { awaitLease, awaitRetries, deliver, deliverDespiteErrors } from '../scripts/drain';
 import { endsUnblocked, strand } from '../scripts/interruptions';
 import { send } from '../scripts/passes';
 
@@ -82,10 +81,7 @@ export const oddEventChecks: RelayCheck[] = [
     remedy:
       'Decode and route each row on its own, after the claim, and count an error there as a failed send.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 5,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(5));
       const before = scenario.events.next('before');
       const unknown = scenario.events.next('unknown', { eventType: 'InventedInALaterRelease' });
       const others = scenario.events.several('after', 2);
@@ -102,7 +98,7 @@ export const oddEventChecks: RelayCheck[] = [
     rule: "A reclaim and a retry by another worker have the first send's topic, key and metadata, each in the same place.",
     remedy: 'Store the metadata in the row, and build every send from the row alone.',
     async run(scenario) {
-      const settings = { maxAttempts: 10, inFlightTimeoutMs: scenario.clock.durations.leaseMs };
+      const settings = scenario.leased(10);
       const writer = await scenario.worker(settings);
       const other = await scenario.worker(settings);
       const event = scenario.events.next('E');

@@ -1,14 +1,11 @@
 import { demand, Mismatch } from '../../../harness/check';
-import { TryAgain } from '../../../harness/scope';
-import { eventually } from '../../../support/waiting';
 import { labels } from '../scenario/events';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { reject } from '../scenario/scripted-broker';
-import { deliverDespiteErrors } from '../scripts/connections';
-import { awaitLease } from '../scripts/drain';
+import { awaitLease, deliverDespiteErrors } from '../scripts/drain';
 import { holdSend } from '../scripts/interruptions';
 import { settledReports } from '../scripts/late-reports';
-import { AFTER_PASS_MS, runDry } from '../scripts/passes';
+import { soon, runDry } from '../scripts/passes';
 
 const IDLE_LIMIT_MS = 400;
 const QUEUE = 6;
@@ -36,13 +33,15 @@ export const slowSendChecks: RelayCheck[] = [
       await runDry(scenario, worker);
       const repeated = events.filter((event) => scenario.sendsOf(event).length > 1);
       const steps = arrivals.slice(1, QUEUE).map((at, index) => at - (arrivals[index] ?? at));
-      if (repeated.length > 0 && Math.max(...steps) > leaseMs * 0.8)
-        throw new TryAgain('The machine was too slow: one send outlasted the in-flight timeout.');
-      demand(
-        repeated.length === 0,
-        'one send of each event, since no fault was injected',
-        `${labels(repeated)} went again`,
-      );
+      if (Math.max(...steps) > leaseMs * 0.8)
+        scenario.scope.log.stall('one send outlasted the in-flight timeout', 0, QUEUE);
+      else
+        demand(
+          repeated.length === 0,
+          'one send of each event, since no fault was injected',
+          `${labels(repeated)} went again`,
+          'duplicated',
+        );
     },
   },
   {
@@ -75,7 +74,7 @@ export const slowSendChecks: RelayCheck[] = [
       overtaking.strike(Number(sentAgain() && first.send.result === 'open'));
       overtaking.confirm();
       const published = async (): Promise<boolean> => (await scenario.rows()).status(event) === 'PUBLISHED';
-      await eventually(published, AFTER_PASS_MS);
+      await soon(scenario, published);
       const earned = scenario.transcript.reports.length;
       const sends = scenario.sendsOf(event).length;
       await first.finish(reject);
@@ -95,21 +94,22 @@ export const slowSendChecks: RelayCheck[] = [
     rule: 'With sends slower than idle_in_transaction_session_timeout, the outbox drains, and nothing is sent over and over.',
     remedy: 'Hold no transaction open during a send: commit the claim, send, and then mark.',
     async run(scenario) {
-      const worker = await scenario.worker({
-        maxAttempts: 20,
-        inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-      });
+      const worker = await scenario.worker(scenario.leased(20));
       scenario.outlastsLease = true;
       const events = scenario.events.several('E', 2);
       await worker.append(events);
       await scenario.database.setDefault('idle_in_transaction_session_timeout', `${IDLE_LIMIT_MS}ms`);
       await worker.restart({});
-      scenario.fault(`the server ends transactions that idle for ${IDLE_LIMIT_MS} ms`);
+      const { log } = scenario.scope;
+      const since = log.position;
+      log.fault('database', `ends transactions that idle for ${IDLE_LIMIT_MS} ms`);
       scenario.broker.otherwise((sent) => {
         // A busy machine may cost one claim its transaction.
         if (sent.nth < 3) return scenario.broker.slowly(IDLE_LIMIT_MS * 1.25)(sent);
         const expected = `${sent.event?.label ?? 'an event'} to be marked after a slow send, under the server's time limit`;
-        scenario.fail(new Mismatch({ expected, observed: `it was sent ${sent.nth} times` }));
+        const observed = `it was sent ${sent.nth} times`;
+        if (log.stalledSince(since)) scenario.scope.doubts.push(`expected ${expected}; ${observed}`);
+        else scenario.fail(new Mismatch({ expected, observed, harm: 'duplicated' }));
         return undefined;
       });
       await deliverDespiteErrors(scenario, worker, events, "under the server's time limit");

@@ -1,17 +1,18 @@
+import { isGrave } from '../../../../reports/model';
 import { DriverFault } from '../../../driver/driver-fault';
 import type { WorkerOptions } from '../../../driver/worker';
+import { withAftermath } from '../../../harness/aftermath';
 import { Mismatch, SetupError, type Observation } from '../../../harness/check';
 import { TestDatabase } from '../../../harness/database/test-database';
-import { TryAgain, type Scope } from '../../../harness/scope';
+import { Harmed, TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
 import { withSpringCause } from '../spring-causes';
 import { excerpt } from '../../../support/excerpt';
-import { judgeEverything } from '../scripts/aftermath';
+import { recoveryOf } from '../scripts/recovery';
 import { InjectedClock, RealClock } from './clock';
 import { Events } from './events';
-import type { Pass } from './transcript';
-import { Scenario, type RelayCheck, type Stage } from './scenario';
+import { Scenario, type RelayCheck, type RelayContext } from './scenario';
 import { proveStart } from './start-up';
 import type { DriverHello } from './wire';
 import { WorkerPool } from './worker-pool';
@@ -22,7 +23,9 @@ const SLOWING = 4;
 export class RelaySession implements Session<Scenario> {
   readonly details: Record<string, string>;
   readonly facts: DriverHello;
-  private readonly stage: Stage;
+  /** The checks with a mismatch that a slow pass may have caused. */
+  private readonly inDoubt = new Set<string>();
+  private readonly context: RelayContext;
 
   static async open(options: WorkerOptions, concurrency: number, run: RunContext): Promise<RelaySession> {
     const { url } = await run.services.get(postgres);
@@ -43,23 +46,22 @@ export class RelaySession implements Session<Scenario> {
   }
 
   private constructor(
-    setting: Omit<Stage, 'another'>,
+    setting: Omit<RelayContext, 'another'>,
     private readonly serverUrl: string,
     readonly concurrency: number,
   ) {
-    const stage = (this.stage = { ...setting, another: (scope) => this.another(scope) });
-    const { name, clock, capabilities } = stage.hello;
-    this.facts = stage.hello;
-    this.details = { driver: name, clock, capabilities: capabilities?.join(', ') ?? '', ...stage.details };
+    this.context = { ...setting, another: (scope) => this.another(scope) };
+    const { name, clock, capabilities } = (this.facts = setting.hello);
+    this.details = { driver: name, clock, capabilities: capabilities?.join(', ') ?? '', ...setting.details };
   }
 
   close(): Promise<void> {
-    return this.stage.pool.close();
+    return this.context.pool.close();
   }
 
   private async another(parent: Scope): Promise<Scenario> {
     const scope = parent.root.branch();
-    const { hello } = this.stage;
+    const { hello } = this.context;
     const database = await TestDatabase.create(this.serverUrl, scope);
     await database.setDefault('timezone', 'UTC');
     const skewMs = await database.clockSkewMs();
@@ -67,40 +69,43 @@ export class RelaySession implements Session<Scenario> {
       hello.clock === 'real'
         ? new RealClock(skewMs, SLOWING ** (scope.attempt - 1))
         : new InjectedClock(skewMs);
-    const scenario = new Scenario(this.stage, database, hello.rowsQuery, clock, new Events(), scope);
+    const scenario = new Scenario(this.context, database, hello.rowsQuery, clock, new Events(), scope);
     scope.defer(() => scenario.close({ reuseWorkers: false }));
+    scope.subject = recoveryOf(scenario);
     return scenario;
   }
 
   async run(check: RelayCheck, scope: Scope): Promise<Observation> {
     const scenario = await this.another(scope);
-
-    let observation: Observation | undefined;
-    let error: unknown;
     let returned = false;
-    const running = async (): Promise<void> => {
-      try {
-        observation = (await check.run(scenario)) ?? {};
-      } finally {
-        returned = true;
-      }
+    const play = async (): Promise<Observation> => {
+      const running = (async () => (await check.run(scenario)) ?? {})().finally(() => (returned = true));
+      return Promise.race([running, scenario.failed]).finally(() => {
+        // A check that is cut short may still be driving its workers.
+        if (!returned) scenario.scope.subject = undefined;
+      });
     };
-    await Promise.race([running(), scenario.failed]).catch((thrown: unknown) => (error = thrown));
-    if (!(error instanceof Mismatch) && !scenario.scope.closed) {
-      await judgeEverything(scenario, { passed: !error }).catch((thrown: unknown) => (error ??= thrown));
-    }
+    let error: unknown;
+    const observation = await withAftermath(scope, play).catch((thrown: unknown) => void (error = thrown));
     const breached = error instanceof DriverFault;
     // A crash outranks whatever the check made of the silence that followed.
     const closingFault = await scenario.close({ reuseWorkers: !breached && returned });
     if (closingFault && !breached) error = closingFault;
 
-    if (observation && !error) return observation;
-    if (error instanceof Mismatch && !(error instanceof DriverFault) && tooSlow(scenario)) {
-      throw new TryAgain('The machine was too slow: a pass outlasted the timeouts that it was given.');
+    const mismatch = error instanceof Mismatch && !(error instanceof DriverFault) ? error : undefined;
+    // Grave harm stands at any pace. Another mismatch is cleared only by the same scenario at a fair pace.
+    const isOpen = mismatch
+      ? !mismatch.findings.some(({ harm }) => isGrave(harm))
+      : !error && this.inDoubt.has(check.id);
+    if (isOpen && scenario.outpaced) {
+      this.inDoubt.add(check.id);
+      throw new TryAgain(
+        `The machine was too slow: a pass outlasted its timeouts. ${mismatch?.message ?? ''}`.trim(),
+      );
     }
-    if (error instanceof Mismatch && !(error instanceof DriverFault))
-      error = withUnearnedError(error, scenario);
-    throw this.stage.details.framework?.startsWith('Spring') ? withSpringCause(error, check) : error;
+    if (observation && !error) return observation;
+    if (mismatch && !(mismatch instanceof Harmed)) error = withUnearnedError(mismatch, scenario);
+    throw this.context.details.framework?.startsWith('Spring') ? withSpringCause(error, check) : error;
   }
 }
 
@@ -115,17 +120,4 @@ function withUnearnedError(mismatch: Mismatch, scenario: Scenario): Mismatch {
     { ...first, observed: `${first.observed}; a pass had thrown: ${excerpt(error)}` },
     ...rest,
   );
-}
-
-/** A real pass that outlasts its lease or a retry delay may rightly lose or repeat a send. */
-function tooSlow({ clock, transcript, outlastsLease }: Scenario): boolean {
-  const overran = ({ startedAt, endedAt, settings, sends }: Pass): boolean => {
-    const repeated = new Set(sends.map((send) => send.event)).size < sends.length;
-    const lengthMs = endedAt - startedAt;
-    return (
-      (!outlastsLease && lengthMs >= settings.inFlightTimeoutMs * 0.9) ||
-      (repeated && lengthMs >= settings.retryDelayMs / 2)
-    );
-  };
-  return clock.kind === 'real' && transcript.passes.some(overran);
 }

@@ -4,13 +4,15 @@ import type { AppendParams, TransactionEnd } from '../../../driver/relay-protoco
 import type { Worker } from '../../../driver/worker';
 import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
-import { labels, onTheWire, type TestEvent } from './events';
-import type { Fate, Pass, Send, Settings } from './transcript';
+import { onTheWire, type TestEvent } from './events';
+import type { Pass, Send, Settings } from './transcript';
 import type { Transcriber } from './transcriber';
 import { readPassResult } from './wire';
 import { ProcessFaults } from '../../../harness/process-faults';
 
-const FATES = { commit: 'committed', rollback: 'rolled back', open: 'still open' } as const;
+const RESULTS = { commit: 'committed', rollback: 'rolled-back' } as const;
+/** A lease counts as run out a little early, since the relay reads its clock at other moments than the suite. */
+const LEASE_SHARE = 0.9;
 
 /** One driver process, for the length of one check. */
 export class RelayWorker {
@@ -21,20 +23,23 @@ export class RelayWorker {
   /** The check itself answers for a crash or a hang of this worker. */
   minded = false;
   databaseUrl: string;
-  private appended: readonly TestEvent[] = [];
+  passing = false;
+  readonly lane: string;
+  private tx = 0;
   private passSends: Send[] = [];
 
   constructor(
     readonly driver: Worker,
-    readonly lane: string,
+    number: number,
     public settings: Settings,
     private readonly transcriber: Transcriber,
     private readonly startTimeoutMs = DEFAULT_START_TIMEOUT_MS,
   ) {
+    const lane = (this.lane = `worker ${number}`);
     this.databaseUrl = transcriber.database.url;
     driver.log.clear();
     driver.serve({
-      send: (params) => transcriber.send(lane, params, this.passSends),
+      send: (params) => transcriber.send(number, lane, params, this.passSends),
       report: (params) => transcriber.report(lane, params),
     });
   }
@@ -71,18 +76,17 @@ export class RelayWorker {
     events: readonly TestEvent[],
     end: AppendParams['end'] = 'commit',
   ): Promise<string | undefined> {
-    this.note(
-      `append ${events.length > 4 ? `${events.length} events` : labels(events)}${end === 'commit' ? '' : ` (${end})`}`,
-    );
-    this.appended = events;
-    this.settle('unknown');
+    const { log } = this.transcriber.scope;
+    const since = log.position;
+    this.tx = this.transcriber.begin(events);
+    if (end === 'commit') log.commit(this.tx);
     const error = await this.refusalOf('append', { events: events.map(onTheWire), end });
-    if (error === undefined) this.settle(FATES[end]);
-    else {
-      this.note(`append threw: ${excerpt(error)}`);
-      if (this.transcriber.connectionFaults === 0) this.settle('refused');
-    }
-    this.transcriber.clock.noteAppend();
+    // A fault or a stall may have cut the append off after its commit.
+    const isInDoubt = end === 'commit' && (this.transcriber.connectionFaults > 0 || log.stalledSince(since));
+    if (error === undefined) {
+      if (end !== 'open') this.settle(end);
+    } else if (isInDoubt) this.note(`append threw: ${excerpt(error)}`);
+    else this.settle('rollback', error);
     return error;
   }
 
@@ -92,15 +96,21 @@ export class RelayWorker {
   }
 
   async finish(end: TransactionEnd): Promise<void> {
-    this.note(end);
+    if (end === 'commit') this.transcriber.scope.log.commit(this.tx);
     await this.mustSucceed('finish', { end });
-    this.settle(FATES[end]);
+    this.settle(end);
+  }
+
+  /** Logs what became of the latest append, unless that is known already. */
+  settle(end: TransactionEnd, error?: string): void {
+    this.transcriber.scope.log.end(this.tx, RESULTS[end], error === undefined ? undefined : { error });
     this.transcriber.clock.noteAppend();
   }
 
   /** One pass, which may throw. */
   tryPass(): Promise<Pass> {
-    const pass = this.runPass();
+    this.passing = true;
+    const pass = this.runPass().finally(() => (this.passing = false));
     // A check may leave a pass running and never look at it again.
     this.idle = pass.catch((error: unknown) => {
       if (!this.killed && !this.minded) this.transcriber.fail(error);
@@ -151,17 +161,13 @@ export class RelayWorker {
     await this.driver.kill();
   }
 
-  private settle(fate: Fate): void {
-    for (const event of this.appended) this.transcriber.transcript.fates.set(event, fate);
-  }
-
   private async runPass(): Promise<Pass> {
-    const { clock, transcript } = this.transcriber;
+    const { clock, transcript, scope } = this.transcriber;
     const before = await this.transcriber.rows();
     const sends: Send[] = (this.passSends = []);
     const now = clock.tick();
     const begun = { settings: this.settings, startedAt: clock.now(), sends };
-    transcript.unfinished.add(begun);
+    const since = scope.log.position;
     this.note('pass');
     const result = await this.driver.request('runOnce', { now: new Date(now).toISOString() }).then(
       (reply) => {
@@ -185,9 +191,28 @@ export class RelayWorker {
       before,
       after: await this.transcriber.rows(),
     };
-    transcript.unfinished.delete(begun);
     transcript.passes.push(pass);
+    this.accountFor(pass, since);
     return pass;
+  }
+
+  /** Logs what befell a pass that no armed fault tells of. */
+  private accountFor({ sends, after, startedAt, endedAt, settings }: Pass, since: number): void {
+    const { transcriber } = this;
+    const { log } = transcriber.scope;
+    const unmarked = sends.some(({ event, result }) => event && result === 'returned' && after.isOpen(event));
+    if (unmarked && transcriber.connectionFaults > 0)
+      log.fault(this.lane, 'loses a mark to a connection that a fault has spoiled', {
+        since,
+        ofOneSend: true,
+      });
+    if (transcriber.clock.kind !== 'real') return;
+    const lengthMs = endedAt - startedAt;
+    const overran = lengthMs >= settings.inFlightTimeoutMs * LEASE_SHARE;
+    const retried = new Set(sends.map(({ event }) => event)).size < sends.length;
+    if (overran) log.stall(`a pass took ${lengthMs} ms, as long as its claims last`, since);
+    transcriber.outpaced ||=
+      (overran && !transcriber.outlastsLease) || (retried && lengthMs >= settings.retryDelayMs / 2);
   }
 
   private async mustSucceed(method: string, params: object): Promise<void> {

@@ -1,5 +1,6 @@
+import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../../driver/limits';
 import type { Capability } from '../../../driver/relay-protocol';
-import type { Check } from '../../../harness/check';
+import { Mismatch, type Check } from '../../../harness/check';
 import type { Services } from '../../../services/service';
 import { resolvesWithin } from '../../../support/waiting';
 import type { TestEvent } from './events';
@@ -29,7 +30,8 @@ export const DEFAULT_SETTINGS: Settings = {
 
 export const WIND_DOWN_MS = 5_000;
 
-export interface Stage {
+/** What the scenarios of one session share. */
+export interface RelayContext {
   readonly pool: WorkerPool;
   readonly hello: DriverHello;
   readonly details: StartDetails;
@@ -44,8 +46,8 @@ export interface Stage {
 /** Everything that one relay check works with: a fresh database, a clock, a broker and workers. */
 export class Scenario extends Transcriber {
   readonly workers: RelayWorker[] = [];
-  /** Set by a check that lets a claim run out under a pass on purpose. */
-  outlastsLease = false;
+  /** Events that were due, and were waited for in vain. Their open rows no longer show that the relay will send them. */
+  readonly overdue = new Set<TestEvent>();
   /** Set by a check after which a new event has a long queue ahead of it. */
   leavesBacklog = false;
   /** How many passes the check has cut short, leaving their rows IN_FLIGHT. */
@@ -53,19 +55,29 @@ export class Scenario extends Transcriber {
   private closed = false;
 
   constructor(
-    readonly stage: Stage,
+    readonly context: RelayContext,
     ...recording: ConstructorParameters<typeof Transcriber>
   ) {
     super(...recording);
   }
 
   can(capability: Capability): boolean {
-    return lists(this.stage.hello, capability);
+    return lists(this.context.hello, capability);
+  }
+
+  /** Settings under which a check can wait for a claim to run out. */
+  leased(maxAttempts = DEFAULT_SETTINGS.maxAttempts): Partial<Settings> {
+    return { maxAttempts, inFlightTimeoutMs: this.clock.durations.leaseMs };
+  }
+
+  /** How long the driver may take over a request. */
+  get patienceMs(): number {
+    return this.context.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS;
   }
 
   /** A worker that has not been told to start. */
   async unstartedWorker(changes: Partial<Settings> = {}, env?: NodeJS.ProcessEnv): Promise<RelayWorker> {
-    const { pool } = this.stage;
+    const { pool } = this.context;
     const settings: Settings = {
       ...DEFAULT_SETTINGS,
       retryDelayMs: this.clock.durations.retryMs,
@@ -77,8 +89,13 @@ export class Scenario extends Transcriber {
       await driver.kill();
       throw new Error('The check has already ended.');
     }
-    const lane = `worker ${this.workers.length + 1}`;
-    const worker = new RelayWorker(driver, lane, settings, this, pool.options.startTimeoutMs);
+    const worker = new RelayWorker(
+      driver,
+      this.workers.length + 1,
+      settings,
+      this,
+      pool.options.startTimeoutMs,
+    );
     this.workers.push(worker);
     return worker;
   }
@@ -91,7 +108,8 @@ export class Scenario extends Transcriber {
     const worker = await this.unstartedWorker(changes, env);
     if (databaseUrl) worker.databaseUrl = databaseUrl;
     await worker.start();
-    if (this.clock.kind === 'injected' && (await this.rows()).all.length === 0) await worker.resetClock();
+    if (this.clock.kind === 'injected' && !worker.settings.scheduler && (await this.rows()).all.length === 0)
+      await worker.resetClock();
     return worker;
   }
 
@@ -99,8 +117,10 @@ export class Scenario extends Transcriber {
     return this.transcript.sends.filter((send) => send.event === event);
   }
 
-  fault(text: string): void {
-    this.scope.record('database', 'fault', text);
+  /** Ends the check for events that should have gone by now. The aftermath finds out whether they ever would. */
+  giveUpOn(events: readonly TestEvent[], expected: string, observed: string): never {
+    for (const event of events) this.overdue.add(event);
+    throw new Mismatch({ expected, observed });
   }
 
   /** Stops the workers, before the scope takes away what they use. Returns the first fault of a worker, if any. */
@@ -126,7 +146,7 @@ export class Scenario extends Transcriber {
       if (!sound) await worker.driver.kill();
       const tail = worker.driver.log.tail();
       if (tail) this.scope.root.logTail = `${this.scope.root.logTail ?? ''}${worker.lane}:\n${tail}\n`;
-      if (sound) await this.stage.pool.giveBack(worker.driver);
+      if (sound) await this.context.pool.giveBack(worker.driver);
     }
   }
 }

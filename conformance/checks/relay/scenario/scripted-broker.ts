@@ -92,7 +92,7 @@ export class ScriptedBroker {
   holdUntil(decision: Promise<Answer>): Answer {
     const holds = (this.holds ??= this.scope.faults.arm('hold-send', 'a send that is held open'));
     return async (send) => {
-      this.note(send, 'held');
+      this.scope.record(send.lane, 'send', `send ${send.event?.label ?? 'of no event'} is held`);
       const decided = Promise.race([decision, this.healed.promise]);
       void decided.then(() => holds.strike(Number(send.result === 'open')));
       await this.keepOpen(
@@ -111,8 +111,6 @@ export class ScriptedBroker {
       send.result = 'rejected';
       if (error instanceof Refusal) this.rejections?.strike();
       throw error;
-    } finally {
-      this.note(send, send.result);
     }
   }
 
@@ -142,9 +140,5 @@ export class ScriptedBroker {
   private armed(answer: Answer): Answer {
     if (answer.rejects) this.rejections ??= this.scope.faults.arm('fail-send', 'a rejected send');
     return answer;
-  }
-
-  private note(send: Send, what: string): void {
-    this.scope.record(send.lane, 'send', `send ${send.event?.label ?? 'of no event'} (${what})`);
   }
 }

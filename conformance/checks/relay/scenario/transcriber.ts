@@ -27,6 +27,13 @@ const CONNECTION_FAULTS: FaultKind[] = [
 export class Transcriber {
   readonly transcript: Transcript;
   readonly broker: ScriptedBroker;
+  /** Set where passes outlast their claims on purpose. */
+  outlastsLease = false;
+  /** On a real clock, a pass took so long that the relay may rightly have lost or repeated a send. */
+  outpaced = false;
+  private readonly appended = new Set<TestEvent>();
+  /** The latest `micros` of each aggregate. */
+  private readonly newest = new Map<string, number>();
   private faults?: Promise<WriteFaults>;
   private refusals = 0;
   private brokenReporter?: ArmedFault;
@@ -42,14 +49,13 @@ export class Transcriber {
   ) {
     this.transcript = {
       events: events.all,
-      fates: new Map(),
       sends: [],
       reports: [],
       passes: [],
-      unfinished: new Set(),
       toleranceMs: clock.toleranceMs,
     };
     this.broker = new ScriptedBroker(scope);
+    Object.assign(scope.log.terms, { ordering: 'aggregate', orderWithinTransaction: true });
   }
 
   /** Rejects with the first error that happened outside the check's own flow. */
@@ -86,6 +92,20 @@ export class Transcriber {
     });
   }
 
+  /** Logs the start of an append. The gate goes by `occurredAt`, so a tied or back-dated event is in no order with the others. */
+  begin(events: readonly TestEvent[]): number {
+    const inOrder = events.toSorted((one, other) => one.micros - other.micros);
+    return this.scope.log.begin(
+      inOrder.map((event) => {
+        const { eventId: id, aggregateId, micros, label, payload } = event;
+        const follows = micros > (this.newest.get(aggregateId) ?? -1);
+        if (follows) this.newest.set(aggregateId, micros);
+        this.appended.add(event);
+        return { id, label, payload, aggregate: follows ? aggregateId : id };
+      }),
+    );
+  }
+
   /** Reads the outbox, and puts what changed on the timeline. */
   async rows(): Promise<Rows> {
     const rows = await this.database
@@ -100,14 +120,14 @@ export class Transcriber {
       });
     for (const event of this.events.all) {
       const status = rows.status(event);
-      if (status !== (this.lastSeen?.status(event) ?? 'no row') && status !== 'PENDING') {
+      if (status !== (this.lastSeen?.status(event) ?? 'no row') && status !== 'PENDING')
         this.scope.record('database', 'state', `row ${event.label} ${status}`);
-      }
+      if (status === 'DEAD') this.scope.log.kept(event.eventId);
     }
     return (this.lastSeen = rows);
   }
 
-  async send(lane: string, params: unknown, passSends: Send[]): Promise<void> {
+  async send(from: number, lane: string, params: unknown, passSends: Send[]): Promise<void> {
     const { topic, key, value, headers } = readSend(params);
     const message = {
       topic,
@@ -127,12 +147,11 @@ export class Transcriber {
       at,
       rows,
       errorToken: uniqueToken('er'),
-      disruptions: this.connectionFaults + this.scope.faults.strikes('refuse-write'),
       result: 'open',
     };
     this.transcript.sends.push(send);
     passSends.push(send);
-    await this.broker.receive(send);
+    await this.broker.receive(send).finally(() => this.logAnswer(send, from));
   }
 
   async report(lane: string, params: unknown): Promise<void> {
@@ -148,6 +167,21 @@ export class Transcriber {
     if (!this.brokenReporter) return;
     this.brokenReporter.strike();
     throw new Error('the reporter is broken');
+  }
+
+  /** The envelope is unknown, so a payload counts as intact when the value holds its marker and no other. */
+  private logAnswer({ event: named, value, topic, result }: Send, from: number): void {
+    const marked = this.events.all.filter(({ marker }) => value.includes(marker));
+    const event = named ?? marked[0];
+    // The general publisher is given a payload that no append was.
+    if (event && !this.appended.has(event)) return;
+    const isIntact = marked.length > 0 && marked.every(({ marker }) => marker === event?.marker);
+    const payload = event && isIntact ? event.payload : `on "${topic}", ${excerpt(value.toString(), 400)}`;
+    this.scope.log.message(result === 'returned' ? 'delivery' : 'refusal', {
+      event: event?.eventId,
+      payload,
+      from,
+    });
   }
 
   /** An envelope may name other events too, such as the one before it. The payload then decides. */

@@ -23,8 +23,6 @@ export interface Send extends Message {
   readonly rows: Rows;
   /** Unique text that begins the error, should the suite reject this send. */
   readonly errorToken: string;
-  /** How often a fault that can lose a mark had struck by then. */
-  readonly disruptions: number;
   result: 'open' | 'returned' | 'rejected';
 }
 
@@ -51,20 +49,13 @@ export interface Pass {
   readonly faulted: boolean;
 }
 
-/** `unknown` is an append whose reply never came, or that a fault may have cut off after its commit. */
-export type Fate = 'committed' | 'rolled back' | 'still open' | 'refused' | 'unknown';
-
-/** What one check saw. The judges are pure functions of it. */
+/** What one check saw of rows, passes and reports. The judges of the rules on those are pure functions of it. */
 export interface Transcript {
   readonly events: readonly TestEvent[];
-  /** What became of each event's append. */
-  readonly fates: Map<TestEvent, Fate>;
   readonly sends: Send[];
   readonly reports: Report[];
   /** In the order in which they ended. */
   readonly passes: Pass[];
-  /** Those still under way, or cut short by a kill. */
-  readonly unfinished: Set<Pick<Pass, 'settings' | 'startedAt' | 'sends'>>;
   readonly toleranceMs: number;
 }
 

@@ -1,18 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
-import { demand, Mismatch } from '../../../harness/check';
-import { eventually } from '../../../support/waiting';
+import { Mismatch } from '../../../harness/check';
+import { runningMs } from '../../../support/running-time';
 import { shown } from '../judges/reports';
-import type { TestEvent } from '../scenario/events';
-import { failedWith, type RelayWorker } from '../scenario/relay-worker';
-import type { Rows } from '../scenario/rows';
+import type { RelayWorker } from '../scenario/relay-worker';
 import type { Scenario } from '../scenario/scenario';
 import type { Settings } from '../scenario/transcript';
-import { awaitLease, awaitRetries } from './drain';
-import { passUntil } from './passes';
+import { RETRY_PAUSE_MS } from './drain';
 
 const RECOVERY_MS = 10_000;
-const RETRY_PAUSE_MS = 50;
 
 export const HOLDS_NO_CONNECTION = 'the relay holds no connection between its statements';
 
@@ -37,56 +33,19 @@ export async function proxiedWorker(
 
 /** A pool may hand out each dead connection once before it opens a new one. */
 export async function recover(worker: RelayWorker, after: string): Promise<void> {
-  let error: string | undefined;
-  let healthyPasses = 0;
-  const recovered = await eventually(async () => {
-    ({ error } = await worker.tryPass());
-    healthyPasses = error === undefined ? healthyPasses + 1 : 0;
-    if (error !== undefined) await sleep(RETRY_PAUSE_MS);
-    return healthyPasses === 3;
-  }, RECOVERY_MS);
-  if (recovered) return;
-  throw new Mismatch({
-    expected: `passes to work again after ${after}`,
-    observed: `they still threw: ${shown(error)}`,
-    fix: 'Replace a connection that can no longer be used, as a pool does.',
-  });
-}
-
-/** Enough for a pool to hand out each of its dead connections, and for a few claims to be lost with them. */
-const MOST_ERRORS = 40;
-const MOST_ROUNDS = 8;
-
-/** Demands that the events are delivered in the end, by passes that may throw on the way. */
-export async function deliverDespiteErrors(
-  scenario: Scenario,
-  worker: RelayWorker,
-  events: readonly TestEvent[],
-  after: string,
-): Promise<void> {
-  const finished = (rows: Rows): boolean => !events.some((event) => rows.isOpen(event));
-  let pass = await worker.tryPass();
-  for (
-    let errors = 0, rounds = 0;
-    !finished(pass.after) && errors < MOST_ERRORS && rounds < MOST_ROUNDS + events.length;
-  ) {
-    if (pass.error !== undefined && pass.sends.length === 0) await sleep(errors++ ? RETRY_PAUSE_MS : 0);
-    else rounds += 1;
-    if (pass.error === undefined && pass.sends.length === 0) {
-      await awaitRetries(scenario, events);
-      if (events.some((event) => pass.after.status(event) === 'IN_FLIGHT'))
-        await awaitLease(scenario, worker);
-    }
-    pass = await worker.tryPass();
-  }
-  if (!finished(pass.after)) await passUntil(scenario, worker, finished, 'may throw');
-  const rows = await scenario.rows();
-  for (const event of events) {
-    const sends = scenario.sendsOf(event);
-    demand(
-      !rows.isOpen(event) && sends.some(({ result }) => result === 'returned'),
-      `${event.label} to be delivered ${after}`,
-      `${rows.status(event)} after ${sends.length} sends${pass.error === undefined ? '' : `; ${failedWith(pass.error)}`}`,
-    );
+  const deadline = runningMs() + RECOVERY_MS;
+  for (let healthyPasses = 0; healthyPasses < 3; healthyPasses += 1) {
+    const isLate = runningMs() > deadline;
+    const { error } = await worker.tryPass();
+    if (error === undefined) continue;
+    if (isLate)
+      throw new Mismatch({
+        expected: `passes to work again after ${after}`,
+        observed: `they still threw: ${shown(error)}`,
+        fix: 'Replace a connection that can no longer be used, as a pool does.',
+        harm: 'stalled',
+      });
+    healthyPasses = -1;
+    await sleep(RETRY_PAUSE_MS);
   }
 }

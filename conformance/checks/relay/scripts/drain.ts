@@ -1,11 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { demand } from '../../../harness/check';
 import type { TestEvent } from '../scenario/events';
-import type { RelayWorker } from '../scenario/relay-worker';
+import { failedWith, type RelayWorker } from '../scenario/relay-worker';
 import type { Rows } from '../scenario/rows';
 import type { Scenario } from '../scenario/scenario';
 import { nextOf, passUntil, type Crew } from './passes';
 
 const MOST_STRAY_SENDS = 20;
+/** Enough for a pool to hand out each of its dead connections, and for a few claims to be lost with them. */
+const MOST_ERRORS = 40;
+const MOST_ROUNDS = 8;
+export const RETRY_PAUSE_MS = 50;
 
 /** Moves the clock until every failed row, or each of these, is due. */
 export async function awaitRetries(scenario: Scenario, only?: readonly TestEvent[]): Promise<void> {
@@ -23,8 +28,14 @@ export async function awaitRetries(scenario: Scenario, only?: readonly TestEvent
 
 /** Moves the clock until every claim made so far has run out. */
 export async function awaitLease(scenario: Scenario, worker: RelayWorker): Promise<void> {
+  // Only a claim that runs out under a pass accounts for a repeat. Any other was left by a fault that does.
+  const underPass = scenario.workers.some(({ passing }) => passing);
+  scenario.outlastsLease ||= underPass;
+  scenario.scope.log.fault('clock', 'the in-flight timeout passes', {
+    repeats: Number(underPass),
+    ofOneSend: true,
+  });
   await scenario.clock.goPast(scenario.clock.now() + worker.settings.inFlightTimeoutMs);
-  scenario.scope.record('clock', 'action', 'in-flight timeout passes');
 }
 
 /** Rows behind a DEAD one are left out: a relay may hold them for good. */
@@ -68,16 +79,66 @@ export async function drain(scenario: Scenario, crew: Crew): Promise<void> {
   }
 }
 
+/** As `drain`, by passes that may throw, and only until `done`. It moves the clock for these events. */
+export async function persevere(
+  scenario: Scenario,
+  crew: Crew,
+  events: readonly TestEvent[],
+  done: (rows: Rows) => boolean,
+): Promise<void> {
+  for (let errors = 0, rounds = 0; errors < MOST_ERRORS && rounds < MOST_ROUNDS + events.length;) {
+    const worker = nextOf(scenario, crew);
+    const { after, error, sends } = await worker.tryPass();
+    if (done(after)) return;
+    if (error !== undefined && sends.length === 0) await sleep(errors++ ? RETRY_PAUSE_MS : 0);
+    else rounds += 1;
+    // A claim that throws on one row may have taken others, so a relay that keeps throwing gets its time too.
+    if (sends.length > 0 || (error !== undefined && errors % 10 > 0)) continue;
+    await awaitRetries(scenario, events);
+    if (events.some((event) => after.status(event) === 'IN_FLIGHT')) await awaitLease(scenario, worker);
+  }
+  await passUntil(scenario, crew, done, 'may throw');
+}
+
+async function demandDelivered(
+  scenario: Scenario,
+  events: readonly TestEvent[],
+  when: string,
+  isOver: (event: TestEvent, rows: Rows) => boolean,
+): Promise<void> {
+  const rows = await scenario.rows();
+  const left = events.filter(
+    (event) => !isOver(event, rows) || scenario.scope.log.deliveriesOf({ id: event.eventId }) === 0,
+  );
+  const [event] = left;
+  if (!event) return;
+  const results = scenario.sendsOf(event).map(({ result }) => result);
+  const error = scenario.transcript.passes.at(-1)?.error;
+  scenario.giveUpOn(
+    left,
+    `${event.label} to be delivered ${when}`,
+    `${rows.status(event)} after ${results.length} sends (${results.join(', ') || 'never offered'})${error === undefined ? '' : `; ${failedWith(error)}`}`,
+  );
+}
+
 /** Drains, and demands that these events end PUBLISHED after a send that returned. */
 export async function deliver(scenario: Scenario, crew: Crew, events: readonly TestEvent[]): Promise<void> {
   await drain(scenario, crew);
-  const rows = await scenario.rows();
-  for (const event of events) {
-    const sends = scenario.sendsOf(event);
-    demand(
-      rows.status(event) === 'PUBLISHED' && sends.some(({ result }) => result === 'returned'),
-      `${event.label} to be delivered and PUBLISHED in the end`,
-      `${rows.status(event)} after ${sends.length} sends (${sends.map(({ result }) => result).join(', ') || 'never offered'})`,
-    );
-  }
+  await demandDelivered(
+    scenario,
+    events,
+    'and PUBLISHED in the end',
+    (event, rows) => rows.status(event) === 'PUBLISHED',
+  );
+}
+
+/** Demands that the events are delivered in the end, by passes that may throw on the way. */
+export async function deliverDespiteErrors(
+  scenario: Scenario,
+  worker: RelayWorker,
+  events: readonly TestEvent[],
+  when: string,
+): Promise<void> {
+  await persevere(scenario, worker, events, (rows) => !events.some((event) => rows.isOpen(event)));
+  await demandDelivered(scenario, events, when, (event, rows) => !rows.isOpen(event));
 }

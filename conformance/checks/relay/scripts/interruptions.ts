@@ -53,7 +53,6 @@ export async function refuseMark(
   const fault = await faults.refuse(marking(mark, [event], moment), `a refused mark ${mark}`, {
     hint: `No write marked the row ${mark} before the pass ended.`,
   });
-  scenario.fault(`marking ${event.label} ${mark} fails at the ${moment}`);
   scenario.strandings += 1;
   const pass = await open.finish(answer);
   await faults.lift();
@@ -76,7 +75,6 @@ export async function strand(
   const fault = await faults.refuse({ moments: ['statement'] }, 'the refusal of every write', {
     hint: 'No write followed the send before the pass ended.',
   });
-  scenario.fault('every write fails');
   scenario.strandings += 1;
   const pass = await open.finish(answer);
   await faults.lift();

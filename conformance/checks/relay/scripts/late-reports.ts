@@ -1,13 +1,12 @@
-import { eventually } from '../../../support/waiting';
 import { isAbout, parseRecords, type LogRecord } from '../judges/log-records';
 import type { TestEvent } from '../scenario/events';
 import type { RelayWorker } from '../scenario/relay-worker';
 import type { Scenario } from '../scenario/scenario';
 import type { Report } from '../scenario/transcript';
-import { AFTER_PASS_MS, send } from './passes';
+import { soon, send } from './passes';
 
 /** For a report that takes a slower way than the relay's usual ones. */
-const STRAGGLER_MS = 600;
+const STRAGGLER_TURNS = 6;
 
 /**
  * All that the workers report and log of what has happened so far. The barrier is one more failure on each
@@ -18,7 +17,6 @@ export async function settledReports(
   workers: readonly RelayWorker[],
 ): Promise<{ reports: Report[]; records: LogRecord[] }> {
   const { reports } = scenario.transcript;
-  const window = scenario.scope.watch('a late report', STRAGGLER_MS);
   const witnesses: TestEvent[] = [];
   for (const worker of workers) {
     const forwards = worker.settings.reporter === 'forward';
@@ -28,15 +26,17 @@ export async function settledReports(
     scenario.broker.fail(witness, 1);
     await worker.append([witness]);
     await send(scenario, worker, [witness]);
-    await eventually(
-      async () =>
-        forwards
-          ? reports.some(({ event }) => event === witness)
-          : parseRecords(await worker.logLines()).some((record) => isAbout(record, witness)),
-      AFTER_PASS_MS,
+    await soon(scenario, async () =>
+      forwards
+        ? reports.some(({ event }) => event === witness)
+        : parseRecords(await worker.logLines()).some((record) => isAbout(record, witness)),
     );
   }
-  await window;
+  await scenario.scope.watch(
+    'a late report',
+    scenario.patienceMs,
+    soon(scenario, () => false, STRAGGLER_TURNS),
+  );
   const lines = await Promise.all(workers.map((worker) => worker.logLines()));
   return {
     reports: reports.filter(({ event }) => !event || !witnesses.includes(event)),

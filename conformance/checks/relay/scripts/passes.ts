@@ -1,7 +1,8 @@
-import { demand } from '../../../harness/check';
+import { runningMs } from '../../../support/running-time';
+import { eventually } from '../../../support/waiting';
 import { labels, type TestEvent } from '../scenario/events';
 import type { Pass } from '../scenario/transcript';
-import type { RelayWorker } from '../scenario/relay-worker';
+import { failedWith, type RelayWorker } from '../scenario/relay-worker';
 import type { Rows } from '../scenario/rows';
 import type { Scenario } from '../scenario/scenario';
 
@@ -10,8 +11,8 @@ export type Crew = RelayWorker | readonly RelayWorker[];
 
 const IDLE_PASSES = 3;
 const GRACE_MS = 1_200;
-/** For what a relay may do just after its pass has returned. */
-export const AFTER_PASS_MS = 2_000;
+const TURNS = 20;
+const TURN_MS = 100;
 
 export function nextOf(scenario: Scenario, crew: Crew): RelayWorker {
   const workers = [crew].flat();
@@ -27,25 +28,43 @@ export function nextOf(scenario: Scenario, crew: Crew): RelayWorker {
 export async function passUntil(
   scenario: Scenario,
   crew: Crew,
-  done: (rows: Rows) => boolean,
+  done: (rows: Rows, pass: Pass) => boolean,
   errors?: 'may throw',
 ): Promise<boolean> {
   let idlePasses = 0;
-  let idleSince = performance.now();
+  let idleSince = runningMs();
   for (let busyPasses = 0; busyPasses < 10 + 2 * scenario.events.all.length;) {
     const worker = nextOf(scenario, crew);
+    const isLate = runningMs() - idleSince > GRACE_MS;
     const pass = await (errors ? worker.tryPass() : worker.pass());
-    if (done(pass.after)) return true;
+    if (done(pass.after, pass)) return true;
     if (pass.sends.length > 0) {
       busyPasses += 1;
       idlePasses = 0;
-      idleSince = performance.now();
+      idleSince = runningMs();
     } else if (++idlePasses >= IDLE_PASSES) {
-      if (performance.now() - idleSince > GRACE_MS) break;
+      if (isLate) break;
       await scenario.scope.watch('a send by an idle relay', GRACE_MS / 4);
     }
   }
   return false;
+}
+
+/**
+ * Whether something happens just after a pass has returned. The wait is in turns, each of which ends with a reply
+ * from every idle worker, so that it cannot run out on a process that the machine kept waiting.
+ */
+export async function soon(
+  scenario: Scenario,
+  happened: () => boolean | Promise<boolean>,
+  turns = TURNS,
+): Promise<boolean> {
+  for (let turn = 0; turn < turns; turn += 1) {
+    if (await eventually(happened, TURN_MS)) return true;
+    for (const worker of scenario.workers)
+      if (worker.started && !worker.killed && !worker.passing) await worker.logLines();
+  }
+  return happened();
 }
 
 /** Whether each event gets one more send. */
@@ -70,8 +89,8 @@ export async function send(
   const unsent = events.filter((event) => !since.some((later) => later.event === event));
   const strangers = since.filter((later) => !later.event).length;
   const rows = await scenario.rows();
-  demand(
-    false,
+  scenario.giveUpOn(
+    unsent,
     `${labels(unsent)} to be sent ${when}`,
     `no send in repeated passes (${unsent.map((event) => rows.status(event)).join(', ')})` +
       (strangers ? `; ${strangers} sends held no event id in their value or headers` : ''),
@@ -91,17 +110,10 @@ export async function passThatSends(
   worker: RelayWorker,
   event: TestEvent,
 ): Promise<Pass> {
-  const deadline = performance.now() + GRACE_MS;
-  for (let passes = 1; ; passes += 1) {
-    const late = passes > IDLE_PASSES && performance.now() > deadline;
-    const pass = await worker.tryPass();
-    if (pass.sends.some((sent) => sent.event === event)) return pass;
-    const threw = pass.error === undefined ? '' : `; the pass threw: ${pass.error.slice(0, 200)}`;
-    demand(
-      !late,
-      `${event.label} to be sent once due`,
-      `no send in repeated passes (${pass.after.status(event)})${threw}`,
-    );
-    if (passes >= IDLE_PASSES) await scenario.scope.watch('a send by an idle relay', GRACE_MS / 4);
-  }
+  let last: Pass | undefined;
+  const sends = (_: Rows, pass: Pass): boolean => (last = pass).sends.some((sent) => sent.event === event);
+  if ((await passUntil(scenario, worker, sends, 'may throw')) && last) return last;
+  const threw = last?.error === undefined ? '' : `; ${failedWith(last.error)}`;
+  const observed = `no send in repeated passes (${last?.after.status(event) ?? ''})${threw}`;
+  return scenario.giveUpOn([event], `${event.label} to be sent once due`, observed);
 }

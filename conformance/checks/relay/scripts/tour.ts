@@ -1,6 +1,5 @@
 import { demandNone, type Observation } from '../../../harness/check';
 import type { Finding } from '../../../../reports/model';
-import { eventually } from '../../../support/waiting';
 import { ERROR_TEXTS } from '../scenario/scripted-broker';
 import { failures, type Settings } from '../scenario/transcript';
 import type { RelayWorker } from '../scenario/relay-worker';
@@ -8,7 +7,7 @@ import type { Scenario } from '../scenario/scenario';
 import { judge, type Judge } from '../judges/judge';
 import { drain } from './drain';
 import { strand } from './interruptions';
-import { AFTER_PASS_MS, runDry, send } from './passes';
+import { soon, runDry, send } from './passes';
 
 /**
  * Takes events along every path, since a careless fork is often wrong on only one: delivered at
@@ -65,9 +64,10 @@ export async function failInEveryWay(scenario: Scenario, worker: RelayWorker): P
 }
 
 /** A relay may forward a report just after its pass has returned. */
-export async function awaitReports({ transcript }: Scenario): Promise<void> {
+export async function awaitReports(scenario: Scenario): Promise<void> {
+  const { transcript } = scenario;
   const owed = failures(transcript).filter(({ pass }) => pass.settings.reporter === 'forward');
-  await eventually(() => transcript.reports.length >= owed.length, AFTER_PASS_MS);
+  await soon(scenario, () => transcript.reports.length >= owed.length);
 }
 
 /** A judge that finds nothing proves nothing unless the relay went down every path. */
@@ -89,7 +89,7 @@ export async function judgeTour(
   judges: Judge[],
   { reclaims = false, ...settings }: Partial<Settings> & { reclaims?: boolean } = {},
 ): Promise<Observation> {
-  const lease = reclaims ? { inFlightTimeoutMs: scenario.clock.durations.leaseMs } : {};
+  const lease = reclaims ? scenario.leased() : {};
   const worker = await scenario.worker({ ...lease, ...settings });
   await tour(scenario, worker);
   if (reclaims) await reclaimTour(scenario, worker);

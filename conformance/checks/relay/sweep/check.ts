@@ -39,7 +39,13 @@ export const sweepCheck: RelayCheck = {
       // An append holds no lease, and a send that is cut off or loses its reply just throws.
       return fault === 'pause' ? point.actor === 'relay' : fault === 'error' || point.sql !== undefined;
     };
-    const another = async () => trackOf(await scenario.stage.another(scenario.scope));
-    return player.sweep({ points: journeys.flat(), only: scenario.stage.point, applies, lanes: 1, another });
+    const another = async () => trackOf(await scenario.context.another(scenario.scope));
+    return player.sweep({
+      points: journeys.flat(),
+      only: scenario.context.point,
+      applies,
+      lanes: 1,
+      another,
+    });
   },
 };

@@ -1,14 +1,11 @@
 import { demand } from '../../../harness/check';
 import type { Actor, Journey } from '../../../harness/sweep/journey';
 import type { Track } from '../../../harness/sweep/player';
-import { harmJudges } from '../judges/harm';
-import { judge } from '../judges/judge';
-import { ownPayload } from '../judges/sends';
 import { failedWith } from '../scenario/relay-worker';
 import type { Scenario } from '../scenario/scenario';
 import { reject } from '../scenario/scripted-broker';
-import { deliverDespiteErrors, proxiedWorker } from '../scripts/connections';
-import { awaitLease, awaitRetries } from '../scripts/drain';
+import { proxiedWorker } from '../scripts/connections';
+import { awaitLease, awaitRetries, deliverDespiteErrors } from '../scripts/drain';
 import { endsUnblocked } from '../scripts/interruptions';
 
 /** A victim makes each journey through the proxy, and a survivor takes over when that one is killed or paused. */
@@ -69,20 +66,13 @@ export async function trackOf(scenario: Scenario): Promise<Track> {
     // Where the append gave no answer, the table says whether it committed.
     const committed =
       (error === undefined && !victim.killed) || (await scenario.rows()).of(event) !== undefined;
-    scenario.transcript.fates.set(event, committed ? 'committed' : 'rolled back');
+    victim.settle(committed ? 'commit' : 'rollback');
     const owed = committed ? [event] : [];
     if (!victim.killed)
       await following(journey, 'relay', () => deliverDespiteErrors(scenario, victim, owed, 'in the end'));
     await takeover;
     if (victim.killed) await deliverDespiteErrors(scenario, survivor, owed, 'in the end');
-    const sends = scenario.sendsOf(event);
-    const fates = new Map([...scenario.transcript.fates].filter(([each]) => each === event));
-    judge(
-      { transcript: { ...scenario.transcript, sends, fates } },
-      ...harmJudges(await scenario.rows()),
-      ownPayload,
-    );
-    const failures = sends.filter(({ result }) => result === 'rejected').length;
+    const failures = scenario.sendsOf(event).filter(({ result }) => result === 'rejected').length;
     const reports = scenario.transcript.reports.filter((report) => report.event === event).length;
     demand(
       reports <= failures,
