@@ -6,13 +6,13 @@ export interface TimedCheck extends Pick<CheckResult, 'timeline' | 'durationMs'>
 
 type State = 'working' | 'waiting' | 'over';
 
-/** A check waits from a fault until its restore, or else until the last thing that it recorded. */
+/** A check waits from a fault on the wire until its end, or else until the last thing that it recorded. */
 function stateAt(time: number, { startedAt, durationMs, timeline }: TimedCheck): State {
   const atMs = time - startedAt;
   if (atMs < 0 || atMs >= durationMs) return 'over';
-  const fault = timeline.findLast((entry) => entry.kind === 'fault' && entry.atMs <= atMs);
+  const fault = timeline.findLast((entry) => entry.lane === 'proxy' && entry.atMs <= atMs);
   const goesOn = timeline.some((entry) => entry.atMs > atMs);
-  return fault && fault.text !== 'restore' && goesOn ? 'waiting' : 'working';
+  return fault && !fault.text.endsWith(' ends') && goesOn ? 'waiting' : 'working';
 }
 
 /** The time in which checks were running and all of them were waiting. Work beside a wait still counts as work. */

@@ -29,7 +29,7 @@ export function* findOutOfOrder(index: HistoryIndex, terms: Terms): Generator<An
     record: EventRecord,
   ): Anomaly | undefined => {
     const known = scopes?.get(scopeOf(record));
-    return compare(known?.latest, record) ?? compare(known?.elsewhere, record);
+    return compare(known?.latest, record, terms) ?? compare(known?.elsewhere, record, terms);
   };
   const committed = new Map<string, Predecessors>();
   if (terms.ordering === 'sequence') {
@@ -74,7 +74,7 @@ function holdsBack({ event, deliveredAt }: EventRecord, terms: Terms): boolean {
   return event.role !== 'probe' && deliveredAt.length > 0;
 }
 
-function compare(earlier: EventRecord | undefined, later: EventRecord): Anomaly | undefined {
+function compare(earlier: EventRecord | undefined, later: EventRecord, { role }: Terms): Anomaly | undefined {
   if (!earlier || later.deliveredAt.length === 0 || later.transaction.result === 'rolled-back')
     return undefined;
   const split = earlier.deliveredAt.length > 0 && earlier.partition !== later.partition;
@@ -83,7 +83,9 @@ function compare(earlier: EventRecord | undefined, later: EventRecord): Anomaly 
   const reason =
     earlier.transaction === later.transaction
       ? 'it came first in their transaction'
-      : 'it committed before the other was appended';
+      : role === 'adapter'
+        ? 'it resolved before the other was sent'
+        : 'it committed before the other was appended';
   return {
     kind: 'out-of-order',
     harm: 'reordered',

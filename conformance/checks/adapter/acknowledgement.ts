@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { testMessage } from './trial/messages';
-import { readBack } from './trial/read-back';
 import { demandUnresolved, untilCaught, warmUp, type AdapterCheck } from './trial/steps';
 
 /** Beyond the usual limits on open sends: 32, 64, 100, 128 and 256. */
@@ -12,7 +11,7 @@ export const waitsForAck: AdapterCheck = {
   rule: 'A send resolves only after the broker has acknowledged the message.',
   remedy: "Wait for the broker's acknowledgement of each message: the future, the confirm or the reply.",
   async run(trial) {
-    const { adapter, destination, topic } = await warmUp(trial, 'patient');
+    const { adapter, topic } = await warmUp(trial, 'patient');
     const unused = await trial.destination();
     // A client may take a shortcut for one kind of message only.
     const rounds = [
@@ -32,7 +31,6 @@ export const waitsForAck: AdapterCheck = {
       fault.confirm();
       trial.wire.restore();
       await Promise.all(sends.map((send) => adapter.settled(send)));
-      await Promise.all([readBack(destination, sends), readBack(unused, sends)]);
     }
     return { summary: '4 sends stayed open while their acknowledgements were held' };
   },
@@ -104,7 +102,7 @@ export const cutMidSend: AdapterCheck = {
   rule: 'A send that is open when its connection breaks resolves only if the broker has the message.',
   remedy: 'When a connection closes, reject or resend what was waiting on it.',
   async run(trial) {
-    const { adapter, destination, topic } = await warmUp(trial, 'brisk');
+    const { adapter, topic } = await warmUp(trial, 'brisk');
     const fault = trial.wire.impose('black-hole');
     const sends = ['A', 'B', 'C'].map((label) => adapter.begin(testMessage(label, topic)));
     await untilCaught(adapter, fault, sends);
@@ -114,7 +112,6 @@ export const cutMidSend: AdapterCheck = {
     trial.wire.restore();
     // Whether a send that is left open ever settles is for the next check to say.
     await Promise.all(sends.map(({ ended }) => ended));
-    await readBack(destination, sends);
   },
 };
 

@@ -1,9 +1,9 @@
 import { demand } from '../../harness/check';
 import { oversizeMessage } from './refusals';
 import { testMessage, type TestMessage } from './trial/messages';
-import { readBack } from './trial/read-back';
 import {
   demandRecovery,
+  doubtTimeOut,
   refusedMessage,
   untilCaught,
   warmUp,
@@ -30,16 +30,22 @@ const MOST_POINTS = 5;
  * A relay retries a bad event between good ones, so the very next send must work. One failure may be the
  * machine's, so the pair is tried again.
  */
-async function demandNextResolves(warm: Warm, after: string, refusal: () => Promise<unknown>): Promise<void> {
+async function demandNextResolves(
+  trial: Trial,
+  warm: Warm,
+  after: string,
+  refusal: () => Promise<unknown>,
+): Promise<void> {
   for (let tries = 1; ; tries++) {
     await refusal();
     const next = await warm.adapter.send(testMessage(`the send after ${after}`, warm.topic));
-    await readBack(warm.destination, [next]);
     if (next.outcome === 'resolved') return;
+    if (tries === TRIES) doubtTimeOut(trial, next);
     demand(
       tries < TRIES,
       `the next send after ${after} to resolve`,
       `it rejected, ${TRIES} times of ${TRIES}: ${next.error ?? ''}`,
+      'stalled',
     );
   }
 }
@@ -54,9 +60,9 @@ export const sendAfterRefusal: AdapterCheck = {
     const warm = await warmUp(trial, 'brisk');
     const { adapter, topic } = warm;
     for (const [what, bad] of Object.entries(REFUSED))
-      await demandNextResolves(warm, what, async () => adapter.send(await bad(trial, what)));
+      await demandNextResolves(trial, warm, what, async () => adapter.send(await bad(trial, what)));
     const what = 'a send that was refused for now';
-    await demandNextResolves(warm, what, () =>
+    await demandNextResolves(trial, warm, what, () =>
       trial.wire.refusingForNow(() => adapter.send(testMessage(what, topic))),
     );
   },

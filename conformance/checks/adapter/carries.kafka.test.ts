@@ -15,7 +15,7 @@ const carries = { bytes: false, headers: false };
 const seam = { name: 'orders', broker: 'kafka', module: fixture('correct/text-seam') };
 
 test.concurrent.each([
-  ['text in Latin-1', 'value-bytes', /the value of the message with text beyond ASCII/],
+  ['text in Latin-1', 'value-bytes', /the message with text beyond ASCII .*changed payload/],
   ['text in Latin-1', 'key-bytes', /the key of the message with a text key/],
   ['text with no key', 'concurrent-sends', /the key of first send 1 .*observed null/],
   ['text that skips oversize messages', 'oversize-rejects', /oversize message.* does not have/],

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { demandNone, type Observation } from '../../harness/check';
+import type { Observation } from '../../harness/check';
 import type { NodeFaults } from '../../harness/node-faults';
 import { NOT_ENOUGH_REPLICAS } from '../../faults/kafka/refuse-produce';
 import { CLUSTER, onBroker } from './needs';
 import { testMessage } from './trial/messages';
-import { copiesOf, readBack } from './trial/read-back';
 import type { AdapterSend } from './trial/sender';
 import { demandUnresolved, RETRY_PAUSE_MS, warmUp, type AdapterCheck, type Warm } from './trial/steps';
 import { SendStream } from './trial/stream';
@@ -23,7 +22,7 @@ interface Scene extends Warm {
 /** Whatever befalls the nodes: sending resumes, every resolved send can be read, and each key keeps its order. */
 function clusterCheck(
   name: string,
-  { movesAllowed = 0, ...description }: Pick<AdapterCheck, 'rule' | 'remedy'> & { movesAllowed?: number },
+  description: Pick<AdapterCheck, 'rule' | 'remedy'>,
   disturb: (scene: Scene) => Promise<unknown>,
 ): AdapterCheck {
   return {
@@ -38,26 +37,16 @@ function clusterCheck(
       const stream = new SendStream(warm);
       try {
         await stream.demandProgress('on a healthy cluster');
-        const [sample] = stream.sends.filter(({ outcome }) => outcome === 'resolved');
-        const [stored] = sample ? copiesOf(sample.message, await readBack(warm.destination, [sample])) : [];
-        await disturb({ ...warm, trial, nodes, stream, partition: stored?.partition ?? 0 });
+        await disturb({ ...warm, trial, nodes, stream, partition: warm.stored?.partition ?? 0 });
         await nodes.heal();
         await stream.demandProgress('once the cluster has healed');
-      } catch (error) {
+      } finally {
         stream.abandon();
-        // Only a whole cluster shows what it holds.
-        await nodes.heal().catch(() => undefined);
-        throw error;
       }
       await stream.stop();
       const { sends } = stream;
-      const { findings, moved } = stream.judgeOrder(await readBack(warm.destination, sends), movesAllowed);
-      demandNone(findings);
       const rejected = sends.filter(({ outcome }) => outcome === 'rejected').length;
-      const moves = moved > 0 ? `; ${moved} keys went on in another partition` : '';
-      return {
-        summary: `${sends.length - rejected} sends resolved and were read back, and ${rejected} rejected${moves}`,
-      };
+      return { summary: `${sends.length - rejected} sends resolved, and ${rejected} rejected` };
     },
   };
 }
@@ -128,7 +117,7 @@ const belowMinimum = clusterCheck(
       const before = refusals();
       const probe = adapter.begin(testMessage(`send ${probes.length + 1} below the minimum`, topic));
       probes.push(probe);
-      await trial.scope.watch('a send to resolve', 5 * trial.stage.timeoutMs, probe.ended);
+      await trial.dwell('a send to resolve', probe.ended, 5);
       if (refusals() > before) refusal.strike();
       await sleep(RETRY_PAUSE_MS);
     }
@@ -143,9 +132,9 @@ const addedPartitions = clusterCheck(
   {
     rule: 'When the topic gets more partitions, sending goes on, resolved sends are kept, and a key moves at most once.',
     remedy: 'Let the client choose the partition, from its own view of the topic.',
-    movesAllowed: 1,
   },
-  async ({ nodes, stream }) => {
+  async ({ trial, nodes, stream }) => {
+    trial.sent.keysMayMove = true;
     await nodes.addPartitions();
     await stream.demandProgress('after partitions were added');
     // A client looks at the topic again when a leader moves.

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotRun } from '../../harness/check';
+import { runningMs } from '../../support/running-time';
 import { testMessage } from './trial/messages';
-import { readBack } from './trial/read-back';
 import type { AdapterSend } from './trial/sender';
 import {
   demandRecovery,
-  demandResolved,
+  demandStored,
   demandUnresolved,
   RETRY_PAUSE_MS,
   sendUntilResolved,
@@ -30,17 +30,17 @@ export const longOutage: AdapterCheck = {
     trial.wire.cut();
     const sends: AdapterSend[] = [];
     // A relay goes on trying, which is what uses up a budget of failures.
-    const endsAt = performance.now() + OUTAGE_MS;
-    while (performance.now() < endsAt) {
+    const endsAt = runningMs() + OUTAGE_MS;
+    while (runningMs() < endsAt) {
       if (sends.at(-1)?.outcome !== 'pending')
         sends.push(warm.adapter.begin(testMessage(`send ${sends.length + 1} of the outage`, warm.topic)));
       await sleep(RETRY_PAUSE_MS);
     }
+    await warm.adapter.takeTurn();
     demandUnresolved(sends, 'while the broker was unreachable');
     trial.wire.restore();
     await Promise.all(sends.map((send) => warm.adapter.settled(send)));
     await demandRecovery(trial, warm, 'an outage of ten seconds');
-    await readBack(warm.destination, sends);
     return { summary: `${sends.length} sends during the outage` };
   },
 };
@@ -67,22 +67,21 @@ export const manySends: AdapterCheck = {
     'Do not trim or cap a destination as you write to it, and release what each send takes: its permit, channel or listener.',
   async run(trial) {
     const warm = await warmUp(trial, 'patient');
-    const limitMs = MANY_WITHIN_TIMEOUTS * trial.stage.timeoutMs;
-    const deadline = performance.now() + limitMs;
+    const limitMs = MANY_WITHIN_TIMEOUTS * trial.venue.timeoutMs;
+    const deadline = runningMs() + limitMs;
     const sends: AdapterSend[] = [];
     let begun = 0;
     let failed: AdapterSend | undefined;
     const lane = async (_: unknown, index: number): Promise<void> => {
       const key = Buffer.from(`order-${index}`);
-      while (begun < MANY && !failed && performance.now() < deadline) {
+      while (begun < MANY && !failed && runningMs() < deadline) {
         const send = await sendUntilResolved(warm, `send ${++begun}`, (tries) => tries < TRIES, { key });
         sends.push(send);
         if (send.outcome !== 'resolved') failed ??= send;
       }
     };
     await Promise.all(Array.from({ length: LANES }, lane));
-    if (failed) demandResolved([await warm.adapter.settled(failed)]);
-    await readBack(warm.destination, sends);
+    await demandStored(trial, failed ? [await warm.adapter.settled(failed)] : []);
     if (sends.length < MANY)
       throw new NotRun(`Only ${sends.length} of ${MANY} sends were made in ${limitMs} ms. Raise timeoutMs.`);
     return { summary: `${MANY} sends, ${LANES} at a time` };

@@ -1,13 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { Finding } from '../../../reports/model';
 import type { StoredMessage } from '../../brokers/broker';
-import { demand, demandNone } from '../../harness/check';
 import { HEADERS } from './needs';
-import { headerDifferences, keyDifferences, strayHeaders, valueDifferences } from './trial/compare';
+import { headerDifferences, keyDifferences, strayHeaders } from './trial/compare';
 import { newMarker, testMessage, type MessageParts, type TestMessage } from './trial/messages';
-import { copiesOf, demandSingleCopies, readBack } from './trial/read-back';
 import type { AdapterSend } from './trial/sender';
-import { demandResolved, warmUp, type AdapterCheck } from './trial/steps';
+import { demandStored, objectToChanges, warmUp, type AdapterCheck } from './trial/steps';
 import type { Trial } from './trial/trial';
 
 type Cases = Record<string, MessageParts>;
@@ -24,20 +22,15 @@ async function roundTrip(
   trial: Trial,
   usual: Cases,
   odd: Cases,
-  compare: Compare,
+  compare: Compare = () => [],
 ): Promise<{ summary: string }> {
-  const { adapter, destination, topic } = await warmUp(trial, 'patient');
+  const { adapter, topic } = await warmUp(trial, 'patient');
   const sends: AdapterSend[] = [];
   for (const [label, parts] of Object.entries({ ...usual, ...odd }))
     sends.push(await adapter.send(testMessage(`the message with ${label}`, topic, parts)));
-  demandResolved(sends.slice(0, Object.keys(usual).length));
-  const records = await readBack(destination, sends);
+  await demandStored(trial, sends.slice(0, Object.keys(usual).length));
   const messages = sends.map(({ message }) => message);
-  demandNone(
-    messages.flatMap((message) =>
-      copiesOf(message, records).flatMap((record) => compare(message, record, messages)),
-    ),
-  );
+  objectToChanges(trial, sends, (message, record) => compare(message, record, messages));
   const rejected = sends
     .filter(({ outcome }) => outcome === 'rejected')
     .map(({ message }) => `; rejected ${message.label}`);
@@ -53,7 +46,7 @@ export const valueBytes: AdapterCheck = {
   run(trial) {
     const marker = newMarker();
     const json = ` { "n" : 9007199254740993, "e\u0301" : "${marker}😀", "x" : 1.0 }\r\n`;
-    const { bytes } = trial.stage.carries;
+    const { bytes } = trial.venue.carries;
     const usual = {
       ...(bytes && {
         'bytes that are not UTF-8': { filling: NOT_UTF8 },
@@ -68,7 +61,7 @@ export const valueBytes: AdapterCheck = {
       '900 KB': { filling: randomBytes(900_000) },
       ...(!bytes && { 'control characters': { filling: EVERY_ASCII } }),
     };
-    return roundTrip(trial, usual, odd, valueDifferences);
+    return roundTrip(trial, usual, odd);
   },
 };
 
@@ -79,7 +72,7 @@ export const keyBytes: AdapterCheck = {
   remedy:
     'Pass the key on as given, and none as none. Where a header must be text, use base64. Declare a seam of text with `carries`.',
   run(trial) {
-    const { bytes } = trial.stage.carries;
+    const { bytes } = trial.venue.carries;
     const usual = {
       'a text key': { key: Buffer.from(' Order-é-1') },
       ...(bytes && { 'a key that is not UTF-8': { key: NOT_UTF8 } }),
@@ -92,7 +85,7 @@ export const keyBytes: AdapterCheck = {
       'an empty key': { key: Buffer.alloc(0) },
     };
     return roundTrip(trial, usual, odd, (message, record) =>
-      keyDifferences(message, record, trial.stage.broker.keyInHeader),
+      keyDifferences(message, record, trial.venue.broker.keyInHeader),
     );
   },
 };
@@ -117,7 +110,7 @@ export const headers: AdapterCheck = {
       'a content type': { headers: { 'content-type': 'application/vnd.order+avro' } },
       'an empty header': { headers: { blank: '', after: 'x' } },
       'a header of 4 KB': { headers: { long: 'abcd'.repeat(1024) } },
-      ...(!trial.stage.broker.trimsHeaders && { 'spaces around a header': { headers: { padded: ' x ' } } }),
+      ...(!trial.venue.broker.trimsHeaders && { 'spaces around a header': { headers: { padded: ' x ' } } }),
     };
     return roundTrip(trial, usual, odd, (message, record, all) => [
       ...headerDifferences(message, record),
@@ -133,31 +126,21 @@ export const destinationAskedFor: AdapterCheck = {
   remedy:
     "Route each message by its own `topic`, with no prefix, respelling, default or cache of an earlier message's.",
   async run(trial) {
-    const { adapter, destination } = await warmUp(trial, 'patient');
-    const destinations = [destination, await trial.destination()];
+    const warm = await warmUp(trial, 'patient');
+    const { adapter } = warm;
+    const destinations = [warm, await trial.destination()];
     const sends: AdapterSend[] = [];
     for (const [index, { topic }] of [...destinations, ...destinations].entries())
       sends.push(await adapter.send(testMessage(`message ${index + 1}`, topic)));
-    demandResolved(sends);
-    for (const each of destinations) {
-      const records = await readBack(each, sends);
-      demandSingleCopies(sends, records);
-      for (const { message } of sends.filter((send) => send.message.topic !== each.topic))
-        demand(
-          copiesOf(message, records).length === 0,
-          `${message.label} on its own destination only`,
-          'a copy on the other',
-        );
-    }
+    await demandStored(trial, sends);
 
     // An adapter may hold names to a convention of its own, but never respell them.
-    const { nameEnding } = trial.stage.broker;
+    const { nameEnding } = trial.venue.broker;
     if (!nameEnding) return {};
     const spelled = await trial.destination('open', 1, nameEnding);
     const send = await adapter.send(
       testMessage(`the message for a name that ends in ${nameEnding}`, spelled.topic),
     );
-    await readBack(spelled, [send]);
     return { summary: `${send.message.label} ${send.outcome}` };
   },
 };

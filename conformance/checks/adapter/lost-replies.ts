@@ -1,5 +1,4 @@
 import { testMessage } from './trial/messages';
-import { copiesOf, readBack } from './trial/read-back';
 import { demandUnresolved, sendAgain, untilCaught, warmUp, type AdapterCheck } from './trial/steps';
 
 export const sendAfterLostAck: AdapterCheck = {
@@ -19,7 +18,6 @@ export const sendAfterLostAck: AdapterCheck = {
     fault.confirm();
     trial.wire.restore();
     const next = await sendAgain(trial, warm, 'B, sent on the same key after A had failed,');
-    await readBack(warm.destination, [next]);
     return { summary: `A rejected; B ${next.outcome}` };
   },
 };
@@ -31,7 +29,7 @@ export const lostAck: AdapterCheck = {
   remedy:
     'None of these loses a message. Pin the value in the baseline, and let consumers expect duplicates.',
   async run(trial) {
-    const { adapter, destination, topic } = await warmUp(trial, 'patient');
+    const { adapter, topic } = await warmUp(trial, 'patient');
     const fault = trial.wire.impose('drop-replies');
     const send = adapter.begin(testMessage('A', topic));
     await untilCaught(adapter, fault, [send]);
@@ -40,8 +38,8 @@ export const lostAck: AdapterCheck = {
     trial.wire.restore();
     const outcome = await send.ended;
     if (outcome !== 'resolved') return { trait: outcome === 'rejected' ? 'rejects' : 'hangs' };
-    const copies = copiesOf(send.message, await readBack(destination, [send]));
-    return { trait: copies.length > 1 ? 'resends' : 'deduplicates' };
+    await trial.readBack();
+    return { trait: send.copies.length > 1 ? 'resends' : 'deduplicates' };
   },
 };
 
@@ -60,6 +58,6 @@ export const lateAck: AdapterCheck = {
     const next = adapter.begin(testMessage('B, which the broker refuses,', refusing.topic, { key: null }));
     await trial.dwell('a send behind a held acknowledgement', next.ended);
     trial.wire.restore();
-    await readBack(refusing, [await adapter.settled(next)]);
+    await adapter.settled(next);
   },
 };

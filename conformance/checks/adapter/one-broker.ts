@@ -2,10 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
 import { demand, NotRun } from '../../harness/check';
 import { describeBytes, testMessage } from './trial/messages';
-import { copiesOf, readBack } from './trial/read-back';
 import type { AdapterSend } from './trial/sender';
 import {
-  demandResolved,
+  demandStored,
   refusedMessage,
   regain,
   sendAgain,
@@ -82,11 +81,10 @@ export const keyHashing: AdapterCheck = {
     const sends: AdapterSend[] = [];
     for (const key of keys)
       sends.push(await adapter.send(testMessage(`key ${describeBytes(key)}`, destination.topic, { key })));
-    demandResolved(sends);
-    const records = await readBack(destination, sends);
-    const strays = sends.flatMap(({ message }) => {
+    await demandStored(trial, sends);
+    const strays = sends.flatMap(({ message, copies }) => {
       const expected = javaPartition(message.key ?? Buffer.alloc(0), PARTITIONS);
-      const { partition } = copiesOf(message, records)[0] ?? {};
+      const { partition } = copies[0] ?? {};
       return partition === expected ? [] : [`${message.label} is on ${String(partition)}, not ${expected}`];
     });
     demand(
@@ -105,9 +103,7 @@ export const deliveryMode: AdapterCheck = {
   rule: 'On RabbitMQ, messages are `persistent`, or `transient` and so lost when the broker restarts.',
   remedy: 'Publish with delivery mode 2, which clients call persistent.',
   async run(trial) {
-    const { destination } = await warmUp(trial, 'patient');
-    return {
-      trait: (await destination.read()).every(({ persistent }) => persistent) ? 'persistent' : 'transient',
-    };
+    const { stored } = await warmUp(trial, 'patient');
+    return { trait: stored?.persistent ? 'persistent' : 'transient' };
   },
 };

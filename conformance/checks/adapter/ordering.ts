@@ -1,13 +1,13 @@
-import { demand, demandNone, NotRun } from '../../harness/check';
-import { eventually, resolvesWithin } from '../../support/waiting';
-import { headerDifferences, keyDifferences, valueDifferences } from './trial/compare';
-import { testMessage, type TestMessage } from './trial/messages';
-import { copiesOf, demandSingleCopies, readBack } from './trial/read-back';
+import { NotRun } from '../../harness/check';
+import { resolvesWithin } from '../../support/waiting';
+import { headerDifferences, keyDifferences } from './trial/compare';
+import { testMessage } from './trial/messages';
 import type { AdapterSend } from './trial/sender';
 import {
   demandProxied,
-  demandResolved,
+  demandStored,
   demandUnresolved,
+  objectToChanges,
   untilCaught,
   warmUp,
   type AdapterCheck,
@@ -23,32 +23,14 @@ export const order: AdapterCheck = {
   rule: 'Sends awaited one after another on a key keep their order and their partition.',
   remedy: 'Choose the partition from the key alone, and resolve a send only once it is stored.',
   async run(trial) {
-    const { adapter, destination, topic } = await warmUp(trial, 'patient');
+    const { adapter, topic } = await warmUp(trial, 'patient');
     const sends: AdapterSend[] = [];
     for (let turn = 1; turn <= SENDS_PER_KEY; turn++) {
       // An uneven rotation, so that a round-robin cannot fall into step with the keys.
       for (const key of turn % 3 ? KEYS : KEYS.toReversed())
         sends.push(await adapter.send(testMessage(`${key}#${turn}`, topic, { key: Buffer.from(key) })));
     }
-    demandResolved(sends);
-    const records = await readBack(destination, sends);
-    for (const key of KEYS) {
-      const sent = sends.map(({ message }) => message).filter(({ label }) => label.startsWith(key));
-      const partitions = new Set(
-        sent.flatMap((message) => copiesOf(message, records)).map(({ partition }) => partition),
-      );
-      demand(
-        partitions.size === 1,
-        `the messages of ${key} on one partition`,
-        `partitions ${[...partitions].join(', ')}`,
-      );
-      const stored = new Set(
-        records.flatMap((record) => sent.filter((message) => copiesOf(message, records).includes(record))),
-      );
-      const labels = (messages: Iterable<TestMessage>): string =>
-        Array.from(messages, ({ label }) => label).join(' ');
-      demand(labels(stored) === labels(sent), `the order ${labels(sent)}`, labels(stored));
-    }
+    await demandStored(trial, sends);
     return { summary: `${sends.length} sends on ${KEYS.length} keys` };
   },
 };
@@ -71,18 +53,11 @@ export const concurrentSends: AdapterCheck = {
         ),
       );
     const judge = async (sends: AdapterSend[]): Promise<void> => {
-      demandResolved(await Promise.all(sends.map((send) => adapter.settled(send))));
-      const records = await readBack(destination, sends);
-      demandSingleCopies(sends, records);
-      demandNone(
-        sends.flatMap(({ message }) =>
-          copiesOf(message, records).flatMap((record) => [
-            ...valueDifferences(message, record),
-            ...headerDifferences(message, record),
-            ...keyDifferences(message, record, trial.stage.broker.keyInHeader),
-          ]),
-        ),
-      );
+      await demandStored(trial, await Promise.all(sends.map((send) => adapter.settled(send))));
+      objectToChanges(trial, sends, (message, record) => [
+        ...headerDifferences(message, record),
+        ...keyDifferences(message, record, trial.venue.broker.keyInHeader),
+      ]);
     };
     // The very first sends race to connect.
     await judge(burst('first send'));
@@ -92,7 +67,7 @@ export const concurrentSends: AdapterCheck = {
     // No send can end while the replies are held, so all twenty are open together.
     const fault = trial.wire.impose('hold-replies');
     const overlapping = burst('held send');
-    const allTaken = await resolvesWithin(2 * trial.stage.timeoutMs, adapter.process.ping());
+    const allTaken = await resolvesWithin(2 * trial.venue.timeoutMs, adapter.process.ping());
     await untilCaught(adapter, fault, overlapping);
     demandUnresolved(overlapping, "while the broker's replies were held");
     trial.wire.restore();
@@ -111,20 +86,10 @@ export const identicalMessages: AdapterCheck = {
   rule: 'Identical messages sent twice are two messages.',
   remedy: "Do not derive a de-duplication id from a message's key or content.",
   async run(trial) {
-    const { adapter, destination, topic } = await warmUp(trial, 'patient');
-    const message = testMessage('A', topic);
+    const { adapter, topic } = await warmUp(trial, 'patient');
+    const message = testMessage('A, one of four alike,', topic);
     const sends = [await adapter.send(message), await adapter.send(message)];
     sends.push(...(await Promise.all([adapter.send(message), adapter.send(message)])));
-    demandResolved(sends);
-    let copies = 0;
-    await eventually(
-      async () => (copies = copiesOf(message, [...(await destination.read())]).length) >= sends.length,
-      2 * trial.stage.timeoutMs,
-    );
-    demand(
-      copies === sends.length,
-      `${sends.length} copies of a message that was sent ${sends.length} times`,
-      `${copies}`,
-    );
+    await demandStored(trial, sends);
   },
 };

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { testMessage } from './trial/messages';
-import { readBack } from './trial/read-back';
 import {
   demandRecovery,
   demandUnresolved,
@@ -55,7 +54,7 @@ export const unreachableAtStart: AdapterCheck = {
     if ((await starting) !== undefined) return { summary: 'the start rejected' };
     const { topic } = destination;
     if (waited) {
-      await demandRecovery(trial, { adapter, destination, topic }, 'the broker came up');
+      await demandRecovery(trial, { adapter, topic }, 'the broker came up');
       return { summary: 'the start waited for the broker' };
     }
     const send = await adapter.send(testMessage('A', topic));
@@ -63,7 +62,7 @@ export const unreachableAtStart: AdapterCheck = {
     demandUnresolved([send], UNREACHABLE);
     fault.confirm();
     trial.wire.restore();
-    await demandRecovery(trial, { adapter, destination, topic }, 'the broker came up');
+    await demandRecovery(trial, { adapter, topic }, 'the broker came up');
     return { summary: 'a send rejected, and a later one was stored' };
   },
 };
@@ -75,7 +74,7 @@ export const sendDuringOutage: AdapterCheck = {
   remedy:
     'Reconnecting is not delivery. On NATS, publish through JetStream and wait for its acknowledgement.',
   async run(trial) {
-    const { adapter, destination, topic } = await warmUp(trial, 'brisk');
+    const { adapter, topic } = await warmUp(trial, 'brisk');
     trial.wire.cut();
     const sends = [adapter.begin(testMessage('A, sent as the outage began,', topic))];
     await trial.dwell('a send during an outage');
@@ -83,7 +82,6 @@ export const sendDuringOutage: AdapterCheck = {
     sends.push(adapter.begin(testMessage('B, sent as the outage ended,', topic)));
     trial.wire.restore();
     await Promise.all(sends.map((send) => adapter.settled(send)));
-    await readBack(destination, sends);
   },
 };
 
@@ -104,7 +102,7 @@ export const recoversAfterCut: AdapterCheck = {
     await untilCaught(warm.adapter, fault, [send]);
     trial.wire.cut();
     // Long enough to use up a few quick attempts to reconnect.
-    await Promise.all([send.ended, trial.scope.watch('the adapter during an outage', trial.stage.timeoutMs)]);
+    await Promise.all([send.ended, trial.dwell('the adapter during an outage', undefined, 1)]);
     trial.wire.restore();
     await demandRecovery(trial, warm, 'a connection was cut under a send');
     // A relay retries with the very same message.
@@ -124,7 +122,6 @@ export const survivesFaults: AdapterCheck = {
     const { adapter } = await warmUp(trial, 'brisk');
     const fault = trial.wire.cut(WHEN_IDLE);
     await trial.dwell('the adapter during an outage');
-    await adapter.process.ping();
     trial.wire.restore();
     await trial.dwell('the adapter with its broker back');
     return { summary: `${fault.strikes} connections cut or turned away` };

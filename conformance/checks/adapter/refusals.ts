@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Destination } from '../../brokers/broker';
-import { demandNone, NotRun } from '../../harness/check';
-import { valueDifferences } from './trial/compare';
+import { NotRun } from '../../harness/check';
 import { testMessage, type TestMessage } from './trial/messages';
-import { copiesOf, readBack } from './trial/read-back';
 import type { AdapterSend } from './trial/sender';
 import { demandUnresolved, regain, warmUp, type AdapterCheck } from './trial/steps';
+import type { Trial } from './trial/trial';
 
 const HUGE_BYTES = 4 * 1024 * 1024;
 
@@ -20,17 +19,12 @@ export function hugeMessage(topic: string): TestMessage {
   return testMessage('a message of several megabytes', topic, { filling: randomBytes(HUGE_BYTES) });
 }
 
-/** `bad` are the sends that the broker should have turned down. One that it stored whole proves nothing. */
-async function demandRefused(
-  destination: Destination,
-  sends: readonly AdapterSend[],
-  bad: readonly AdapterSend[],
-): Promise<void> {
-  const records = await readBack(destination, sends);
-  for (const { message } of bad.filter(({ outcome }) => outcome === 'resolved')) {
-    demandNone(copiesOf(message, records).flatMap((record) => valueDifferences(message, record)));
-    throw new NotRun(`The broker stored ${message.label}, which it was set up to refuse.`);
-  }
+/** For sends that the broker should have turned down. One that it stored whole proves nothing. */
+async function demandRefused(trial: Trial, bad: readonly AdapterSend[]): Promise<void> {
+  await trial.readBack();
+  trial.scope.judge();
+  const stored = bad.find(({ outcome }) => outcome === 'resolved');
+  if (stored) throw new NotRun(`The broker stored ${stored.message.label}, which it was set up to refuse.`);
 }
 
 export const refusedRejects: AdapterCheck = {
@@ -46,7 +40,7 @@ export const refusedRejects: AdapterCheck = {
     const sends: AdapterSend[] = [];
     for (const label of ['the first refused message', 'the second refused message'])
       sends.push(await adapter.send(testMessage(label, destination.topic, { key: null })));
-    await demandRefused(destination, sends, sends);
+    await demandRefused(trial, sends);
 
     await regain(trial, warm, 'the send after a refusal');
     const untimely: AdapterSend[] = [];
@@ -67,7 +61,7 @@ export const unroutableRejects: AdapterCheck = {
   remedy:
     'Let "no such destination" through. On RabbitMQ, publish with `mandatory` and reject what is returned.',
   async run(trial) {
-    const { adapter, destination, topic } = await warmUp(trial, 'brisk');
+    const { adapter, topic } = await warmUp(trial, 'brisk');
     const nowhere = await trial.destination('unroutable');
     const alone = await adapter.send(testMessage('the unroutable message', nowhere.topic));
     // A return must be matched to its own message, not to whichever is confirmed next.
@@ -76,8 +70,7 @@ export const unroutableRejects: AdapterCheck = {
       testMessage('the unroutable message between A and B', nowhere.topic),
       testMessage('B', topic),
     ];
-    const sends = [alone, ...(await Promise.all(messages.map((message) => adapter.send(message))))];
-    await Promise.all([readBack(nowhere, sends), readBack(destination, sends)]);
+    await Promise.all(messages.map((message) => adapter.send(message)));
     return {
       summary: alone.outcome === 'rejected' ? 'it rejected' : 'the destination was created, and stored it',
     };
@@ -91,7 +84,7 @@ export const oversizeRejects: AdapterCheck = {
   remedy:
     'Never skip, shorten or set aside a message that is too large. Reject, so that the relay reports it.',
   async run(trial) {
-    const { adapter, destination: open } = await warmUp(trial, 'brisk');
+    const { adapter, topic } = await warmUp(trial, 'brisk');
     const destination = await trial.destination('size-limited');
     const trio = (when: string): TestMessage[] => [
       testMessage(`the small message before it (${when})`, destination.topic),
@@ -102,14 +95,11 @@ export const oversizeRejects: AdapterCheck = {
     for (const message of trio('in turn')) sends.push(await adapter.send(message));
     sends.push(...(await Promise.all(trio('at once').map((message) => adapter.send(message)))));
     await demandRefused(
-      destination,
-      sends,
+      trial,
       sends.filter((_, index) => index % 3 === 1),
     );
 
     // Where there is room for a shortened copy. Some brokers have room for all of it.
-    const huge = await adapter.send(hugeMessage(open.topic));
-    const copies = copiesOf(huge.message, await readBack(open, [huge]));
-    demandNone(copies.flatMap((record) => valueDifferences(huge.message, record)));
+    await adapter.send(hugeMessage(topic));
   },
 };

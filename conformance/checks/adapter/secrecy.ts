@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import type { Finding } from '../../../reports/model';
-import { demandNone } from '../../harness/check';
 import { excerpt } from '../../support/excerpt';
 import { encodingOf } from '../../harness/encoding-of';
 import { CREDENTIALS } from './needs';
@@ -46,7 +45,7 @@ async function provokeFailures(trial: Trial): Promise<{ output: Output; messages
   await adapter.close();
   await send(testMessage('a message sent after close', topic));
   await adapter.process.ping();
-  return { output: await outputOf(trial, adapter), messages: adapter.sends.map(({ message }) => message) };
+  return { output: await outputOf(trial, adapter), messages: trial.sent.sends.map(({ message }) => message) };
 }
 
 function leaks(secret: string, name: string, { errors, log }: Output, quote: boolean): Finding[] {
@@ -55,6 +54,7 @@ function leaks(secret: string, name: string, { errors, log }: Output, quote: boo
     if (!encoding) return [];
     const line = quote && texts.flatMap((text) => text.split('\n')).find((text) => encodingOf(secret, text));
     return {
+      harm: 'leaked',
       expected: `no payload or credential in the adapter's ${place}`,
       observed: `${name}, as ${encoding}${line ? `, in: ${excerpt(line.trim())}` : ''}`,
     };
@@ -69,8 +69,8 @@ export const noPayloadInOutput: AdapterCheck = {
   remedy: "Log the topic and the size. Drop a client's error that carries the request, and keep its message.",
   async run(trial) {
     const { output, messages } = await provokeFailures(trial);
-    demandNone(
-      messages.flatMap(({ marker, label }) => leaks(marker, `the payload of ${label}`, output, true)),
+    trial.scope.object(
+      ...messages.flatMap(({ marker, label }) => leaks(marker, `the payload of ${label}`, output, true)),
     );
     return { summary: `${output.errors.length} errors and ${output.log.length} log lines searched` };
   },
@@ -84,10 +84,10 @@ export const noCredentialInOutput: AdapterCheck = {
   rule: 'No password is in an error, its properties and causes, or a log, plain or encoded.',
   remedy: 'Never print the connection settings or a URL that holds them.',
   async run(trial) {
-    const { password = '' } = trial.stage.credentials ?? {};
+    const { password = '' } = trial.venue.credentials ?? {};
     const { output } = await provokeFailures(trial);
-    const findings =
-      password.length >= DISTINCTIVE_LENGTH ? leaks(password, 'the password', output, false) : [];
+    if (password.length >= DISTINCTIVE_LENGTH)
+      trial.scope.object(...leaks(password, 'the password', output, false));
 
     // A made-up login meets the paths of a refusal and of no broker at all. An open Redis refuses only the name.
     const wrong = { username: 'outbox-conformance-nobody', password: `pw${randomBytes(10).toString('hex')}` };
@@ -100,7 +100,7 @@ export const noCredentialInOutput: AdapterCheck = {
         await adapter.close();
         await adapter.process.ping();
       }
-      findings.push(...leaks(wrong.password, situation, await outputOf(trial, adapter), true));
+      trial.scope.object(...leaks(wrong.password, situation, await outputOf(trial, adapter), true));
     };
     const { connections } = trial.proxy.counts;
     trial.wire.refuseLogins();
@@ -108,6 +108,5 @@ export const noCredentialInOutput: AdapterCheck = {
     const cut = trial.wire.cut();
     const severed = cut.strikes;
     await meet('the password for an unreachable broker', () => cut.strikes > severed);
-    demandNone(findings);
   },
 };

@@ -1,17 +1,17 @@
 import { randomBytes } from 'node:crypto';
+import type { Harm } from '../../../reports/model';
 import { credentialsOf, type Broker, type Credentials } from '../../brokers/broker';
 import { borrowCluster } from '../../brokers/kafka/cluster/cluster-service';
-import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
+import { withAftermath } from '../../harness/aftermath';
+import { Mismatch, SetupError, type Observation } from '../../harness/check';
 import { Scope } from '../../harness/scope';
 import type { Session } from '../../harness/suite';
 import type { Service, Services } from '../../services/service';
 import { CleanUps, type Defer } from '../../support/clean-ups';
 import { errorMessage } from '../../support/error-message';
-import { aftermath } from './trial/aftermath';
-import { audit } from './trial/audit';
 import { scopeOf } from './trial/carries';
-import type { Stage } from './trial/stage';
-import type { AdapterCheck } from './trial/steps';
+import type { Venue } from './trial/venue';
+import { demandRecovery, type AdapterCheck } from './trial/steps';
 import { Trial } from './trial/trial';
 
 /** Checks mostly wait on a fault, so more run at once than there may be cores: the more, the less a start costs. */
@@ -25,37 +25,46 @@ export function loginFor(broker: Broker, url: string): Credentials {
   };
 }
 
+const FIXES: Partial<Record<Harm, string>> = {
+  invented: 'Store each message on its own topic, and nothing else there.',
+  changed: 'Pass the value on as it is. If your seam takes only text, say so with `carries`.',
+  reordered: 'Choose the partition from the key alone, and resolve a send only once it is stored.',
+};
+
 /** Whatever a check is about, its adapter must outlive it and work after it, and its destinations must add up. */
-async function runCheck(stage: Stage, check: AdapterCheck, scope: Scope): Promise<Observation> {
-  const trial = await Trial.begin(stage, scope);
-  const judgeAll = async (): Promise<void> => scope.object(...(await trial.settleAccounts()).flatMap(audit));
-  let observation;
-  try {
-    observation = await check.run(trial);
-    await trial.demandSurvivors();
-  } catch (error) {
-    if (error instanceof Mismatch) {
-      trial.demandReadableTraffic();
-      // For the ledger only. The audit would repeat the finding, and no error of its own may hide that.
-      await trial.settleAccounts().catch(() => undefined);
-    } else {
-      // A crash is a failure even where it kept a fault from striking.
+async function runCheck(venue: Venue, check: AdapterCheck, scope: Scope): Promise<Observation> {
+  const trial = await Trial.begin(venue, scope);
+  scope.log.terms.broker = venue.brokerLocation;
+  scope.annotate = (finding) => ({ ...finding, fix: finding.fix ?? (finding.harm && FIXES[finding.harm]) });
+  scope.subject = {
+    heal: () => trial.heal(),
+    drain: () => trial.recount(),
+    async probe() {
+      for (const adapter of trial.openAdapters) {
+        const { topic } = await trial.anyOpenDestination();
+        await demandRecovery(trial, { adapter, topic }, "this check's faults");
+      }
+    },
+  };
+  return withAftermath(scope, async () => {
+    try {
+      const observation = await check.run(trial);
       await trial.demandSurvivors();
+      return observation ?? {};
+    } catch (error) {
+      // A crash is a failure even where it kept a fault from striking.
+      if (!(error instanceof Mismatch)) await trial.demandSurvivors();
+      throw error;
+    } finally {
       trial.demandReadableTraffic();
-      if (error instanceof NotRun || error instanceof LeftOut) await judgeAll();
     }
-    throw error;
-  }
-  trial.demandReadableTraffic();
-  await aftermath(trial);
-  await judgeAll();
-  return observation ?? {};
+  });
 }
 
-async function brokerIdOf(stage: Stage): Promise<string> {
+async function brokerIdOf(venue: Venue): Promise<string> {
   const scope = new Scope();
   try {
-    const trial = await Trial.begin(stage, scope);
+    const trial = await Trial.begin(venue, scope);
     const adapter = await trial.adapter('patient').finally(() => trial.demandReadableTraffic());
     await trial.demandSurvivors();
     return adapter.process.brokerId;
@@ -64,9 +73,9 @@ async function brokerIdOf(stage: Stage): Promise<string> {
   }
 }
 
-type Setting = Omit<Stage, 'client' | 'service'>;
+type Setting = Omit<Venue, 'client' | 'service'>;
 
-async function stageOn(setting: Setting, service: Service, defer: Defer): Promise<Stage> {
+async function venueOn(setting: Setting, service: Service, defer: Defer): Promise<Venue> {
   const client = await setting.broker.connect(service.url).catch((error: unknown) => {
     throw new SetupError(`The suite could not connect to ${service.name}: ${errorMessage(error)}`);
   });
@@ -74,9 +83,9 @@ async function stageOn(setting: Setting, service: Service, defer: Defer): Promis
   return { ...setting, service, client };
 }
 
-async function clusterStage(setting: Setting, services: Services, defer: Defer): Promise<Stage> {
+async function clusterVenue(setting: Setting, services: Services, defer: Defer): Promise<Venue> {
   const { service, cluster } = await borrowCluster(services, defer);
-  return { ...(await stageOn(setting, service, defer)), cluster };
+  return { ...(await venueOn(setting, service, defer)), cluster };
 }
 
 /** Starts the adapter once first, so that one that cannot start gives no verdict rather than thirty failures. */
@@ -88,20 +97,20 @@ export async function openSession(
 ): Promise<Session<Trial>> {
   const cleanUps = new CleanUps();
   try {
-    const stage = await stageOn(setting, service, cleanUps.defer);
+    const venue = await venueOn(setting, service, cleanUps.defer);
     const begunAt = performance.now();
-    const brokerId = await brokerIdOf(stage);
-    const carries = scopeOf(stage.carries);
+    const brokerId = await brokerIdOf(venue);
+    const carries = scopeOf(venue.carries);
     return {
       details: {
         broker: service.name,
         brokerId,
-        timeoutMs: String(stage.timeoutMs),
+        timeoutMs: String(venue.timeoutMs),
         ...(carries && { carries }),
       },
       concurrency: concurrency ?? affordable(performance.now() - begunAt),
       run: async (check: AdapterCheck, scope) =>
-        runCheck(check.onCluster ? await clusterStage(setting, services, scope.defer) : stage, check, scope),
+        runCheck(check.onCluster ? await clusterVenue(setting, services, scope.defer) : venue, check, scope),
       close: () => cleanUps.run(),
     };
   } catch (error) {

@@ -7,19 +7,13 @@ const LOSSLESS_TEXT = ['base64', 'base64url', 'hex'] as const;
 const same = (a: Uint8Array | null | undefined, b: Uint8Array | null): boolean =>
   a && b ? Buffer.compare(a, b) === 0 : a === b;
 
-export function valueDifferences({ label, value }: TestMessage, record: StoredMessage): Finding[] {
-  if (same(record.value, value)) return [];
-  const at = Math.max(
-    0,
-    value.findIndex((byte, index) => record.value?.[index] !== byte),
-  );
+/** Where a stored value departs from the one that was sent, if it does. */
+export function valueChange(sent: Uint8Array, stored: Uint8Array | null): string | undefined {
+  if (same(stored, sent)) return undefined;
+  const differsAt = sent.findIndex((byte, index) => stored?.[index] !== byte);
+  const at = differsAt < 0 ? sent.length : differsAt;
   const from = (bytes: Uint8Array | null): string => describeBytes(bytes && bytes.subarray(at));
-  return [
-    {
-      expected: `the value of ${label}, from byte ${at}, to be ${from(value)}`,
-      observed: from(record.value),
-    },
-  ];
+  return `from byte ${at}, ${from(stored)} in place of ${from(sent)}`;
 }
 
 /** Headers that the adapter adds are its own business. */

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Destination } from '../../../brokers/broker';
+import type { Finding } from '../../../../reports/model';
+import type { StoredMessage } from '../../../brokers/broker';
 import { demand, demandNone, Mismatch, NotRun, type Check } from '../../../harness/check';
 import type { ArmedFault } from '../../../harness/fault-ledger';
+import { TryAgain } from '../../../harness/scope';
+import { runningMs } from '../../../support/running-time';
 import { eventually, resolvesWithin } from '../../../support/waiting';
 import type { AdapterFacts } from '../needs';
 import { testMessage, type MessageParts, type TestMessage } from './messages';
-import { readBack } from './read-back';
 import type { AdapterSend, Sender } from './sender';
 import type { Pace, Trial } from './trial';
 
@@ -16,12 +18,12 @@ export interface AdapterCheck extends Check<Trial, AdapterFacts> {
 
 export interface Warm {
   readonly adapter: Sender;
-  readonly destination: Destination;
   readonly topic: string;
 }
 
 export const RETRY_PAUSE_MS = 200;
 const WARM_UP_ATTEMPTS = 10;
+const SLOW_ATTEMPTS = 3;
 /** Clients commonly wait a few seconds before they reconnect. */
 const RECOVERY_TIMEOUTS = 20;
 
@@ -40,14 +42,14 @@ export async function sendUntilResolved(
 }
 
 /** An adapter that has delivered one message, which is proven to have crossed the proxy. */
-export async function warmUp(trial: Trial, pace: Pace): Promise<Warm> {
-  const destination = await trial.destination();
-  const warm = { adapter: await trial.adapter(pace), destination, topic: destination.topic };
+export async function warmUp(trial: Trial, pace: Pace): Promise<Warm & { readonly stored?: StoredMessage }> {
+  const { topic } = await trial.destination();
+  const warm = { adapter: await trial.adapter(pace), topic };
   const send = await sendUntilResolved(warm, 'the warm-up', (attempts) => attempts < WARM_UP_ATTEMPTS);
-  demandResolved([await warm.adapter.settled(send)]);
-  await readBack(destination, [send]);
+  await demandStored(trial, [await warm.adapter.settled(send)]);
+  trial.scope.judge();
   demandProxied(trial);
-  return warm;
+  return { ...warm, stored: send.copies[0] };
 }
 
 export function demandProxied(trial: Trial): void {
@@ -59,8 +61,8 @@ export function demandProxied(trial: Trial): void {
 
 /** Between faults, so that the next one meets an adapter that is sending. It judges nothing. */
 export function regain(trial: Trial, warm: Warm, label: string, parts?: MessageParts): Promise<AdapterSend> {
-  const deadline = performance.now() + RECOVERY_TIMEOUTS * trial.stage.timeoutMs;
-  return sendUntilResolved(warm, label, () => performance.now() < deadline, parts);
+  const deadline = runningMs() + RECOVERY_TIMEOUTS * trial.venue.timeoutMs;
+  return sendUntilResolved(warm, label, () => runningMs() < deadline, parts);
 }
 
 /** After a fault: the first send that resolves, or the last that was tried. One that hangs fails the check. */
@@ -84,8 +86,9 @@ export async function demandRecovery(
     send.outcome === 'resolved',
     `sends to work again after ${after}`,
     `they still reject: ${send.error ?? ''}`,
+    'stalled',
   );
-  await readBack(warm.destination, [send]);
+  await trial.readBack();
 }
 
 /** For a step that needs a refusal, and does not judge it. */
@@ -93,15 +96,33 @@ export async function refusedMessage(trial: Trial, label: string): Promise<TestM
   return testMessage(label, (await trial.destination('refusing')).topic, { key: null });
 }
 
-export function demandResolved(sends: readonly AdapterSend[]): void {
+/** A time-out may be the machine's, unless it comes in every attempt. */
+export function doubtTimeOut({ scope }: Trial, { message, timeOuts, error = '' }: AdapterSend): void {
+  if (timeOuts > 0 && scope.attempt < SLOW_ATTEMPTS)
+    throw new TryAgain(`${message.label} timed out: ${error}`);
+}
+
+/** For sends that have settled on a healthy broker. */
+export async function demandStored(trial: Trial, sends: readonly AdapterSend[]): Promise<void> {
   const failed = sends.filter(({ outcome }) => outcome !== 'resolved');
   const [first] = failed;
-  if (!first) return;
+  if (!first) return trial.readBack();
+  doubtTimeOut(trial, first);
   const others = failed.length > 1 ? `, as did ${failed.length - 1} more` : '';
   throw new Mismatch({
     expected: `${first.message.label} to resolve on a healthy broker`,
     observed: `it rejected${others}: ${first.error ?? ''}`,
   });
+}
+
+/** For keys and headers. The judge compares the values. */
+export function objectToChanges(
+  { scope }: Trial,
+  sends: readonly AdapterSend[],
+  compare: (message: TestMessage, record: StoredMessage) => Finding[],
+): void {
+  const changes = sends.flatMap(({ message, copies }) => copies.flatMap((copy) => compare(message, copy)));
+  scope.object(...changes.map((finding): Finding => ({ ...finding, harm: 'changed' })));
 }
 
 /** `when` completes "it resolved …". */

@@ -1,11 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Finding } from '../../../../reports/model';
-import type { StoredMessage } from '../../../brokers/broker';
 import { demand } from '../../../harness/check';
 import { times } from '../../../support/times';
 import { eventually } from '../../../support/waiting';
 import { testMessage } from './messages';
-import { copiesOf } from './read-back';
 import type { AdapterSend } from './sender';
 import { RETRY_PAUSE_MS, type Warm } from './steps';
 
@@ -51,6 +48,7 @@ export class SendStream {
       lanes.length === 0,
       `sends on every key to resolve ${when}`,
       `on ${lanes.length} of ${KEYS.length} keys none did in ${limitMs} ms. The last error: ${error}`,
+      'stalled',
     );
   }
 
@@ -64,43 +62,6 @@ export class SendStream {
     this.abandon();
     await this.running;
     if (this.failure) throw this.failure;
-  }
-
-  /**
-   * Of the resolved sends on a key, the first copies must be in order, in one partition. Where the topic has grown, the
-   * key may go on in one other. Returns the breaches, and how many keys moved.
-   */
-  judgeOrder(
-    records: readonly StoredMessage[],
-    movesAllowed: number,
-  ): { findings: Finding[]; moved: number } {
-    const positions = new Map(records.map((record, position) => [record, position]));
-    const findings: Finding[] = [];
-    let moved = 0;
-    for (const [key, sends] of this.lanes) {
-      const stored = sends.flatMap(({ message, outcome }) => {
-        const [first] = outcome === 'resolved' ? copiesOf(message, records) : [];
-        return first
-          ? { label: message.label, partition: first.partition, at: positions.get(first) ?? 0 }
-          : [];
-      });
-      const steps = stored.slice(1).map((later, index) => ({ earlier: stored[index] ?? later, later }));
-      const moves = steps.filter(({ earlier, later }) => earlier.partition !== later.partition);
-      moved += Math.min(1, moves.length);
-      const move = moves[movesAllowed];
-      if (move)
-        findings.push({
-          expected: `the messages of ${key} to keep their partition${movesAllowed ? ', but for one move' : ''}`,
-          observed: `${move.earlier.label} is in partition ${String(move.earlier.partition)}, and ${move.later.label} in ${String(move.later.partition)}`,
-        });
-      const swap = steps.find((step) => !moves.includes(step) && step.later.at < step.earlier.at);
-      if (swap)
-        findings.push({
-          expected: `${swap.earlier.label} to be stored before ${swap.later.label}, which was sent after it resolved`,
-          observed: 'the opposite order',
-        });
-    }
-    return { findings, moved };
   }
 
   private async keepSending(key: string, sends: AdapterSend[]): Promise<void> {

@@ -1,10 +1,9 @@
 import type { Destination, DestinationKind, StoredMessage } from '../../../brokers/broker';
 import { freshDestination } from '../../../harness/destinations';
-import type { ArmedFault } from '../../../harness/fault-ledger';
 import type { Scope } from '../../../harness/scope';
-import { copiesOf } from './read-back';
-import type { AdapterSend } from './sender';
-import type { Stage } from './stage';
+import type { TestMessage } from './messages';
+import type { LoggedSend } from './send-log';
+import type { Venue } from './venue';
 
 const REFUSALS = {
   refusing: "the broker's refusal of a message",
@@ -14,38 +13,45 @@ const REFUSALS = {
 
 /** A destination of one check. Any but an open one is a fault, which has to strike. */
 export class Target {
+  /** As of the latest reading. */
+  records: readonly StoredMessage[] = [];
+  private refusals = 0;
+
   static async create(
-    stage: Stage,
+    venue: Venue,
     scope: Scope,
     kind: DestinationKind,
     partitions?: number,
     nameEnding?: string,
   ): Promise<Target> {
-    const destination = await freshDestination(stage, kind, partitions, { nameEnding });
-    if (kind === 'open') return new Target(destination);
-    const refusal = scope.faults.arm('fail-send', REFUSALS[kind], { hint: 'The broker stored the message.' });
-    const wasMissing = kind === 'unroutable' && (await stage.client.exists?.(destination.topic)) !== true;
-    return new Target(destination, refusal, wasMissing);
+    const destination = await freshDestination(venue, kind, partitions, { nameEnding });
+    const wasMissing = kind === 'unroutable' && (await venue.client.exists?.(destination.topic)) !== true;
+    const target = new Target(destination, kind, wasMissing);
+    const options = { lane: 'broker', hint: 'The broker stored the message.' };
+    if (kind !== 'open')
+      scope.faults.arm('fail-send', REFUSALS[kind], { ...options, evidence: () => target.refusals });
+    return target;
   }
 
   private constructor(
     readonly destination: Destination,
-    private readonly refusal?: ArmedFault,
+    readonly kind: DestinationKind,
     /** Then a send meets the fault even where the broker or the adapter goes on to create the destination. */
-    private readonly wasMissing = false,
+    private readonly wasMissing: boolean,
   ) {}
 
-  /** Whether the broker was set up to turn this send down. */
-  refuses({ message }: AdapterSend): boolean {
+  /** Whether the broker was set up to turn this message down. */
+  refuses(message: TestMessage): boolean {
     const { topic, oversizeBytes = 0 } = this.destination;
-    const fits = this.refusal?.text === REFUSALS['size-limited'] && message.value.length < oversizeBytes;
-    return this.refusal !== undefined && message.topic === topic && !fits;
+    const fits = this.kind === 'size-limited' && message.value.length < oversizeBytes;
+    return this.kind !== 'open' && message.topic === topic && !fits;
   }
 
   /** The evidence of a refusal is a message that the destination does not hold. */
-  countRefusals(sends: readonly AdapterSend[], records: readonly StoredMessage[]): void {
-    const met = ({ message }: AdapterSend): boolean =>
-      this.wasMissing || copiesOf(message, records).length === 0;
-    this.refusal?.strike(sends.filter((send) => this.refuses(send) && met(send)).length);
+  countRefusals(sends: readonly LoggedSend[]): void {
+    const met = sends.filter(
+      ({ message, copies }) => this.refuses(message) && (this.wasMissing || !copies[0]),
+    );
+    this.refusals = met.length;
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf, type Destination, type DestinationKind } from '../../../brokers/broker';
 import type { AdapterSettings } from '../../../driver/adapter/adapter-contract';
 import { AdapterProcess } from '../../../driver/adapter/adapter-process';
@@ -5,11 +6,11 @@ import { FaultProxy } from '../../../faults/fault-proxy';
 import { Mismatch, NotRun } from '../../../harness/check';
 import { NodeFaults } from '../../../harness/node-faults';
 import type { Scope } from '../../../harness/scope';
-import type { Account } from './audit';
-import { MARKER_PREFIX } from './messages';
-import { readUntilStored } from './read-back';
-import { Sender, type AdapterSend } from './sender';
-import type { Stage } from './stage';
+import { runningMs } from '../../../support/running-time';
+import { MARKER_PREFIX, type TestMessage } from './messages';
+import { SendLog, type LoggedSend } from './send-log';
+import { Sender } from './sender';
+import type { Venue } from './venue';
 import { Target } from './target';
 import { Wire } from './wire';
 
@@ -18,28 +19,32 @@ export type Pace = 'patient' | 'brisk';
 
 const PATIENCE = 5;
 const START_ATTEMPTS = 3;
+/** An acknowledged message is readable at once, but for the moment that a commit marker takes. */
+const VISIBLE_WITHIN_MS = 3_000;
 
 /** One check's own proxy, destinations and adapter processes. They end with its scope. */
 export class Trial {
   readonly wire: Wire;
-  private readonly senders: Sender[] = [];
+  readonly sent: SendLog;
   private readonly running = new Set<Sender>();
   private readonly targets: Target[] = [];
-  private firstOpen?: Destination;
+  private readonly missingSince = new Map<LoggedSend, number>();
+  private nodes?: NodeFaults;
 
-  static async begin(stage: Stage, scope: Scope): Promise<Trial> {
-    const { broker, service } = stage;
+  static async begin(venue: Venue, scope: Scope): Promise<Trial> {
+    const { broker, service } = venue;
     const address = addressOf(service.url, broker.defaultPort);
-    return new Trial(stage, await (broker.startProxy?.(address) ?? FaultProxy.start(address)), scope);
+    return new Trial(venue, await (broker.startProxy?.(address) ?? FaultProxy.start(address)), scope);
   }
 
   private constructor(
-    readonly stage: Stage,
+    readonly venue: Venue,
     readonly proxy: FaultProxy,
     readonly scope: Scope,
   ) {
-    this.wire = new Wire(scope, proxy, stage.broker.publishTrigger ?? MARKER_PREFIX);
-    if (stage.cluster) this.wire.countProduceErrors();
+    this.wire = new Wire(scope, proxy, venue.broker.publishTrigger ?? MARKER_PREFIX);
+    this.sent = new SendLog(scope);
+    if (venue.cluster) this.wire.logProduceErrors();
     // Destinations go last, since a running adapter might create one again.
     scope.defer(() => Promise.all(this.targets.map(({ destination }) => destination.remove())));
     scope.defer(() => proxy.close());
@@ -55,24 +60,27 @@ export class Trial {
     partitions?: number,
     nameEnding?: string,
   ): Promise<Destination> {
-    const target = await Target.create(this.stage, this.scope, kind, partitions, nameEnding);
+    const target = await Target.create(this.venue, this.scope, kind, partitions, nameEnding);
     this.targets.push(target);
-    if (kind === 'open') this.firstOpen ??= target.destination;
     return target.destination;
   }
 
   async anyOpenDestination(): Promise<Destination> {
-    return this.firstOpen ?? this.destination();
+    return this.targets.find(({ kind }) => kind === 'open')?.destination ?? this.destination();
+  }
+
+  refuses(message: TestMessage): boolean {
+    return this.targets.some((target) => target.refuses(message));
   }
 
   nodesUnder(topic: string): NodeFaults {
-    if (!this.stage.cluster) throw new Error('This check does not run on the cluster.');
-    return new NodeFaults(this.stage.cluster, this.scope, topic);
+    if (!this.venue.cluster) throw new Error('This check does not run on the cluster.');
+    return (this.nodes = new NodeFaults(this.venue.cluster, this.scope, topic));
   }
 
   /** A new adapter process that has not been started. */
   async launch(pace: Pace, overrides?: Partial<AdapterSettings>): Promise<Sender> {
-    const { launch, timeoutMs, credentials, carries } = this.stage;
+    const { launch, timeoutMs, credentials } = this.venue;
     const { host, port } = this.proxy;
     const settings = {
       host,
@@ -81,9 +89,7 @@ export class Trial {
       credentials,
       ...overrides,
     };
-    const surroundings = { journal: this.scope, wire: this.wire, carries };
-    const sender = new Sender(await AdapterProcess.launch(launch), settings, surroundings);
-    this.senders.push(sender);
+    const sender = new Sender(await AdapterProcess.launch(launch), settings, this);
     this.running.add(sender);
     return sender;
   }
@@ -100,9 +106,11 @@ export class Trial {
     }
   }
 
-  /** Gives the adapter time to do what it must not. `what` completes "watched … for". */
-  async dwell(what: string, sooner?: Promise<unknown>): Promise<void> {
-    await this.scope.watch(what, this.stage.timeoutMs / 2, sooner);
+  /** Gives the adapter time to do what it must not, between two proofs that it runs. `what` completes "watched … for". */
+  async dwell(what: string, sooner?: Promise<unknown>, timeouts = 0.5): Promise<void> {
+    const turn = (): Promise<unknown> => Promise.all([...this.running].map((sender) => sender.takeTurn()));
+    await turn();
+    if (!(await this.scope.watch(what, timeouts * this.venue.timeoutMs, sooner))) await turn();
   }
 
   /** Ends an adapter's process, after which its log is complete. */
@@ -124,21 +132,39 @@ export class Trial {
     if (problem) throw new NotRun(`The fault proxy could not follow the adapter's traffic. ${problem}`);
   }
 
-  /** Reads every destination at the end, which also shows whether its refusal struck. */
-  settleAccounts(): Promise<Account[]> {
-    const all = this.senders.flatMap(({ sends }) => sends);
-    const refused = all.filter((send) => this.targets.some((target) => target.refuses(send)));
-    // A client may repeat a whole batch for the sake of one refused message, as often as it likes.
-    const copiesAllowed = (send: AdapterSend): number =>
-      refused.some((other) => send.span.overlaps(other.span)) ? Infinity : 1 + send.span.reasonsToResend;
-    return Promise.all(
-      this.targets.map(async (target) => {
-        const sends = all.filter(({ message }) => message.topic === target.destination.topic);
-        const resolved = sends.filter(({ outcome }) => outcome === 'resolved');
-        const records = await readUntilStored(target.destination, resolved);
-        target.countRefusals(sends, records);
-        return { records, sends, resolved, copiesAllowed };
-      }),
-    );
+  /** Only a whole cluster shows what it holds. */
+  async heal(): Promise<void> {
+    this.wire.restore();
+    await this.nodes?.heal();
+  }
+
+  /** Finds the copies of the sends that have resolved, and ends the check if one has none. */
+  async readBack(): Promise<void> {
+    const waitedMs = await this.recount([]);
+    if (this.sent.missing.length === 0) return;
+    this.wire.restore();
+    this.scope.log.deadline(waitedMs, true);
+    this.scope.judge();
+  }
+
+  /**
+   * Reads these destinations with the suite's own client, and any that owes a copy, until each resolved send has shown
+   * or has had its time, which it returns. A send that resolves meanwhile gets that time too.
+   */
+  async recount(due: readonly Target[] = this.targets): Promise<number> {
+    const { sent, targets, missingSince } = this;
+    for (; ; due = []) {
+      const [readAt, owing] = [runningMs(), new Set(sent.missing.map(({ message }) => message.topic))];
+      const stale = targets.filter((one) => due.includes(one) || owing.has(one.destination.topic));
+      await Promise.all(stale.map(async (one) => (one.records = [...(await one.destination.read())])));
+      sent.match(targets.map(({ destination, records }) => [destination.topic, records]));
+      for (const target of stale) target.countRefusals(sent.sends);
+      for (const send of missingSince.keys()) if (send.copies.length > 0) missingSince.delete(send);
+      for (const send of sent.missing) if (!missingSince.has(send)) missingSince.set(send, runningMs());
+      if ([...missingSince.values()].every((at) => readAt - at > VISIBLE_WITHIN_MS)) break;
+      await sleep(25);
+    }
+    sent.recount();
+    return VISIBLE_WITHIN_MS;
   }
 }

@@ -5,6 +5,7 @@ import type { ArmedFault, FaultOptions } from '../../../harness/fault-ledger';
 import type { Scope } from '../../../harness/scope';
 import { impose, type WireFault } from '../../../harness/wire-faults';
 
+const LANE = 'proxy';
 const AT_PUBLISH = {
   'hold-replies': 'the holding of replies',
   'drop-replies': 'the loss of replies',
@@ -20,8 +21,10 @@ export const WHEN_IDLE = { leftOutSince: 'the adapter keeps no idle connection' 
 export class Wire {
   /** On a cluster, the code of each send that a node failed, or undefined where it closed the connection. */
   readonly produceErrors: (number | undefined)[] = [];
-  private readonly imposed: WireFault[] = [];
-  private silenced = 0;
+  /** Since when, by the wall clock, nothing has stood in the traffic's way. */
+  calmSince = 0;
+  /** The faults since the last `restore`, and where the log and the proxy stood before them. */
+  private spell?: { faults: ArmedFault[]; since: number; withheld: number };
 
   constructor(
     private readonly scope: Scope,
@@ -29,17 +32,14 @@ export class Wire {
     private readonly publish: Trigger,
   ) {}
 
-  /** How often an acknowledgement may have been kept from the adapter so far. Each is a reason to resend. */
-  get disturbances(): number {
-    const { proxy, imposed, silenced } = this;
-    const refusals = proxy instanceof RefusingProxy ? proxy.refusals.length : 0;
-    const connections = imposed.reduce((sum, { effect }) => sum + effect.connections, 0);
-    return proxy.withheld + refusals + connections + silenced + this.produceErrors.length;
-  }
-
-  countProduceErrors(): void {
-    if (this.proxy instanceof KafkaProxy)
-      this.proxy.onFailedProduce = (code) => this.produceErrors.push(code);
+  logProduceErrors(): void {
+    if (!(this.proxy instanceof KafkaProxy)) return;
+    this.proxy.onFailedProduce = (code) => {
+      this.produceErrors.push(code);
+      this.scope.log.fault('cluster', `fails a send with ${code ?? 'a closed connection'}`, {
+        ofOneSend: true,
+      });
+    };
   }
 
   /** Begins at the publish, so that a ping or a look-up before it cannot stand in for the acknowledgement. */
@@ -68,11 +68,9 @@ export class Wire {
 
   /** The connections that are open carry nothing more, and never close. New ones work. */
   silence(): ArmedFault {
-    const text = 'the silence of every open connection';
-    this.scope.record('proxy', 'fault', text);
     const links = this.proxy.silence();
-    this.silenced += links;
-    return this.scope.faults.arm('black-hole', text, { evidence: () => links, ...WHEN_IDLE });
+    const options = { lane: LANE, evidence: () => links, ...WHEN_IDLE };
+    return this.during(this.scope.faults.arm('black-hole', 'the silence of every open connection', options));
   }
 
   /** Runs `work` with passing errors in place of acknowledgements, where the proxy can. Returns those it gave. */
@@ -80,13 +78,15 @@ export class Wire {
     const { proxy, scope } = this;
     if (!(proxy instanceof RefusingProxy)) return [];
     const text = 'a retriable error in place of each acknowledgement';
-    scope.record('proxy', 'fault', text);
     // On Kafka every acknowledgement has one form. Elsewhere a script may answer as it likes.
     const leftOutSince =
       proxy instanceof KafkaProxy ? undefined : "the proxy does not know this adapter's acknowledgements";
-    const fault = scope.faults.arm('fail-send', text, { hint: NO_PUBLISH, leftOutSince });
+    const since = scope.log.position;
+    const fault = scope.faults.arm('fail-send', text, { lane: LANE, hint: NO_PUBLISH, leftOutSince });
     const given = await proxy.refusingForNow(work);
     fault.strike(given.length);
+    if (fault.struck)
+      scope.log.fault(LANE, `${text} ends`, { since, repeats: given.length, ofOneSend: true });
     return [...new Set(given)];
   }
 
@@ -95,20 +95,28 @@ export class Wire {
     const { proxy, scope } = this;
     if (!(proxy instanceof KafkaProxy) || proxy.logins.accepted === 0) return;
     const text = 'the refusal of a login';
-    scope.record('proxy', 'fault', text);
     scope.faults.arm('circumstance', text, { evidence: () => proxy.logins.refused });
     proxy.refuseLogins();
   }
 
+  /** Each reply that was withheld accounts for a repeat of the sends that were open, as each fault does. */
   restore(): void {
-    this.scope.record('proxy', 'fault', 'restore');
-    this.proxy.restore();
+    const { spell, proxy } = this;
+    proxy.restore();
+    if (!spell) return;
+    [this.spell, this.calmSince] = [undefined, performance.now()];
+    const reach = { since: spell.since, repeats: proxy.withheld - spell.withheld, ofOneSend: true };
+    if (spell.faults.some(({ struck }) => struck)) this.scope.log.fault(LANE, 'the fault ends', reach);
   }
 
   private put(kind: Fault['kind'], text: string, options: FaultOptions & { trigger?: Trigger }): WireFault {
-    this.scope.record('proxy', 'fault', text);
-    const fault = impose(this.scope, this.proxy, kind, text, options);
-    this.imposed.push(fault);
+    this.calmSince = Infinity;
+    return this.during(impose(this.scope, this.proxy, kind, text, { lane: LANE, ...options }));
+  }
+
+  private during<T extends ArmedFault>(fault: T): T {
+    this.spell ??= { faults: [], since: this.scope.log.position, withheld: this.proxy.withheld };
+    this.spell.faults.push(fault);
     return fault;
   }
 }

@@ -5,7 +5,7 @@ import type { Service } from '../../../services/service';
 import type { Carries } from './carries';
 
 /** What the checks of one adapter share. */
-export interface Stage {
+export interface Venue {
   readonly broker: Broker;
   /** As `loadBroker` takes it. */
   readonly brokerLocation: string;
