@@ -3,7 +3,6 @@ import { packageFile } from '../conformance/support/package-file';
 import type { BrokenSubjects } from '../fixtures/broken-subjects';
 import { consumerOf } from '../fixtures/inboxes/config';
 import type { DesignName } from '../fixtures/inboxes/designs';
-import { findingsOf } from './relay-fixtures';
 import { scratchProject } from './scratch-project';
 
 /** Runs a consumer's checks under the strict profile. */
@@ -20,13 +19,20 @@ export const runToEffect = (config, options = {}) =>
     ...options,
   });
 
+export const harmsOf = ({ findings }) =>
+  findings.map(({ harm, expected, observed }) => `${harm}: ${expected} | ${observed}`).join('\n');
+
 /** A loss shows only at the deadline, so that is short. The words tell a loss from a slow machine. */
 export function testCaught(registry: BrokenSubjects<DesignName>, points = {}) {
   test.concurrent.each(Object.entries(registry))('caught: %s', async (_, { check, words, subject }) => {
     const consumer = consumerOf(subject, { recoveryMs: 3_000 });
-    const { checks, problems } = await runConsumer(consumer, { only: [check], point: points[subject] });
+    const { checks, problems } = await runConsumer(consumer, {
+      only: [check],
+      point: points[subject],
+      profile: 'r0',
+    });
     expect(problems).toEqual([]);
-    expect(checks[0].reason ?? (findingsOf(checks[0]) || checks[0].summary)).toMatch(words);
+    expect(checks[0].reason ?? (harmsOf(checks[0]) || checks[0].summary)).toMatch(words);
     expect(checks[0].status).toBe('failed');
   });
 }

@@ -124,6 +124,19 @@ test.each([
   expect([violations.length, doubts.length]).toEqual([unexplained, doubtful]);
 });
 
+test.each([
+  ['b1 a2 a1', 'aggregate', []],
+  ['a1 a2 b1 c1?', 'sequence', []],
+  ['a1 a2 b1', 'aggregate', ['reordered']],
+  ['a2 a1 b1', 'sequence', ['reordered']],
+  ['a2 a1 c1? c1?', 'none', ['lost', 'invented']],
+])("of a consumer's effects %s, with the ordering %s, finds %j", (effects, ordering, harms) => {
+  const events = ['a2', 'a1', 'b1', 'c1?'].map((id) => ({ ...event(id), sequence: Number(id[1]) }));
+  const steps = [{ ...begin(1), events }, end(1), effects.split(' ').map((id) => got(id)), final];
+  const { violations } = judge(steps, { role: 'consumer', ordering, orderWithinTransaction: true });
+  expect(violations.map(({ example }) => example.harm)).toEqual(harms);
+});
+
 test('calls nothing missing in a history that was cut short', () => {
   expect(judge([committed(1, 'a1')])).toMatchObject({ violations: [], complete: false });
   expect(judge([deadline, committed(1, 'a1')])).toMatchObject({ violations: [], complete: false });

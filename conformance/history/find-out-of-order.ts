@@ -2,6 +2,8 @@ import { nameOf, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
 import { lifeOf, type EventRecord, type HistoryIndex } from './history-index';
 
+const TOPIC_ORDER = "each aggregate's effects in the topic's order";
+
 /** The two of a scope's predecessors that an event must be compared with, which keeps the search linear. */
 interface Predecessors {
   /** The last to arrive. */
@@ -51,7 +53,7 @@ export function* findOutOfOrder(index: HistoryIndex, terms: Terms): Generator<An
     const siblings = terms.orderWithinTransaction ? new Map<string, Predecessors>() : undefined;
     for (const record of records) {
       const anomaly = against(committed, record) ?? against(siblings, record);
-      if (anomaly) yield anomaly;
+      if (anomaly) yield terms.role === 'consumer' ? { ...anomaly, expected: TOPIC_ORDER } : anomaly;
       if (siblings) remember(siblings, record);
     }
   }

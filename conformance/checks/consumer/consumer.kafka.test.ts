@@ -1,11 +1,12 @@
-import { CLASSIC_CONSUMERS } from '../../../fixtures/inboxes/broken';
+import { BROKEN_CONSUMERS } from '../../../fixtures/inboxes/broken';
 import { consumerOf } from '../../../fixtures/inboxes/config';
 import { runConsumer, testCaught } from '../../../test-support/run-consumer';
 import { objections } from '../../../test-support/run-project';
 
 test('the reference inbox passes the checks that catch the classic mistakes', async () => {
-  const only = Object.values(CLASSIC_CONSUMERS).map(({ check }) => check);
-  const report = await runConsumer(consumerOf('reference'), { only, point: 'first/3/error' });
+  const names = ['repeat-after-restart', 'two-instances-at-once', 'offset-after-effect', 'sweep'];
+  const only = names.map((name) => `consumer/${name}`);
+  const report = await runConsumer(consumerOf('reference'), { only, point: 'offset/1/error' });
   expect([objections(report), report.checks.length]).toEqual([[], only.length]);
   const { points } = report.checks.find(({ sweep }) => sweep).sweep;
   expect(points.map(({ id, text }) => `${id} ${text}`)).toEqual(
@@ -17,4 +18,4 @@ test('the reference inbox passes the checks that catch the classic mistakes', as
   );
 });
 
-testCaught(CLASSIC_CONSUMERS, { 'inbox-in-an-earlier-transaction': 'first/2/error' });
+testCaught(BROKEN_CONSUMERS, { 'inbox-in-an-earlier-transaction': 'first/2/error' });

@@ -1,4 +1,4 @@
-import { CLASSIC_CONSUMERS, OTHER_CONSUMERS } from '../../../fixtures/inboxes/broken';
+import { MORE_BROKEN_CONSUMERS } from '../../../fixtures/inboxes/broken';
 import { consumerOf } from '../../../fixtures/inboxes/config';
 import { findingsOf } from '../../../test-support/relay-fixtures';
 import { runConsumer, testCaught } from '../../../test-support/run-consumer';
@@ -30,17 +30,14 @@ test('a consumer may set aside the event whose data the database refuses', async
   expect(checks).toMatchObject([{ status: 'passed', summary: expect.stringContaining('1 may have none') }]);
 });
 
-describe('broken', () => {
-  testCaught(OTHER_CONSUMERS);
-  testCaught(
-    Object.fromEntries(Object.entries(CLASSIC_CONSUMERS).filter(([, { check }]) => check.endsWith('sweep'))),
-  );
-});
+describe('broken', () => testCaught(MORE_BROKEN_CONSUMERS));
 
 test('an inbox alone does not keep the promise of a sequence', async () => {
   const consumer = consumerOf('reference', { ordering: 'sequence' });
   const { checks } = await runConsumer(consumer, { only: ['consumer/overtaking-on-tie'] });
-  expect(findingsOf(checks[0])).toMatch(/order of \{\{sequence\}\} \| second .* came before first/);
+  expect(findingsOf(checks[0])).toMatch(
+    /order of \{\{sequence\}\} \| out of order: second .* overtook first/,
+  );
 });
 
 test.each([

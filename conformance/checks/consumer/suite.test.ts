@@ -1,18 +1,17 @@
-import { CLASSIC_CONSUMERS, OTHER_CONSUMERS } from '../../../fixtures/inboxes/broken';
+import { BROKEN_CONSUMERS } from '../../../fixtures/inboxes/broken';
 import { consumerOf } from '../../../fixtures/inboxes/config';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { docPage } from '../../../test-support/doc-blocks';
 import { planRun } from '../../runner/plan';
 import { SUITES } from '../../suites';
 import { Events } from './rig/events';
-import { judgeEffects } from './rig/judge-effects';
 import { CONSUMER_CHECKS } from './scenarios';
 import { settingsOf } from './settings';
 
 const project = { directory: __dirname, configFile: 'config' };
 const reference = consumerOf('reference');
 
-testEveryCheckHasABrokenSubject(CONSUMER_CHECKS, CLASSIC_CONSUMERS, OTHER_CONSUMERS);
+testEveryCheckHasABrokenSubject(CONSUMER_CHECKS, BROKEN_CONSUMERS);
 
 test.each([
   [{ command: undefined }, 'consumer needs "module" (a file) or "command"'],
@@ -48,22 +47,4 @@ test('a template in JSON keeps its types, and a tie shares all but the ids', asy
     data: { n: 2 },
   });
   expect(second.key).toEqual(first.key);
-});
-
-describe('the judge', () => {
-  const event = (id, sequence, more = {}) => ({ id, label: id, aggregate: id[0], sequence, ...more });
-  const published = [event('a2', 2), event('a1', 1), event('b1', 1), event('c1', 1, { optional: true })];
-
-  test.each([
-    ['b1 a2 a1', 'aggregate', []],
-    ['a1 a2 b1 c1', 'sequence', []],
-    ['a1 a2 b1', 'none', []],
-    ['a1 a2 b1', 'aggregate', ['out-of-order: a1 came before a2']],
-    ['a2 a1 b1', 'sequence', ['out-of-order: a2 came before a1']],
-    ['a2 a1 a2 c1 c1', 'aggregate', ['lost: b1 has none', 'repeated: a2 has 2 effects, c1 has 2 effects']],
-    ['a2 a1 b1 x', 'none', ['invented: "x" was never published']],
-  ])('of the effects %s, with the ordering %s, finds %j', (effects, ordering, found) => {
-    const findings = judgeEffects(published, effects.split(' '), ordering);
-    expect(findings.map(({ key, observed }) => `${key}: ${observed}`)).toEqual(found);
-  });
 });

@@ -1,13 +1,14 @@
 import { kafka } from '../../brokers/kafka/kafka-service';
+import { withAftermath } from '../../harness/aftermath';
 import { SetupError } from '../../harness/check';
 import type { RunContext, Session, Suite } from '../../harness/suite';
 import { CONSUMER_SCHEMA, type ConsumerConfig } from './config';
-import { openRig } from './rig/open-rig';
-import type { Habits, Rig } from './rig/rig';
+import { openConsumerRig } from './rig/open-rig';
+import type { Habits, ConsumerRig } from './rig/rig';
 import { CONSUMER_CHECKS } from './scenarios';
 import { settingsOf, type Settings } from './settings';
 
-async function open(settings: Settings, run: RunContext): Promise<Session<Rig>> {
+async function open(settings: Settings, run: RunContext): Promise<Session<ConsumerRig>> {
   const service = await run.services.get(kafka);
   const habits: Habits = { hasApplied: false, startMs: 0 };
   // It would only happen again in each check, and perhaps after a long wait.
@@ -19,7 +20,8 @@ async function open(settings: Settings, run: RunContext): Promise<Session<Rig>> 
     async run(check, scope) {
       if (obstacle) throw obstacle;
       try {
-        return await check.run(await openRig({ settings, run, scope, habits, service }));
+        const rig = await openConsumerRig({ settings, run, scope, habits, service });
+        return await withAftermath(scope, () => check.run(rig));
       } catch (error) {
         if (error instanceof SetupError) obstacle ??= error;
         throw obstacle && error instanceof SetupError ? obstacle : error;

@@ -13,8 +13,9 @@ export class GroupProxy extends KafkaProxy {
   /** The group of each member id that has been used. One process may hold several members. */
   readonly members = new Map<string, string>();
   readonly seen = { joins: 0, fetches: 0 };
-  /** The commit waits for it. */
-  onCommit?: (commit: OffsetCommit) => Promise<CommitFault | undefined>;
+  onFetch?: () => void;
+  /** The commit waits for it. `struck` tells whether the fault that it chose has since shown on the wire. */
+  onCommit?: (commit: OffsetCommit, struck: () => boolean) => Promise<CommitFault | undefined>;
 
   static override start(target: Address): Promise<GroupProxy> {
     return new GroupProxy().listen(target);
@@ -22,23 +23,39 @@ export class GroupProxy extends KafkaProxy {
 
   protected override createTap(link: ProxyLink): Tap {
     const tap = super.createTap(link);
-    let doomed: number | undefined;
+    /** By correlation id. Each tells whether the reply may pass. */
+    const awaited = new Map<number | undefined, (reply: Buffer) => boolean>();
     const pass = async (frame: Buffer): Promise<Buffer[]> => {
       const request = readRequest(frame);
-      if (request?.apiKey === FETCH) this.seen.fetches += 1;
+      if (request?.apiKey === FETCH) {
+        this.seen.fetches += 1;
+        this.onFetch?.();
+      }
       const { group = '', member, joins, commit } = (request && readGroupRequest(frame, request)) ?? {};
       if (member) this.members.set(member, group);
       if (joins) this.seen.joins += 1;
-      const fault = commit && (await this.onCommit?.(commit));
-      if (fault === 'lost-reply') doomed = request?.correlationId;
-      if (fault === 'cut') link.destroy();
-      return fault === 'cut' ? [] : [commit && fault === 'error' ? commit.stale() : frame];
+      let struck = false;
+      const fault = commit && (await this.onCommit?.(commit, () => struck));
+      if (!fault) return [frame];
+      if (fault === 'cut') {
+        struck = link.client.writable;
+        link.destroy();
+        return [];
+      }
+      awaited.set(request?.correlationId, (reply) => {
+        // It ends with its last partition's error code, and in flexible versions three empty lists of tags.
+        struck =
+          fault === 'lost-reply' || reply.readInt16BE(reply.length - (request?.flexible ? 5 : 2)) !== 0;
+        return fault === 'error';
+      });
+      return [fault === 'error' ? commit.stale() : frame];
     };
     return {
       requests: async (chunk) => (await Promise.all((await tap.requests(chunk)).map(pass))).flat(),
       replies: async (chunk) => {
         const frames = await tap.replies(chunk);
-        if (!frames.some((frame) => frame.length >= 8 && frame.readInt32BE(4) === doomed)) return frames;
+        if (frames.every((frame) => frame.length < 8 || (awaited.get(frame.readInt32BE(4))?.(frame) ?? true)))
+          return frames;
         link.destroy();
         return [];
       },

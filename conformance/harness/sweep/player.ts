@@ -116,8 +116,9 @@ export class Player {
             () => undefined,
             asMismatch,
           );
+          const { annotate: explain } = scope;
           const annotate = (finding: Finding): Finding => ({
-            ...finding,
+            ...explain(finding),
             key: finding.key && `${name} ${finding.key}`,
             expected: `${finding.expected}, ${armed.struck ? 'with' : 'on the way to'} ${where} (--point ${name})`,
           });

@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import type { OutgoingRecord } from '../../../brokers/kafka/group-client';
 import { fill, type Values } from '../../../driver/placeholders';
+import type { HistoryEvent } from '../../../history/history';
 import type { Encode } from '../config';
 import type { Templates } from '../settings';
-import type { Expected } from './judge-effects';
 
 export const PARTITIONS = 3;
 
+/** An event that is on the topic. A `probe` may have no effect, though never two. */
+export type Expected = Omit<HistoryEvent, 'payload'>;
+
 /** An event, as the suite publishes it. */
 export interface ConsumerEvent extends Expected {
+  readonly label: string;
   readonly partition: number;
   readonly values: Values;
 }
@@ -55,7 +59,7 @@ export class Events {
       label: `${name} (${id.slice(0, 4)}…)`,
       aggregate,
       sequence,
-      optional,
+      role: optional ? 'probe' : undefined,
       partition: after?.partition ?? partition,
       values: { ...fields, payload: fill(this.templates.payload, fields) },
     };

@@ -3,8 +3,12 @@ import type { Values } from '../../../driver/placeholders';
 import type { GroupProxy } from '../../../faults/kafka/group-proxy';
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { Instance, type Launch } from '../../../harness/instance';
+import { Pulse } from '../../../harness/pulse';
 import type { Scope } from '../../../harness/scope';
 import { errorMessage } from '../../../support/error-message';
+
+/** Long enough for a consumer that has a message to do something with it. */
+export const GLANCE_MS = 300;
 
 interface MemberParts {
   readonly number: number;
@@ -26,6 +30,17 @@ export class Member extends Instance {
     values: Values,
   ) {
     super(launch, values, `consumer ${parts.number}`, parts.scope);
+    // Some clients fetch in the background. The others wait for their handler, and that for the database.
+    let fetchesWhileBusy = false;
+    const pulse = new Pulse(
+      GLANCE_MS,
+      () => this.running && !this.resume && (fetchesWhileBusy || !this.busy),
+    );
+    parts.scope.pulses.add(pulse);
+    parts.kafka.onFetch = () => {
+      fetchesWhileBusy ||= this.busy;
+      pulse.beat();
+    };
   }
 
   /** Whether it has joined its group, or fetched without one, since it last started. */

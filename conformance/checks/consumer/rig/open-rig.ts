@@ -8,42 +8,28 @@ import { GroupProxy } from '../../../faults/kafka/group-proxy';
 import { runSetUp } from '../../../harness/database/set-up';
 import { TestDatabase } from '../../../harness/database/test-database';
 import { freshDestination } from '../../../harness/destinations';
-import type { Scope } from '../../../harness/scope';
-import type { RunContext } from '../../../harness/suite';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import { postgres } from '../../../services/postgres';
-import type { Service } from '../../../services/service';
-
 import { loadFunction } from '../../../support/load-function';
-import type { Settings } from '../settings';
 import { Effects } from './effects';
 import { Events, PARTITIONS } from './events';
 import { Member } from './member';
-import { Rig, type Habits } from './rig';
+import { ConsumerRig, type ConsumerPlan } from './rig';
 
-export interface Stage {
-  readonly settings: Settings;
-  readonly run: RunContext;
-  readonly scope: Scope;
-  /** Shared by the checks of one run. */
-  readonly habits?: Habits;
-  readonly service: Service;
-  /** A topic that somebody else has made, and publishes to. */
-  readonly topic?: string;
-}
-
-/** A fresh database, topic and group, with no consumer running yet. It goes on `close`, or with the scope. */
-export async function openRig(given: Stage): Promise<Rig> {
-  const stage = { ...given, scope: given.scope.branch() };
-  const { settings, run, scope, service, habits = { hasApplied: false, startMs: 0 } } = stage;
+/** A fresh database, topic and group, with no consumer running yet. It has a branch of the plan's scope, and goes with that. */
+export async function openConsumerRig(plan: ConsumerPlan): Promise<ConsumerRig> {
+  const { settings, run, service, habits = { hasApplied: false, startMs: 0 } } = plan;
+  const scope = plan.scope.branch();
   const { defer } = scope;
+  const { ordering } = settings.promises;
+  Object.assign(scope.log.terms, { role: 'consumer', ordering, orderWithinTransaction: true });
   const encode = await loadFunction(settings.message.encode, settings.project, 'consumer.message.encode');
 
   const state = new TemporaryDirectory('consumer');
   defer(() => state.remove());
   const runId = `outbox_${randomBytes(6).toString('hex')}`;
   const group = runId.replace('_', '-');
-  const topic = stage.topic ?? settings.topic ?? group;
+  const topic = plan.topic ?? settings.topic ?? group;
   const shared = { runId, topic, group, stateDirectory: state.path };
 
   const database = await TestDatabase.create((await run.services.get(postgres)).url, scope);
@@ -53,7 +39,7 @@ export async function openRig(given: Stage): Promise<Rig> {
   const client = await kafkaBroker.connect(service.url);
   defer(() => client.close());
   for (const name of [
-    ...(stage.topic ? [] : [topic]),
+    ...(plan.topic ? [] : [topic]),
     ...settings.otherTopics.map((one) => fill(one, shared)),
   ]) {
     const access = { brokerLocation: 'kafka', service, client };
@@ -89,16 +75,7 @@ export async function openRig(given: Stage): Promise<Rig> {
     return member;
   };
   const events = new Events(settings.message, encode);
-  const another = (): Promise<Rig> => openRig(given);
-  return new Rig({
-    ...stage,
-    habits,
-    topic,
-    database,
-    effects,
-    events,
-    groups,
-    createMember,
-    another,
-  });
+  const another = (): Promise<ConsumerRig> => openConsumerRig(plan);
+  const parts = { scope, habits, topic, database, effects, events, groups, createMember, another };
+  return new ConsumerRig({ ...plan, ...parts });
 }

@@ -1,61 +1,76 @@
+import type { Finding } from '../../../../reports/model';
 import type { GroupClient, OutgoingRecord } from '../../../brokers/kafka/group-client';
 import type { CommitFault } from '../../../faults/kafka/group-proxy';
-import { demandNone, LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../../harness/check';
+import type { Interceptor } from '../../../faults/postgres/round-trip';
+import type { Recoverable } from '../../../harness/aftermath';
+import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../../harness/check';
 import type { TestDatabase } from '../../../harness/database/test-database';
 import type { ArmedFault } from '../../../harness/fault-ledger';
-import type { Scope } from '../../../harness/scope';
+import { TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext } from '../../../harness/suite';
+import { nameOf } from '../../../history/anomaly';
+import type { Service } from '../../../services/service';
+import { runningMs } from '../../../support/running-time';
 import { times } from '../../../support/times';
 import { eventually } from '../../../support/waiting';
 import type { Settings } from '../settings';
 import type { Effects } from './effects';
-import { PARTITIONS, type ConsumerEvent, type Events } from './events';
-import { judgeEffects, type Expected } from './judge-effects';
-import type { Member } from './member';
+import { mentions, PARTITIONS, type ConsumerEvent, type Events, type Expected } from './events';
+import { GLANCE_MS, type Member } from './member';
 
 /** What has been seen of this consumer, in any check. */
 export interface Habits {
   hasApplied: boolean;
   /** Its slowest start. */
   startMs: number;
-  /** Whether it commits offsets to Kafka without being given more to read. Unset until a check has waited for that. */
+  /** Whether it commits its last offsets to Kafka with no more to read. Unset until a check has waited for that. */
   commitsWhenIdle?: boolean;
 }
 
-export interface RigParts {
+export interface ConsumerPlan {
   readonly settings: Settings;
   readonly run: RunContext;
   readonly scope: Scope;
-  readonly habits: Habits;
-  readonly topic: string;
+  /** Shared by the checks of one run. */
+  readonly habits?: Habits;
+  readonly service: Service;
+  /** A topic that somebody else has made, and publishes to. */
+  readonly topic?: string;
+}
+
+interface Parts extends Required<ConsumerPlan> {
   readonly database: TestDatabase;
   readonly effects: Effects;
   readonly events: Events;
   readonly groups: GroupClient;
   createMember(number: number): Promise<Member>;
   /** One more rig for the same check. */
-  another(): Promise<Rig>;
+  another(): Promise<ConsumerRig>;
 }
 
-/** Long enough for a consumer that has a message to do something with it. */
-export const GLANCE_MS = 300;
 const PROBE_INTERVAL_MS = 2_000;
-const NAMED_IN_TIMELINE = 6;
 
-/** What a scenario works with. Scenarios act, and `judgeEffects` judges. */
-export class Rig {
+/** What a scenario works with. In its log, an event's first copy on the topic is a commit, and an effect a delivery. */
+export class ConsumerRig {
   readonly members: Member[] = [];
-  /** In the order of their first copies. */
-  readonly published = new Map<string, Expected>();
+  /** Each ends a fault that a scenario may have left behind. */
+  readonly cures: (() => void)[] = [];
   /** Is asked about each offset commit, after `committedPast` has come to count it. */
-  onCommit?: (member: Member) => Promise<CommitFault | undefined>;
-  private readonly offsets = new Map<string, number>();
+  onCommit?: (member: Member, struck: () => boolean) => Promise<CommitFault | undefined>;
+  /** With a partition, and an offset that its first copy does not lie before. */
+  private readonly published = new Map<string, Expected & { partition: number; offset: number }>();
   /** For each partition: the end of the log, and the furthest offset that the consumer has asked to commit. */
   private readonly ends = new Map<number, number>();
   private readonly committed = new Map<number, number>();
   private copies = 0;
 
-  constructor(readonly parts: RigParts) {}
+  constructor(readonly parts: Parts) {
+    parts.scope.subject = this.recovery();
+    parts.scope.annotate = (finding) => ({
+      ...finding,
+      observed: finding.observed + this.causeOfLoss(finding),
+    });
+  }
 
   /** The consumer may be restarting, which is no part of what it promises. */
   get patienceMs(): number {
@@ -72,11 +87,11 @@ export class Rig {
   async launch(): Promise<Member> {
     const member = await this.parts.createMember(this.members.length + 1);
     this.members.push(member);
-    member.parts.kafka.onCommit = async ({ offsets }) => {
+    member.parts.kafka.onCommit = async ({ offsets }, struck) => {
       for (const { topic, partition, offset } of offsets)
         if (topic === this.parts.topic && offset > (this.committed.get(partition) ?? 0))
           this.committed.set(partition, offset);
-      return this.onCommit?.(member);
+      return this.onCommit?.(member, struck);
     };
     await this.bringUp(member);
     member.supervised = true;
@@ -87,7 +102,7 @@ export class Rig {
   /** Starts an instance that is not running, and waits until it is at work. */
   async bringUp(member: Member): Promise<void> {
     const { settings, habits } = this.parts;
-    const startedAt = performance.now();
+    const startedAt = runningMs();
     member.start();
     const ended = (): boolean => !member.running && !member.supervised;
     await eventually(() => member.atWork || ended(), settings.startTimeoutMs);
@@ -99,7 +114,7 @@ export class Rig {
         ended() ? String(member.crashes.at(-1)) : `${silent}${problem ? ` (${problem})` : ''}`,
       );
     }
-    habits.startMs = Math.max(habits.startMs, performance.now() - startedAt);
+    habits.startMs = Math.max(habits.startMs, runningMs() - startedAt);
   }
 
   /**
@@ -114,9 +129,9 @@ export class Rig {
       times(PARTITIONS, Number).filter(
         (one) => !probes.some((probe) => probe.partition === one && effects.has(probe)),
       );
-    const deadline = performance.now() + this.patienceMs;
+    const deadline = runningMs() + this.patienceMs;
     while (untouched().length > 0) {
-      if (performance.now() > deadline)
+      if (runningMs() > deadline)
         throw await this.didNotWork(
           member,
           `started, and consumer.effects listed no event of partition ${untouched().join(', ')} within ${this.patienceMs} ms${this.exits()}. ` +
@@ -124,7 +139,7 @@ export class Rig {
         );
       const more = untouched().map((partition) => events.create('probe', { partition, optional: true }));
       probes.push(...more);
-      await this.publish(more, { quietly: true });
+      await this.publish(more);
       await eventually(async () => (await effects.read(), untouched().length === 0), PROBE_INTERVAL_MS);
     }
     habits.hasApplied = true;
@@ -140,56 +155,69 @@ export class Rig {
       );
   }
 
+  /** Decides what becomes of each statement that names the event, until the returned function is called. */
+  onStatement(member: Member, event: Expected, decide: () => ReturnType<Required<Interceptor>['before']>) {
+    const stop = member.parts.database.intercept({
+      before: ({ bytes }) => (mentions(bytes, event) ? decide() : undefined),
+    });
+    this.cures.push(stop);
+    return stop;
+  }
+
   /** Publishes a copy of each. Those of one partition are one batch. */
-  async publish(events: readonly ConsumerEvent[], { quietly = false } = {}): Promise<void> {
-    if (!quietly) {
-      const named =
-        events.length > NAMED_IN_TIMELINE
-          ? `${events.length} messages`
-          : events.map(({ label }) => label).join(', ');
-      this.parts.scope.record('topic', 'send', `publish ${named}`);
-    }
+  async publish(events: readonly ConsumerEvent[]): Promise<void> {
     for (const partition of new Set(events.map((event) => event.partition))) {
       const batch = events.filter((event) => event.partition === partition);
       const records = await Promise.all(batch.map((event) => this.parts.events.recordOf(event)));
-      // An event lies no earlier than this, which must be known before the consumer can commit past it.
-      const end = this.ends.get(partition) ?? 0;
-      for (const [index, event] of batch.entries()) {
-        this.expect(event);
-        if (!this.offsets.has(event.id)) this.offsets.set(event.id, end + index);
-      }
-      await this.publishRecords(partition, records);
+      await this.publishRecords(partition, records, batch);
     }
   }
 
-  async publishRecords(partition: number, records: readonly OutgoingRecord[]): Promise<void> {
+  /** `events` are those that the records hold. */
+  async publishRecords(partition: number, records: readonly OutgoingRecord[], events: readonly Expected[]) {
     const { groups, topic } = this.parts;
-    const end = (await groups.publish(topic, partition, records)) + records.length;
-    this.ends.set(partition, Math.max(end, this.ends.get(partition) ?? 0));
+    const stored = this.announce(events, partition);
+    stored((await groups.publish(topic, partition, records)) + records.length);
   }
 
-  /** Notes that a copy of the event is on the topic. Where another has published it, `partition` says where. */
-  expect(event: Expected, partition?: number): void {
-    if (partition !== undefined) this.ends.set(partition, (this.ends.get(partition) ?? 0) + 1);
-    this.copies += 1;
-    if (!this.published.has(event.id)) this.published.set(event.id, event);
+  /** Logs copies that are on their way to the topic. Once they are stored, give the returned function the partition's new end. */
+  announce(events: readonly Expected[], partition: number, copies = events.length): (end?: number) => void {
+    const { scope } = this.parts;
+    const offset = this.ends.get(partition) ?? 0;
+    const [firsts, repeats]: [Expected[], Expected[]] = [[], []];
+    for (const [index, event] of events.entries()) {
+      const known = this.published.get(event.id);
+      (known ? repeats : firsts).push(event);
+      this.published.set(event.id, known ?? { ...event, partition, offset: offset + index });
+    }
+    this.copies += copies;
+    const tx = firsts.length > 0 && scope.log.begin(firsts.map((event) => ({ ...event, payload: event.id })));
+    if (tx) scope.log.commit(tx);
+    if (repeats.length > 0) scope.record('topic', 'send', `repeat ${repeats.map(nameOf).join(', ')}`);
+    return (end = offset + copies) => {
+      if (tx) scope.log.end(tx, 'committed');
+      this.ends.set(partition, Math.max(end, this.ends.get(partition) ?? 0));
+    };
   }
 
   /** Whether the consumer has asked to commit an offset beyond the event's first copy. */
-  committedPast({ id, partition }: ConsumerEvent): boolean {
-    return (this.committed.get(partition) ?? 0) > (this.offsets.get(id) ?? Infinity);
+  committedPast({ id }: Expected): boolean {
+    const { partition = 0, offset = Infinity } = this.published.get(id) ?? {};
+    return (this.committed.get(partition) ?? 0) > offset;
   }
 
   /** How many events are still owed an effect. */
   async backlog(): Promise<number> {
     const effects = await this.parts.effects.read();
-    return [...this.published.values()].filter((event) => !event.optional && !effects.has(event)).length;
+    return [...this.parts.scope.log.outstanding].filter((id) => !effects.has({ id })).length;
   }
 
-  /** Waits for every effect that is owed. The deadline counts from the last one, so that it does not measure throughput. */
-  async drain(): Promise<void> {
-    for (let left; (left = await this.backlog()) > 0;)
-      if (!(await eventually(async () => (await this.backlog()) < left, this.patienceMs))) await this.judge();
+  /** Waits for all but `spare` of the effects that are owed, and ends the scenario where they do not come. */
+  async drain(spare = 0): Promise<void> {
+    if (await this.catchesUp(spare)) return;
+    await this.logEffects();
+    this.parts.scope.log.deadline(this.patienceMs);
+    this.parts.scope.judge();
   }
 
   /** Publishes, and waits for the effects. */
@@ -198,74 +226,109 @@ export class Rig {
     await this.drain();
   }
 
-  /** Waits for a fault to strike. A lost or repeated effect outranks a miss. */
   async awaitFault(fault: ArmedFault): Promise<void> {
-    if (!(await eventually(() => fault.struck, this.patienceMs))) await this.judge();
+    await eventually(() => fault.struck, this.patienceMs);
     fault.confirm();
   }
 
-  /** Returns once no instance is in the middle of a transaction, and none has begun one for a moment. */
+  /** Returns once each instance has had its turn, and is through with what it began in the database. */
   async awaitQuiet(): Promise<void> {
-    const idle = (): boolean => !this.members.some(({ busy }) => busy);
     await this.parts.scope.watch('late effects', GLANCE_MS);
-    await eventually(idle, 10 * GLANCE_MS);
+    if (await eventually(() => !this.members.some(({ busy }) => busy), 10 * GLANCE_MS)) return;
+    // One that goes on fetching keeps a transaction open by design. Any other is only slow.
+    const tests = this.members.map((member) => {
+      const { seen } = member.parts.kafka;
+      const { fetches } = seen;
+      return () => !member.busy || seen.fetches > fetches + 1;
+    });
+    if (!(await eventually(() => tests.every((isThrough) => isThrough()), this.patienceMs)))
+      throw new TryAgain(`The consumer neither ended its transaction nor fetched in ${this.patienceMs} ms.`);
+  }
+
+  /** A commit of the last offset is the consumer's own word that it is done. One that keeps offsets elsewhere gives none. */
+  async awaitOffsets(partitions = times(PARTITIONS, Number)): Promise<void> {
+    const { habits, scope } = this.parts;
+    const done = (): boolean =>
+      partitions.every((one) => (this.committed.get(one) ?? 0) >= (this.ends.get(one) ?? 0));
+    if (habits.commitsWhenIdle) await eventually(done, this.commitWindowMs + this.patienceMs);
+    else if (habits.commitsWhenIdle === undefined)
+      await scope.watch('a commit of the last offsets', 2 * this.commitWindowMs, done);
+    // One such commit, in any check, outweighs every window without one.
+    habits.commitsWhenIdle ||= this.committed.size > 0 && done();
   }
 
   /** Ends a scenario. A repeat leaves no trace, so a last event on each partition shows that it has been read. */
   async conclude(note?: string, partitions = times(PARTITIONS, Number)): Promise<Observation> {
     await this.drain();
     await this.publish(partitions.map((partition) => this.parts.events.create('last', { partition })));
-    return this.settle(note, partitions);
+    return this.finish(note, partitions);
   }
 
-  /** Waits until the consumer is through with the topic, and judges. */
-  async settle(note?: string, partitions = [...this.ends.keys()]): Promise<Observation> {
+  /** Waits until the consumer is through with the topic, and tells what it did. */
+  async finish(note?: string, partitions = [...this.ends.keys()]): Promise<Observation> {
     await this.drain();
     await this.awaitOffsets(partitions);
     await this.awaitQuiet();
-    return { summary: [note, await this.judge()].filter(Boolean).join('; ') };
+    const { copies, published, members } = this;
+    const { length } = (await this.parts.effects.read()).list;
+    const crashes = members.flatMap((member) => member.crashes).length;
+    const allowed = published.size > length ? `, where ${published.size - length} may have none` : '';
+    const counts = `${copies} messages of ${published.size} events had ${length} effects${allowed}`;
+    const restarts = crashes > 0 && `restarted after ${crashes} exits of its own`;
+    return { summary: [note, counts, restarts].filter(Boolean).join('; ') };
   }
 
-  /** Holds all effects to the same rules, whatever the scenario is about. */
-  async judge(): Promise<string> {
-    const { list } = await this.parts.effects.read();
-    const findings = judgeEffects([...this.published.values()], list, this.parts.settings.promises.ordering);
+  /** Gives the judge all that the effects query lists now. */
+  async logEffects(): Promise<void> {
+    const { effects, scope } = this.parts;
+    const { list } = await effects.read();
+    scope.log.holds(list.map((id) => ({ event: this.published.get(id)?.id, payload: id })));
     const refusal = this.members.find(({ evictionError }) => evictionError)?.evictionError;
-    if (refusal && findings.length > 0 && findings.every(({ key }) => key === 'lost'))
+    if (refusal && scope.log.outstanding.size > 0)
       throw new NotRun(
         `The broker would not end a dead member's session, so its group may still wait: ${refusal}`,
       );
-    demandNone(
-      findings.map((finding) =>
-        finding.key === 'lost'
-          ? { ...finding, observed: `${finding.observed}${this.causeOfLoss()}` }
-          : finding,
-      ),
-    );
-    const crashes = this.members.flatMap((member) => member.crashes).length;
-    const restarts = crashes > 0 ? `; restarted after ${crashes} exits of its own` : '';
-    const spared = this.published.size - list.length;
-    const allowed = spared > 0 ? `, where ${spared} may have none` : '';
-    return `${this.copies} messages of ${this.published.size} events had ${list.length} effects${allowed}${restarts}`;
   }
 
-  /** A commit of the last offset is the consumer's own word that it is done. One that keeps offsets elsewhere gives none. */
-  private async awaitOffsets(partitions = times(PARTITIONS, Number)): Promise<void> {
-    const { habits } = this.parts;
-    if (habits.commitsWhenIdle === false) return;
-    const done = (): boolean =>
-      partitions.every((one) => (this.committed.get(one) ?? 0) >= (this.ends.get(one) ?? 0));
-    await eventually(done, 2 * this.commitWindowMs);
-    habits.commitsWhenIdle ??= this.committed.size > 0;
+  /** The deadline counts from the last effect, so that it does not measure throughput. */
+  private async catchesUp(spare = 0): Promise<boolean> {
+    for (let left; (left = await this.backlog()) > spare;)
+      if (!(await eventually(async () => (await this.backlog()) < left, this.patienceMs))) return false;
+    return true;
   }
 
-  private causeOfLoss(): string {
-    const lost = [...this.published.values()].find(
-      (event) => !event.optional && !this.parts.effects.has(event),
-    );
-    if (lost && 'partition' in lost && this.committedPast(lost as ConsumerEvent))
-      return `; the consumer committed an offset past ${lost.label}`;
-    return ` after ${this.patienceMs} ms${this.exits()}`;
+  /** It needs no probe, since each scenario concludes with new events. */
+  private recovery(): Recoverable {
+    const { members } = this;
+    return {
+      heal: () => {
+        for (const cure of this.cures.splice(0)) cure();
+        for (const member of members) {
+          member.parts.database.restore();
+          member.parts.kafka.restore();
+          member.resume?.();
+          member.start();
+        }
+      },
+      drain: async () => {
+        await this.catchesUp();
+        await this.logEffects();
+        return this.patienceMs;
+      },
+      restart: async () => {
+        await Promise.all(members.map((member) => member.dispose()));
+        await Promise.all(members.map((member) => this.bringUp(member)));
+      },
+    };
+  }
+
+  private causeOfLoss({ key, harm, observed }: Finding): string {
+    const event =
+      key === 'lost' && [...this.published.values()].find((one) => observed.startsWith(nameOf(one)));
+    if (!event) return '';
+    if (this.parts.effects.has(event)) return '; it came once all was healed and the consumer restarted';
+    if (harm !== 'lost' || !this.committedPast(event)) return this.exits();
+    return `; the consumer committed an offset past ${nameOf(event)}`;
   }
 
   private exits(): string {
@@ -279,6 +342,7 @@ export class Rig {
     const { habits, settings } = this.parts;
     if (habits.hasApplied)
       return new Mismatch({
+        harm: 'stalled',
         expected: 'the consumer to get to work, as it did before',
         observed: `${member.lane} ${what}`,
       });

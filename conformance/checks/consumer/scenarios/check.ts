@@ -1,9 +1,9 @@
 import type { Check } from '../../../harness/check';
 import { leftOutWhen } from '../../../harness/needs';
-import type { Rig } from '../rig/rig';
+import type { ConsumerRig } from '../rig/rig';
 import type { Settings } from '../settings';
 
-export type ConsumerCheck = Check<Rig, Settings>;
+export type ConsumerCheck = Check<ConsumerRig, Settings>;
 
 const unless = leftOutWhen<Settings>;
 
@@ -18,8 +18,5 @@ export const outages = unless(
 export const restFlows = unless(
   ({ promises }) => promises.poison === 'blocks-all' && 'one bad message is allowed to stop the rest',
 );
-
-export const INBOX_REMEDY =
-  "Insert the event's id into a table with a unique key, in the effect's own transaction, and skip the effect when it is there already.";
 
 export const UNSEEN_ID = 'No statement of the consumer held the id of the event.';

@@ -3,9 +3,9 @@ import type { ArmedFault } from '../../../harness/fault-ledger';
 import { impose } from '../../../harness/wire-faults';
 import { times } from '../../../support/times';
 import { deferred } from '../../../support/waiting';
-import { mentions, PARTITIONS, type ConsumerEvent } from '../rig/events';
-import type { Member } from '../rig/member';
-import { GLANCE_MS, type Rig } from '../rig/rig';
+import { PARTITIONS, type ConsumerEvent } from '../rig/events';
+import { GLANCE_MS, type Member } from '../rig/member';
+import type { ConsumerRig } from '../rig/rig';
 import { outages, UNSEEN_ID, type ConsumerCheck } from './check';
 import { killAfterCommit, publishAndHold } from './hold';
 
@@ -20,53 +20,48 @@ const PASSING_ERRORS = [
 /** For this a consumer may set the event aside. */
 const DATA_ERROR = 'numeric_value_out_of_range';
 
-const armFailure = (rig: Rig, text: string): ArmedFault =>
-  rig.parts.scope.faults.arm('fail-query', text, { hint: UNSEEN_ID });
+const armFailure = (rig: ConsumerRig, text: string): ArmedFault =>
+  rig.parts.scope.faults.arm('fail-query', text, { lane: 'database', hint: UNSEEN_ID });
 
 /** Keeps a fault up for the promised time, counted from when the consumer met it. */
-async function outlast(rig: Rig, fault: ArmedFault, batch: readonly ConsumerEvent[]): Promise<void> {
-  const { scope, settings } = rig.parts;
-  scope.record('database', 'fault', `${fault.text} begins`);
+async function outlast(rig: ConsumerRig, fault: ArmedFault, batch: readonly ConsumerEvent[]): Promise<void> {
   await rig.publish(batch);
   await rig.awaitFault(fault);
-  await sleep(settings.promises.outageMs);
-  scope.record('database', 'fault', `${fault.text} ends`);
+  await sleep(rig.parts.settings.promises.outageMs);
+  fault.end();
 }
 
 /** Fails one statement about an event that the consumer has fetched together with those of every partition. */
-async function failInBatch(rig: Rig, member: Member, condition: string, partition: number): Promise<void> {
+async function failInBatch(
+  rig: ConsumerRig,
+  member: Member,
+  condition: string,
+  partition: number,
+): Promise<void> {
   const { events, scope } = rig.parts;
   const { release } = await publishAndHold(rig, member);
   const failing = events.create(`event with ${condition}`, { partition, optional: condition === DATA_ERROR });
   const error = armFailure(rig, `the error ${condition}`);
-  const stop = member.parts.database.intercept({
-    before: ({ bytes }) =>
-      !error.struck && mentions(bytes, failing) ? (error.strike(), { raise: condition }) : undefined,
-  });
+  rig.onStatement(member, failing, () => (error.struck ? undefined : (error.strike(), { raise: condition })));
   const beside = (): ConsumerEvent[] =>
     times(PARTITIONS, (each) => events.create(`neighbour of ${condition}`, { partition: each }));
   await rig.publish([...beside(), failing, ...beside()]);
   await scope.watch('the fetch of the batch', GLANCE_MS);
   release();
   await rig.awaitFault(error);
-  scope.record('database', 'fault', `raises ${condition} once`);
-  stop();
   await rig.drain();
 }
 
 /** Fails an event's statements for the promised time, and holds those that follow until the consumer is dead. */
-async function killWhileFailing(rig: Rig, member: Member, action: 'error' | 'cut'): Promise<void> {
+async function killWhileFailing(rig: ConsumerRig, member: Member, action: 'error' | 'cut'): Promise<void> {
   const { events } = rig.parts;
   const failing = events.create('failing');
   const failure = armFailure(rig, `${action === 'cut' ? 'a cut' : 'an error'} at each statement of an event`);
   const killed = deferred<'cut'>();
   let outlasted = false;
-  const stop = member.parts.database.intercept({
-    before({ bytes }) {
-      if (!mentions(bytes, failing)) return undefined;
-      return outlasted ? killed.promise : (failure.strike(), action);
-    },
-  });
+  const stop = rig.onStatement(member, failing, () =>
+    outlasted ? killed.promise : (failure.strike(), action),
+  );
   try {
     await outlast(rig, failure, [failing, events.create('behind')]);
     outlasted = true;
@@ -89,13 +84,12 @@ export const failureChecks: ConsumerCheck[] = [
       'Retry a failed write with a backoff and no limit, or exit. Never log it and go on, as the default error handler of Spring Kafka does.',
     async run(rig) {
       const { events, scope } = rig.parts;
-      const { database } = (await rig.start()).parts;
+      const member = await rig.start();
+      const { database } = member.parts;
       rig.demandReadableWire();
       const failing = events.create('failing');
       const errors = armFailure(rig, "the failure of an event's statements");
-      const stop = database.intercept({
-        before: ({ bytes }) => (mentions(bytes, failing) ? (errors.strike(), 'error') : undefined),
-      });
+      const stop = rig.onStatement(member, failing, () => (errors.strike(), 'error'));
       await outlast(rig, errors, [
         failing,
         events.create('behind', { after: failing }),

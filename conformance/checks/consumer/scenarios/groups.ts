@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { times } from '../../../support/times';
 import { deferred, eventually } from '../../../support/waiting';
 import { mentions, PARTITIONS, type ConsumerEvent } from '../rig/events';
-import type { Member } from '../rig/member';
-import { GLANCE_MS, type Rig } from '../rig/rig';
+import { GLANCE_MS, type Member } from '../rig/member';
+import type { ConsumerRig } from '../rig/rig';
 import { twoInstances, UNSEEN_ID, type ConsumerCheck } from './check';
 
 const MOST_STEPS = 12;
 const STREAM_BACKLOG = 12;
 
 /** Has two instances work on the event statement by statement, each waiting for the other unless a lock holds that one. */
-async function raceOn(rig: Rig, event: ConsumerEvent): Promise<void> {
+async function raceOn(rig: ConsumerRig, event: ConsumerEvent): Promise<void> {
   const { database, scope } = rig.parts;
   /** How many replies each has had since it first named the event. */
   const steps = new Map<Member, number>();
@@ -27,12 +27,14 @@ async function raceOn(rig: Rig, event: ConsumerEvent): Promise<void> {
         if (step > MOST_STEPS) return undefined;
         steps.set(member, step);
         await bothThere.promise;
-        await eventually(async () => Math.min(...steps.values()) >= step || blocked(), 2 * GLANCE_MS);
+        // The other is known to have sent its first statement, however slow that is. It may have no more.
+        const waitMs = step === 1 ? rig.patienceMs : 2 * GLANCE_MS;
+        await eventually(async () => Math.min(...steps.values()) >= step || blocked(), waitMs);
         return undefined;
       },
     }),
   );
-  const held = scope.faults.arm('stall-write', 'the hold of the first instance', {
+  const held = scope.faults.arm('stall-write', 'the hold of the first instance, which loses its session', {
     evidence: () => steps.size > 0,
     hint: UNSEEN_ID,
   });
@@ -43,7 +45,6 @@ async function raceOn(rig: Rig, event: ConsumerEvent): Promise<void> {
     await rig.publish([event]);
     await rig.awaitFault(held);
     const [first] = steps.keys();
-    scope.record(first?.lane ?? '', 'fault', `stalls over ${event.label}, and loses its session`);
     // It must not learn of that, or it would join again and be given the partition back.
     first?.parts.kafka.holdReplies();
     await first?.evict();
@@ -60,7 +61,10 @@ async function raceOn(rig: Rig, event: ConsumerEvent): Promise<void> {
 }
 
 /** Publishes for as long as `work` takes, with repeats of events that have had their effect. */
-async function underStream(rig: Rig, work: (progress: () => Promise<void>) => Promise<void>): Promise<void> {
+async function underStream(
+  rig: ConsumerRig,
+  work: (progress: () => Promise<void>) => Promise<void>,
+): Promise<void> {
   const { effects, events } = rig.parts;
   let heads = times(2 * PARTITIONS, (index) => events.create('E', { partition: index % PARTITIONS }));
   let rounds = 0;
@@ -72,7 +76,7 @@ async function underStream(rig: Rig, work: (progress: () => Promise<void>) => Pr
       if ((await rig.backlog()) > STREAM_BACKLOG) continue;
       // A repeat of an event that is still owed could hide its loss.
       const applied = sent.slice(-5 * STREAM_BACKLOG).filter((event) => effects.has(event));
-      await rig.publish([...heads, ...applied.slice(0, 2), ...applied.slice(-2)], { quietly: true });
+      await rig.publish([...heads, ...applied.slice(0, 2), ...applied.slice(-2)]);
       sent.push(...heads);
       heads = heads.map((after) => events.create('E', { after }));
       rounds += 1;
@@ -81,10 +85,7 @@ async function underStream(rig: Rig, work: (progress: () => Promise<void>) => Pr
   const progress = async (): Promise<void> => {
     // More rounds than the backlog can hold, so every partition has moved.
     const target = rounds + STREAM_BACKLOG + 2;
-    while (rounds < target) {
-      const before = rounds;
-      if (!(await eventually(() => rounds > before, rig.patienceMs))) await rig.judge();
-    }
+    while (rounds < target && !ended.signal.aborted) await sleep(50).then(() => rig.drain(STREAM_BACKLOG));
   };
   const pumping = pump();
   try {
@@ -122,12 +123,12 @@ export const groupChecks: ConsumerCheck[] = [
       const { scope } = rig.parts;
       const first = await rig.start();
       const eviction = scope.faults.arm('circumstance', 'the end of a session', {
+        lane: first.lane,
         leftOutSince: 'the consumer joins no group',
       });
       await underStream(rig, async (progress) => {
         const second = await rig.launch();
         await progress();
-        scope.record(first.lane, 'fault', 'loses its session');
         eviction.strike(Number(await first.evict()));
         await progress();
         await first.stop(rig.patienceMs);

@@ -1,8 +1,8 @@
 import { times } from '../../../support/times';
 import { deferred } from '../../../support/waiting';
-import { mentions, type ConsumerEvent } from '../rig/events';
+import type { ConsumerEvent } from '../rig/events';
 import type { Member } from '../rig/member';
-import type { Rig } from '../rig/rig';
+import type { ConsumerRig } from '../rig/rig';
 import { UNSEEN_ID } from './check';
 
 interface HeldEvent {
@@ -12,30 +12,29 @@ interface HeldEvent {
 }
 
 /** Publishes a batch, and holds the statements about its first event. The others tempt a consumer to commit past it. */
-export async function publishAndHold(rig: Rig, member: Member): Promise<HeldEvent> {
+export async function publishAndHold(rig: ConsumerRig, member: Member): Promise<HeldEvent> {
   const { events, scope } = rig.parts;
   rig.demandReadableWire();
   const event = events.create('held');
   const fault = scope.faults.arm('stall-write', "the hold of an event's first statement", {
+    lane: 'database',
     hint: UNSEEN_ID,
   });
   const decision = deferred<'cut' | undefined>();
-  const stop = member.parts.database.intercept({
-    before: ({ bytes }) => (mentions(bytes, event) ? (fault.strike(), decision.promise) : undefined),
-  });
+  const stop = rig.onStatement(member, event, () => (fault.strike(), decision.promise));
   const release = (action?: 'cut'): void => {
     stop();
     decision.resolve(action);
   };
+  rig.cures.push(release);
   scope.defer(() => release('cut'));
   await rig.publish([event, ...times(4, () => events.create('behind'))]);
   await rig.awaitFault(fault);
-  scope.record('database', 'fault', `holds the statement about ${event.label}`);
   return { event, release };
 }
 
 /** Gives the consumer time to commit past an event that has had no effect, and kills it. */
-export async function killAfterCommit(rig: Rig, member: Member, event: ConsumerEvent): Promise<void> {
+export async function killAfterCommit(rig: ConsumerRig, member: Member, event: ConsumerEvent): Promise<void> {
   await rig.parts.scope.watch('an offset commit ahead of the effect', rig.commitWindowMs, () =>
     rig.committedPast(event),
   );

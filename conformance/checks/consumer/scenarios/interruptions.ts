@@ -1,4 +1,4 @@
-import { GLANCE_MS } from '../rig/rig';
+import { GLANCE_MS } from '../rig/member';
 import type { ConsumerCheck } from './check';
 import { killAfterCommit, publishAndHold } from './hold';
 

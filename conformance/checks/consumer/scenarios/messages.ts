@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Observation } from '../../../harness/check';
+import { FIXES } from '../../../history/remedies';
 import { times } from '../../../support/times';
 import { PARTITIONS } from '../rig/events';
-import type { Rig } from '../rig/rig';
-import { INBOX_REMEDY, restFlows, type ConsumerCheck } from './check';
+import type { ConsumerRig } from '../rig/rig';
+import { restFlows, type ConsumerCheck } from './check';
 
-async function overtake(rig: Rig, { tied }: { tied: boolean }): Promise<Observation> {
+async function overtake(rig: ConsumerRig, { tied }: { tied: boolean }): Promise<Observation> {
   const { events, scope } = rig.parts;
   await rig.start();
   const first = events.create('first');
@@ -38,7 +39,7 @@ export const messageChecks: ConsumerCheck[] = [
     id: 'consumer/repeat-at-once',
     level: 'required',
     rule: 'A repeat has no effect, whether it is next to the first copy, or behind later events, or on another partition.',
-    remedy: INBOX_REMEDY,
+    remedy: FIXES.inbox,
     async run(rig) {
       const { events } = rig.parts;
       await rig.start();
@@ -55,7 +56,7 @@ export const messageChecks: ConsumerCheck[] = [
     id: 'consumer/repeat-after-restart',
     level: 'required',
     rule: 'A repeat that comes after the consumer has restarted has no effect.',
-    remedy: `Keep the inbox in the database. ${INBOX_REMEDY}`,
+    remedy: `Keep the inbox in the database. ${FIXES.inbox}`,
     async run(rig) {
       const member = await rig.start();
       const earlier = rig.parts.events.several('E', 3);
@@ -90,7 +91,7 @@ export const messageChecks: ConsumerCheck[] = [
     remedy:
       'Catch the failure of that one message, set it aside where it can be found, and go on with the next.',
     async run(rig) {
-      const { events, scope, settings } = rig.parts;
+      const { events, settings } = rig.parts;
       await rig.start();
       const blocks = settings.promises.poison === 'blocks-partition';
       const bad = events.create('unreadable', { optional: true });
@@ -106,17 +107,8 @@ export const messageChecks: ConsumerCheck[] = [
       ];
       const before = events.create('before');
       const behind = events.create('behind', { after: before, optional: blocks });
-      for (const event of [before, bad, behind]) rig.expect(event);
-      scope.record(
-        'topic',
-        'send',
-        `publish ${before.label}, bytes, half a message, an empty one, a tombstone, ${behind.label}`,
-      );
-      await rig.publishRecords(0, [
-        await events.recordOf(before),
-        ...unreadable,
-        await events.recordOf(behind),
-      ]);
+      const records = [await events.recordOf(before), ...unreadable, await events.recordOf(behind)];
+      await rig.publishRecords(0, records, [before, ...unreadable.map(() => bad), behind]);
       return rig.conclude(
         `${unreadable.length} unreadable messages`,
         times(PARTITIONS, Number).slice(Number(blocks)),
@@ -125,7 +117,7 @@ export const messageChecks: ConsumerCheck[] = [
   },
   {
     id: 'consumer/starts-from-earliest',
-    level: 'hardening',
+    level: 'required',
     rule: 'A new group applies the events that were published before its first start.',
     remedy:
       'Set auto.offset.reset to earliest. With latest, a partition with no committed offset loses its events.',

@@ -1,12 +1,11 @@
-import { Mismatch } from '../../../harness/check';
 import { Player, type Track } from '../../../harness/sweep/player';
 import type { Actor, Journey } from '../../../harness/sweep/journey';
 import type { Point } from '../../../harness/sweep/points';
 import { times } from '../../../support/times';
 import { deferred, eventually } from '../../../support/waiting';
-import { mentions, spellingsOf, type ConsumerEvent } from '../rig/events';
-import type { Member } from '../rig/member';
-import { GLANCE_MS, type Rig } from '../rig/rig';
+import { spellingsOf, type ConsumerEvent } from '../rig/events';
+import { GLANCE_MS, type Member } from '../rig/member';
+import type { ConsumerRig } from '../rig/rig';
 import { UNSEEN_ID, type ConsumerCheck } from './check';
 
 const MOST_LANES = 3;
@@ -22,7 +21,7 @@ const OFFSET_POINT: Point = {
 };
 
 /** A second instance is there to take over from one that is paused or killed. */
-async function crew(rig: Rig): Promise<Rig> {
+async function crew(rig: ConsumerRig): Promise<ConsumerRig> {
   await rig.start();
   rig.demandReadableWire();
   if (rig.parts.settings.promises.instances === 'several') await rig.launch();
@@ -30,31 +29,31 @@ async function crew(rig: Rig): Promise<Rig> {
 }
 
 /** Waits for a commit past the event, and gives a consumer that counts messages more of them. */
-async function provokeCommit(rig: Rig, event: ConsumerEvent): Promise<boolean> {
-  const { events, habits } = rig.parts;
+async function provokeCommit(rig: ConsumerRig, event: ConsumerEvent): Promise<boolean> {
+  const { events, habits, scope } = rig.parts;
   const committed = (): boolean => rig.committedPast(event);
-  if (habits.commitsWhenIdle) return eventually(committed, rig.commitWindowMs + rig.patienceMs);
+  if (habits.commitsWhenIdle && (await eventually(committed, rig.commitWindowMs + rig.patienceMs)))
+    return true;
   for (let sent = 0; sent < MOST_FILLERS && !committed(); sent += 50) {
-    await rig.publish(
-      times(50, () => events.create('filler')),
-      { quietly: true },
-    );
+    await rig.publish(times(50, () => events.create('filler')));
     await eventually(async () => committed() || (await rig.backlog()) === 0, rig.patienceMs);
   }
-  return eventually(committed, GLANCE_MS);
+  // Only one that has applied them all has had its reason to commit.
+  if (!committed()) await rig.drain();
+  return scope.watch('an offset commit', 2 * rig.commitWindowMs, committed);
 }
 
 /** Keeps a paused instance out of its group until another has got as far as it can with the event, or with its follower. */
-async function awaitSuccessor(rig: Rig, paused: Member, events: readonly ConsumerEvent[]): Promise<void> {
+async function awaitSuccessor(
+  rig: ConsumerRig,
+  paused: Member,
+  events: readonly ConsumerEvent[],
+): Promise<void> {
   const { database, scope } = rig.parts;
   let arrived = false;
   const stops = rig.members
     .filter((member) => member !== paused)
-    .map(({ parts }) =>
-      parts.database.intercept({
-        before: ({ bytes }) => void (arrived ||= events.some((event) => mentions(bytes, event))),
-      }),
-    );
+    .flatMap((member) => events.map((event) => rig.onStatement(member, event, () => void (arrived = true))));
   const blocked = async (): Promise<boolean> => (await database.waitingConnections()) > 0;
   await paused.evict();
   await scope.watch('a successor to the paused instance', rig.patienceMs, async () => arrived || blocked());
@@ -66,7 +65,7 @@ async function awaitSuccessor(rig: Rig, paused: Member, events: readonly Consume
   for (const stop of stops) stop();
 }
 
-function trackOf(rig: Rig): Track {
+function trackOf(rig: ConsumerRig): Track {
   const members = new Map<Actor, Member>(
     rig.members.map((member) => [
       { role: 'consumer', kill: () => member.kill(), pause: () => member.pause() },
@@ -92,11 +91,11 @@ function trackOf(rig: Rig): Track {
     follow(journey);
     const atOffset = journey.cell?.point === OFFSET_POINT;
     if (atOffset)
-      rig.onCommit = async (member) => {
+      rig.onCommit = async (member, struck) => {
         const [actor] = [...members].find(([, each]) => each === member) ?? [];
         if (!actor || !rig.committedPast(event)) return undefined;
         rig.onCommit = undefined;
-        const fault = await journey.act(actor, () => true, 'commits');
+        const fault = await journey.act(actor, struck, 'commits');
         await journey.resumed;
         return fault === 'kill' ? 'cut' : fault === 'pause' || fault === 'commit' ? undefined : fault;
       };
@@ -107,7 +106,10 @@ function trackOf(rig: Rig): Track {
         await eventually(async () => !!journey.victim || (await effects.read()).has(event), rig.patienceMs);
       const isDone = (): boolean =>
         journey.cell ? journey.struck() : journey.steps.some(({ landmark }) => landmark);
-      await eventually(isDone, journey.victim ? rig.patienceMs : 10 * GLANCE_MS);
+      if (journey.victim) await eventually(isDone, rig.patienceMs);
+      // A repeat has no effect to wait for, and may need no statement.
+      else if (!(await scope.watch('a statement about the event', 10 * GLANCE_MS, isDone)))
+        await rig.awaitOffsets([event.partition]);
       if (!journey.cell) return await rig.awaitQuiet();
       journey.end();
       // It tempts the consumer to overtake the event, or to commit past it.
@@ -125,7 +127,7 @@ function trackOf(rig: Rig): Track {
     // Only now, or it would make up for a loss. It shows whether the inbox has come through the fault too.
     await rig.apply([event, events.create('last', { after: follower })]);
     await rig.awaitQuiet();
-    await rig.judge();
+    await rig.logEffects();
   };
   return {
     scope,

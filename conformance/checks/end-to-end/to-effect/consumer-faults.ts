@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { impose } from '../../../harness/wire-faults';
 import { eventually } from '../../../support/waiting';
 import type { Member } from '../../consumer/rig/member';
-import type { Rig } from '../../consumer/rig/rig';
+import type { ConsumerRig } from '../../consumer/rig/rig';
 
 const AIM_MS = 2_000;
 
-type Fault = (rig: Rig, member: Member, durationMs: number) => Promise<void>;
+type Fault = (rig: ConsumerRig, member: Member, durationMs: number) => Promise<void>;
 
 const FAULTS: readonly Fault[] = [
   async function kill(rig, member) {
@@ -29,7 +29,7 @@ const FAULTS: readonly Fault[] = [
 export const FAULT_KINDS = FAULTS.length;
 
 /** Each kind in turn, on an instance that is in the middle of a transaction where one can be caught so. */
-export async function strikeConsumer(rig: Rig, serial: number, durationMs: number): Promise<void> {
+export async function strikeConsumer(rig: ConsumerRig, serial: number, durationMs: number): Promise<void> {
   let victim: Member | undefined;
   await eventually(() => (victim = rig.members.find(({ busy }) => busy)) !== undefined, AIM_MS);
   victim ??= rig.members[serial % rig.members.length];

@@ -4,20 +4,19 @@ import { kafka } from '../../../brokers/kafka/kafka-service';
 import type { Check } from '../../../harness/check';
 import { leftOutWhen } from '../../../harness/needs';
 import type { Subject } from '../../../harness/suite';
-import { short } from '../../../history/anomaly';
+import { HistoryIndex } from '../../../history/history-index';
 import { eventually } from '../../../support/waiting';
 import type { Settings as RelaySettings } from '../../black-box/config/settings';
 import { randomRun } from '../../black-box/random-run/random-run';
 import type { Rig as RelayRig } from '../../black-box/rig/rig';
-import { openRig } from '../../consumer/rig/open-rig';
-import type { Rig } from '../../consumer/rig/rig';
+import type { ConsumerRig } from '../../consumer/rig/rig';
 import type { Settings } from '../../consumer/settings';
 import { FAULT_KINDS, strikeConsumer } from './consumer-faults';
-import { readableBy } from './payload';
+import { readableBy, withConsumer } from './line';
 
 interface Line {
   readonly relay: RelayRig;
-  readonly consumer: Rig;
+  readonly consumer: ConsumerRig;
 }
 
 interface Facts {
@@ -36,20 +35,17 @@ const uuidOf = (name: string): string =>
     .replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 
 /** The consumer owes an effect for whatever the relay has put on the topic. The relay's history judges that. */
-async function concludeOn({ relay, consumer }: Line, note: string): Promise<{ summary?: string }> {
-  const { events, receiver, log } = relay.parts;
+async function passOn({ relay, consumer }: Line): Promise<void> {
+  const { receiver, log } = relay.parts;
   await receiver.catchUp();
-  for (const entry of log.entries) {
-    if (entry.type !== 'delivery' || entry.event === undefined) continue;
-    const event = {
-      id: entry.event,
-      label: short(entry.event),
-      aggregate: events.aggregateOf(entry.event) ?? '',
-      sequence: 0,
-    };
-    consumer.expect(event, entry.partition);
+  const index = new HistoryIndex(log.entries);
+  for (const [, { type, event = '', partition = 0 }] of index.messages()) {
+    const record = index.events.get(event);
+    if (record && type === 'delivery') consumer.announce([{ ...record.event, role: undefined }], partition)();
   }
-  return consumer.settle(note);
+  // What may yet arrive is not owed, and not invented either.
+  for (const { event, deliveredAt } of index.events.values())
+    if (deliveredAt.length === 0) consumer.announce([{ ...event, role: 'probe' }], 0, 0)();
 }
 
 export const blackBoxToEffect: Check<Line, Facts> = {
@@ -96,9 +92,10 @@ export const blackBoxToEffect: Check<Line, Facts> = {
     };
     const striking = strike();
     await Promise.allSettled([running, striking]);
+    await passOn(line);
     const relayed = (await running)?.summary ?? '';
     await striking;
-    return concludeOn(line, `${relayed}; ${faults} faults of the consumer`);
+    return consumer.finish(`${relayed}; ${faults} faults of the consumer`);
   },
 };
 
@@ -127,10 +124,9 @@ export function blackBoxToEffectSubject(relay: RelaySettings, consumer: Settings
               async run(rig) {
                 const { nodes, topic } = rig.parts.receiver;
                 const service = await run.services.get(nodes ? kafkaCluster : kafka);
-                return check.run({
-                  relay: rig,
-                  consumer: await openRig({ settings, run, scope, service, topic }),
-                });
+                return withConsumer({ settings, run, scope, service, topic }, (consumer) =>
+                  check.run({ relay: rig, consumer }),
+                );
               },
             },
             scope,

@@ -2,8 +2,7 @@ import { kafka } from '../../../brokers/kafka/kafka-service';
 import type { WorkerOptions } from '../../../driver/worker';
 import type { Check } from '../../../harness/check';
 import type { Subject } from '../../../harness/suite';
-import { openRig } from '../../consumer/rig/open-rig';
-import type { Rig } from '../../consumer/rig/rig';
+import type { ConsumerRig } from '../../consumer/rig/rig';
 import type { Settings } from '../../consumer/settings';
 import type { EventOptions, TestEvent } from '../../relay/scenario/events';
 import { RelaySession } from '../../relay/scenario/relay-session';
@@ -12,11 +11,11 @@ import { rejecting } from '../../relay/scenario/scripted-broker';
 import type { Send } from '../../relay/scenario/transcript';
 import { awaitLease, deliver } from '../../relay/scripts/drain';
 import { refuseMark } from '../../relay/scripts/interruptions';
-import { readableBy } from './payload';
+import { readableBy, withConsumer } from './line';
 
 interface Line {
   readonly scenario: Scenario;
-  readonly consumer: Rig;
+  readonly consumer: ConsumerRig;
 }
 
 export const relayToEffect: Check<Line> = {
@@ -37,11 +36,17 @@ export const relayToEffect: Check<Line> = {
     const rolledBack = next('rolled-back');
     // One partition, so that the topic's order is the order of arrival whatever key the relay uses.
     const forward = async ({ event, key, value, headers }: Send): Promise<void> => {
-      if (event && event !== rolledBack) {
-        const { eventId: id, label, aggregateId: aggregate } = event;
-        consumer.expect({ id, label, aggregate, sequence: sequences.get(event) ?? 0 });
-      }
-      await consumer.publishRecords(0, [{ key, value, headers }]);
+      const owed = event && event !== rolledBack ? [event] : [];
+      await consumer.publishRecords(
+        0,
+        [{ key, value, headers }],
+        owed.map((one) => ({
+          id: one.eventId,
+          label: one.label,
+          aggregate: one.aggregateId,
+          sequence: sequences.get(one),
+        })),
+      );
     };
     scenario.broker.otherwise(forward);
     const worker = await scenario.worker({
@@ -88,8 +93,10 @@ export function relayToEffectSubject(relay: WorkerOptions, settings: Settings): 
             {
               ...check,
               needs: [],
-              run: async (scenario) =>
-                check.run({ scenario, consumer: await openRig({ settings, run, scope, service }) }),
+              run: (scenario) =>
+                withConsumer({ settings, run, scope, service }, (consumer) =>
+                  check.run({ scenario, consumer }),
+                ),
             },
             scope,
           ),
