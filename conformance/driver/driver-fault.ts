@@ -1,3 +1,4 @@
+import type { Finding } from '../../reports/model';
 import { Mismatch } from '../support/errors';
 
 /** The driver crashed, hung, passed a limit or broke the protocol. It fails the running check. */
@@ -5,11 +6,13 @@ export class DriverFault extends Mismatch {
   constructor(
     expected: string,
     readonly observed: string,
+    more?: Pick<Finding, 'harm' | 'fix'>,
   ) {
     super({
       expected,
       observed,
       fix: 'Read the end of the log, and compare the driver with docs/protocol.md.',
+      ...more,
     });
   }
 }

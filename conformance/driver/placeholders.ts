@@ -77,10 +77,3 @@ export function databaseValues(databaseUrl: string): Record<(typeof DATABASE_NAM
     databasePassword: decodeURIComponent(url.password),
   };
 }
-
-/** Where a client of this URL connects, as `reach` would list it. */
-export function serverOf(databaseUrl: string): string {
-  const { hostname, port, searchParams } = new URL(databaseUrl);
-  const host = searchParams.get('host') ?? (decodeURIComponent(hostname) || 'localhost');
-  return `${host}${host.startsWith('/') ? '/.s.PGSQL.' : ':'}${searchParams.get('port') ?? (port || 5432)}`;
-}

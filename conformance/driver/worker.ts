@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { delimiter } from 'node:path';
+import { DatabaseDoor } from '../fence/database-door';
 import { startFenced } from '../fence/fence';
 import { packageFile } from '../support/package-file';
 import type { ProcessGroup } from '../support/process-group';
@@ -9,7 +10,6 @@ import { thrownInCheck } from '../support/thrown';
 import { deferred, resolvesWithin } from '../support/waiting';
 import { DriverFault, ErrorReply } from './driver-fault';
 import { DEFAULT_REQUEST_TIMEOUT_MS, DEFAULT_START_TIMEOUT_MS } from './limits';
-import { serverOf } from './placeholders';
 import { ProcessLog } from './process-log';
 import { RpcConnection, type Handlers } from './rpc-connection';
 
@@ -46,11 +46,11 @@ export class Worker {
     try {
       const port = String((server.address() as AddressInfo).port);
       const env = { ...options.env, OUTBOX_DRIVER_PORT: port, PYTHONPATH: pythonPath(options.env) };
-      const given = new Set<string>();
+      const door = new DatabaseDoor();
       const worker = new Worker(
-        startFenced(options.command, { cwd: options.cwd, env }, given),
+        startFenced(options.command, { cwd: options.cwd, env }, door.given),
         options,
-        given,
+        door,
       );
       await worker.accept(once(server, 'connection') as Promise<[Socket]>);
       return worker;
@@ -62,8 +62,7 @@ export class Worker {
   private constructor(
     readonly process: ProcessGroup,
     private readonly options: WorkerOptions,
-    /** The databases that requests have named, which the fence lets it reach. */
-    private readonly given: Set<string>,
+    private readonly door: DatabaseDoor,
   ) {
     this.log = new ProcessLog(process, (limit) =>
       this.fail(new DriverFault(`at most ${limit}`, 'more than that')),
@@ -80,8 +79,9 @@ export class Worker {
 
   /** Rejects with `ErrorReply` for an error reply, and with `DriverFault` for anything worse. */
   async request(method: string, params: object = {}, timeoutMs?: number): Promise<unknown> {
+    if ('databaseUrl' in params && this.connection)
+      params = { ...params, databaseUrl: await this.door.admit(String(params.databaseUrl)) };
     if (this.fault || !this.connection) throw await this.failure.promise;
-    if ('databaseUrl' in params) this.given.add(serverOf(String(params.databaseUrl)));
     try {
       return await this.watch(`a reply to ${method}`, this.connection.request(method, params), timeoutMs);
     } catch (error) {
@@ -126,7 +126,7 @@ export class Worker {
     await this.process.kill();
     this.socket?.destroy();
     this.connection = undefined;
-    await resolvesWithin(LAST_WORDS_MS, this.log.ended);
+    await Promise.all([this.door.close(), resolvesWithin(LAST_WORDS_MS, this.log.ended)]);
     // A process that left the group may still hold the pipes open.
     this.process.stdout.destroy();
     this.process.stderr.destroy();

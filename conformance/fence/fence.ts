@@ -30,6 +30,9 @@ export function fenceInForce(): { byKernel: boolean; text: string } {
   return { byKernel: !whyOpen, text };
 }
 
+/** Whether the running check's subject can reach nothing outside the run. */
+export const isSealed = (): boolean => fenceInForce().byKernel && !current.getStore()?.reach.length;
+
 /** Starts a process of a subject, inside the fence of the check that is running. `given` adds to its `reach`, and may grow. */
 export function startFenced(
   command: readonly string[],
@@ -49,7 +52,7 @@ export class Fence {
   wasUsed = false;
   private readonly refused = new Set<string>();
   /** A refusal of one of these says only that it was closed at the time. */
-  private readonly reached = new Set<string>();
+  readonly reached = new Set<string>();
   /** Every address that each name has had, since the subject may hold an older answer. */
   private readonly addresses = new Map<string, Set<string>>();
 

@@ -9,13 +9,17 @@ import { scratchProject } from '../../test-support/scratch-project';
 import { packageFile } from '../support/package-file';
 import { waitUntil } from '../support/waiting';
 import { findProgram, TemporaryDirectory } from './local';
-import { createDatabase } from './postgres';
+import { createDatabase, postgres } from './postgres';
 
-async function show(url, setting) {
+async function query(url, sql) {
   const client = new Client(url);
   await client.connect();
-  return (await client.query(`SHOW ${setting}`).finally(() => client.end())).rows[0][setting];
+  return (await client.query(sql).finally(() => client.end())).rows;
 }
+const show = async (url, setting) => (await query(url, `SHOW ${setting}`))[0][setting];
+const exists = async (name) =>
+  (await query(process.env.OUTBOX_POSTGRES_URL, `SELECT FROM pg_database WHERE datname = '${name}'`)).length >
+  0;
 
 needs(
   'a PostgreSQL server program',
@@ -26,6 +30,8 @@ needs(
     const temporary = new TemporaryDirectory('clean up');
     const { service, children, end } = await holdService('postgres', {
       OUTBOX_POSTGRES_URL: '',
+      // Meant for another server.
+      PGSSLMODE: 'require',
       TMPDIR: temporary.path,
     });
     const directory = path.dirname(await show(service.url, 'data_directory'));
@@ -81,15 +87,34 @@ needs(
   });
 });
 
-test.each(['stop', 'crash', 'SIGINT'])(
+test.each(['stop', 'crash', 'SIGINT', 'SIGKILL'])(
   "a server given by URL loses the run's database alone after %s",
   async (ending) => {
     const neighbour = await createDatabase(process.env.OUTBOX_POSTGRES_URL);
     const { service, end } = await holdService('postgres', {});
+    await query(
+      service.database.url,
+      `SELECT pg_create_logical_replication_slot('${service.database.name}', 'pgoutput')`,
+    );
     await end(ending);
 
-    await expect(show(service.database.url, 'server_encoding')).rejects.toThrow('does not exist');
+    const slots = `SELECT FROM pg_replication_slots WHERE slot_name = '${service.database.name}'`;
+    if (ending === 'SIGKILL')
+      await waitUntil('the drop', async () => !(await exists(service.database.name)), { timeoutMs: 60_000 });
+    expect([await exists(service.database.name), await query(neighbour.url, slots)]).toEqual([false, []]);
     await expect(show(neighbour.url, 'server_encoding')).resolves.toBe('UTF8');
     await neighbour.drop();
   },
 );
+
+test("the next run drops a dead run's database, and spares a live one's though it is idle", async () => {
+  const url = process.env.OUTBOX_POSTGRES_URL;
+  const [live, dead] = [await createDatabase(url), await createDatabase(url)];
+  await query(
+    url,
+    `SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE application_name = '${dead.name}'`,
+  );
+  await postgres.probe(url);
+  expect([await exists(live.name), await exists(dead.name)]).toEqual([true, false]);
+  await Promise.all([live.drop(), dead.drop()]);
+});

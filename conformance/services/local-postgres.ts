@@ -24,7 +24,7 @@ export async function startLocalPostgres(probe: (url: string) => Promise<string>
   const programs = (await installedPrograms()) ?? (await condaPrograms('postgresql=17'));
   const user = unprivilegedUser();
   // The messages must be English for a port clash to be recognized. The server may run its own `pg_dump`.
-  const env = { LC_ALL: 'C', PATH: [programs, process.env.PATH].join(path.delimiter) };
+  const env = { PGSSLMODE: undefined, LC_ALL: 'C', PATH: [programs, process.env.PATH].join(path.delimiter) };
   return startLocalServer({
     name: 'postgres',
     user,

@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Client, ClientConfig } from 'pg';
+import { Socket } from 'node:net';
+import { Client, type ClientConfig } from 'pg';
+import { clientConfig, offLimits, serverOf } from '../faults/postgres/off-limits';
 import { SetupError } from '../support/errors';
 import { errorMessage } from '../support/error-message';
 import { waitUntil } from '../support/waiting';
@@ -10,6 +12,7 @@ import { undoOnExit } from './undo-on-exit';
 
 export const postgres: ServiceDefinition = {
   name: 'postgres',
+  completeUrl,
   probe,
   container: {
     image: 'postgres:17.6-alpine',
@@ -34,30 +37,75 @@ export interface Database {
   drop(): Promise<void>;
 }
 
-/** A UTF-8 database with a name of its own: empty, or a copy of one that has no connection. */
+/**
+ * A UTF-8 database with a name of its own: empty, or a copy of one that has no connection. The session that makes it
+ * bears its name and stays open, by which other runs can tell that it is in use.
+ */
 export async function createDatabase(serverUrl: string, template?: Database): Promise<Database> {
-  const name = `outbox_conformance_${randomBytes(8).toString('hex')}`;
+  const name = `outbox_conformance_${randomBytes(9).toString('hex')}`;
   const url = new URL(serverUrl);
   url.pathname = name;
   const forget = undoOnExit(__filename, dropDatabase, serverUrl, name);
+  const socket = new Socket();
+  let lease: Client;
   try {
-    const client = await connectPostgres(serverUrl, { application_name: name });
-    await create(client, name, template?.name ?? 'template0').finally(() => client.end());
+    lease = await connectPostgres(serverUrl, { application_name: name, stream: () => socket });
+    await create(lease, name, template?.name ?? 'template0');
+    socket.setKeepAlive(true, 30_000).unref();
   } catch (error) {
+    socket.destroy();
     forget();
     throw new SetupError(`Could not create a database for the run: ${errorMessage(error)}`);
   }
   const drop = () => query(serverUrl, dropStatement(name)).catch(() => dropDatabase(serverUrl, name));
-  return { name, url: url.href, drop: () => drop().then(forget) };
+  return {
+    name,
+    url: url.href,
+    drop: () =>
+      drop()
+        .then(forget)
+        .finally(() => void lease.end()),
+  };
 }
 
 async function create(client: Client, name: string, template: string): Promise<void> {
+  await client.query(
+    `SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'`,
+  );
   // Copying files takes half the time, where its two checkpoints cost nothing. Before 15, there is no other way.
   const { rowCount } = await client.query(
     `SELECT WHERE current_setting('fsync') = 'off' AND current_setting('server_version_num')::int >= 150000`,
   );
   const strategy = rowCount ? 'STRATEGY FILE_COPY' : '';
   await client.query(`CREATE DATABASE ${name} TEMPLATE ${template} ENCODING 'UTF8' ${strategy}`);
+}
+
+/** Those of a run whose machine went down with it. A database takes its replication slots along. */
+const ABANDONED = `SELECT datname FROM pg_database d WHERE datname ~ '^outbox_conformance_[0-9a-f]{18}$'
+  AND NOT EXISTS (SELECT FROM pg_stat_activity a WHERE usesysid IS NOT NULL AND d.datname IN (a.datname, application_name))`;
+
+/** The server's other databases. The one that the URL names, and `postgres`, may be there only to connect to. */
+const USERS_OWN = `SELECT datname FROM pg_database WHERE NOT datistemplate AND datname !~ '^outbox_conformance_'
+  AND CASE datname WHEN current_database() THEN EXISTS (SELECT FROM pg_stat_user_tables) ELSE datname <> 'postgres' END`;
+
+async function survey(url: string): Promise<void> {
+  const names = async (sql: string) => (await query<{ datname: string }>(url, sql)).map((row) => row.datname);
+  offLimits.set(serverOf(url), new Set(await names(USERS_OWN)));
+  // It may be another role's, or another run may be dropping it.
+  for (const name of await names(ABANDONED)) await query(url, `DROP DATABASE ${name}`).catch(() => undefined);
+}
+
+/** Subjects do not inherit these variables, so what a URL leaves to them goes into it. */
+function completeUrl(written: string): string {
+  const url = URL.parse(written);
+  if (!url) return written;
+  const { PGUSER = '', PGPASSWORD = '', PGPORT = '', PGSSLMODE } = process.env;
+  const lacks = (name: string): boolean => !url.searchParams.has(name);
+  if (lacks('user')) url.username ||= encodeURIComponent(PGUSER);
+  if (lacks('password')) url.password ||= encodeURIComponent(PGPASSWORD);
+  if (lacks('port')) url.port ||= PGPORT;
+  if (PGSSLMODE && lacks('sslmode') && lacks('ssl')) url.searchParams.set('sslmode', PGSSLMODE);
+  return url.href;
 }
 
 const dropStatement = (name: string) => `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`;
@@ -89,6 +137,7 @@ async function probe(url: string): Promise<string> {
     throw new Error(`it is PostgreSQL ${server.version}, and ${OLDEST_RELEASE} or later is needed`);
   }
   await refuseTransactionPooler(url);
+  await survey(url);
   return server.version;
 }
 
@@ -116,12 +165,11 @@ async function refuseTransactionPooler(url: string): Promise<void> {
 
 /** A connection of the suite's own. The caller ends it. */
 export async function connectPostgres(url: string, options: ClientConfig = {}): Promise<Client> {
-  const { Client } = await import('pg');
   const own = new URL(url);
   // In a URL it would outrank the option.
   if (own.searchParams.has('application_name')) own.searchParams.delete('application_name');
   const client = new Client({
-    connectionString: own.href,
+    ...clientConfig(own.href),
     application_name: 'outbox-conformance',
     connectionTimeoutMillis: 30_000,
     ...options,

@@ -50,8 +50,9 @@ export class ServicePool implements Services {
 
   private async provide(definition: ServiceDefinition): Promise<Service> {
     const { name, container, local } = definition;
-    const url = this.setting(name, 'url');
-    if (url) {
+    const written = this.setting(name, 'url');
+    if (written) {
+      const url = definition.completeUrl?.(written) ?? written;
       try {
         return this.record({ name, source: 'url', version: await definition.probe(url) }, url);
       } catch (error) {

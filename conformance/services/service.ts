@@ -13,6 +13,8 @@ export interface RunningService {
 export interface ServiceDefinition {
   /** Its key under `services` in the config. `OUTBOX_<NAME>_URL` and `OUTBOX_<NAME>_IMAGE` override. */
   readonly name: string;
+  /** Fills in what a user's URL leaves to the environment. */
+  completeUrl?(url: string): string;
   /** Proves that the service at a user's URL answers, and returns its version. */
   probe(url: string): Promise<string>;
   /** Checks act on its processes, so it belongs to one run and is never taken by URL. */

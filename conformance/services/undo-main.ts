@@ -1,5 +1,5 @@
-// The process that `undoOnExit` starts.
-import { json } from 'node:stream/consumers';
+// The process that `undoOnExit` starts, or else the watchdog.
+import { text } from 'node:stream/consumers';
 import { createJiti } from 'jiti';
 import { errorMessage } from '../support/error-message';
 import type { Undo } from './undo-on-exit';
@@ -10,7 +10,8 @@ async function undoAll(): Promise<void> {
   // A package manager passes Ctrl-C on a second time.
   process.on('SIGINT', () => undefined);
   const jiti = createJiti(__filename, { fsCache: false });
-  for (const { file, exportName, args } of (await json(process.stdin)) as Undo[]) {
+  for (const line of (await text(process.stdin)).split('\n').reverse()) {
+    const { file, exportName, args } = JSON.parse(line) as Undo;
     try {
       const undo = (await jiti.import<Exports>(file))[exportName];
       if (!undo) throw new Error(`${file} does not export it`);

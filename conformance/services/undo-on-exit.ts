@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { onExit } from 'signal-exit';
-import { packageFile } from '../support/package-file';
+import { UNDO_MAIN, watchLeftover } from '../support/watchdog';
 
 export interface Undo {
   readonly file: string;
@@ -8,7 +8,8 @@ export interface Undo {
   readonly args: readonly string[];
 }
 
-const pending = new Set<Undo>();
+/** Each as a line, with what takes it back from the watchdog, which sees to it after a SIGKILL. */
+const pending = new Map<string, () => void>();
 let forgetHook: (() => void) | undefined;
 
 /**
@@ -20,10 +21,11 @@ export function undoOnExit<Args extends string[]>(
   undo: (...args: Args) => Promise<unknown>,
   ...args: Args
 ): () => void {
-  const entry = { file, exportName: undo.name, args };
-  pending.add(entry);
+  const entry = JSON.stringify({ file, exportName: undo.name, args } satisfies Undo);
+  if (!pending.has(entry)) pending.set(entry, watchLeftover(entry));
   forgetHook ??= onExit(undoPending, { alwaysLast: true });
   return () => {
+    pending.get(entry)?.();
     pending.delete(entry);
     if (pending.size > 0) return;
     forgetHook?.();
@@ -33,10 +35,11 @@ export function undoOnExit<Args extends string[]>(
 
 /** An exiting process can no longer use the network, so a child does the work. */
 function undoPending(): void {
-  spawnSync(process.execPath, [packageFile('dist', 'conformance', 'services', 'undo-main.js')], {
+  spawnSync(process.execPath, [UNDO_MAIN], {
     // On standard input, since arguments would show a URL's password to every user of the machine.
-    input: JSON.stringify([...pending].reverse()),
+    input: [...pending.keys()].join('\n'),
     stdio: ['pipe', 'ignore', 'inherit'],
     timeout: 60_000,
   });
+  for (const unwatch of pending.values()) unwatch();
 }

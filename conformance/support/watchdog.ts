@@ -1,17 +1,23 @@
 import { spawn } from 'node:child_process';
 import type { Writable } from 'node:stream';
+import { packageFile } from './package-file';
 
 /** Each line lists all that there is to clean up. The pipe closes however this process ends. */
-const SCRIPT = `newline='
+const SCRIPT = `node=$1 main=$2 newline='
 '
 while read -r line; do last=$line; done
 eval "set -- $last"
-for it; do case $it in /*) ;; *) kill -s "\${it%:*}" -- "-\${it#*:}" ;; esac; done
-for it; do case $it in /*) ;; *)
+for it; do case $it in /*|{*) ;; *) kill -s "\${it%:*}" -- "-\${it#*:}" ;; esac; done
+for it; do case $it in /*|{*) ;; *)
   for _ in 1 2 3 4 5; do kill -s 0 -- "-\${it#*:}" || continue 2; [ "\${it%:*}" = KILL ] && continue 2; sleep 1; done
   kill -s KILL -- "-\${it#*:}" ;;
 esac; done
-for it; do case $it in /*) rm -rf -- "$it" || { sleep 1; rm -rf -- "$it"; } ;; esac; done`;
+for it; do case $it in /*) rm -rf -- "$it" || { sleep 1; rm -rf -- "$it"; } ;; esac; done
+undo=$(for it; do case $it in ({*) printf '%s\\n' "$it" ;; esac; done)
+[ -z "$undo" ] || printf '%s' "$undo" | "$node" "$main"`;
+
+/** Reads what to undo, as one JSON object a line. */
+export const UNDO_MAIN = packageFile('dist', 'conformance', 'services', 'undo-main.js');
 
 const watched = new Set<{ word: string }>();
 let pipe: Writable | undefined;
@@ -21,9 +27,9 @@ export function watchGroup(pid: number, signal: NodeJS.Signals): () => void {
   return watch(`${signal.replace('SIG', '')}:${pid}`);
 }
 
-/** The same for a directory, by its absolute path. It goes after every group has. */
-export function watchDirectory(directory: string): () => void {
-  return watch(`'${directory.replaceAll("'", `'\\''`).replaceAll('\n', `'"$newline"'`)}'`);
+/** The same for a directory, by its absolute path, or a line for `UNDO_MAIN`. They go after every group has. */
+export function watchLeftover(leftover: string): () => void {
+  return watch(`'${leftover.replaceAll("'", `'\\''`).replaceAll('\n', `'"$newline"'`)}'`);
 }
 
 function watch(word: string): () => void {
@@ -44,7 +50,7 @@ function tell(): void {
 }
 
 function start(): Writable {
-  const shell = spawn('/bin/sh', ['-c', SCRIPT, 'outbox-watchdog'], {
+  const shell = spawn('/bin/sh', ['-c', SCRIPT, 'outbox-watchdog', process.execPath, UNDO_MAIN], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });

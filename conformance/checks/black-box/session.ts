@@ -129,10 +129,12 @@ export class BlackBoxSession implements Session<Rig> {
       });
     const rig = rigs.find(({ parts }) => parts.scope === scope.telling) ?? rigs[0];
     if (!rig) return;
-    const { log, writers } = rig.parts;
+    const { intake, log, writers } = rig.parts;
     scope.logTail = [
       ...rig.instances.flatMap((relay) =>
-        relay.output.text ? [`[relay ${relay.number}]`, relay.output.text] : [],
+        relay.output.text && !intake.isStranger(relay.number)
+          ? [`[relay ${relay.number}]`, relay.output.text]
+          : [],
       ),
       ...(writers.logTail ? ['[writer]', writers.logTail] : []),
     ].join('\n');

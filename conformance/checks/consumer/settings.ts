@@ -93,7 +93,7 @@ function problemOf(settings: Settings): string | undefined {
   const forSetUp = [...RUN_NAMES, 'group', ...DATABASE_NAMES];
   const forMessages = [...EVENT_NAMES, 'sequence'];
   const uses: [string, readonly string[], readonly string[]][] = [
-    ['setup.command', setup.command ?? [], forSetUp],
+    ['setup', setup.templates, forSetUp],
     ['command', launch.command, [...forSetUp, ...INSTANCE_NAMES, 'kafkaBrokers']],
     ['env', Object.values(launch.env), [...forSetUp, ...INSTANCE_NAMES, 'kafkaBrokers']],
     ['topic', topic ? [topic] : [], []],

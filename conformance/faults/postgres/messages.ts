@@ -50,11 +50,18 @@ export function inject(statements: readonly string[], simple: boolean): Buffer {
   return Buffer.concat([...statements.flatMap(run), serialize.sync()]);
 }
 
+export const fatal = (code: string, text: string): Buffer =>
+  message('E', Buffer.from(`SFATAL\0VFATAL\0C${code}\0M${text}\0\0`));
+
 /** What a server says as `pg_terminate_backend` or a shutdown ends a session. */
-export const TERMINATED = message(
-  'E',
-  Buffer.from('SFATAL\0VFATAL\0C57P01\0Mterminating connection due to administrator command\0\0'),
-);
+export const TERMINATED = fatal('57P01', 'terminating connection due to administrator command');
+
+/** The database that a start-up message asks for, which is by default its user's name. */
+export function databaseOf(startUp: Buffer): string {
+  const pairs = [...startUp.toString('utf8', 8).matchAll(/([^\0]+)\0([^\0]*)\0/g)];
+  const named = (name: string) => pairs.findLast(([, key, value]) => key === name && value)?.[2];
+  return named('database') ?? named('user') ?? '';
+}
 
 /** A login cannot be bound to a TLS session that only the proxy has. */
 export function withoutChannelBinding(authentication: Buffer): Buffer {

@@ -5,7 +5,8 @@ import { Client } from 'pg';
 import { serialize } from 'pg-protocol';
 import { FaultProxy, type Address, type Tap } from '../fault-proxy';
 import type { ProxyLink } from '../proxy-link';
-import { GSS_REQUEST, SSL_REQUEST, TERMINATED } from './messages';
+import { databaseOf, fatal, GSS_REQUEST, SSL_REQUEST, TERMINATED } from './messages';
+import { clientConfig, offLimits, serverOf } from './off-limits';
 import { PostgresSession } from './postgres-session';
 import type { Interceptor } from './round-trip';
 
@@ -21,6 +22,7 @@ export class PostgresProxy extends FaultProxy {
   private readonly readable = new WeakMap<ProxyLink, PostgresSession>();
   private readonly encrypted = new WeakSet<Socket>();
   private readonly interceptors = new Set<Interceptor>();
+  private readonly offLimits?: ReadonlySet<string>;
   private target: Address;
   private readonly tls?: ConnectionOptions;
 
@@ -38,8 +40,9 @@ export class PostgresProxy extends FaultProxy {
 
   private constructor(databaseUrl: string) {
     super();
-    const { host, port, ssl } = new Client({ connectionString: databaseUrl });
+    const { host, port, ssl } = new Client(clientConfig(databaseUrl));
     this.target = { host, port };
+    this.offLimits = offLimits.get(serverOf(databaseUrl));
     const given: unknown = ssl;
     const options = given ? (Object(given) as ConnectionOptions) : undefined;
     // pg hides a client's key from enumeration.
@@ -74,7 +77,7 @@ export class PostgresProxy extends FaultProxy {
 
   /** New connections go to another server, as after a change of DNS. */
   redirect(databaseUrl: string): void {
-    const { host, port } = new Client({ connectionString: databaseUrl });
+    const { host, port } = new Client(clientConfig(databaseUrl));
     this.target = { host, port };
   }
 
@@ -95,11 +98,22 @@ export class PostgresProxy extends FaultProxy {
       }
       client.write('N');
     }
+    if (this.offLimits?.size) await this.refuseOffLimits(client);
     const socket = open();
     if (!this.tls) return socket;
     socket.write(serialize.requestSsl());
     await once(socket, 'data');
     return connectTls({ ...this.tls, socket, host, servername: isIP(host) ? undefined : host });
+  }
+
+  private async refuseOffLimits(client: Socket): Promise<void> {
+    const head = await firstBytes(client, 4);
+    const startUp = Buffer.concat([head, await firstBytes(client, head.readUInt32BE() - head.length)]);
+    const database = databaseOf(startUp);
+    if (!this.offLimits?.has(database)) return client.unshift(startUp);
+    const refusal = `the fence refuses the database "${database}", which is not the check's own`;
+    await new Promise<void>((resolve) => client.end(fatal('42501', refusal), resolve));
+    throw new Error(refusal);
   }
 
   protected override createTap(link: ProxyLink): Tap {

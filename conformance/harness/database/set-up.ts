@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { globSync, isDynamicPattern } from 'tinyglobby';
 import { DRIVER_CONFIG_PROPERTIES } from '../../driver/driver-config';
-import { databaseValues, environment, fill, serverOf, type Values } from '../../driver/placeholders';
+import { databaseValues, environment, fill, type Values } from '../../driver/placeholders';
+import { DatabaseDoor } from '../../fence/database-door';
 import { startFenced } from '../../fence/fence';
 import { runProgram } from '../../services/local';
 import { connectPostgres } from '../../services/postgres';
@@ -9,49 +11,69 @@ import { errorMessage } from '../../support/error-message';
 import { SetupError } from '../../support/errors';
 import type { Project } from '../../support/project';
 import { object, text } from '../schema-parts';
-import { runSqlScript, type SqlScript } from './sql-script';
+import { readScript, runSqlScript, type SqlScript } from './sql-script';
 
 /** Prepares each fresh database. The parts run in this order. */
 export interface SetUpConfig {
-  sqlFile?: string;
+  /** Files or globs. Those of one glob run in the order of their paths, with numbers by value. */
+  sqlFile?: string | string[];
   sql?: string;
   command?: string[];
+  /** Added to the command's environment. */
+  env?: Record<string, string>;
 }
 
-export const SET_UP_SCHEMA = object({ sqlFile: text, sql: text, command: DRIVER_CONFIG_PROPERTIES.command });
+export const SET_UP_SCHEMA = object({
+  sqlFile: { anyOf: [text, { type: 'array', minItems: 1, items: text }] },
+  sql: text,
+  command: DRIVER_CONFIG_PROPERTIES.command,
+  env: DRIVER_CONFIG_PROPERTIES.env,
+});
 
-/** A set-up with its file read. */
-export interface SetUp {
+/** A set-up with its files read. */
+export interface SetUp extends Pick<SetUpConfig, 'command' | 'env'> {
   readonly scripts: readonly SqlScript[];
-  readonly command?: string[];
+  /** The texts that may hold placeholders. */
+  readonly templates: readonly string[];
   readonly directory: string;
   /** The file and the key that messages name. */
   readonly origin: string;
 }
 
-export function readSetUp({ sqlFile, sql, command }: SetUpConfig, project: Project, key: string): SetUp {
+export function readSetUp({ sqlFile, sql, command, env }: SetUpConfig, project: Project, key: string): SetUp {
   const { directory, configFile } = project;
   const origin = `${configFile}: ${key}`;
   if (!(sql ?? sqlFile ?? command)) throw new SetupError(`${origin} needs "sql", "sqlFile" or "command".`);
+  if (env && !command) throw new SetupError(`${origin}.env applies only to a "command".`);
   try {
-    const file = sqlFile && path.resolve(directory, sqlFile);
-    const scripts = [
-      ...(file ? [{ file, text: new TextDecoder().decode(readFileSync(file)) }] : []),
-      ...(sql ? [{ text: sql }] : []),
-    ];
-    return { scripts, command, directory, origin };
+    const files = new Set([sqlFile ?? []].flat().flatMap((pattern) => filesOf(pattern, directory)));
+    const scripts: SqlScript[] = [...files].map((file) => ({ file, text: readScript(file) }));
+    if (sql) scripts.push({ text: sql });
+    const templates = [...(command ?? []), ...Object.values(env ?? {})];
+    return { scripts, command, env, templates, directory, origin };
   } catch (error) {
     throw new SetupError(`${origin}.sqlFile cannot be read: ${errorMessage(error)}`);
   }
 }
 
+function filesOf(pattern: string, cwd: string): string[] {
+  const file = path.resolve(cwd, pattern);
+  if (existsSync(file) || !isDynamicPattern(pattern)) return [file];
+  const files = globSync(pattern, { cwd, absolute: true });
+  if (files.length === 0) throw new Error(`no file matches ${pattern}`);
+  // V1__a comes before V1.1__b and V1_1__b, as in Flyway.
+  const order = (name: string): string => name.replace(/(?<=\d)__/g, ' ');
+  return files.sort((a, b) => order(a).localeCompare(order(b), 'en', { numeric: true }));
+}
+
 /** The command gets `shared`, and the database's own values. */
 export async function runSetUp(
-  { scripts, command, directory, origin }: SetUp,
+  { scripts, command, env, directory, origin }: SetUp,
   databaseUrl: string,
   shared: Values,
   timeoutMs: number,
 ): Promise<void> {
+  const door = new DatabaseDoor();
   try {
     for (const script of scripts) {
       // A connection of its own, since a script may change its session's settings.
@@ -59,12 +81,13 @@ export async function runSetUp(
       await runSqlScript(client, { ...script, directory }).finally(() => client.end());
     }
     if (!command) return;
-    const values = { ...shared, ...databaseValues(databaseUrl) };
+    const values = { ...shared, ...databaseValues(await door.admit(databaseUrl)) };
     const words = command.map((word) => fill(word, values));
-    await runProgram(words, { cwd: directory, env: environment(values), timeoutMs }, (...launch) =>
-      startFenced(...launch, new Set([serverOf(databaseUrl)])),
-    );
+    const options = { cwd: directory, env: environment(values, env), timeoutMs };
+    await runProgram(words, options, (...launch) => startFenced(...launch, door.given));
   } catch (error) {
     throw new SetupError(`${origin} failed: ${errorMessage(error)}`);
+  } finally {
+    await door.close();
   }
 }

@@ -16,6 +16,7 @@ const directory = scratchProject({
   'db/parts/first.sql': `\uFEFFINSERT INTO t VALUES ('first');\n\\ir second.sql\n\\q\nnever read`,
   'db/parts/second.sql': `INSERT INTO t VALUES (:'word')`,
   'db/parts/wrong.sql': `\n\nSELECT nothing;`,
+  'db/latin.sql': Buffer.from("SELECT 'café'", 'latin1'),
   'db/itself.sql': '\\ir itself.sql',
   'rows.csv': 'v\n"a,b"\n',
 });

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Client, DatabaseError } from 'pg';
@@ -19,6 +20,17 @@ type Command = Extract<Piece, { kind: 'command' }>;
 /** These guard psql itself, or shape what it prints. */
 const WITHOUT_EFFECT = /^((un)?restrict|q?echo|warn|timing|pset|encoding|conninfo|[atx]|l\+?|d[A-Za-z]*\+?)$/;
 const DEEPEST_INCLUDE = 32;
+
+/** Any other encoding would be misread without a word. */
+export function readScript(file: string): string {
+  const bytes = readFileSync(file);
+  const lines = bytes.toString('latin1').split('\n');
+  const bad = lines.findIndex((line) => line.includes('\0') || !isUtf8(Buffer.from(line, 'latin1')));
+  if (bad < 0) return bytes.toString();
+  throw new Error(
+    `${file}:${bad + 1} is not UTF-8. Convert the file with iconv, or dump with --encoding=UTF8`,
+  );
+}
 
 /** Runs a script as psql would, but only ever in the client's database, and only up to its first error. */
 export async function runSqlScript(client: Client, script: SqlScript): Promise<void> {
@@ -51,7 +63,7 @@ async function runPieces(session: ScriptSession, script: SqlScript, depth: numbe
 
   async function include(file: string): Promise<void> {
     if (depth === DEEPEST_INCLUDE) throw new Error(`files include each other more than ${depth} deep`);
-    await runPieces(session, { ...script, file, text: readFileSync(file, 'utf8') }, depth + 1);
+    await runPieces(session, { ...script, file, text: readScript(file) }, depth + 1);
   }
 
   async function obey({ name, rest, pending }: Command): Promise<unknown> {

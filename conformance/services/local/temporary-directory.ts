@@ -2,7 +2,7 @@ import { chownSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onExit } from 'signal-exit';
-import { watchDirectory } from '../../support/watchdog';
+import { watchLeftover } from '../../support/watchdog';
 import type { User } from './unprivileged-user';
 
 /** A directory that goes when this process does, at the latest. */
@@ -16,7 +16,7 @@ export class TemporaryDirectory {
     // Root's TMPDIR is often private, and then the other user could not reach a directory inside it.
     const parent = uid === undefined || anyoneCanEnter(preferred) ? preferred : '/tmp';
     this.path = mkdtempSync(path.join(parent, `outbox-${purpose}-`));
-    this.unwatch = watchDirectory(this.path);
+    this.unwatch = watchLeftover(this.path);
     // Last, so that whatever writes here has been ended. A hook that forgets itself makes the next one be skipped.
     this.forgetOnExit = onExit(() => this.removeTree(), { alwaysLast: true });
     if (uid !== undefined && gid !== undefined) chownSync(this.path, uid, gid);

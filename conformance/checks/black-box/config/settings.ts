@@ -124,7 +124,7 @@ function templatesOf({ headers = {}, key, body = [] }: Metadata = {}): string[] 
 function refuseUnknownPlaceholders({ setup, append, relay, destination, project, promises }: Settings): void {
   const forCommands = [...RUN_NAMES, ...DATABASE_NAMES];
   const uses: [string, readonly string[], string[]][] = [
-    ['setup.command', setup.command ?? [], forCommands],
+    ['setup', setup.templates, forCommands],
     ['append.sql', 'sql' in append ? append.sql : [], [...EVENT_NAMES, 'topic']],
     [
       'promises.metadata',

@@ -7,6 +7,7 @@ import type { Values } from '../../../driver/placeholders';
 import { FaultProxy, type Address } from '../../../faults/fault-proxy';
 import { KafkaProxy } from '../../../faults/kafka/kafka-proxy';
 import { NOT_ENOUGH_REPLICAS } from '../../../faults/kafka/refuse-produce';
+import { isSealed } from '../../../fence/fence';
 import { LeftOut, NotRun } from '../../../harness/check';
 import { follow, freshDestination } from '../../../harness/destinations';
 import { NodeFaults } from '../../../harness/node-faults';
@@ -20,10 +21,10 @@ import { POISON_BYTES } from '../rig/event-source';
 import { MARKERS } from '../rig/payloads';
 import type { EvidenceLog } from '../../../history/evidence-log';
 import type { Gate } from './gate';
-import { gateway } from './gateway';
+import { gateway, type Piece } from './gateway';
 import type { Envelope, Intake } from './intake';
 import type { Entrance, Receiver } from './receiver';
-import { ByMention, wholeRequests, type Diversion } from './send-finders';
+import { ByMention, wholeRequests, withoutForeign, type Diversion } from './send-finders';
 
 const POLL_MS = 10;
 /** A read of the cluster is a request to each node. */
@@ -81,6 +82,7 @@ export async function openBrokerReceiver(
   if (cluster) defer(() => cluster.heal());
 
   const clusterProxies: KafkaProxy[] = [];
+  const sealed = isSealed();
   let wasRefused = false;
   let diversion: Diversion | undefined;
   return {
@@ -93,11 +95,14 @@ export async function openBrokerReceiver(
       const address = addressOf(service.url, broker.defaultPort);
       const proxy = await (broker.startProxy?.(address) ?? FaultProxy.start(address));
       defer(() => proxy.close());
+      // Behind a sealed fence, a batch for another topic is the relay's own business, such as Kafka Connect's.
+      const turnsAway = ({ bytes, events }: Piece): boolean =>
+        (!events || !sealed || bytes.includes(topic)) && intake.turnsAway(from);
       proxy.wrapTap = (tap, link) => {
         const finder = broker.unpackPublish
           ? wholeRequests(broker.unpackPublish, intake)
           : new ByMention(intake, () => diversion);
-        return gateway(tap, link, finder, async (events) => {
+        return gateway(tap, link, withoutForeign(finder, turnsAway), async (events) => {
           const verdict = await gate.decide({ events, from });
           if (verdict !== 'accept' && verdict !== 'lose-ack')
             for (const event of events) log.message('refusal', { event, payload: '', from });

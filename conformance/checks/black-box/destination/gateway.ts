@@ -7,6 +7,8 @@ export interface Piece {
   readonly bytes: Buffer;
   /** Given where a send begins: the events in it. */
   readonly events?: readonly string[];
+  /** It must not reach the broker, whatever the gate would say. */
+  readonly foreign?: boolean;
   /** It waits for this before it crosses. */
   readonly ready?: Promise<unknown>;
 }
@@ -45,8 +47,8 @@ export function gateway(
       found = Promise.all([requests, found]).then(async ([all]) =>
         (await Promise.all(all.map(async (request) => finder.piecesOf(request)))).flat(),
       );
-      const passing = (await found).map(({ bytes, events, ready }) => {
-        const verdict = events && decide(events);
+      const passing = (await found).map(({ bytes, events, ready, foreign }) => {
+        const verdict = foreign ? 'drop' : events && decide(events);
         return (passed = Promise.all([verdict, ready, passed]).then(([given]) => pass(bytes, given)));
       });
       return (await Promise.all(passing)).flat();

@@ -50,6 +50,10 @@ export class HttpSink implements Receiver {
       answer(200, '{}');
       return;
     }
+    if (this.intake.mentionsIn(body).length === 0 && this.intake.turnsAway(from)) {
+      answer(503, TRY_AGAIN);
+      return;
+    }
     const headers = Object.entries(request.headersDistinct).map(
       ([name, all = []]) => [name, all.join(', ')] as const,
     );

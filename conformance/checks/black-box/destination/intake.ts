@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
+import type { FaultProxy } from '../../../faults/fault-proxy';
 import type { Message } from '../../../history/history';
 import { errorMessage } from '../../../support/error-message';
 import type { Decode } from '../config/black-box-config';
@@ -29,6 +30,9 @@ export class Intake {
   unreadable?: string;
   /** Whether any payload has been found yet. */
   hasRead = false;
+  /** Each sender's way to the check's database. */
+  readonly databases = new Map<number, FaultProxy>();
+  private readonly unexplained = new Set<number>();
   /** Hears of each message that is stored. */
   onStored?: (opened: Opened) => void;
 
@@ -37,6 +41,17 @@ export class Intake {
     private readonly log: EvidenceLog,
     private readonly decode?: Decode,
   ) {}
+
+  /** Asked of a send that names no event. From a process that is not on the check's database, it may be a real one. */
+  turnsAway(from: number): boolean {
+    this.unexplained.add(from);
+    return this.isStranger(from);
+  }
+
+  /** Whether it has sent such a message, and has still not been seen on the check's database. */
+  isStranger(from: number): boolean {
+    return this.unexplained.has(from) && this.databases.get(from)?.counts.replyBytes === 0;
+  }
 
   async open({ body, headers, key }: Envelope): Promise<Opened> {
     let text = body.toString();

@@ -15,6 +15,23 @@ export interface Diversion {
   readonly to: string;
 }
 
+/** AMQP's basic.publish, a NATS publish outside its own API, and Redis's commands that hand on a message. */
+// eslint-disable-next-line no-control-regex
+const PUBLISHES = /\x01..\0\0..\0\x3c\0\x28|^H?PUB [^$]|\r\n(XADD|S?PUBLISH|[LR]PUSH)\r\n/ims;
+
+/** Marks the sends that name no event and that `turnsAway` refuses. */
+export function withoutForeign(finder: SendFinder, turnsAway: (send: Piece) => boolean): SendFinder {
+  return {
+    heardReply: () => finder.heardReply?.(),
+    async piecesOf(request) {
+      const pieces = await finder.piecesOf(request);
+      if (pieces.some(({ events }) => events?.length)) return pieces;
+      const isSend = ({ bytes, events }: Piece) => events ?? PUBLISHES.test(bytes.toString('latin1'));
+      return pieces.map((piece) => (isSend(piece) && turnsAway(piece) ? { ...piece, foreign: true } : piece));
+    },
+  };
+}
+
 /** For a broker whose publishes the suite can unpack. A batch is one send. */
 export function wholeRequests(unpack: NonNullable<Broker['unpackPublish']>, intake: Intake): SendFinder {
   return {

@@ -9,7 +9,7 @@ import { openBrokerReceiver } from '../destination/broker-receiver';
 import { Gate } from '../destination/gate';
 import { HttpSink } from '../destination/http-sink';
 import { Intake } from '../destination/intake';
-import type { Receiver } from '../destination/receiver';
+import type { Entrance, Receiver } from '../destination/receiver';
 import { driverAppender } from '../writers/driver-appender';
 import { sqlAppender } from '../writers/sql-appender';
 import type { Writer } from '../writers/writer';
@@ -51,7 +51,10 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   shared.topic = receiver.topic ?? topic;
 
   const routes = { relays: database.url, writers: database.url };
-
+  const entranceOf = (number: number, proxy: PostgresProxy): Promise<Entrance> => {
+    intake.databases.set(number, proxy);
+    return receiver.entrance(number);
+  };
   const ownValues = async (number: number, proxy: PostgresProxy): Promise<Values> => ({
     ...shared,
     ...databaseValues(proxy.url),
@@ -69,7 +72,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
         appender: await sqlAppender(proxy.url, append.sql, shared, timeoutMs),
       };
     }
-    const entrance = await receiver.entrance(number);
+    const entrance = await entranceOf(number, proxy);
     const values = { ...(await ownValues(number, proxy)), ...entrance.values };
     const options = { ...append.driver, cwd: project.directory, env: environment(values, append.env) };
     const command = options.command.map((word) => fill(word, values));
@@ -80,7 +83,8 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
 
   const instances: RelayInstance[] = [];
   const createInstance = async (number: number): Promise<RelayInstance> => {
-    const [proxy, entrance] = [await database.proxy(routes.relays), await receiver.entrance(number)];
+    const proxy = await database.proxy(routes.relays);
+    const entrance = await entranceOf(number, proxy);
     const stateDirectory = path.join(state.path, `relay-${number}`);
     await mkdir(stateDirectory);
     const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory };

@@ -27,8 +27,8 @@ export function setUp({ setup, relay }: Settings, databaseUrl: string, ofTheRun:
 
 /** A database that has been set up, for rigs to copy. There is none where a copy would lack something, or save no process. */
 export async function makeTemplate(settings: Settings, serverUrl: string): Promise<Database | undefined> {
-  const names: readonly string[] | undefined = settings.setup.command?.flatMap(placeholdersIn);
-  if (!names || RUN_NAMES.some((name) => names.includes(name))) return undefined;
+  const names = settings.setup.templates.flatMap(placeholdersIn);
+  if (!settings.setup.command || RUN_NAMES.some((name) => names.includes(name))) return undefined;
   const database = await createDatabase(serverUrl);
   const state = new TemporaryDirectory('black-box');
   let isWhole = false;

@@ -67,6 +67,11 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
           'Give blackBox.destination.decode a function that turns a message into text.',
       );
     if (arrived()) break;
+    if (intake.isStranger(instance.number) && (crashed() || runningMs() - startedAt > LEAST_PATIENCE_MS))
+      throw new DidNotStart(
+        `${settings.name} sends messages without having connected to the check's database, so it reads another. ` +
+          'None was acknowledged or kept, and neither was its log. Point it at {{databaseUrl}}.',
+      );
     if (crashed()) {
       await instance.output.final();
       throw failure(`the relay ${String(instance.crashes.at(-1))}`);

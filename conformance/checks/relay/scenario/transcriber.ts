@@ -39,6 +39,7 @@ export class Transcriber {
   private brokenReporter?: ArmedFault;
   private readonly failure = deferred<never>();
   private lastSeen?: Rows;
+  private hasHeldRows = false;
 
   constructor(
     public database: TestDatabase,
@@ -124,6 +125,7 @@ export class Transcriber {
         this.scope.record('database', 'state', `row ${event.label} ${status}`);
       if (status === 'DEAD') this.scope.log.kept(event.eventId);
     }
+    this.hasHeldRows ||= rows.all.length > 0;
     return (this.lastSeen = rows);
   }
 
@@ -138,6 +140,13 @@ export class Transcriber {
     const at = this.clock.now();
     const event = this.recognize(message);
     const rows = await this.rows();
+    // It may be a real event from another database. The fault ends the driver, which so gets no answer.
+    if (!event && !this.hasHeldRows && !this.events.all.some(({ marker }) => message.value.includes(marker)))
+      throw new DriverFault(
+        'only appended events at the broker',
+        "another message, while the check's outbox had never held a row. It was not acknowledged",
+        { harm: 'invented', fix: 'See that the relay reads the database at databaseUrl, and no other.' },
+      );
     const nth = this.transcript.sends.filter((earlier) => earlier.event === event).length + 1;
     const send: Send = {
       ...message,
