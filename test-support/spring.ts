@@ -8,8 +8,8 @@ export const SPRING_TIMEOUT_MS = 2_400_000;
 export const needsSpringTools = needsPrograms('javac', 'mvn', 'micromamba');
 
 /** Call it inside a `describe`. */
-export function emptyProject({ fetchesNode = false } = {}) {
-  const project = new SpringProject(scratchProject(), fetchesNode);
+export function emptyProject(options = {}) {
+  const project = new SpringProject(scratchProject(), options);
   afterAll(() => project.close());
   return project;
 }
@@ -54,9 +54,9 @@ export async function withEdits<T>(
   }
 }
 
-export async function expectCaught(project: SpringProject, { check, words, edits }: PlantedBug) {
+export async function expectCaught(project: SpringProject, { check, words, edits, byDefault }: PlantedBug) {
   const { status, output } = await withEdits(project, edits, () =>
-    project.shell(`gradle check -Doutbox.profile=strict -Doutbox.only=${check}`),
+    project.shell(`gradle check ${byDefault ? '' : '-Doutbox.profile=strict'} -Doutbox.only=${check}`),
   );
   expect(output).toContain(`FAILED ${check}`);
   expect(testsIn(project.read(GRADLE_RESULTS))).toEqual({

@@ -15,7 +15,7 @@ export interface SpringPlan {
 }
 
 export const SPRING_EXAMPLE = packageFile('templates', 'spring');
-const GRADLE_SCRIPT = 'outbox-conformance.gradle';
+const SCRIPTS = { gradle: 'outbox-conformance.gradle', maven: 'outbox-conformance.sh' };
 const CONFIG = 'outbox-conformance.config.json';
 const GLUE = 'OutboxConformanceTest.java';
 const EXAMPLE_PACKAGE = 'com.example.shop.bootstrap';
@@ -61,7 +61,7 @@ export function planForApplication(directory: string, tool: BuildTool): SpringPl
     files: {
       [glueFile]: glue,
       ...(!existing && { [CONFIG]: config }),
-      ...(tool === 'gradle' && { [GRADLE_SCRIPT]: example(GRADLE_SCRIPT) }),
+      [SCRIPTS[tool]]: example(SCRIPTS[tool]),
     },
     steps: [
       buildStep(tool, module),
@@ -87,19 +87,16 @@ function findApplication(directory: string, sources: readonly string[]): string 
 
 function configFor(tool: BuildTool, bootstrap: string, core = 'your.core'): string {
   // Modules may lie at any depth, or the root may be the only one.
-  const text = forTool(tool, example(CONFIG).replace('"*/build', '"**/build')).replaceAll(
-    EXAMPLE_PACKAGE,
-    bootstrap,
-  );
-  const config = JSON.parse(text) as { architecture?: object };
-  return `${JSON.stringify({ ...config, architecture: { ...config.architecture, core: [`${core}..`] } }, null, 2)}\n`;
+  return forTool(tool, example(CONFIG).replace('"*/build', '"**/build'))
+    .replace(/(?<="core": \[).*(?=\])/, () => JSON.stringify(`${core}..`))
+    .replace(`"${EXAMPLE_PACKAGE}.."`, () => JSON.stringify(`${bootstrap}..`));
 }
 
 function buildStep(tool: BuildTool, module: string): string {
   const home = path.posix.relative(module, '.') || '.';
   if (tool === 'gradle') {
-    return `Add this to the build file in ${module}:\n    apply(from: "${home}/${GRADLE_SCRIPT}")\nIn Kotlin, write = for the colon.`;
+    return `Add this to the build file in ${module}:\n    apply(from: "${home}/${SCRIPTS.gradle}")\nIn Kotlin, write = for the colon.`;
   }
-  const [profiles = ''] = / {2}<profiles>.*<\/profiles>/s.exec(example('bootstrap/pom.xml')) ?? [];
-  return `Add this to ${path.posix.join(module, 'pom.xml')}:\n${profiles.replace('basedir}/..', `basedir}/${home}`)}`;
+  const [plugin = ''] = / *<plugin>.*<\/plugin>/s.exec(example('bootstrap/pom.xml')) ?? [];
+  return `Add this under <build><plugins> in ${path.posix.join(module, 'pom.xml')}:\n${plugin.replace('>../', `>${home}/`)}`;
 }

@@ -38,21 +38,21 @@ test("points the glue and the config at a Gradle application's own classes, and 
   );
 });
 
-test('prints the profile for a Maven application, and keeps its POM and config', () => {
+test('prints the plugin for a Maven application, and keeps its POM and config', () => {
   const { stdout, written, read } = init({
     ...APPLICATION,
     'pom.xml': 'mine',
     'outbox-conformance.config.ts': '',
   });
 
-  expect([written, read('pom.xml')]).toEqual([[GLUE], 'mine']);
+  expect([written, read('pom.xml')]).toEqual([[GLUE, 'outbox-conformance.sh'], 'mine']);
   expect(stdout).toMatch(
-    /app\/pom\.xml:\s+<profiles>.*basedir\}\/\.\.<.*Kept .*target\/classes.*mvn verify/s,
+    /app\/pom\.xml:\s+<plugin>.*>\.\.\/outbox-conformance\.sh .*Kept .*target\/classes.*mvn verify/s,
   );
 });
 
 test.each([
-  ['gradle', /pom\.xml/],
+  ['gradle', /pom\.xml|\.sh$/],
   ['maven', /gradle/],
 ])('writes the example for %s alone where there is no build', (tool, foreign) => {
   const { written } = init({}, '--build-tool', tool);

@@ -16,7 +16,10 @@ const BUILD_FILES = {
   gradle: ['settings.gradle', 'settings.gradle.kts', 'build.gradle', 'build.gradle.kts'],
   maven: ['pom.xml'],
 };
-const FILES_OF_THE_OTHER_TOOL = { gradle: ['**/pom.xml'], maven: ['**/*.gradle', 'gradle.properties'] };
+const FILES_OF_THE_OTHER_TOOL = {
+  gradle: ['**/pom.xml', '*.sh'],
+  maven: ['**/*.gradle', 'gradle.properties'],
+};
 const IGNORED = ['.gradle', '.outbox', 'build', 'node_modules', 'reports', 'target'];
 
 /** Adds the gate to the build in `directory`, or writes the example where there is none. Overwrites nothing. */

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -15,26 +16,55 @@ const GROUP = 'outbox-conformance';
 /** Not the suite's. A POM that names it gets the libraries of whichever suite is installed, and never stale ones. */
 export const JAVA_VERSION = '0.1.0';
 const MODULES = ['driver', 'junit', 'spring-boot-starter'];
-const LOCAL_REPOSITORY = path.join(homedir(), '.m2', 'repository');
-const MAVEN_GOALS = ['--batch-mode', '--quiet', ...GIVE_UP_SOON, 'compile', 'jar:jar'];
+const MAVEN = ['--batch-mode', '--quiet', ...GIVE_UP_SOON, 'compile'];
+const UNPACK = [
+  'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:unpack-dependencies',
+  '-DincludeGroupIds=com.grack',
+];
 const GRADLE_TASKS = ['--no-daemon', '--quiet', 'jar'];
+
+const isGradle = (tool: string): boolean => path.basename(tool).startsWith('gradle');
 
 export function addInstallJavaCommand(program: Command): void {
   program
     .command('install-java')
     .description('build the Java libraries, and put them where Maven and Gradle find them')
     .option('--with <program>', 'the Maven or Gradle that builds them, such as ./gradlew', 'mvn')
-    .option('--repository <dir>', 'the Maven repository to put them in (default: ~/.m2/repository)')
-    .action(async (flags: { with: string; repository?: string }) => {
-      const repository = path.resolve(flags.repository ?? LOCAL_REPOSITORY);
+    .option('--repository <dir>', "the Maven repository to put them in (default: Maven's local one)")
+    .option('--classes <dir>', 'put their classes in this folder instead, with those that they need')
+    .action(async (flags: { with: string; repository?: string; classes?: string }) => {
+      if (flags.classes) return copyClasses(flags.with, flags.classes);
+      const repository = path.resolve(flags.repository ?? localRepository(flags.with));
       const installed = await installJava(flags.with, repository);
       console.log([`Installed in ${repository}:`, ...installed].join('\n  '));
     });
 }
 
+/** Maven's settings and options may move it, and only its debug log says where with no plugin run. */
+function localRepository(tool: string): string {
+  const log = isGradle(tool)
+    ? ''
+    : spawnSync(tool, ['--batch-mode', '--offline', '--debug', '--non-recursive', 'no-such-phase']).stdout;
+  return /Using local repository at (.+)/.exec(String(log))?.[1] ?? path.join(homedir(), '.m2', 'repository');
+}
+
+async function copyClasses(tool: string, folder: string): Promise<void> {
+  if (isGradle(tool)) throw new SetupError('--classes needs Maven. Gradle reads the jars of --repository.');
+  const built = await build(tool, [...MAVEN, ...UNPACK]);
+  for (const part of [
+    'driver/target/dependency/com',
+    ...MODULES.map((module) => `${module}/target/classes/outbox`),
+  ]) {
+    cpSync(path.join(built, part), path.join(folder, path.basename(part)), {
+      recursive: true,
+      preserveTimestamps: true,
+    });
+  }
+}
+
 /** Returns the coordinates of the libraries. */
-export async function installJava(tool = 'mvn', repository = LOCAL_REPOSITORY): Promise<string[]> {
-  const built = await build(tool);
+export async function installJava(tool: string, repository: string): Promise<string[]> {
+  const built = await build(tool, isGradle(tool) ? GRADLE_TASKS : [...MAVEN, 'jar:jar']);
   const install = (artifact: string, extension: string, source: string): void => {
     const folder = path.join(repository, GROUP, artifact, JAVA_VERSION);
     mkdirSync(folder, { recursive: true });
@@ -52,10 +82,10 @@ export async function installJava(tool = 'mvn', repository = LOCAL_REPOSITORY): 
 }
 
 /** Builds a copy, once for each state of the sources, since the package's folder may be read-only. */
-function build(tool: string): Promise<string> {
+function build(tool: string, args: string[]): Promise<string> {
   const patterns = ['pom.xml', 'settings.gradle', ...MODULES.map((module) => `${module}/{pom.xml,src/**}`)];
   const sources = globSync(patterns, { cwd: packageFile('java') }).sort();
-  const digest = createHash('sha256');
+  const digest = createHash('sha256').update(args.join());
   for (const file of sources) digest.update(file).update(readFileSync(packageFile('java', file)));
 
   return cached(`java-libraries-${digest.digest('hex').slice(0, 16)}`, async (directory) => {
@@ -64,7 +94,6 @@ function build(tool: string): Promise<string> {
       throw new SetupError(`${tool} was not found. Name your Maven or Gradle, as in --with ./gradlew.`);
     }
     for (const file of sources) cpSync(packageFile('java', file), path.join(directory, file));
-    const args = path.basename(tool).startsWith('gradle') ? GRADLE_TASKS : MAVEN_GOALS;
     await runProgram([path.resolve(program), ...args], { cwd: directory, timeoutMs: 900_000 }).catch(
       (error: unknown) => {
         throw new SetupError(`The Java libraries were not built: ${errorMessage(error)}`);

@@ -41,7 +41,9 @@ export function startFenced(
 ): ProcessGroup {
   const fence = current.getStore() ?? new Fence();
   const { keeps, whyOpen } = thisMachine();
-  const options = { cwd, env: safeEnvironment(process.env, env) };
+  // For the Spring starter, which refuses connections itself.
+  const OUTBOX_REACH = fence.reach.join('\n');
+  const options = { cwd, env: { ...safeEnvironment(process.env, env), OUTBOX_REACH } };
   fence.wasUsed = true;
   if (!keeps) return new ProcessGroup(command, options);
   return new KeptGroup(command, options, whyOpen ? undefined : (...to) => fence.guard(given, ...to));

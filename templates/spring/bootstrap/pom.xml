@@ -26,108 +26,25 @@
     </dependency>
   </dependencies>
 
-  <profiles>
-    <profile>
-      <!-- Builds the suite's Java libraries, before the tests need them. -->
-      <id>outbox-conformance</id>
-      <activation>
-        <jdk>[17,)</jdk>
-      </activation>
-      <properties>
-        <outbox.home>${project.basedir}/..</outbox.home>
-        <outbox.node>${outbox.home}/.outbox/node/node</outbox.node>
-      </properties>
-      <dependencies>
-        <dependency>
-          <groupId>outbox-conformance</groupId>
-          <artifactId>outbox-conformance-spring-boot-starter</artifactId>
-          <version>0.1.0</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>outbox-conformance</groupId>
-          <artifactId>outbox-conformance-junit</artifactId>
-          <version>0.1.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.5.1</version>
-            <executions>
-              <execution>
-                <id>outbox-libraries</id>
-                <phase>initialize</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${outbox.node}</executable>
-                  <arguments>
-                    <argument>${outbox.home}/node_modules/outbox-conformance/dist/conformance/cli/main.js</argument>
-                    <argument>install-java</argument>
-                    <argument>--with=${maven.home}/bin/mvn</argument>
-                    <argument>--repository=${settings.localRepository}</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <id>outbox-conformance</id>
+            <phase>process-test-resources</phase>
+            <goals><goal>exec</goal></goals>
             <configuration>
-              <systemPropertyVariables>
-                <outbox.node>${outbox.node}</outbox.node>
-              </systemPropertyVariables>
-              <!-- The architecture rules need a build tool, and a wrapper's is on no path. -->
-              <environmentVariables>
-                <PATH>${env.PATH}:${maven.home}/bin</PATH>
-              </environmentVariables>
-              <!-- Names each test by its check, and not by a number. -->
-              <statelessTestsetReporter
-                  implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
-                <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
-              </statelessTestsetReporter>
+              <executable>sh</executable>
+              <commandlineArgs>../outbox-conformance.sh "${maven.home}" "${project.build.testOutputDirectory}"</commandlineArgs>
+              <skip>${maven.test.skip}</skip>
             </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <!-- Fetches Node and the suite, unless -Doutbox.node=node says that the machine has them. -->
-      <id>outbox-conformance-node</id>
-      <activation>
-        <property>
-          <name>!outbox.node</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.eirslett</groupId>
-            <artifactId>frontend-maven-plugin</artifactId>
-            <version>1.15.4</version>
-            <configuration>
-              <workingDirectory>${outbox.home}</workingDirectory>
-              <installDirectory>${outbox.home}/.outbox</installDirectory>
-              <nodeVersion>v22.20.0</nodeVersion>
-              <arguments>ci</arguments>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>validate</phase>
-                <goals>
-                  <goal>install-node-and-npm</goal>
-                  <goal>npm</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -9,15 +9,22 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.stream.Stream;
 
 /**
- * Keeps `.outbox/java.args`, with which a config starts a driver on this test's class path. Much of
- * a JVM's start is the loading of classes, so it archives those that the first drivers took from
- * libraries, for the later ones to map. An archive holds no data, and a JVM ignores a stale one.
+ * Keeps `.outbox/java.args`, with which a config starts a driver on this test's class path, and
+ * `driver.args`, which also names the test as the main class. Much of a JVM's start is the loading
+ * of classes, so it archives those that the first drivers took from libraries, for the later ones
+ * to map. An archive holds no data, and a JVM ignores a stale one.
  */
 final class DriverArguments implements AutoCloseable {
+  private static final String AGENT = "outbox.conformance.spring.SocketHooks";
+
+  private final Class<?> glue;
   private final Path folder;
+  private final Path agent;
   private final Path archive;
   private final Path nextArchive;
   private final Path classLists;
@@ -25,7 +32,8 @@ final class DriverArguments implements AutoCloseable {
   private boolean listing;
   private Process archiving;
 
-  DriverArguments(Path project) throws IOException {
+  DriverArguments(Path project, Class<?> glue) throws IOException {
+    this.glue = glue;
     folder = project.resolve(".outbox");
     archive = folder.resolve("classes.jsa");
     nextArchive = folder.resolve("next.jsa");
@@ -34,6 +42,8 @@ final class DriverArguments implements AutoCloseable {
     listing = !classPath.libraries().isEmpty();
     Files.writeString(folder.resolve(".gitignore"), "*\n");
     for (Path list : lists()) Files.delete(list);
+    agent =
+        glue.getResource("/" + AGENT.replace('.', '/') + ".class") == null ? null : writeAgent();
     write();
   }
 
@@ -83,13 +93,27 @@ final class DriverArguments implements AutoCloseable {
     var flags = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     if (Files.exists(archive)) flags.addAll(List.of(sharing(archive), "-Xlog:cds*=off"));
     if (listing) flags.add("-XX:DumpLoadedClassList=" + classLists.resolve("%p"));
+    if (agent != null) flags.add("-javaagent:" + agent);
     writeArguments("java.args", flags, classPath.entries());
+    writeArguments("driver.args", flags, classPath.entries(), glue.getName());
   }
 
-  private Path writeArguments(String name, List<String> flags, List<Path> entries)
+  /** The Spring starter's agent is on the class path, so its jar is only a manifest. */
+  private Path writeAgent() throws IOException {
+    var manifest = new Manifest();
+    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+    manifest.getMainAttributes().putValue("Premain-Class", AGENT);
+    manifest.getMainAttributes().putValue("Can-Redefine-Classes", "true");
+    Path next = folder.resolve("next.jar");
+    new JarOutputStream(Files.newOutputStream(next), manifest).close();
+    return replace(folder.resolve("agent.jar"), next);
+  }
+
+  private Path writeArguments(String name, List<String> flags, List<Path> entries, String... main)
       throws IOException {
     List<String> lines =
-        Stream.concat(flags.stream(), Stream.of("-cp", ClassPath.join(entries)))
+        Stream.of(flags, List.of("-cp", ClassPath.join(entries)), List.of(main))
+            .flatMap(List::stream)
             .map(each -> '"' + each.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
             .toList();
     var encoding = Charset.forName(System.getProperty("native.encoding"));

@@ -17,6 +17,6 @@ public interface OutboxConformance {
 
   @TestFactory
   default Stream<DynamicTest> outboxConformance() throws Exception {
-    return new SuiteRun(arguments()).tests();
+    return new SuiteRun(getClass(), arguments()).tests();
   }
 }

@@ -23,11 +23,13 @@ final class SuiteRun {
   private static final String MAIN = "node_modules/outbox-conformance/dist/conformance/cli/main.js";
   private static final String CONFIG = "outbox-conformance.config.";
 
+  private final Class<?> glue;
   private final List<String> arguments;
   private final Path project;
   private final Path out;
 
-  SuiteRun(List<String> arguments) {
+  SuiteRun(Class<?> glue, List<String> arguments) {
+    this.glue = glue;
     this.arguments = arguments;
     project = nearest("npx outbox-conformance init", CONFIG + "json", CONFIG + "ts", CONFIG + "js");
     out = project.resolve(System.getProperty("outbox.out", "reports/outbox-conformance"));
@@ -38,7 +40,7 @@ final class SuiteRun {
     Files.deleteIfExists(results.toPath());
     var output = new StringBuilder();
     int exitCode;
-    try (var drivers = new DriverArguments(project)) {
+    try (var drivers = new DriverArguments(project, glue)) {
       exitCode = run(drivers, output);
     }
     if (!results.exists()) throw new IllegalStateException("The suite did not run:\n" + output);
@@ -54,7 +56,10 @@ final class SuiteRun {
   private int run(DriverArguments drivers, StringBuilder output)
       throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
-    command.add(System.getProperty("outbox.node", "node"));
+    // A Maven build leaves links to its Node and to itself here.
+    Path tools = project.resolve(".outbox/bin");
+    Path node = tools.resolve("node");
+    command.add(System.getProperty("outbox.node", Files.exists(node) ? node.toString() : "node"));
     command.addAll(List.of(nearest("npm install", MAIN).resolve(MAIN).toString(), "run"));
     command.addAll(arguments);
     command.addAll(List.of("--out", out.toString()));
@@ -65,7 +70,10 @@ final class SuiteRun {
     var launch = new ProcessBuilder(command).directory(project.toFile()).redirectErrorStream(true);
     // So that `java` in the config is the one that compiled the application.
     String javaBin = Path.of(System.getProperty("java.home"), "bin").toString();
-    launch.environment().merge("PATH", javaBin, (rest, bin) -> bin + File.pathSeparator + rest);
+    String path = System.getenv().getOrDefault("PATH", "/usr/bin:/bin");
+    launch
+        .environment()
+        .put("PATH", String.join(File.pathSeparator, javaBin, path, tools.toString()));
 
     Process suite = launch.start();
     Runtime.getRuntime().addShutdownHook(new Thread(suite::destroy));

@@ -20,6 +20,7 @@ final class Contexts implements RelayDriver.Starter {
 
   @Override
   public Relay start(Settings settings, Suite suite) throws Exception {
+    SocketGuard.allow(settings.database());
     // These decide which beans there are. The other settings only go into beans.
     var wiring =
         Arrays.asList(settings.selectedBroker(), settings.providedBroker(), settings.scheduler());

@@ -2,6 +2,7 @@ package outbox.conformance.spring;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.target.HotSwappableTargetSource;
@@ -49,6 +50,11 @@ final class Pools implements BeanPostProcessor {
   private Object copy(HikariDataSource original) {
     var copy = new HikariDataSource();
     original.copyStateTo(copy);
+    // Each of these would win over the URL and login below.
+    copy.setDataSource(null);
+    copy.setDataSourceClassName(null);
+    copy.setDataSourceJNDI(null);
+    copy.getDataSourceProperties().keySet().removeAll(List.of("user", "password"));
     copy.setJdbcUrl(database.jdbcUrl());
     copy.setUsername(database.user());
     copy.setPassword(database.password());

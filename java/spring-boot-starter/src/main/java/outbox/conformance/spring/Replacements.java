@@ -11,6 +11,8 @@ import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 import outbox.conformance.driver.Settings;
 import outbox.conformance.driver.Suite;
 
@@ -20,6 +22,9 @@ final class Replacements implements BeanPostProcessor {
 
   /** Found by type, since its bean's name differs between Spring 6 and 7. */
   private static final Class<?> TIMER = ScheduledAnnotationBeanPostProcessor.class;
+
+  private static final String MESSAGING_CLIENT =
+      "org\\.springframework\\.(kafka|amqp|jms)\\..*(Container|ContainerFactory|Admin|FactoryBean)";
 
   private final SpringDriver driver;
   private final Suite suite;
@@ -62,6 +67,20 @@ final class Replacements implements BeanPostProcessor {
             beans.removeBeanDefinition(name);
           }
         });
+  }
+
+  /** Listeners and admins that were built by hand would keep knocking at production's broker. */
+  @Override
+  public Object postProcessBeforeInitialization(Object bean, String name) {
+    if (bean.getClass().getName().matches(MESSAGING_CLIENT)) {
+      for (String setter : List.of("setAutoStartup", "setAutoCreate")) {
+        for (Class<?> flag : List.of(boolean.class, Boolean.class)) {
+          var method = ClassUtils.getMethodIfAvailable(bean.getClass(), setter, flag);
+          if (method != null) ReflectionUtils.invokeMethod(method, bean, false);
+        }
+      }
+    }
+    return bean;
   }
 
   @Override

@@ -29,6 +29,7 @@ final class SpringAdapter implements Adapter {
   private final Object sender;
 
   SpringAdapter(SpringDriver driver, Endpoint endpoint) {
+    SocketGuard.allowKafka(endpoint.host(), endpoint.port());
     var launcher =
         new Launcher(driver, KAFKA_SELECTED) {
           @Override

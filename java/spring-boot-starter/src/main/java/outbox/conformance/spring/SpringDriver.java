@@ -77,6 +77,19 @@ public final class SpringDriver {
     return this;
   }
 
+  /** Sets batch-size, max-attempts, in-flight-timeout and retry-delay under this prefix. */
+  public SpringDriver properties(String prefix) {
+    return property(prefix + ".batch-size", Settings::batchSize)
+        .property(prefix + ".max-attempts", Settings::maxAttempts)
+        .property(prefix + ".in-flight-timeout", Settings::inFlightTimeout)
+        .property(prefix + ".retry-delay", Settings::retryDelay);
+  }
+
+  /** For a port of {@code void send(String topic, String key, String value)} and an id. */
+  public <B> SpringDriver broker(Class<B> port) {
+    return broker(port, BrokerProxy.of(port));
+  }
+
   /** Replaces the beans of this type by one that has the given id and calls the suite. */
   public <B> SpringDriver broker(Class<B> type, BiFunction<String, Suite, ? extends B> create) {
     broker = new Broker(type, create);
@@ -140,6 +153,7 @@ public final class SpringDriver {
 
   /** Serves what the one argument names: {@code relay} or {@code adapter}. */
   public void serve(String... args) throws IOException {
+    SocketGuard.install();
     switch (String.join(" ", args)) {
       case "relay" -> serveRelay();
       case "adapter" -> {

@@ -7,7 +7,6 @@ import com.example.shop.contract.OutboxEvent;
 import com.example.shop.messaging.KafkaSender;
 import com.example.shop.messaging.MessageBroker;
 import outbox.conformance.driver.Settings;
-import outbox.conformance.driver.Suite;
 import outbox.conformance.junit.OutboxConformance;
 import outbox.conformance.spring.SpringDriver;
 
@@ -16,23 +15,13 @@ class OutboxConformanceTest implements OutboxConformance {
     SpringDriver.of(ShopApplication.class)
         .profiles("prod")
         .rows("SELECT event_id, status, attempt_count, next_attempt_at FROM outbox_event")
-        .property("outbox.batch-size", Settings::batchSize)
-        .property("outbox.max-attempts", Settings::maxAttempts)
-        .property("outbox.in-flight-timeout", Settings::inFlightTimeout)
-        .property("outbox.retry-delay", Settings::retryDelay)
+        .properties("outbox")
         .property("messaging.broker", Settings::selectedBroker)
-        .broker(MessageBroker.class, SuiteBroker::new)
+        .broker(MessageBroker.class)
         .reporter(OutboxRelayFailureReportPort.class)
         .append(OutboxAppendPort.class, (outbox, e) -> outbox.append(e.as(OutboxEvent.class)))
         .failOpen(MessagePublisher.class, MessagePublisher::publish)
         .kafkaSender(KafkaSender.class, (to, m) -> to.send(m.topic(), m.keyText(), m.valueText()))
         .serve(args);
-  }
-
-  record SuiteBroker(String brokerId, Suite suite) implements MessageBroker {
-    @Override
-    public void send(String topic, String key, String value) {
-      suite.send(topic, key, value);
-    }
   }
 }
