@@ -1,7 +1,11 @@
 import { onlyWaitingMs } from './deliberate-waits';
 
 const fault = (atMs, text) => ({ atMs, lane: 'proxy', text });
-const restored = { startedAt: 0, durationMs: 1000, timeline: [fault(100, 'cut'), fault(700, 'the fault ends')] };
+const restored = {
+  startedAt: 0,
+  durationMs: 1000,
+  timeline: [fault(100, 'cut'), fault(700, 'the fault ends')],
+};
 
 test('a wait ends at the restore, and never covers the clean-up', () => {
   const unrestored = { ...restored, timeline: [fault(100, 'cut'), { atMs: 400, kind: 'state' }] };

@@ -25,8 +25,6 @@ export function testCaught(name, { check, words, subject, point }, define = test
   });
 }
 
-
-
 /** The names of the checks that did not apply, but for those that a config must ask for. */
 export function leftOut({ unsupportedClaims }) {
   const claims = unsupportedClaims.filter(

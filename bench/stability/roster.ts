@@ -6,7 +6,7 @@ import type { BrokenSubjects } from '../../fixtures/broken-subjects';
 import { BROKEN_FREE_RUNNING } from '../../fixtures/free-running/broken';
 import { PLAIN_DIRECTORY } from '../../fixtures/free-running/plain/config';
 import { freeRunningReference } from '../../fixtures/free-running/reference/config';
-import { CLASSIC_CONSUMERS, OTHER_CONSUMERS } from '../../fixtures/inboxes/broken';
+import { BROKEN_CONSUMERS, MORE_BROKEN_CONSUMERS } from '../../fixtures/inboxes/broken';
 import { consumerOf } from '../../fixtures/inboxes/config';
 import { BROKEN_RELAYS } from '../../fixtures/relays/broken/catalogue';
 
@@ -65,7 +65,7 @@ export const ROSTER: readonly Entrant[] = [
   ),
   ...entrantsOf(CATCHES.kafka, (FLAW) => adapter('broken/kafka', { FLAW }), adapter('reference/kafka')),
   ...entrantsOf(
-    { ...CLASSIC_CONSUMERS, ...OTHER_CONSUMERS },
+    { ...BROKEN_CONSUMERS, ...MORE_BROKEN_CONSUMERS },
     (design) => ({ consumer: consumerOf(design, { recoveryMs: 10_000 }) }),
     { consumer: consumerOf('reference') },
   ),

@@ -58,7 +58,7 @@ export class Fence {
   /** Every address that each name has had, since the subject may hold an older answer. */
   private readonly addresses = new Map<string, Set<string>>();
 
-  constructor(private readonly reach: readonly string[] = []) {}
+  constructor(readonly reach: readonly string[] = []) {}
 
   around<T>(work: () => T): T {
     return current.run(this, work);

@@ -72,7 +72,10 @@ export class EvidenceLog {
   delay(server: string, ms: number): void {
     if (ms < LEAST_STALL_MS || (loadavg()[0] ?? 0) < availableParallelism()) return;
     const from = performance.now() - this.startedAt - ms;
-    this.stall(`${server} took ${ms} ms to answer, on a busy machine`, this.entries.findLastIndex(({ at }) => at < from) + 1);
+    this.stall(
+      `${server} took ${ms} ms to answer, on a busy machine`,
+      this.entries.findLastIndex(({ at }) => at < from) + 1,
+    );
   }
 
   stalledSince(position: number): boolean {

@@ -48,7 +48,7 @@ export function gateway(
         (await Promise.all(all.map(async (request) => finder.piecesOf(request)))).flat(),
       );
       const passing = (await found).map(({ bytes, events, ready, foreign }) => {
-        const verdict = foreign ? 'drop' : events && decide(events);
+        const verdict = foreign ? ('drop' as const) : events && decide(events);
         return (passed = Promise.all([verdict, ready, passed]).then(([given]) => pass(bytes, given)));
       });
       return (await Promise.all(passing)).flat();
