@@ -36,7 +36,7 @@ test('judges under other promises, and reads a file with a BOM and CRLF', () => 
 
 test.each([
   ['a history that was cut short', example.replace(/.*"deadline".*/, ''), /ends before its deadline/],
-  ['a later format', example.replace('"formatVersion":1', '"formatVersion":2'), /line 1: format version 2/],
+  ['a later format', example.replace('"formatVersion":2', '"formatVersion":3'), /line 1: format version 3/],
   ['a report', '{"formatVersion":1}', /not a history/],
   ['a damaged entry', example.replace('"tx":2', '"tx":"2"'), /line 5: entry\/tx must be integer/],
   ['a contradiction', example.replace('"tx":2', '"tx":1'), /begins transaction 1 again/],
