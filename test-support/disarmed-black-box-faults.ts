@@ -1,11 +1,14 @@
 import { Gate } from '../conformance/checks/black-box/destination/gate';
 import { PostgresProxy } from '../conformance/faults/postgres/postgres-proxy';
+import { KeptGroup } from '../conformance/fence/kept-group';
 import { ProcessGroup } from '../conformance/support/process-group';
 import { around, DISARM as SHARED } from './disarmed-relay-faults';
 import { runBlackBox } from './run-black-box';
 
 const withoutSignal = (dropped) => () =>
-  around(ProcessGroup, 'signal', (real, signal) => signal !== dropped && real());
+  [ProcessGroup, KeptGroup].forEach((kind) =>
+    around(kind, 'signal', (real, signal) => signal !== dropped && real()),
+  );
 
 /** For each kind of fault, how to leave its injector in place with no effect. */
 const DISARM = {

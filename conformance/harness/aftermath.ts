@@ -40,7 +40,7 @@ async function probe(scope: Scope): Promise<void> {
     if (!(error instanceof Mismatch)) throw error;
     if (!(error instanceof Harmed))
       scope.object(
-        ...error.findings.map((one) => ({ key: 'aftermath', harm: 'stalled' as const, fix: FIX, ...one })),
+        ...error.findings.map((one) => ({ key: 'aftermath', fix: FIX, ...one, harm: one.harm ?? 'stalled' })),
       );
   }
 }

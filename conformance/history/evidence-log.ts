@@ -22,6 +22,8 @@ export class EvidenceLog {
   readonly outstanding = new Set<string>();
   /** When the latest of them arrived. */
   progressedAt = -Infinity;
+  /** How long a busy machine's servers have kept the subject waiting, in all. */
+  delayedMs = 0;
   unrecognized = 0;
   flooded = false;
   /** Is called ahead of each entry, for what has happened meanwhile and has not told the log. */
@@ -71,6 +73,7 @@ export class EvidenceLog {
   /** A server's slow answer, just now. On an idle machine that is the doing of the subject's own request. */
   delay(server: string, ms: number): void {
     if (ms < LEAST_STALL_MS || (loadavg()[0] ?? 0) < availableParallelism()) return;
+    this.delayedMs += ms;
     const from = performance.now() - this.startedAt - ms;
     this.stall(
       `${server} took ${ms} ms to answer, on a busy machine`,

@@ -67,7 +67,8 @@ export class Intake {
     const messages = this.events.recognize(text, [key, ...Object.entries(headers).flat()].join('\n'));
     if (messages.some(({ carriesId }) => carriesId !== undefined)) this.hasRead = true;
     else if (problem) this.unreadable = `${problem}; it begins ${body.subarray(0, 16).toString('hex')}`;
-    return { headers, key, text, messages };
+    // Until one has been read, it is the suite that cannot read them, and no message is held against the relay.
+    return { headers, key, text, messages: problem && !this.hasRead ? [] : messages };
   }
 
   record(type: 'delivery' | 'refusal', opened: Opened, place: Pick<Message, 'from' | 'partition'>): void {

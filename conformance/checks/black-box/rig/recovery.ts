@@ -9,7 +9,7 @@ import type { Rig } from './rig';
 const MOST_PROBES = 6;
 const SPOIL_CONNECTIONS = ['cut', 'terminate', 'black-hole', 'read-only', 'drop-replies'] as const;
 
-/** Commits an event to an idle relay. Tells how long it took, and whether the relay was seen to meet a remnant of a fault. */
+/** Commits an event to an idle relay. Tells how long it waited, and whether the relay was seen to meet a remnant of a fault. */
 async function sendProbe(rig: Rig): Promise<{ tookMs: number; metRemnant: boolean }> {
   const { events, gate, log, scope, writers } = rig.parts;
   await rig.watchFor('the relay to go idle');
@@ -28,9 +28,13 @@ async function sendProbe(rig: Rig): Promise<{ tookMs: number; metRemnant: boolea
   // While its send is open, an instance that wrongly believes itself in charge gets to send it too.
   const hold = gate.hold(carrying(event), { harmless: true });
   await writers.write([event]);
-  const startedAt = runningMs();
+  // Its turn begins when the relay has done with others, such as poison, which take as long as the machine makes them.
+  let startedAt = runningMs();
+  gate.onOffer = (offer) =>
+    void (hold.sends.length > 0 || carrying(event)(offer) || (startedAt = runningMs()));
   const seen = await rig.until(() => hold.sends.length > 0 || log.deliveriesOf(event) > 0);
   const tookMs = Math.round(runningMs() - startedAt);
+  gate.onOffer = undefined;
   if (rig.instances.length > 1) await rig.letOthersLook();
   hold.release();
   if (!seen) await rig.judge();
@@ -47,14 +51,17 @@ async function probe(rig: Rig): Promise<void> {
   const promptMs = await pace.promptMs(rig);
   const late: string[] = [];
   for (let count = 1; late.length < 2; count++) {
+    const waitedBefore = scope.log.delayedMs;
     const { tookMs, metRemnant } = await sendProbe(rig);
     if (tookMs <= promptMs) {
       // One slow event may be the machine's doing. One in each attempt is not.
       if (late.length === 0 || scope.attempt <= 2) return void scope.doubts.push(...late);
       break;
     }
-    if (!metRemnant || count >= MOST_PROBES)
-      late.push(`it took ${tookMs} ms, where ${promptMs} ms is ample before a fault`);
+    const observed = `it took ${tookMs} ms, where ${promptMs} ms is ample before a fault`;
+    const lostMs = scope.log.delayedMs - waitedBefore;
+    if (count >= MOST_PROBES && tookMs - lostMs <= promptMs) return void scope.doubts.push(observed);
+    if (count >= MOST_PROBES || (!metRemnant && tookMs - lostMs > promptMs)) late.push(observed);
   }
   demand(
     false,
