@@ -62,7 +62,7 @@ const WORDS = {
       detail += `; the relay gave it up after ${refusedAt.length} tries`;
       fix = FIXES.givenUp;
     } else if (isLost && refusal) {
-      detail += '; no send of it was ever acknowledged, yet it was marked or dropped';
+      detail += '; no send of it was ever acknowledged, yet it was marked, dropped or put off';
       fix = `Mark an event only once its send is acknowledged, and retry it otherwise. ${acknowledgementOf(broker)}`;
     }
     if (transaction.error !== undefined) detail += `; after its commit, ${excerpt(transaction.error)}`;
