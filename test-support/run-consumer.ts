@@ -23,16 +23,15 @@ export const harmsOf = ({ findings }) =>
   findings.map(({ harm, expected, observed }) => `${harm}: ${expected} | ${observed}`).join('\n');
 
 /** A loss shows only at the deadline, so that is short. The words tell a loss from a slow machine. */
-export function testCaught(registry: BrokenSubjects<DesignName>, points = {}) {
-  test.concurrent.each(Object.entries(registry))('caught: %s', async (_, { check, words, subject }) => {
-    const consumer = consumerOf(subject, { recoveryMs: 3_000 });
-    const { checks, problems } = await runConsumer(consumer, {
-      only: [check],
-      point: points[subject],
-      profile: 'r0',
-    });
-    expect(problems).toEqual([]);
-    expect(checks[0].reason ?? (harmsOf(checks[0]) || checks[0].summary)).toMatch(words);
-    expect(checks[0].status).toBe('failed');
-  });
+export function testCaught(registry: BrokenSubjects<DesignName>) {
+  test.concurrent.each(Object.entries(registry))(
+    'caught: %s',
+    async (_, { check, words, subject, point }) => {
+      const consumer = consumerOf(subject, { recoveryMs: 3_000 });
+      const { checks, problems } = await runConsumer(consumer, { only: [check], point, profile: 'r0' });
+      expect(problems).toEqual([]);
+      expect(checks[0].reason ?? (harmsOf(checks[0]) || checks[0].summary)).toMatch(words);
+      expect(checks[0].status).toBe('failed');
+    },
+  );
 }

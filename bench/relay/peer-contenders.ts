@@ -10,7 +10,7 @@ import {
   type ReplicationConcurrencyController,
 } from 'pg-transactional-outbox';
 import { createKafkaJsSender } from '../../reference-impl/brokers/kafkajs-sender';
-import type { Contender, Stage } from './contender';
+import type { Contender, Setting } from './contender';
 
 const logger = getDisabledLogger();
 const setup = {
@@ -41,7 +41,7 @@ const connection = (url: string, max = 10) =>
 
 /** Gives a listener the reference's sender, and returns how to stop both. */
 function sending(
-  { kafka, topic }: Stage,
+  { kafka, topic }: Setting,
   listen: (handler: GeneralMessageHandler) => [() => Promise<void>],
 ): () => Promise<void> {
   const sender = createKafkaJsSender({ brokers: [kafka] });

@@ -29,6 +29,13 @@ export interface Broker {
   readonly nameEnding?: string;
   /** The login to give an adapter when the URL has none. By default the suite invents all of it. */
   readonly defaultLogin?: Partial<Credentials>;
+  /** Ways of its own in which it turns a send down, each by what findings call such a send. */
+  readonly refusals?: Readonly<Record<string, Refusal>>;
+}
+
+export interface Refusal {
+  readonly kind: DestinationKind;
+  readonly headers?: Record<string, string>;
 }
 
 export interface BrokerClient {
@@ -44,8 +51,10 @@ export interface BrokerClient {
  * - `size-limited` refuses a value of `oversizeBytes`, and stores small ones.
  * - `refusing` exists, and refuses a message that has no key.
  * - `unroutable` is a name that leads nowhere. `read` still shows what a broker made up a home for.
+ * - `undeclared` has no exchange, and `forbidden` one that may not be written. Only `refusals` can ask for these.
  */
-export type DestinationKind = 'open' | 'size-limited' | 'refusing' | 'unroutable';
+export type DestinationKind =
+  'open' | 'size-limited' | 'refusing' | 'unroutable' | 'undeclared' | 'forbidden';
 
 export interface Destination {
   /** What the adapter is told to send to. */

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { didYouMean } from '../support/did-you-mean';
-import { SetupError } from '../support/errors';
+import { NotRun, SetupError } from '../support/errors';
 import type { Project } from '../support/project';
 import { errorMessage } from '../support/error-message';
 import type { Broker } from './broker';
-import { demandPackages } from './optional-client';
 
 const BUILT_IN = new Map<string, () => Promise<Broker>>([
   ['kafka', async () => (await import('./kafka/kafka-broker')).kafkaBroker],
@@ -35,7 +34,12 @@ export function locateBroker(
 
 export async function loadBroker(location: string): Promise<Broker> {
   const broker = await (BUILT_IN.get(location)?.() ?? loadBrokerModule(location));
-  demandPackages(...(broker.packages ?? []));
+  const { packages = [] } = broker;
+  try {
+    for (const name of packages) require.resolve(name);
+  } catch {
+    throw new NotRun(`This broker needs its client. Run: npm install --save-dev ${packages.join(' ')}`);
+  }
   return broker;
 }
 

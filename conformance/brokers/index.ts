@@ -18,4 +18,4 @@ export type {
   DestinationKind,
   StoredMessage,
 } from './broker';
-export { serverProgram } from './server-program';
+export { serverProgram } from './server';

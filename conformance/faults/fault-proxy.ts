@@ -42,8 +42,8 @@ export class FaultProxy implements Address {
   private readonly listeners = new Map<string, Promise<Server>>();
   private closed = false;
 
-  static start(target: Address): Promise<FaultProxy> {
-    return new FaultProxy().listen(target);
+  static start<Kind extends FaultProxy>(this: new () => Kind, target: Address): Promise<Kind> {
+    return new this().listen(target);
   }
 
   /** Clients connected now. */

@@ -1,14 +1,10 @@
-import type { Address, Tap } from './fault-proxy';
+import type { Tap } from './fault-proxy';
 import { RefusingProxy } from './refusing-proxy';
 
 /** The reply to XADD: the id of the new entry. */
 const ENTRY_ID = /\$\d+\r\n\d{13}-\d+\r\n/g;
 
 export class RedisProxy extends RefusingProxy {
-  static override start(target: Address): Promise<RedisProxy> {
-    return new RedisProxy().listen(target);
-  }
-
   protected override createTap(): Tap {
     return {
       requests: (chunk) => [chunk],

@@ -23,12 +23,12 @@ interface Naming {
 
 /** A destination that nobody else uses. On a user's own broker it is removed even after Ctrl-C. */
 export async function freshDestination(
-  stage: BrokerAccess,
+  access: BrokerAccess,
   kind: DestinationKind,
   partitions?: number,
   { name: fixedName, isUnique = false, nameEnding = '' }: Naming = {},
 ): Promise<Destination> {
-  const { service, brokerLocation, client } = stage;
+  const { service, brokerLocation, client } = access;
   if (fixedName !== undefined && !isUnique) await demandUnused(client, fixedName);
   const name = fixedName ?? `outbox-conformance-${randomBytes(8).toString('hex')}${nameEnding}`;
   const forget =

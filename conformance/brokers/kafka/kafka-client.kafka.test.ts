@@ -1,20 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { Kafka, logLevel, Partitioners } from 'kafkajs';
+import { CompressionTypes, Kafka, logLevel, Partitioners } from 'kafkajs';
+import { startKafkaProxy } from '../../../test-support/kafka-proxy';
+import { isProduce } from '../../faults/kafka/requests';
 import { freshDestination } from '../../harness/destinations';
 import { SetupError } from '../../support/errors';
 import { waitUntil } from '../../support/waiting';
 import { kafkaBroker } from './kafka-broker';
 
 const url = process.env.OUTBOX_KAFKA_URL;
-const kafka = new Kafka({
-  brokers: [new URL(url).host],
-  connectionTimeout: 30_000,
-  logLevel: logLevel.NOTHING,
-});
-let client, stage, destination, producer;
+let client, access, proxy, destination, producer;
 
 async function connected(options?) {
-  producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner, ...options });
+  producer = new Kafka({
+    brokers: [`${proxy.host}:${proxy.port}`],
+    connectionTimeout: 30_000,
+    sasl: { mechanism: 'plain', username: 'any', password: 'any' },
+    logLevel: logLevel.NOTHING,
+  }).producer({ createPartitioner: Partitioners.DefaultPartitioner, ...options });
   await producer.connect();
 }
 const send = (sender, values, partition = 0) =>
@@ -23,14 +25,38 @@ const readNew = async () => (await destination.readNew()).map(({ value }) => val
 
 beforeEach(async () => {
   client = await kafkaBroker.connect(url);
-  stage = { client, brokerLocation: 'kafka', service: { url, source: 'local' } };
-  destination = await freshDestination(stage, 'open');
+  proxy = await startKafkaProxy();
+  access = { client, brokerLocation: 'kafka', service: { url, source: 'local' } };
+  destination = await freshDestination(access, 'open');
 });
 
 afterEach(async () => {
   await producer?.disconnect();
-  await destination.remove();
+  await Promise.all([proxy.close(), destination.remove()]);
   await client.close();
+});
+
+test('a client stays on the proxy, so that a stored record can go unacknowledged', async () => {
+  await connected();
+  const fault = proxy.holdReplies(isProduce);
+  const messages = [{ key: 'k', value: 'v', headers: { h: '1' }, partition: 2 }];
+  const acknowledged = jest.fn();
+  const sent = producer.send({ topic: destination.topic, acks: 1, messages }).then(acknowledged);
+  await waitUntil('a held reply', () => fault.bytes, { timeoutMs: 30_000 });
+  expect(await destination.read()).toEqual([
+    { key: Buffer.from('k'), value: Buffer.from('v'), headers: { h: Buffer.from('1') }, partition: 2 },
+  ]);
+  expect(acknowledged).not.toHaveBeenCalled();
+  proxy.restore();
+  await sent;
+  expect(proxy.produceAcks).toEqual([1]);
+});
+
+test('reads compressed records, and tells a tombstone from an empty value', async () => {
+  await connected();
+  const messages = [null, ''].map((value) => ({ key: 'k', value }));
+  await producer.send({ topic: destination.topic, compression: CompressionTypes.GZIP, messages });
+  expect((await destination.read()).map(({ value }) => value)).toEqual([null, Buffer.alloc(0)]);
 });
 
 test('readNew gives each of 100,000 records once', async () => {
@@ -69,9 +95,9 @@ test('a size limit applies as soon as it is set, and as soon as it is lifted', a
 
 test('a fixed name is refused while it exists, and free again once removed', async () => {
   const name = destination.topic;
-  await expect(freshDestination(stage, 'open', 1, { name })).rejects.toThrow(SetupError);
+  await expect(freshDestination(access, 'open', 1, { name })).rejects.toThrow(SetupError);
   expect(await client.exists(name)).toBe(true);
   await destination.remove();
-  destination = await freshDestination(stage, 'open', 1, { name });
+  destination = await freshDestination(access, 'open', 1, { name });
   expect(destination.topic).toBe(name);
 });

@@ -1,4 +1,6 @@
-import { ConfigResourceTypes, Kafka, logLevel, PartitionAssigners, type Admin, type Cluster } from 'kafkajs';
+import { ConfigResourceTypes, Kafka, logLevel, PartitionAssigners, Partitioners } from 'kafkajs';
+import type { Admin, Cluster, PartitionMetadata } from 'kafkajs';
+import { times } from '../../support/times';
 import { waitUntil } from '../../support/waiting';
 import {
   addressOf,
@@ -6,7 +8,6 @@ import {
   type BrokerClient,
   type Destination,
   type DestinationKind,
-  type StoredMessage,
 } from '../broker';
 import { oneAtATime } from '../../support/one-at-a-time';
 import './codecs';
@@ -15,12 +16,10 @@ import { TopicReader } from './topic-reader';
 
 const TIMEOUT_MS = 30_000;
 
-const TOPIC_SETTINGS: Record<DestinationKind, Record<string, string>> = {
-  open: {},
+const TOPIC_SETTINGS: Partial<Record<DestinationKind, Record<string, string>>> = {
   'size-limited': { 'max.message.bytes': String(SIZE_LIMIT_BYTES) },
   // A compacted topic refuses a record with no key.
   refusing: { 'cleanup.policy': 'compact' },
-  unroutable: {},
 };
 
 const entriesOf = (settings: Record<string, string>) =>
@@ -28,20 +27,23 @@ const entriesOf = (settings: Record<string, string>) =>
 
 /** Creates, reads and deletes topics. Reading joins no consumer group, so it leaves nothing behind. */
 export class KafkaClient implements BrokerClient {
-  /** Two first fetches at once make kafkajs open two sockets, and forget one. */
-  private readonly inTurn = oneAtATime();
+  /** Two first requests at once make kafkajs open two sockets, and forget one. */
+  protected readonly inTurn = oneAtATime();
+  protected readonly admin: Admin;
+  protected readonly cluster: Cluster;
 
-  static async connect(url: string): Promise<KafkaClient> {
-    const kafka = kafkaAt(url);
-    const client = new KafkaClient(kafka.admin(), clusterOf(kafka));
-    await Promise.all([client.admin.connect(), client.cluster.connect()]);
-    return client;
+  static connect(url: string): Promise<KafkaClient> {
+    return new KafkaClient(kafkaAt(url)).open();
   }
 
-  private constructor(
-    private readonly admin: Admin,
-    private readonly cluster: Cluster,
-  ) {}
+  protected constructor(kafka: Kafka) {
+    [this.admin, this.cluster] = [kafka.admin(), clusterOf(kafka)];
+  }
+
+  protected async open(): Promise<this> {
+    await Promise.all([this.admin.connect(), this.cluster.connect()]);
+    return this;
+  }
 
   /** Returns once every partition has a leader that answers. */
   async createDestination(
@@ -52,7 +54,7 @@ export class KafkaClient implements BrokerClient {
     // The broker unpacks what a producer compressed, so that a size limit means the same for every producer.
     const settings = { 'compression.type': 'uncompressed', ...TOPIC_SETTINGS[kind] };
     const exists = async (): Promise<boolean> => kind !== 'unroutable' || this.exists(topic);
-    const read = (): Promise<StoredMessage[]> => this.advance(new TopicReader(this.cluster, topic));
+    const read = (reader = new TopicReader(this.cluster, topic)) => this.persist(() => reader.readNew());
     if (kind !== 'unroutable') {
       const numPartitions = partitions ?? (kind === 'open' ? 3 : 1);
       await this.admin.createTopics({
@@ -67,7 +69,7 @@ export class KafkaClient implements BrokerClient {
       topic,
       oversizeBytes: kind === 'size-limited' ? 4 * SIZE_LIMIT_BYTES : undefined,
       read: async () => ((await exists()) ? read() : []),
-      readNew: async () => ((await exists()) ? this.advance(follower) : []),
+      readNew: async () => ((await exists()) ? read(follower) : []),
       limitSize: (bytes) => this.configure(topic, { ...settings, 'max.message.bytes': String(bytes) }),
       remove: async () => {
         if (await exists()) await this.remove(topic);
@@ -79,16 +81,20 @@ export class KafkaClient implements BrokerClient {
     return (await this.admin.listTopics()).includes(topic);
   }
 
-  /** A leader may be a moment behind the controller, so a failed read is tried again. */
-  private advance(reader: TopicReader): Promise<StoredMessage[]> {
+  /** A node may be a moment behind the controller, so a failed request is tried again, unless it was not allowed. */
+  protected persist<T extends object>(request: () => Promise<T>): Promise<T> {
     let failure: unknown;
     const attempt = () =>
       this.inTurn(async () => {
         // A node may have left or come back.
         if (failure) await this.cluster.refreshMetadata();
-        return reader.readNew();
-      }).catch((error: unknown) => void (failure = error));
-    return waitUntil('the records of a topic', attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
+        return request();
+      }).catch((error: unknown) => {
+        failure = error;
+        if (codeOf(error).includes('AUTHORIZATION')) throw error;
+        return undefined;
+      });
+    return waitUntil('Kafka to answer', attempt, { timeoutMs: TIMEOUT_MS }).catch(() => {
       throw failure;
     });
   }
@@ -120,6 +126,15 @@ export class KafkaClient implements BrokerClient {
   async close(): Promise<void> {
     await Promise.all([this.admin.disconnect(), this.cluster.disconnect()]);
   }
+}
+
+export const codeOf = (error: unknown): string => (error as { type?: string }).type ?? '';
+
+/** Where the Java client's default partitioner puts a key. kafkajs's default hashes as that one does. */
+export function javaPartition(key: Uint8Array, partitions: number): number {
+  const partitionMetadata = times(partitions, (partitionId) => ({ partitionId }) as PartitionMetadata);
+  const message = { key: Buffer.from(key), value: null };
+  return Partitioners.DefaultPartitioner()({ topic: '', partitionMetadata, message });
 }
 
 export function kafkaAt(url: string): Kafka {

@@ -1,9 +1,9 @@
 import type { KafkaContainer } from '@testcontainers/kafka';
-import { waitUntil } from '../../support/waiting';
 import { startContainer } from '../../services/containers';
 import { kafkaEnvironment, startLocalKafka, throwawaySettings } from '../../services/local-kafka';
 import type { ServiceDefinition } from '../../services/service';
-import { allowConsumerProtocol } from './cluster/admin-requests';
+import { whenReady } from '../server';
+import { allowConsumerProtocol, viewOf } from './cluster/admin-requests';
 
 export const KAFKA_IMAGE = 'confluentinc/cp-kafka:8.1.0';
 
@@ -16,12 +16,7 @@ export const kafka: ServiceDefinition = {
       const container = (await kafkaContainer(image)).withEnvironment(kafkaEnvironment(throwawaySettings));
       return startContainer(container, async (started) => {
         const url = `kafka://${started.getHost()}:${started.getMappedPort(9093)}`;
-        // The module waits only for the port, which opens before the broker has registered.
-        await waitUntil('the broker to answer', () => probe(url).catch(() => false), {
-          timeoutMs: 120_000,
-          intervalMs: 200,
-        });
-        return { url, version: image };
+        return { ...(await whenReady(url, probe)), version: image };
       });
     },
   },
@@ -55,22 +50,8 @@ async function probeAndPrepare(url: string): Promise<void> {
 }
 
 async function probe(url: string): Promise<string> {
-  const { host, port } = kafkaAddress(url);
-  const { Kafka, logLevel } = await import('kafkajs');
-  await import('./idle-timer');
-  const admin = new Kafka({
-    brokers: [`${host}:${port}`],
-    logLevel: logLevel.NOTHING,
-    connectionTimeout: 15_000,
-    retry: { retries: 0 },
-  }).admin();
-  try {
-    await admin.connect();
-    const { brokers } = await admin.describeCluster();
-    if (brokers.length === 0) throw new Error('the cluster has no live broker');
-    // The protocol has no request for a broker's release.
-    return 'unknown';
-  } finally {
-    await admin.disconnect();
-  }
+  const { brokers } = await viewOf(kafkaAddress(url), false);
+  if (brokers.length === 0) throw new Error('the cluster has no live broker');
+  // The protocol has no request for a broker's release.
+  return 'unknown';
 }

@@ -47,7 +47,7 @@ export class NatsClient implements BrokerClient {
     private readonly manager: JetStreamManager,
   ) {}
 
-  get version(): string {
+  version(): string {
     return this.connection.info?.version ?? 'unknown';
   }
 

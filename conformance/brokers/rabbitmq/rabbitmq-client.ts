@@ -29,15 +29,17 @@ export class RabbitmqClient implements BrokerClient {
 
   private constructor(private readonly model: ChannelModel) {}
 
-  get version(): string {
+  version(): string {
     return this.model.connection.serverProperties.version;
   }
 
   async createDestination(topic: string, kind: DestinationKind): Promise<Destination> {
     await this.withChannel(async (channel) => {
-      await channel.assertExchange(topic, 'topic');
+      if (kind === 'undeclared') return;
+      // An internal exchange answers ACCESS_REFUSED, as a missing permission does, and needs no administrator.
+      await channel.assertExchange(topic, 'topic', { internal: kind === 'forbidden' });
       this.ownExchanges.add(topic);
-      if (kind === 'unroutable') return;
+      if (kind === 'unroutable' || kind === 'forbidden') return;
       await channel.assertQueue(topic, { arguments: QUEUE_ARGUMENTS[kind] });
       await channel.bindQueue(topic, topic, '#');
       for (const exchange of ['amq.direct', 'amq.topic']) await channel.bindQueue(topic, exchange, topic);

@@ -1,26 +1,23 @@
+import type { Refusal } from '../../brokers/broker';
 import { demand } from '../../harness/check';
-import { oversizeMessage } from './refusals';
-import { testMessage, type TestMessage } from './trial/messages';
-import {
-  demandRecovery,
-  doubtTimeOut,
-  refusedMessage,
-  untilCaught,
-  warmUp,
-  type AdapterCheck,
-  type Warm,
-} from './trial/steps';
+import type { MessageParts } from './trial/messages';
+import type { Route } from './trial/route';
+import { doubtTimeOut, warmUp, type AdapterCheck } from './trial/steps';
 import type { Trial } from './trial/trial';
 
-type Bad = (trial: Trial, label: string) => Promise<TestMessage>;
+const refusalsOf = (trial: Trial): [string, Refusal][] =>
+  Object.entries({
+    'a send to a missing destination': { kind: 'unroutable' },
+    'a refused send': { kind: 'refusing' },
+    'an oversize send': { kind: 'size-limited' },
+    ...trial.venue.broker.refusals,
+  });
 
 /** Each message has a destination of its own, since a client treats one that it has met differently. */
-const REFUSED: Record<string, Bad> = {
-  'a send to a missing destination': async (trial, label) =>
-    testMessage(label, (await trial.destination('unroutable')).topic),
-  'a refused send': refusedMessage,
-  'an oversize send': async (trial, label) => oversizeMessage(label, await trial.destination('size-limited')),
-};
+const provoking = async (trial: Trial, { kind, ...parts }: Refusal): Promise<MessageParts> => ({
+  ...(await trial.refused(kind)),
+  ...parts,
+});
 
 const TRIES = 3;
 /** Beyond these, a client is repeating itself. */
@@ -32,13 +29,13 @@ const MOST_POINTS = 5;
  */
 async function demandNextResolves(
   trial: Trial,
-  warm: Warm,
+  route: Route,
   after: string,
   refusal: () => Promise<unknown>,
 ): Promise<void> {
   for (let tries = 1; ; tries++) {
     await refusal();
-    const next = await warm.adapter.send(testMessage(`the send after ${after}`, warm.topic));
+    const next = await route.send(`the send after ${after}`);
     if (next.outcome === 'resolved') return;
     if (tries === TRIES) doubtTimeOut(trial, next);
     demand(
@@ -50,26 +47,8 @@ async function demandNextResolves(
   }
 }
 
-export const sendAfterRefusal: AdapterCheck = {
-  id: 'adapter/send-after-refusal',
-  level: 'hardening',
-  rule: 'After each kind of refusal, the next send to a good destination resolves.',
-  remedy:
-    'A refusal may close the channel or spoil the producer: replace it before the next send, and give the error to the refused send only.',
-  async run(trial) {
-    const warm = await warmUp(trial, 'brisk');
-    const { adapter, topic } = warm;
-    for (const [what, bad] of Object.entries(REFUSED))
-      await demandNextResolves(trial, warm, what, async () => adapter.send(await bad(trial, what)));
-    const what = 'a send that was refused for now';
-    await demandNextResolves(trial, warm, what, () =>
-      trial.wire.refusingForNow(() => adapter.send(testMessage(what, topic))),
-    );
-  },
-};
-
 /** Cuts at the send's request of this number, until the send has ended. Tells whether it made that many. */
-async function cutAt(trial: Trial, warm: Warm, request: number, message: TestMessage): Promise<boolean> {
+async function cutAt(trial: Trial, route: Route, request: number, what: string, parts: MessageParts) {
   const { counts } = trial.proxy;
   let requests = 0;
   let repliedBytes = -1;
@@ -81,32 +60,52 @@ async function cutAt(trial: Trial, warm: Warm, request: number, message: TestMes
   };
   // The first request that a send never makes ends the search, so one point has to miss.
   const loss = trial.wire.loseFrom(isDue, { group: 'requests' });
-  const send = warm.adapter.begin(message);
-  await untilCaught(warm.adapter, loss, [send]);
+  const send = route.begin(what, parts);
+  await route.untilCaught(loss, [send]);
   if (loss.struck) trial.wire.cut({ group: 'cuts' });
-  await warm.adapter.settled(send);
+  await route.settled([send]);
   trial.wire.restore();
   return loss.struck;
 }
 
-export const cutDuringRefusal: AdapterCheck = {
-  id: 'adapter/cut-during-refusal',
-  level: 'hardening',
-  seconds: 2.5,
-  rule: 'After a cut at any request of a send that the broker would refuse, sends to a good destination work again.',
-  remedy:
-    'Replace the client after a failed send. Some, such as kafkajs, go on asking about a missing topic whose look-up was cut, and fail every later send.',
-  async run(trial) {
-    const warm = await warmUp(trial, 'brisk');
-    let cuts = 0;
-    for (const [what, bad] of Object.entries(REFUSED)) {
-      for (let request = 1; request <= MOST_POINTS; request++) {
-        const struck = await cutAt(trial, warm, request, await bad(trial, what));
-        await demandRecovery(trial, warm, struck ? `a cut at request ${request} of ${what}` : what);
-        if (!struck) break;
-        cuts += 1;
-      }
-    }
-    return { summary: `${cuts} cuts tried, in ${Object.keys(REFUSED).length} kinds of refused send` };
+export const afterRefusalChecks: AdapterCheck[] = [
+  {
+    id: 'adapter/send-after-refusal',
+    level: 'hardening',
+    rule: 'After each kind of refusal, the next send to a good destination resolves.',
+    remedy:
+      'A refusal may close the channel or spoil the producer: replace it before the next send, and give the error to the refused send only.',
+    async run(trial) {
+      const route = await warmUp(trial, 'brisk');
+      for (const [what, refusal] of refusalsOf(trial))
+        await demandNextResolves(trial, route, what, async () =>
+          route.send(what, await provoking(trial, refusal)),
+        );
+      const what = 'a send that was refused for now';
+      await demandNextResolves(trial, route, what, () =>
+        trial.wire.refusingForNow(() => [route.begin(what)]).then(({ sends }) => route.settled(sends)),
+      );
+    },
   },
-};
+  {
+    id: 'adapter/cut-during-refusal',
+    level: 'hardening',
+    seconds: 2.5,
+    rule: 'After a cut at any request of a send that the broker would refuse, sends to a good destination work again.',
+    remedy:
+      'Replace the client after a failed send. Some, such as kafkajs, go on asking about a missing topic whose look-up was cut, and fail every later send.',
+    async run(trial) {
+      const route = await warmUp(trial, 'brisk');
+      let cuts = 0;
+      for (const [what, refusal] of refusalsOf(trial)) {
+        for (let request = 1; request <= MOST_POINTS; request++) {
+          const struck = await cutAt(trial, route, request, what, await provoking(trial, refusal));
+          await route.demandRecovery(struck ? `a cut at request ${request} of ${what}` : what);
+          if (!struck) break;
+          cuts += 1;
+        }
+      }
+      return { summary: `${cuts} cuts tried, in ${refusalsOf(trial).length} kinds of refused send` };
+    },
+  },
+];

@@ -1,9 +1,10 @@
-import { CATCHES, CLUSTER_CATCHES, DRIFTS } from '../../../fixtures/adapters/catches';
+import { CLUSTER_CATCHES, DRIFTS, FIRST_CATCHES } from '../../../fixtures/adapters/catches';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { ADAPTER_CHECKS } from './catalogue';
 import { certificateOf } from './certificate';
 
-testEveryCheckHasABrokenSubject(ADAPTER_CHECKS, ...Object.values(CATCHES), CLUSTER_CATCHES, DRIFTS);
+// Only the registries that `npm test` runs.
+testEveryCheckHasABrokenSubject(ADAPTER_CHECKS, FIRST_CATCHES, CLUSTER_CATCHES, DRIFTS);
 
 describe('a certificate', () => {
   const facts = { brokerLocation: 'kafka', hasCredentials: false, carries: { bytes: true, headers: true } };

@@ -1,61 +1,17 @@
 import { demand } from '../../harness/check';
 import { eventually } from '../../support/waiting';
-import { testMessage } from './trial/messages';
+import { Route } from './trial/route';
 import type { Sender } from './trial/sender';
-import {
-  closeCleanly,
-  demandRecovery,
-  demandUnresolved,
-  refusedMessage,
-  sendAgain,
-  untilCaught,
-  warmUp,
-  type AdapterCheck,
-} from './trial/steps';
+import { demandUnresolved, warmUp, type AdapterCheck } from './trial/steps';
 import type { Trial } from './trial/trial';
 import { WHEN_IDLE } from './trial/wire';
 
-export const sendAfterClose: AdapterCheck = {
-  id: 'adapter/send-after-close',
-  level: 'required',
-  rule: 'A send after close rejects.',
-  remedy: 'Remember that the adapter is closed, so that a send neither reconnects nor returns quietly.',
-  async run(trial) {
-    const { adapter: used, topic } = await warmUp(trial, 'brisk');
-    const unused = await trial.adapter('brisk');
-    for (const [adapter, which] of [
-      [used, 'had sent'],
-      [unused, 'had never sent'],
-    ] as const) {
-      await closeCleanly(adapter);
-      const { outcome } = await adapter.send(testMessage('A', topic));
-      demand(
-        outcome === 'rejected',
-        'a send after close to reject',
-        `it resolved, on an adapter that ${which}`,
-      );
-    }
-  },
-};
-
-export const closeMidSend: AdapterCheck = {
-  id: 'adapter/close-mid-send',
-  level: 'required',
-  seconds: 2.5,
-  rule: 'Closing the adapter does not make an unacknowledged send resolve.',
-  remedy: 'On close, wait for open sends or reject them, and reject new ones.',
-  async run(trial) {
-    const { adapter, topic } = await warmUp(trial, 'brisk');
-    const fault = trial.wire.impose('black-hole');
-    const send = adapter.begin(testMessage('A', topic));
-    await untilCaught(adapter, fault, [send]);
-    const closing = adapter.close();
-    const late = adapter.begin(testMessage('B, sent as the close began,', topic));
-    await Promise.all([closing, send.ended]);
-    await trial.dwell('a send made during the close', late.ended);
-    demandUnresolved([send, late], 'on close, although nothing reached the broker');
-  },
-};
+async function closeCleanly(adapter: Sender): Promise<void> {
+  const { outcome, error } = await adapter.close();
+  const observed =
+    error === undefined ? `it was still pending after ${adapter.limitMs} ms` : `it rejected: ${error}`;
+  demand(outcome === 'resolved', 'close to resolve', observed);
+}
 
 async function demandNothingOpen(trial: Trial, adapter: Sender): Promise<void> {
   // A time-out that was never cleared gets as long as a send would.
@@ -82,38 +38,73 @@ async function demandNothingOpen(trial: Trial, adapter: Sender): Promise<void> {
   );
 }
 
-export const closeLeavesNothingOpen: AdapterCheck = {
-  id: 'adapter/close-leaves-nothing-open',
-  level: 'required',
-  rule: 'After close, no connection to the broker is open and nothing keeps the process alive.',
-  remedy: 'Close every client, also those replaced after a failure, and clear every timer.',
-  async run(trial) {
-    const warm = await warmUp(trial, 'brisk');
-    const { adapter } = warm;
-    if (trial.wire.cutIfConnected()) await demandRecovery(trial, warm, 'a cut');
-    // After the cut, which would hide it: a client that is replaced for a refusal has a live connection.
-    await adapter.send(await refusedMessage(trial, 'a refused message'));
-    await sendAgain(trial, warm, 'the send after it');
-    await closeCleanly(adapter);
-    await demandNothingOpen(trial, adapter);
+export const closingChecks: AdapterCheck[] = [
+  {
+    id: 'adapter/send-after-close',
+    level: 'required',
+    rule: 'A send after close rejects.',
+    remedy: 'Remember that the adapter is closed, so that a send neither reconnects nor returns quietly.',
+    async run(trial) {
+      const used = await warmUp(trial, 'brisk');
+      const unused = new Route(trial, await trial.adapter('brisk'), used.topic);
+      for (const [which, route] of Object.entries({ 'had sent': used, 'had never sent': unused })) {
+        await closeCleanly(route.adapter);
+        const { outcome } = await route.send('A');
+        demand(
+          outcome === 'rejected',
+          'a send after close to reject',
+          `it resolved, on an adapter that ${which}`,
+        );
+      }
+    },
   },
-};
-
-export const closeDuringOutage: AdapterCheck = {
-  id: 'adapter/close-during-outage',
-  level: 'required',
-  rule: 'An adapter that is closed while the broker is away does not go on to reconnect.',
-  remedy: 'On close, stop the attempts to reconnect too, and do not skip that when there is no connection.',
-  async run(trial) {
-    const { adapter } = await warmUp(trial, 'brisk');
-    trial.wire.cut(WHEN_IDLE);
-    await trial.dwell('the adapter during an outage');
-    // A polite close may fail, or wait for the broker. Only what it leaves behind is judged.
-    const closing = adapter.close();
-    await trial.dwell('the adapter during an outage', closing);
-    trial.wire.restore();
-    await closing;
-    await trial.dwell('a closed adapter with its broker back');
-    await demandNothingOpen(trial, adapter);
+  {
+    id: 'adapter/close-mid-send',
+    level: 'required',
+    seconds: 2.5,
+    rule: 'Closing the adapter does not make an unacknowledged send resolve.',
+    remedy: 'On close, wait for open sends or reject them, and reject new ones.',
+    async run(trial) {
+      const route = await warmUp(trial, 'brisk');
+      const [send] = await route.beginUnder('black-hole', 'A');
+      const closing = route.adapter.close();
+      const late = route.begin('B, sent as the close began,');
+      await Promise.all([closing, send.ended]);
+      await trial.dwell('a send made during the close', late.ended);
+      demandUnresolved([send, late], 'on close, although nothing reached the broker');
+    },
   },
-};
+  {
+    id: 'adapter/close-leaves-nothing-open',
+    level: 'required',
+    rule: 'After close, no connection to the broker is open and nothing keeps the process alive.',
+    remedy: 'Close every client, also those replaced after a failure, and clear every timer.',
+    async run(trial) {
+      const route = await warmUp(trial, 'brisk');
+      if (trial.wire.cutIfConnected()) await route.demandRecovery('a cut');
+      // After the cut, which would hide it: a client that is replaced for a refusal has a live connection.
+      await route.send('a refused message', await trial.refused());
+      await route.sendAgain('the send after it');
+      await closeCleanly(route.adapter);
+      await demandNothingOpen(trial, route.adapter);
+    },
+  },
+  {
+    id: 'adapter/close-during-outage',
+    level: 'required',
+    rule: 'An adapter that is closed while the broker is away does not go on to reconnect.',
+    remedy: 'On close, stop the attempts to reconnect too, and do not skip that when there is no connection.',
+    async run(trial) {
+      const route = await warmUp(trial, 'brisk');
+      trial.wire.cut(WHEN_IDLE);
+      await trial.dwell('the adapter during an outage');
+      // A polite close may fail, or wait for the broker. Only what it leaves behind is judged.
+      const closing = route.adapter.close();
+      await trial.dwell('the adapter during an outage', closing);
+      trial.wire.restore();
+      await closing;
+      await trial.dwell('a closed adapter with its broker back');
+      await demandNothingOpen(trial, route.adapter);
+    },
+  },
+];

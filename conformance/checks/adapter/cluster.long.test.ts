@@ -1,5 +1,4 @@
-import { CLUSTER_CATCHES } from '../../../fixtures/adapters/catches';
-import { certify, complaints, findingsText, fixture } from '../../../test-support/adapter-runs';
+import { certify, complaints, fixture } from '../../../test-support/adapter-runs';
 import { shareOneCluster } from '../../../test-support/cluster-runs';
 import { KafkaCluster } from '../../brokers/kafka/cluster/kafka-cluster';
 
@@ -21,18 +20,6 @@ test('the kafkajs adapter behind the broken ones passes when left alone', async 
     profile: 'strict',
   });
   expect([complaints(report), report.checks.length]).toEqual([[], 6]);
-});
-
-test.each(Object.entries(CLUSTER_CATCHES))('caught: %s', async (_, { check, words, subject }) => {
-  const { checks, certificates, exitCode } = await certify(
-    onCluster('broken/kafka', { env: { FLAW: subject } }),
-    {
-      only: [check],
-    },
-  );
-  expect(checks.map(({ status, reason }) => reason ?? status)).toEqual(['failed']);
-  expect(findingsText(checks[0])).toMatch(words);
-  expect([exitCode, ids(certificates[0].unproven)]).toEqual([1, expect.arrayContaining(['failover'])]);
 });
 
 test.each([

@@ -1,10 +1,9 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { certify, fixture } from '../../../test-support/adapter-runs';
+import { startKafkaProxy } from '../../../test-support/kafka-proxy';
 import { needsPrograms } from '../../../test-support/needs';
 import { scratchProject } from '../../../test-support/scratch-project';
-import { addressOf } from '../../brokers/broker';
 import { kafkaBroker } from '../../brokers/kafka/kafka-broker';
-import { KafkaProxy } from '../../faults/kafka/kafka-proxy';
 import { findProgram, runProgram } from '../../services/local';
 import { kafkaClasspath } from '../../services/local-kafka';
 
@@ -45,7 +44,7 @@ needsPrograms('java', 'mvn')('a topic that the suite did not create', () => {
     const cwd = scratchProject({ 'Compress.java': PRODUCER, 'values.txt': values.join('\n') });
     const client = await kafkaBroker.connect(url);
     const destination = await client.createDestination(`outbox-test-${randomUUID()}`, 'unroutable');
-    const proxy = await KafkaProxy.start(addressOf(url, 9092));
+    const proxy = await startKafkaProxy();
     const requests = [];
     proxy.wrapTap = (tap) => ({
       ...tap,

@@ -3,6 +3,7 @@ import { scratchProject } from '../../../test-support/scratch-project';
 import { runConformance } from '../../runner/run-conformance';
 
 const reference = fixture('reference/kafka');
+const onCluster = { broker: 'kafka', module: reference, cluster: true };
 
 function run(adapters, files = {}, only = ['adapter/waits-for-ack']) {
   return runConformance({ adapters }, { directory: scratchProject(files), only });
@@ -14,9 +15,17 @@ test.each([
   ['a module with no factory', [{ broker: 'kafka', module: './empty.js' }], /a function that returns/],
   ['a factory with no adapter', [{ broker: 'kafka', module: './void.js' }], /must return \{ brokerId/],
   ['two adapters of one name', Array(2).fill({ broker: 'kafka', module: reference }), /adapter\/kafka\//],
+  ['a cluster of NATS', [{ ...onCluster, broker: 'nats' }], /adapters\[0\].cluster applies only to Kafka/],
 ])('%s gives no verdict, and names the cause', async (_, adapters, cause) => {
   const report = await run(adapters, { 'empty.js': '', 'void.js': 'module.exports = () => {};' });
   expect([report.exitCode, report.problems.join('\n')]).toEqual([2, expect.stringMatching(cause)]);
+});
+
+test('a cluster that is given by URL is refused', async () => {
+  const config = { adapters: [onCluster], services: { 'kafka-cluster': { url: 'kafka://127.0.0.1:1' } } };
+  const report = await runConformance(config, { directory: scratchProject(), only: ['adapter/cluster-*'] });
+  expect([report.exitCode, report.services]).toEqual([2, []]);
+  expect(report.problems[0]).toMatch(/kills nodes, so it uses only a cluster that it has started/);
 });
 
 test('an adapter that goes around the proxy is neither passed nor failed', async () => {

@@ -11,7 +11,8 @@ import { CleanUps, type Defer } from '../../support/clean-ups';
 import { errorMessage } from '../../support/error-message';
 import { scopeOf } from './trial/carries';
 import type { Venue } from './trial/venue';
-import { demandRecovery, type AdapterCheck } from './trial/steps';
+import { Route } from './trial/route';
+import type { AdapterCheck } from './trial/steps';
 import { Trial } from './trial/trial';
 
 /** Checks mostly wait on a fault, so more run at once than there may be cores: the more, the less a start costs. */
@@ -42,7 +43,7 @@ async function runCheck(venue: Venue, check: AdapterCheck, scope: Scope): Promis
     async probe() {
       for (const adapter of trial.openAdapters) {
         const { topic } = await trial.anyOpenDestination();
-        await demandRecovery(trial, { adapter, topic }, "this check's faults");
+        await new Route(trial, adapter, topic).demandRecovery("this check's faults");
       }
     },
   };

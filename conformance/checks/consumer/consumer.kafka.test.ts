@@ -18,4 +18,4 @@ test('the reference inbox passes the checks that catch the classic mistakes', as
   );
 });
 
-testCaught(BROKEN_CONSUMERS, { 'inbox-in-an-earlier-transaction': 'first/2/error' });
+testCaught(BROKEN_CONSUMERS);

@@ -1,7 +1,7 @@
 import { MORE_BROKEN_CONSUMERS } from '../../../fixtures/inboxes/broken';
 import { consumerOf } from '../../../fixtures/inboxes/config';
-import { findingsOf } from '../../../test-support/relay-fixtures';
-import { runConsumer, testCaught } from '../../../test-support/run-consumer';
+import { soakOf } from '../../../fixtures/inboxes/soak';
+import { harmsOf, runConsumer, runToEffect, testCaught } from '../../../test-support/run-consumer';
 import { objections } from '../../../test-support/run-project';
 import { shareServices } from '../../../test-support/shared-services';
 import { GroupClient } from '../../brokers/kafka/group-client';
@@ -35,9 +35,13 @@ describe('broken', () => testCaught(MORE_BROKEN_CONSUMERS));
 test('an inbox alone does not keep the promise of a sequence', async () => {
   const consumer = consumerOf('reference', { ordering: 'sequence' });
   const { checks } = await runConsumer(consumer, { only: ['consumer/overtaking-on-tie'] });
-  expect(findingsOf(checks[0])).toMatch(
-    /order of \{\{sequence\}\} \| out of order: second .* overtook first/,
-  );
+  expect(harmsOf(checks[0])).toMatch(/order of \{\{sequence\}\} \| out of order: second .* overtook first/);
+});
+
+test('a short soak, with a leader killed, leaves one effect for each event', async () => {
+  const report = await runToEffect(soakOf({ events: 200, faults: 7, longestFaultMs: 300 }), { seed: 1 });
+  expect(objections(report)).toEqual([]);
+  expect(report.checks[0].summary).toMatch(/1 kill-leader.* events had \d{3} effects/);
 });
 
 test.each([

@@ -2,7 +2,9 @@ import type { WorkerOptions } from '../../driver/worker';
 import type { RunContext, Session, Subject } from '../../harness/suite';
 import { kafka } from '../../brokers/kafka/kafka-service';
 import { RelaySession } from '../relay/scenario/relay-session';
+import type { Scenario } from '../relay/scenario/scenario';
 import { END_TO_END_CHECKS, type EndToEnd } from './checks';
+import { riding } from './riding';
 
 /** The relay and a Kafka adapter together. */
 export function endToEndSubject(relay: WorkerOptions, adapter: WorkerOptions): Subject<EndToEnd> {
@@ -27,20 +29,10 @@ async function open(
     await client.close();
     throw error;
   });
-  return {
-    details: session.details,
-    run: (check, scope) =>
-      session.run(
-        {
-          ...check,
-          needs: [],
-          run: async (scenario) =>
-            check.run({ scenario, kafka: await KafkaLine.open(scenario, client, service, adapter) }),
-        },
-        scope,
-      ),
-    async close() {
-      await Promise.all([session.close(), client.close()]);
-    },
-  };
+  const carried = riding<Scenario, EndToEnd>(session, (check) => ({
+    ...check,
+    run: async (scenario) =>
+      check.run({ scenario, kafka: await KafkaLine.open(scenario, client, service, adapter) }),
+  }));
+  return { ...carried, close: async () => void (await Promise.all([session.close(), client.close()])) };
 }

@@ -10,12 +10,11 @@ export function capVersions(frame: Buffer, flexible: boolean): Buffer {
   // This reply's header has no tagged fields in any version.
   const reader = new WireReader(capped, flexible, 8);
   if (reader.int16() !== 0) return frame;
-  for (let left = reader.count(); left > 0; left--) {
+  reader.each(() => {
     const newest = APIS[reader.int16()]?.newest ?? Infinity;
     reader.int16();
     const offered = reader.take(2);
     offered.writeInt16BE(Math.min(offered.readInt16BE(), newest));
-    reader.skipTags();
-  }
+  });
   return capped;
 }

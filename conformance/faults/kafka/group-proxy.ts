@@ -1,4 +1,4 @@
-import type { Address, Tap } from '../fault-proxy';
+import type { Tap } from '../fault-proxy';
 import type { ProxyLink } from '../proxy-link';
 import { FETCH } from './apis';
 import { readGroupRequest, type OffsetCommit } from './group-requests';
@@ -17,10 +17,6 @@ export class GroupProxy extends KafkaProxy {
   /** The commit waits for it. `struck` tells whether the fault that it chose has since shown on the wire. */
   onCommit?: (commit: OffsetCommit, struck: () => boolean) => Promise<CommitFault | undefined>;
 
-  static override start(target: Address): Promise<GroupProxy> {
-    return new GroupProxy().listen(target);
-  }
-
   protected override createTap(link: ProxyLink): Tap {
     const tap = super.createTap(link);
     /** By correlation id. Each tells whether the reply may pass. */
@@ -31,7 +27,7 @@ export class GroupProxy extends KafkaProxy {
         this.seen.fetches += 1;
         this.onFetch?.();
       }
-      const { group = '', member, joins, commit } = (request && readGroupRequest(frame, request)) ?? {};
+      const { group = '', member, joins, commit } = (request && readGroupRequest(request)) ?? {};
       if (member) this.members.set(member, group);
       if (joins) this.seen.joins += 1;
       let struck = false;

@@ -1,6 +1,6 @@
 import { CONSUMER_GROUP_HEARTBEAT, HEARTBEAT, JOIN_GROUP, OFFSET_COMMIT, SYNC_GROUP } from './apis';
 import type { KafkaRequest } from './requests';
-import { WireReader } from './wire';
+import type { WireReader } from './wire';
 
 /** A request that a member makes of its group, in the classic protocol or in that of KIP-848. */
 export interface GroupRequest {
@@ -21,16 +21,12 @@ export interface OffsetCommit {
 
 const NO_SUCH_GENERATION = 0x7fff0000;
 
-export function readGroupRequest(frame: Buffer, request: KafkaRequest): GroupRequest | undefined {
-  const { apiKey, version } = request;
+export function readGroupRequest(request: KafkaRequest & { body: WireReader }): GroupRequest | undefined {
+  const { apiKey, version, body: reader } = request;
   if (![OFFSET_COMMIT, JOIN_GROUP, HEARTBEAT, SYNC_GROUP, CONSUMER_GROUP_HEARTBEAT].includes(apiKey))
     return undefined;
   // The first version commits to ZooKeeper.
   if (apiKey === OFFSET_COMMIT && version === 0) return undefined;
-  const reader = new WireReader(frame, false, 12);
-  reader.string(); // The client id, which keeps its old encoding in flexible versions.
-  reader.flexible = request.flexible;
-  reader.skipTags();
   const group = reader.string();
   if (apiKey === CONSUMER_GROUP_HEARTBEAT)
     return { group, member: reader.string(), joins: reader.int32() === 0 };
@@ -40,7 +36,7 @@ export function readGroupRequest(frame: Buffer, request: KafkaRequest): GroupReq
   const named = { group, member: reader.string(), joins: apiKey === SYNC_GROUP };
   if (apiKey !== OFFSET_COMMIT) return named;
   const stale = (): Buffer => {
-    const copy = Buffer.from(frame);
+    const copy = Buffer.from(reader.bytes);
     copy.writeInt32BE(NO_SUCH_GENERATION, generationAt);
     return copy;
   };
@@ -50,17 +46,11 @@ export function readGroupRequest(frame: Buffer, request: KafkaRequest): GroupReq
 function readOffsets(reader: WireReader, version: number): OffsetCommit['offsets'] {
   if (version >= 7) reader.string(); // The id of a static member.
   if (version >= 2 && version <= 4) reader.take(8); // The retention time.
-  const offsets = [];
-  for (let topics = reader.count(); topics > 0; topics--) {
-    const topic = reader.string();
-    for (let partitions = reader.count(); partitions > 0; partitions--) {
-      offsets.push({ topic, partition: reader.int32(), offset: Number(reader.take(8).readBigInt64BE()) });
-      if (version >= 6) reader.take(4); // The leader's epoch.
-      if (version === 1) reader.take(8); // A timestamp.
-      reader.string(); // The consumer's own note.
-      reader.skipTags();
-    }
-    reader.skipTags();
-  }
-  return offsets;
+  return reader.eachPartition(false, (topic, partition) => {
+    const offset = Number(reader.take(8).readBigInt64BE());
+    if (version >= 6) reader.take(4); // The leader's epoch.
+    if (version === 1) reader.take(8); // A timestamp.
+    reader.string(); // The consumer's own note.
+    return { topic, partition, offset };
+  });
 }

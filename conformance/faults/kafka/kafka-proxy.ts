@@ -1,4 +1,4 @@
-import type { Address, Tap } from '../fault-proxy';
+import type { Tap } from '../fault-proxy';
 import type { ProxyLink } from '../proxy-link';
 import { RefusingProxy } from '../refusing-proxy';
 import { API_VERSIONS, PRODUCE, SASL_AUTHENTICATE, SASL_HANDSHAKE } from './apis';
@@ -21,10 +21,6 @@ export class KafkaProxy extends RefusingProxy {
   /** Whether a SASL/PLAIN login succeeds, whatever its password. */
   private acceptsLogins = true;
   readonly logins = { accepted: 0, refused: 0 };
-
-  static override start(target: Address): Promise<KafkaProxy> {
-    return new KafkaProxy().listen(target);
-  }
 
   refuseLogins(): void {
     this.acceptsLogins = false;

@@ -1,15 +1,14 @@
 import { connect } from 'node:net';
-import { addressOf } from '../../brokers/broker';
+import { startKafkaProxy } from '../../../test-support/kafka-proxy';
 import { API_VERSIONS, SASL_HANDSHAKE } from './apis';
 import { frameOf, kafkaFrames } from './frames';
-import { KafkaProxy } from './kafka-proxy';
 import { int16, int32, string } from './wire';
 
 const request = (api, id, ...body) => frameOf(int16(api), int16(0), int32(id), string('old', false), ...body);
 const TOKEN = frameOf(Buffer.from('\0user\0password'));
 let proxy;
 
-beforeEach(async () => (proxy = await KafkaProxy.start(addressOf(process.env.OUTBOX_KAFKA_URL, 9092))));
+beforeEach(async () => (proxy = await startKafkaProxy()));
 afterEach(() => proxy.close());
 
 /** Logs in as a client of SaslHandshake v0 does, then makes one request. Gives the replies until the end or a close. */

@@ -8,6 +8,9 @@ import { rewriteAddresses } from './rewrite-addresses';
 
 fc.configureGlobal({ seed: 20260131, numRuns: 300 });
 
+const forAll = (title, arbitraries, holds) =>
+  test(title, () => fc.assert(fc.asyncProperty(...arbitraries, async (...values) => holds(...values))));
+
 // An encoder of its own, so that a mistake in wire.ts cannot cancel itself out.
 const bytes = (...parts) => Buffer.concat(parts.flat(Infinity));
 const int = (size) => (value) => {
@@ -47,76 +50,57 @@ const node = fc.record({
   rack: fc.option(text),
 });
 
-test('frames come out whole and in order, however the stream is cut', () => {
-  fc.assert(
-    fc.property(fc.array(blob), fc.array(fc.nat(300)), (bodies, sizes) => {
-      const frames = bodies.map((body) => frame(body));
-      const stream = bytes(frames);
-      const splitter = kafkaFrames();
-      let offset = 0;
-      const seen = [...sizes, stream.length].flatMap((size) =>
-        splitter.push(stream.subarray(offset, (offset += size))),
-      );
-      expect(seen).toEqual(frames);
-    }),
-  );
-});
+forAll(
+  'frames come out whole, however they are cut',
+  [fc.array(blob), fc.array(fc.nat(300))],
+  (bodies, sizes) => {
+    const frames = bodies.map((body) => frame(body));
+    const stream = bytes(frames);
+    const splitter = kafkaFrames();
+    let offset = 0;
+    const seen = [...sizes, stream.length].flatMap((size) =>
+      splitter.push(stream.subarray(offset, (offset += size))),
+    );
+    expect(seen).toEqual(frames);
+  },
+);
 
 test('a TLS greeting is refused at once', () => {
   expect(() => kafkaFrames().push(Buffer.from('1603010200', 'hex'))).toThrow(/cannot read TLS/);
 });
 
-test('acks is read from a Produce request of every version', () => {
-  const request = fc.record({
-    version: fc.integer({ min: 0, max: 13 }),
-    correlationId: fc.integer(),
-    acks: fc.constantFrom(-1, 0, 1),
-  });
-  fc.assert(
-    fc.property(
-      request,
-      fc.option(text),
-      fc.option(text),
-      unknownTags,
-      (fields, client, transaction, extra) => {
-        const { version, correlationId, acks } = fields;
-        const body = encoding(version >= 9, extra);
-        const header = [i16(0), i16(version), i32(correlationId), encoding(false).text(client), body.tags];
-        const encoded = frame(header, only(version >= 3, body.text(transaction)), i16(acks), filler(9));
-        expect(readRequest(encoded)).toMatchObject(fields);
-      },
-    ),
-  );
-});
+forAll(
+  'acks is read from a Produce request of every version',
+  [fc.nat(13), fc.integer(), fc.constantFrom(-1, 0, 1), fc.option(text), fc.option(text), unknownTags],
+  (version, correlationId, acks, client, transaction, extra) => {
+    const body = encoding(version >= 9, extra);
+    const header = [i16(0), i16(version), i32(correlationId), encoding(false).text(client), body.tags];
+    const encoded = frame(header, only(version >= 3, body.text(transaction)), i16(acks), filler(9));
+    expect(readRequest(encoded)).toMatchObject({ version, correlationId, acks });
+  },
+);
 
-test('a refused Produce reply of every version changes in its error codes and nowhere else', () => {
-  fc.assert(
-    fc.property(
-      fc.integer({ min: 0, max: 13 }),
-      fc.array(fc.option(text)),
-      unknownTags,
-      (version, messages, extra) => {
-        const flexible = version >= 9;
-        const e = encoding(flexible, extra);
-        const reply = (code) => {
-          const partition = (message) => [
-            [filler(4), i16(code), filler(8), only(version >= 2, filler(8)), only(version >= 5, filler(8))],
-            only(
-              version >= 8,
-              e.list([1], () => [filler(4), e.text(message)]),
-              e.text(message),
-            ),
-          ];
-          const topic = (name) => [version >= 13 ? filler(16) : e.text(name), e.list(messages, partition)];
-          return frame(i32(42), e.tags, e.list(['a', 'b'], topic), filler(4), e.tags);
-        };
-        expect(refuseProduce(reply(0), { version, flexible }).toString('hex')).toBe(
-          reply(20).toString('hex'),
-        );
-      },
-    ),
-  );
-});
+forAll(
+  'a refused Produce reply of every version changes in its error codes and nowhere else',
+  [fc.nat(13), fc.array(fc.option(text)), unknownTags],
+  (version, messages, extra) => {
+    const flexible = version >= 9;
+    const e = encoding(flexible, extra);
+    const reply = (code) => {
+      const partition = (message) => [
+        [filler(4), i16(code), filler(8), only(version >= 2, filler(8)), only(version >= 5, filler(8))],
+        only(
+          version >= 8,
+          e.list([1], () => [filler(4), e.text(message)]),
+          e.text(message),
+        ),
+      ];
+      const topic = (name) => [version >= 13 ? filler(16) : e.text(name), e.list(messages, partition)];
+      return frame(i32(42), e.tags, e.list(['a', 'b'], topic), filler(4), e.tags);
+    };
+    expect(refuseProduce(reply(0), { version, flexible }).toString('hex')).toBe(reply(20).toString('hex'));
+  },
+);
 
 const address = ({ text }, { id, host, port }) => [i32(id), text(host), i32(port)];
 const endpoints = (e, nodes, extra) =>
@@ -191,60 +175,45 @@ const REPLIES = [
 
 const reroute = ({ host, port }) => ({ host: `proxy-of-${host}`, port: 65536 - port });
 
-test.each(REPLIES)(
-  'a %s reply changes in its addresses and nowhere else',
-  (_, apiKey, [min, max], flexibleFrom, body) =>
-    fc.assert(
-      fc.asyncProperty(
-        fc.integer({ min, max }),
-        fc.array(node, { minLength: 1, maxLength: 3 }),
-        unknownTags,
-        async (version, nodes, extra) => {
-          const e = encoding(version >= flexibleFrom, extra);
-          const reply = (list) => frame(i32(42), e.tags, body(e, version, list, extra));
-          const request = { apiKey, version, flexible: version >= APIS[apiKey].flexibleFrom };
-          const rewritten = await rewriteAddresses(reply(nodes), request, async (old) => reroute(old));
-          expect(rewritten.toString('hex')).toBe(
-            reply(nodes.map((n) => ({ ...n, ...reroute(n) }))).toString('hex'),
-          );
-        },
-      ),
-    ),
+for (const [name, apiKey, [min, max], flexibleFrom, body] of REPLIES)
+  forAll(
+    `a ${name} reply changes in its addresses and nowhere else`,
+    [fc.integer({ min, max }), fc.array(node, { minLength: 1, maxLength: 3 }), unknownTags],
+    async (version, nodes, extra) => {
+      const e = encoding(version >= flexibleFrom, extra);
+      const reply = (list) => frame(i32(42), e.tags, body(e, version, list, extra));
+      const request = { apiKey, version, flexible: version >= APIS[apiKey].flexibleFrom };
+      const rewritten = await rewriteAddresses(reply(nodes), request, async (old) => reroute(old));
+      expect(rewritten.toString('hex')).toBe(
+        reply(nodes.map((n) => ({ ...n, ...reroute(n) }))).toString('hex'),
+      );
+    },
+  );
+
+forAll(
+  'a reply of arbitrary bytes is refused as malformed, or stays one frame',
+  [fc.constantFrom(...REPLIES), fc.nat(18), blob],
+  async ([, apiKey, , from], version, body) => {
+    const request = { apiKey, version, flexible: version >= from };
+    await rewriteAddresses(frame(body), request, async () => ({ host: 'proxy', port: 1 })).then(
+      (rewritten) => expect(kafkaFrames().push(rewritten)).toEqual([rewritten]),
+      (error) => expect(error.message).toMatch(/^A Kafka (frame|varint)/),
+    );
+  },
 );
 
-test('a reply of arbitrary bytes is refused as malformed, or stays one frame', () =>
-  fc.assert(
-    fc.asyncProperty(
-      fc.constantFrom(...REPLIES),
-      fc.nat(18),
-      blob,
-      async ([, apiKey, , from], version, body) => {
-        const request = { apiKey, version, flexible: version >= from };
-        await rewriteAddresses(frame(body), request, async () => ({ host: 'proxy', port: 1 })).then(
-          (rewritten) => expect(kafkaFrames().push(rewritten)).toEqual([rewritten]),
-          (error) => expect(error.message).toMatch(/^A Kafka (frame|varint)/),
-        );
-      },
-    ),
-  ));
-
-test('no version is offered whose replies the proxy cannot read', () => {
-  fc.assert(
-    fc.property(
-      fc.boolean(),
-      fc.array(fc.tuple(fc.nat(70), fc.nat(30))),
-      unknownTags,
-      (flexible, offers, extra) => {
-        const { list } = encoding(flexible, extra);
-        const reply = (apis) =>
-          frame(
-            i32(42),
-            i16(0),
-            list(apis, ([key, max]) => [i16(key), i16(0), i16(max)]),
-          );
-        const capped = offers.map(([key, max]) => [key, Math.min(max, APIS[key]?.newest ?? max)]);
-        expect(capVersions(reply(offers), flexible)).toEqual(reply(capped));
-      },
-    ),
-  );
-});
+forAll(
+  'no version is offered whose replies the proxy cannot read',
+  [fc.boolean(), fc.array(fc.tuple(fc.nat(70), fc.nat(30))), unknownTags],
+  (flexible, offers, extra) => {
+    const { list } = encoding(flexible, extra);
+    const reply = (apis) =>
+      frame(
+        i32(42),
+        i16(0),
+        list(apis, ([key, max]) => [i16(key), i16(0), i16(max)]),
+      );
+    const capped = offers.map(([key, max]) => [key, Math.min(max, APIS[key]?.newest ?? max)]);
+    expect(capVersions(reply(offers), flexible)).toEqual(reply(capped));
+  },
+);

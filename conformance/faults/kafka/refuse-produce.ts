@@ -25,29 +25,14 @@ export function produceError(frame: Buffer, layout: Layout): number | undefined 
 
 /** The two bytes of each partition's error code. */
 function errorFields(frame: Buffer, { version, flexible }: Layout): Buffer[] {
-  const fields: Buffer[] = [];
   const reader = new WireReader(frame, flexible, 8);
-  const each = (read: () => void): void => {
-    for (let left = reader.count(); left > 0; left--) {
-      read();
-      reader.skipTags();
-    }
-  };
   reader.skipTags();
-  each(() => {
-    if (version >= 13) reader.take(16);
-    else reader.string();
-    each(() => {
-      reader.int32(); // The partition.
-      fields.push(reader.take(2));
-      reader.take(version >= 5 ? 24 : version >= 2 ? 16 : 8); // Its offsets and time.
-      if (version < 8) return;
-      each(() => {
-        reader.int32(); // A record's index, and then its error.
-        reader.string();
-      });
-      reader.string();
-    });
+  return reader.eachPartition(version >= 13, () => {
+    const field = reader.take(2);
+    reader.take(version >= 5 ? 24 : version >= 2 ? 16 : 8); // Its offsets and time.
+    if (version < 8) return field;
+    reader.each(() => [reader.int32(), reader.string()]); // Each record's index and error.
+    reader.string();
+    return field;
   });
-  return fields;
 }

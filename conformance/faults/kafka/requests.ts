@@ -10,42 +10,26 @@ export interface KafkaRequest {
   readonly acks?: number;
 }
 
-/** Undefined for an API that the proxy has no need to read. */
-export function readRequest(frame: Buffer): KafkaRequest | undefined {
-  return readStart(new WireReader(frame, false, 4));
+/** Undefined for an API that the proxy has no need to read. `body` stands behind the fields that are given. */
+export function readRequest(frame: Buffer): (KafkaRequest & { body: WireReader }) | undefined {
+  const body = new WireReader(frame, false, 4);
+  const apiKey = body.int16();
+  const api = APIS[apiKey];
+  if (!api) return undefined;
+  const [version, correlationId] = [body.int16(), body.int32()];
+  body.string(); // The client id, which keeps its old encoding in flexible versions.
+  const flexible = (body.flexible = version >= api.flexibleFrom);
+  body.skipTags();
+  if (apiKey === PRODUCE && version >= 3) body.string(); // The transactional id.
+  const acks = apiKey === PRODUCE ? body.int16() : undefined;
+  return { apiKey, version, correlationId, flexible, acks, body };
 }
 
 /** The record batches that a Produce request has for each partition. */
 export function readProduce(frame: Buffer): Buffer[] {
-  const reader = new WireReader(frame, false, 4);
-  const { version = 0 } = readStart(reader) ?? {};
-  reader.int32(); // The time-out.
-  const records: Buffer[] = [];
-  for (let topics = reader.count(); topics > 0; topics--) {
-    if (version >= 13) reader.take(16);
-    else reader.string();
-    for (let partitions = reader.count(); partitions > 0; partitions--) {
-      reader.int32();
-      records.push(reader.take(reader.count()));
-      reader.skipTags();
-    }
-    reader.skipTags();
-  }
-  return records;
-}
-
-function readStart(reader: WireReader): KafkaRequest | undefined {
-  const apiKey = reader.int16();
-  const api = APIS[apiKey];
-  if (!api) return undefined;
-  const version = reader.int16();
-  const request = { apiKey, version, correlationId: reader.int32(), flexible: version >= api.flexibleFrom };
-  if (apiKey !== PRODUCE) return request;
-  reader.string(); // The client id, which keeps its old encoding in flexible versions.
-  reader.flexible = request.flexible;
-  reader.skipTags();
-  if (version >= 3) reader.string(); // The transactional id.
-  return { ...request, acks: reader.int16() };
+  const { version = 0, body } = readRequest(frame) ?? {};
+  body?.int32(); // The time-out.
+  return body?.eachPartition(version >= 13, () => body.take(body.count())) ?? [];
 }
 
 export const clientIdOf = (frame: Buffer): string => new WireReader(frame, false, 12).string();

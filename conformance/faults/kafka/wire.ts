@@ -40,6 +40,24 @@ export class WireReader {
     return this.take(Math.max(0, this.flexible ? this.varint() - 1 : this.int16())).toString();
   }
 
+  /** An array of structures, each as `read` gives it. */
+  each<T>(read: () => T): T[] {
+    const items: T[] = [];
+    for (let left = this.count(); left > 0; left--) {
+      items.push(read());
+      this.skipTags();
+    }
+    return items;
+  }
+
+  /** An array of topics with an array of partitions in each. A topic has an id in place of its name where `byId` says so. */
+  eachPartition<T>(byId: boolean, read: (topic: string, partition: number) => T): T[] {
+    return this.each(() => {
+      const topic = byId ? this.take(16).toString('hex') : this.string();
+      return this.each(() => read(topic, this.int32()));
+    }).flat();
+  }
+
   skipTags(): void {
     for (let left = this.flexible ? this.varint() : 0; left > 0; left--) {
       this.varint();

@@ -3,9 +3,8 @@ import { connect } from 'node:net';
 import type { Address } from '../../../faults/fault-proxy';
 import { frameOf, kafkaFrames } from '../../../faults/kafka/frames';
 import { int16, int32, string, varint, WireReader } from '../../../faults/kafka/wire';
-import { times } from '../../../support/times';
 
-const TIMEOUT_MS = 10_000;
+const TIMEOUT_MS = 15_000;
 const METADATA = 3;
 const CREATE_PARTITIONS = 37;
 const ELECT_LEADERS = 43;
@@ -46,18 +45,17 @@ export async function ask(
   throw new Error('The node closed the connection.');
 }
 
-export async function viewOf(node: Address): Promise<ClusterView> {
-  const reply = await ask(node, METADATA, 1, [NULL_ARRAY]);
-  const each = <T>(read: () => T): T[] => times(reply.count(), read);
-  const ids = (): number[] => each(() => reply.int32());
-  const brokers = each(() => {
+export async function viewOf(node: Address, withTopics = true): Promise<ClusterView> {
+  const reply = await ask(node, METADATA, 1, [withTopics ? NULL_ARRAY : int32(0)]);
+  const ids = (): number[] => reply.each(() => reply.int32());
+  const brokers = reply.each(() => {
     const [id] = [reply.int32(), reply.string(), reply.int32(), reply.string()] as const;
     return id;
   });
   reply.int32(); // The controller.
-  const partitions = each(() => {
+  const partitions = reply.each(() => {
     const [, topic] = [reply.int16(), reply.string(), reply.take(1)] as const;
-    return each((): Partition => {
+    return reply.each((): Partition => {
       reply.int16(); // An error, which the leader shows too.
       return { topic, index: reply.int32(), leader: reply.int32(), replicas: ids(), inSync: ids() };
     });

@@ -8,7 +8,7 @@ export interface TestMessage extends AdapterMessage {
   readonly marker: string;
 }
 
-export interface MessageParts extends Partial<Omit<TestMessage, 'topic' | 'label'>> {
+export interface MessageParts extends Partial<Omit<TestMessage, 'label'>> {
   /** What goes between the markers. By default the value is JSON text. */
   readonly filling?: Uint8Array;
 }
@@ -26,6 +26,9 @@ export const markersIn = (value: Uint8Array | null): Set<string> =>
       .toString('latin1')
       .match(MARKERS),
   );
+
+/** Beyond the usual limits of clients too, where an adapter may have a size test of its own. */
+export const huge = (): MessageParts => ({ filling: randomBytes(4 * 1024 * 1024) });
 
 export function testMessage(
   label: string,

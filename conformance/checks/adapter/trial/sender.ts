@@ -1,7 +1,7 @@
 import { ErrorReply } from '../../../driver/driver-fault';
 import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
-import { resolvesWithin } from '../../../support/waiting';
+import { eventually, resolvesWithin } from '../../../support/waiting';
 import type { AdapterSettings } from '../../../driver/adapter/adapter-contract';
 import { settleLimitMs, type AdapterProcess } from '../../../driver/adapter/adapter-process';
 import { fitted } from './carries';
@@ -47,6 +47,12 @@ export class Sender {
     return error;
   }
 
+  /** Whether a start ends in time, counted from when it first meets the proxy: what it does before is its own affair. */
+  async startsInTime(starting: Promise<unknown>, hasConnected: () => boolean): Promise<boolean> {
+    await eventually(async () => hasConnected() || resolvesWithin(0, starting), Infinity);
+    return this.inTime(starting);
+  }
+
   begin(wanted: TestMessage): AdapterSend {
     const { scope, venue, wire, sent } = this.trial;
     const message = fitted(wanted, venue.carries);
@@ -73,10 +79,6 @@ export class Sender {
     if (!this.isClosing) await this.process.ping();
   }
 
-  async send(message: TestMessage): Promise<AdapterSend> {
-    return this.settled(this.begin(message));
-  }
-
   /** Fails the check for a send that is still open when its time is up. */
   async settled(send: AdapterSend): Promise<AdapterSend> {
     const expected = `${send.message.label} to settle within ten times timeoutMs (${this.settings.timeoutMs} ms)`;
@@ -97,7 +99,7 @@ export class Sender {
   }
 
   /** Whether `work` ends within the time that a send has. */
-  async inTime(work: Promise<unknown>): Promise<boolean> {
+  private async inTime(work: Promise<unknown>): Promise<boolean> {
     return (await resolvesWithin(this.limitMs, work)) || resolvesWithin(LAST_LOOK_MS, work);
   }
 

@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { demand } from '../../../harness/check';
 import { times } from '../../../support/times';
 import { eventually } from '../../../support/waiting';
-import { testMessage } from './messages';
+import { RETRY_PAUSE_MS, type Route } from './route';
 import type { AdapterSend } from './sender';
-import { RETRY_PAUSE_MS, type Warm } from './steps';
 
 /** Enough that each of three partitions has some. */
 const KEYS = times(8, (index) => `order-${index + 1}`);
@@ -20,7 +19,7 @@ export class SendStream {
   /** A crash of the adapter, or a send that hangs. */
   private failure?: Error;
 
-  constructor(private readonly warm: Warm) {
+  constructor(private readonly route: Route) {
     this.running = Promise.all(
       Array.from(this.lanes, ([key, sends]) =>
         this.keepSending(key, sends).catch((error: unknown) => (this.failure ??= error as Error)),
@@ -39,7 +38,7 @@ export class SendStream {
       [...this.lanes.values()].filter((sends) =>
         sends.every((send) => earlier.has(send) || send.outcome !== 'resolved'),
       );
-    const limitMs = RESUME_LIMITS * this.warm.adapter.limitMs;
+    const limitMs = RESUME_LIMITS * this.route.adapter.limitMs;
     await eventually(() => this.failure !== undefined || stuck().length === 0, limitMs);
     if (this.failure) throw this.failure;
     const lanes = stuck();
@@ -65,11 +64,10 @@ export class SendStream {
   }
 
   private async keepSending(key: string, sends: AdapterSend[]): Promise<void> {
-    const { adapter, topic } = this.warm;
     while (!this.stopped) {
-      const send = adapter.begin(testMessage(`${key}#${sends.length + 1}`, topic, { key: Buffer.from(key) }));
+      const send = this.route.begin(`${key}#${sends.length + 1}`, { key: Buffer.from(key) });
       sends.push(send);
-      await adapter.settled(send);
+      await this.route.settled([send]);
       await sleep(send.outcome === 'resolved' ? SEND_PAUSE_MS : RETRY_PAUSE_MS);
     }
   }

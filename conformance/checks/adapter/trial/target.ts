@@ -1,44 +1,32 @@
 import type { Destination, DestinationKind, StoredMessage } from '../../../brokers/broker';
-import { freshDestination } from '../../../harness/destinations';
 import type { Scope } from '../../../harness/scope';
 import type { TestMessage } from './messages';
 import type { LoggedSend } from './send-log';
-import type { Venue } from './venue';
 
 const REFUSALS = {
   refusing: "the broker's refusal of a message",
   'size-limited': "the broker's refusal of an oversize message",
   unroutable: 'a send to a destination that does not exist',
+  undeclared: 'a send to a destination with no exchange',
+  forbidden: 'a send to a destination that may not be written',
 };
 
 /** A destination of one check. Any but an open one is a fault, which has to strike. */
 export class Target {
   /** As of the latest reading. */
   records: readonly StoredMessage[] = [];
+  /** Then a send meets the fault even where the broker or the adapter goes on to create the destination. */
+  wasMissing = false;
   private refusals = 0;
 
-  static async create(
-    venue: Venue,
-    scope: Scope,
-    kind: DestinationKind,
-    partitions?: number,
-    nameEnding?: string,
-  ): Promise<Target> {
-    const destination = await freshDestination(venue, kind, partitions, { nameEnding });
-    const wasMissing = kind === 'unroutable' && (await venue.client.exists?.(destination.topic)) !== true;
-    const target = new Target(destination, kind, wasMissing);
-    const options = { lane: 'broker', hint: 'The broker stored the message.' };
-    if (kind !== 'open')
-      scope.faults.arm('fail-send', REFUSALS[kind], { ...options, evidence: () => target.refusals });
-    return target;
-  }
-
-  private constructor(
+  constructor(
     readonly destination: Destination,
     readonly kind: DestinationKind,
-    /** Then a send meets the fault even where the broker or the adapter goes on to create the destination. */
-    private readonly wasMissing: boolean,
-  ) {}
+    scope: Scope,
+  ) {
+    const options = { lane: 'broker', hint: 'The broker stored the message.', evidence: () => this.refusals };
+    if (kind !== 'open') scope.faults.arm('fail-send', REFUSALS[kind], options);
+  }
 
   /** Whether the broker was set up to turn this message down. */
   refuses(message: TestMessage): boolean {

@@ -1,13 +1,15 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf, type Destination, type DestinationKind } from '../../../brokers/broker';
 import type { AdapterSettings } from '../../../driver/adapter/adapter-contract';
 import { AdapterProcess } from '../../../driver/adapter/adapter-process';
 import { FaultProxy } from '../../../faults/fault-proxy';
 import { Mismatch, NotRun } from '../../../harness/check';
+import { freshDestination } from '../../../harness/destinations';
 import { NodeFaults } from '../../../harness/node-faults';
 import type { Scope } from '../../../harness/scope';
 import { runningMs } from '../../../support/running-time';
-import { MARKER_PREFIX, type TestMessage } from './messages';
+import { MARKER_PREFIX, type MessageParts, type TestMessage } from './messages';
 import { SendLog, type LoggedSend } from './send-log';
 import { Sender } from './sender';
 import type { Venue } from './venue';
@@ -18,6 +20,7 @@ import { Wire } from './wire';
 export type Pace = 'patient' | 'brisk';
 
 const PATIENCE = 5;
+const LEAD_NOWHERE: readonly DestinationKind[] = ['unroutable', 'undeclared', 'forbidden'];
 const START_ATTEMPTS = 3;
 /** An acknowledged message is readable at once, but for the moment that a commit marker takes. */
 const VISIBLE_WITHIN_MS = 3_000;
@@ -60,9 +63,21 @@ export class Trial {
     partitions?: number,
     nameEnding?: string,
   ): Promise<Destination> {
-    const target = await Target.create(this.venue, this.scope, kind, partitions, nameEnding);
+    const destination = await freshDestination(this.venue, kind, partitions, { nameEnding });
+    const target = new Target(destination, kind, this.scope);
     this.targets.push(target);
-    return target.destination;
+    if (LEAD_NOWHERE.includes(kind))
+      target.wasMissing = !(await this.venue.client.exists?.(destination.topic));
+    return destination;
+  }
+
+  /** What makes a message one that the broker turns down, on a new destination of that kind. */
+  async refused(kind: DestinationKind = 'refusing'): Promise<MessageParts> {
+    const { topic, oversizeBytes } = await this.destination(kind);
+    if (kind !== 'size-limited') return kind === 'refusing' ? { topic, key: null } : { topic };
+    if (!oversizeBytes) throw new NotRun("The broker's size-limited destination has no oversizeBytes.");
+    // Random bytes, which no compression brings under the limit.
+    return { topic, filling: randomBytes(oversizeBytes) };
   }
 
   async anyOpenDestination(): Promise<Destination> {

@@ -4,6 +4,7 @@ import { RefusingProxy } from '../../../faults/refusing-proxy';
 import type { ArmedFault, FaultOptions } from '../../../harness/fault-ledger';
 import type { Scope } from '../../../harness/scope';
 import { impose, type WireFault } from '../../../harness/wire-faults';
+import type { AdapterSend } from './sender';
 
 const LANE = 'proxy';
 const AT_PUBLISH = {
@@ -11,6 +12,7 @@ const AT_PUBLISH = {
   'drop-replies': 'the loss of replies',
   'black-hole': 'the loss of all traffic',
 };
+export type AtPublish = keyof typeof AT_PUBLISH;
 const NO_PUBLISH = 'The proxy saw no publish to act on: the adapter gave up before it, or sent it elsewhere.';
 const NO_CONNECTION = 'The adapter had no connection through the proxy, and tried to open none.';
 
@@ -43,7 +45,7 @@ export class Wire {
   }
 
   /** Begins at the publish, so that a ping or a look-up before it cannot stand in for the acknowledgement. */
-  impose(kind: keyof typeof AT_PUBLISH): WireFault {
+  impose(kind: AtPublish): WireFault {
     const text = `${AT_PUBLISH[kind]}, from the next publish on`;
     return this.put(kind, text, { trigger: this.publish, hint: NO_PUBLISH });
   }
@@ -73,21 +75,22 @@ export class Wire {
     return this.during(this.scope.faults.arm('black-hole', 'the silence of every open connection', options));
   }
 
-  /** Runs `work` with passing errors in place of acknowledgements, where the proxy can. Returns those it gave. */
-  async refusingForNow(work: () => Promise<unknown>): Promise<string[]> {
+  /** Answers the sends with passing errors in place of acknowledgements, where the proxy can. */
+  async refusingForNow(begin: () => AdapterSend[]): Promise<{ sends: AdapterSend[]; errors: string[] }> {
     const { proxy, scope } = this;
-    if (!(proxy instanceof RefusingProxy)) return [];
+    if (!(proxy instanceof RefusingProxy)) return { sends: [], errors: [] };
     const text = 'a retriable error in place of each acknowledgement';
-    // On Kafka every acknowledgement has one form. Elsewhere a script may answer as it likes.
-    const leftOutSince =
-      proxy instanceof KafkaProxy ? undefined : "the proxy does not know this adapter's acknowledgements";
     const since = scope.log.position;
+    let sends: AdapterSend[] = [];
+    const given = await proxy.refusingForNow(() => Promise.all((sends = begin()).map(({ ended }) => ended)));
+    // On Kafka every acknowledgement has one form. Elsewhere a script may answer as it likes, which a time-out does not show.
+    const slipped = !(proxy instanceof KafkaProxy) && sends.some(({ outcome }) => outcome === 'resolved');
+    const leftOutSince = slipped ? "the proxy does not know this adapter's acknowledgements" : undefined;
     const fault = scope.faults.arm('fail-send', text, { lane: LANE, hint: NO_PUBLISH, leftOutSince });
-    const given = await proxy.refusingForNow(work);
     fault.strike(given.length);
     if (fault.struck)
       scope.log.fault(LANE, `${text} ends`, { since, repeats: given.length, ofOneSend: true });
-    return [...new Set(given)];
+    return { sends, errors: [...new Set(given)] };
   }
 
   /** Where the proxy answers logins, and the adapter has shown that it logs in. */

@@ -36,19 +36,17 @@ export async function openConsumerRig(plan: ConsumerPlan): Promise<ConsumerRig> 
   await runSetUp(settings.setup, database.url, shared, settings.startTimeoutMs);
   const effects = new Effects(database, settings);
 
-  const client = await kafkaBroker.connect(service.url);
-  defer(() => client.close());
+  const { GroupClient } = await import('../../../brokers/kafka/group-client');
+  const groups = await GroupClient.connect(service.url);
+  defer(() => groups.close());
   for (const name of [
     ...(plan.topic ? [] : [topic]),
     ...settings.otherTopics.map((one) => fill(one, shared)),
   ]) {
-    const access = { brokerLocation: 'kafka', service, client };
+    const access = { brokerLocation: 'kafka', service, client: groups };
     const destination = await freshDestination(access, 'open', PARTITIONS, { name });
     defer(() => destination.remove());
   }
-  const { GroupClient } = await import('../../../brokers/kafka/group-client');
-  const groups = await GroupClient.connect(service.url);
-  defer(() => groups.close());
   defer(() => groups.removeGroup(group));
 
   const createMember = async (number: number): Promise<Member> => {

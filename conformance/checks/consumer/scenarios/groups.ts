@@ -124,7 +124,8 @@ export const groupChecks: ConsumerCheck[] = [
       const first = await rig.start();
       const eviction = scope.faults.arm('circumstance', 'the end of a session', {
         lane: first.lane,
-        leftOutSince: 'the consumer joins no group',
+        hint: 'The broker did not remove the member.',
+        leftOutSince: first.parts.kafka.seen.joins === 0 ? 'the consumer joins no group' : undefined,
       });
       await underStream(rig, async (progress) => {
         const second = await rig.launch();

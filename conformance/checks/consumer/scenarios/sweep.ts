@@ -156,7 +156,8 @@ export const sweepCheck: ConsumerCheck = {
       .confirm();
     const probe = events.create('probe');
     await rig.apply([probe]);
-    const commits = await provokeCommit(rig, probe);
+    // One that has been seen to commit keeps its point, however slow it is now.
+    const commits = (await provokeCommit(rig, probe)) || rig.parts.habits.commitsWhenIdle;
     await rig.drain();
     const { summary } = await player.sweep({
       points: commits ? [...statements, OFFSET_POINT] : statements,

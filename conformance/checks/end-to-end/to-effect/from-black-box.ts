@@ -11,6 +11,7 @@ import { randomRun } from '../../black-box/random-run/random-run';
 import type { Rig as RelayRig } from '../../black-box/rig/rig';
 import type { ConsumerRig } from '../../consumer/rig/rig';
 import type { Settings } from '../../consumer/settings';
+import { riding } from '../riding';
 import { FAULT_KINDS, strikeConsumer } from './consumer-faults';
 import { readableBy, withConsumer } from './line';
 
@@ -114,25 +115,17 @@ export function blackBoxToEffectSubject(relay: RelaySettings, consumer: Settings
     async open(run) {
       const { BlackBoxSession } = await import('../../black-box/session');
       const session = await BlackBoxSession.open(relaySettings, run, [randomRun]);
-      return {
-        details: session.details,
-        run: (check, scope) =>
-          session.run(
-            {
-              ...randomRun,
-              id: check.id,
-              async run(rig) {
-                const { nodes, topic } = rig.parts.receiver;
-                const service = await run.services.get(nodes ? kafkaCluster : kafka);
-                return withConsumer({ settings, run, scope, service, topic }, (consumer) =>
-                  check.run({ relay: rig, consumer }),
-                );
-              },
-            },
-            scope,
-          ),
-        close: () => session.close(),
-      };
+      return riding<RelayRig, Line>(session, (check, scope) => ({
+        ...randomRun,
+        id: check.id,
+        async run(rig) {
+          const { nodes, topic } = rig.parts.receiver;
+          const service = await run.services.get(nodes ? kafkaCluster : kafka);
+          return withConsumer({ settings, run, scope, service, topic }, (consumer) =>
+            check.run({ relay: rig, consumer }),
+          );
+        },
+      }));
     },
   };
 }

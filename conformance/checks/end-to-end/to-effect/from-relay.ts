@@ -11,6 +11,7 @@ import { rejecting } from '../../relay/scenario/scripted-broker';
 import type { Send } from '../../relay/scenario/transcript';
 import { awaitLease, deliver } from '../../relay/scripts/drain';
 import { refuseMark } from '../../relay/scripts/interruptions';
+import { riding } from '../riding';
 import { readableBy, withConsumer } from './line';
 
 interface Line {
@@ -85,23 +86,11 @@ export function relayToEffectSubject(relay: WorkerOptions, settings: Settings): 
     checks: [relayToEffect],
     async open(run) {
       const service = await run.services.get(kafka);
-      const session = await RelaySession.open(relay, 1, run);
-      return {
-        details: session.details,
-        run: (check, scope) =>
-          session.run(
-            {
-              ...check,
-              needs: [],
-              run: (scenario) =>
-                withConsumer({ settings, run, scope, service }, (consumer) =>
-                  check.run({ scenario, consumer }),
-                ),
-            },
-            scope,
-          ),
-        close: () => session.close(),
-      };
+      return riding<Scenario, Line>(await RelaySession.open(relay, 1, run), (check, scope) => ({
+        ...check,
+        run: (scenario) =>
+          withConsumer({ settings, run, scope, service }, (consumer) => check.run({ scenario, consumer })),
+      }));
     },
   };
 }

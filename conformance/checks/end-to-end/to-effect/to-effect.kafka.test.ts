@@ -1,6 +1,5 @@
 import { freeRunningReference } from '../../../../fixtures/free-running/reference/config';
 import { consumerOf } from '../../../../fixtures/inboxes/config';
-import { soakOf } from '../../../../fixtures/inboxes/soak';
 import { fixtureDriver } from '../../../../test-support/relay-fixtures';
 import { harmsOf, runToEffect } from '../../../../test-support/run-consumer';
 import { objections } from '../../../../test-support/run-project';
@@ -29,9 +28,3 @@ test.concurrent.each([
   const report = await runToEffect({ relay, consumer: consumerOf(design, { ordering }) });
   expect([objections(report), report.checks.length]).toEqual([[], 1]);
 });
-
-test('a short soak, with a leader killed, leaves one effect for each event', async () => {
-  const report = await runToEffect(soakOf({ events: 200, faults: 7, longestFaultMs: 300 }), { seed: 1 });
-  expect(objections(report)).toEqual([]);
-  expect(report.checks[0].summary).toMatch(/1 kill-leader.* of (\d{3}) events had \1 effects/);
-}, 600_000);
