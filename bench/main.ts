@@ -5,6 +5,7 @@ import { blackBox } from './black-box';
 import { claim } from './claim';
 import { contracts } from './contracts';
 import { drain } from './drain';
+import { fence } from './fence';
 import { runBenchmarks } from './harness';
 import { history } from './history';
 import { relaySuite } from './relay-suite';
@@ -21,6 +22,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   contracts,
   history,
   adapter,
+  fence,
 ];
 
 void runBenchmarks(BENCHMARKS, process.argv.slice(2)).then((code) => process.exit(code));

@@ -14,12 +14,19 @@ export const releasedChecks = (...prefixes: string[]): string[] =>
   Object.keys(released).filter((id) => prefixes.some((prefix) => id.startsWith(prefix)));
 
 /** The command under `strict` from start to exit, its services included. Any verdict but a pass rejects. */
-export async function timedRun(...flags: string[]): Promise<{ seconds: number; report: RunReport }> {
+export const timedRun = (...flags: string[]) => timedRunWith({}, ...flags);
+
+/** The same, with more variables. */
+export async function timedRunWith(
+  variables: NodeJS.ProcessEnv,
+  ...flags: string[]
+): Promise<{ seconds: number; report: RunReport }> {
   const out = new TemporaryDirectory('bench');
   try {
     const started = performance.now();
     const args = [MAIN, 'run', '--profile', 'strict', '--out', out.path, ...flags];
-    await promisify(execFile)(process.execPath, args, { cwd: packageFile() }).catch((error: unknown) => {
+    const options = { cwd: packageFile(), env: { ...process.env, ...variables } };
+    await promisify(execFile)(process.execPath, args, options).catch((error: unknown) => {
       const { stdout, stderr } = error as { stdout: string; stderr: string };
       throw new Error(`The run did not pass:\n${stdout}${stderr}`);
     });

@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { waitUntil } from '../conformance/support/waiting';
 
 /** A process that holds one service, as a run does, and the ways in which it can end. */
 export async function holdService(name: string, env: NodeJS.ProcessEnv) {
@@ -34,4 +35,9 @@ export function processes() {
     .map((line) => line.trim().split(/\s+/))
     .filter(([, , state]) => state && !state.startsWith('Z'))
     .map(([pid, parent, , ...args]) => ({ pid: Number(pid), parent: Number(parent), args }));
+}
+
+export function allEnd(awaited: { pid: number }[]) {
+  const allGone = () => !processes().some(({ pid }) => awaited.some((each) => each.pid === pid));
+  return waitUntil('the processes to end', allGone, { timeoutMs: 30_000, intervalMs: 200 });
 }

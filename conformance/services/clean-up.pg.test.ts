@@ -2,24 +2,18 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { Client } from 'pg';
-import { holdService, processes } from '../../test-support/held-service';
+import { allEnd, holdService, processes } from '../../test-support/held-service';
 import { needs } from '../../test-support/needs';
 import { scratchProject } from '../../test-support/scratch-project';
 import { packageFile } from '../support/package-file';
 import { waitUntil } from '../support/waiting';
 import { findProgram, TemporaryDirectory } from './local';
-import { createDatabase, postgres } from './postgres';
+import { createDatabase, postgres, query } from './postgres';
 
-async function query(url, sql) {
-  const client = new Client(url);
-  await client.connect();
-  return (await client.query(sql).finally(() => client.end())).rows;
-}
+const serverUrl = process.env.OUTBOX_POSTGRES_URL;
 const show = async (url, setting) => (await query(url, `SHOW ${setting}`))[0][setting];
 const exists = async (name) =>
-  (await query(process.env.OUTBOX_POSTGRES_URL, `SELECT FROM pg_database WHERE datname = '${name}'`)).length >
-  0;
+  (await query(serverUrl, `SELECT FROM pg_database WHERE datname = '${name}'`)).length > 0;
 
 needs(
   'a PostgreSQL server program',
@@ -45,8 +39,7 @@ needs(
     expect(family.length).toBeGreaterThan(3);
     expect(stderr).not.toContain('Clean-up failed');
     if (ending !== 'SIGKILL') expect(existsSync(directory)).toBe(false);
-    const allGone = () => !processes().some(({ pid }) => family.some((member) => member.pid === pid));
-    await waitUntil('the processes to end', allGone, { timeoutMs: 30_000, intervalMs: 200 });
+    await allEnd(family);
     expect(existsSync(directory)).toBe(false);
     expect(readdirSync(temporary.path)).toEqual([]);
     temporary.remove();
@@ -73,48 +66,43 @@ needs(
     run.stdout.on('data', (text) => (output += text));
     const children = new Map();
     const busy = () => {
-      for (const { pid, parent, args } of processes()) if (parent === run.pid) children.set(pid, args);
+      for (const each of processes()) if (each.parent === run.pid) children.set(each.pid, each);
       return /(passed|failed) {2}/.test(output) || run.exitCode !== null;
     };
     await waitUntil('the first result', busy, { timeoutMs: 100_000, intervalMs: 100 });
     if (ending === 'Ctrl-C') run.kill('SIGINT');
 
     expect(await closed).toEqual([exitCode, null]);
-    expect([...children.values()].flat()).toContain('wal_level=logical');
+    expect([...children.values()].flatMap(({ args }) => args)).toContain('wal_level=logical');
     expect(readdirSync(temporary)).toEqual([]);
-    const allGone = () => !processes().some(({ pid }) => children.has(pid));
-    await waitUntil('the processes to end', allGone, { timeoutMs: 30_000, intervalMs: 200 });
+    await allEnd([...children.values()]);
   });
 });
 
 test.each(['stop', 'crash', 'SIGINT', 'SIGKILL'])(
   "a server given by URL loses the run's database alone after %s",
   async (ending) => {
-    const neighbour = await createDatabase(process.env.OUTBOX_POSTGRES_URL);
+    const neighbour = await createDatabase(serverUrl);
     const { service, end } = await holdService('postgres', {});
-    await query(
-      service.database.url,
-      `SELECT pg_create_logical_replication_slot('${service.database.name}', 'pgoutput')`,
-    );
+    const { url, name } = service.database;
+    await query(url, `SELECT pg_create_logical_replication_slot('${name}', 'pgoutput')`);
     await end(ending);
 
-    const slots = `SELECT FROM pg_replication_slots WHERE slot_name = '${service.database.name}'`;
+    const slots = `SELECT FROM pg_replication_slots WHERE slot_name = '${name}'`;
     if (ending === 'SIGKILL')
-      await waitUntil('the drop', async () => !(await exists(service.database.name)), { timeoutMs: 60_000 });
-    expect([await exists(service.database.name), await query(neighbour.url, slots)]).toEqual([false, []]);
+      await waitUntil('the drop', async () => !(await exists(name)), { timeoutMs: 60_000 });
+    expect([await exists(name), await query(neighbour.url, slots)]).toEqual([false, []]);
     await expect(show(neighbour.url, 'server_encoding')).resolves.toBe('UTF8');
     await neighbour.drop();
   },
 );
 
 test("the next run drops a dead run's database, and spares a live one's though it is idle", async () => {
-  const url = process.env.OUTBOX_POSTGRES_URL;
-  const [live, dead] = [await createDatabase(url), await createDatabase(url)];
-  await query(
-    url,
-    `SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE application_name = '${dead.name}'`,
-  );
-  await postgres.probe(url);
+  const [live, dead] = [await createDatabase(serverUrl), await createDatabase(serverUrl)];
+  const lease = `pg_stat_activity WHERE application_name = '${dead.name}'`;
+  await query(dead.url, `SELECT pg_create_logical_replication_slot('${dead.name}', 'pgoutput')`);
+  await query(serverUrl, `SELECT pg_terminate_backend(pid, 30000) FROM ${lease}`);
+  await postgres.probe(serverUrl);
   expect([await exists(live.name), await exists(dead.name)]).toEqual([true, false]);
   await Promise.all([live.drop(), dead.drop()]);
 });

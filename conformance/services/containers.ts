@@ -11,8 +11,7 @@ const LABEL = 'outbox-conformance.container';
 /** Whether Testcontainers finds an engine. `OUTBOX_CONTAINERS=off` keeps it from looking. */
 export async function containerRuntimeAnswers(): Promise<boolean> {
   if (process.env.OUTBOX_CONTAINERS === 'off') return false;
-  const { getContainerRuntimeClient } = await import('testcontainers');
-  return withTimeout('a container runtime', 30_000, getContainerRuntimeClient()).then(
+  return withTimeout('a container runtime', 30_000, containerRuntime()).then(
     () => true,
     () => false,
   );
@@ -40,13 +39,11 @@ export async function startContainer<Started extends StartedTestContainer>(
   }
 }
 
+/** Testcontainers is slow to load, and most runs by URL never need it. */
+export const containerRuntime = async () => (await import('testcontainers')).getContainerRuntimeClient();
+
 export async function removeContainer(id: string): Promise<void> {
-  const { getContainerRuntimeClient } = await import('testcontainers');
-  const { dockerode } = (await getContainerRuntimeClient()).container;
-  for (const { Id } of await dockerode.listContainers({
-    all: true,
-    filters: { label: [`${LABEL}=${id}`] },
-  })) {
-    await dockerode.getContainer(Id).remove({ force: true, v: true });
-  }
+  const { dockerode } = (await containerRuntime()).container;
+  const found = await dockerode.listContainers({ all: true, filters: { label: [`${LABEL}=${id}`] } });
+  for (const { Id } of found) await dockerode.getContainer(Id).remove({ force: true, v: true });
 }

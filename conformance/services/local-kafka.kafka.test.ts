@@ -1,12 +1,7 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { holdService, processes } from '../../test-support/held-service';
+import { readdirSync } from 'node:fs';
+import { allEnd, holdService } from '../../test-support/held-service';
 import { needsPrograms } from '../../test-support/needs';
-import { waitUntil } from '../support/waiting';
-import { TemporaryDirectory } from './local';
-
-let temporary;
-beforeEach(() => void (temporary = new TemporaryDirectory('kafka test')));
-afterEach(() => temporary.remove());
+import { scratchProject } from '../../test-support/scratch-project';
 
 test('without Java, Kafka is not run, and the message names the options', async () => {
   await expect(holdService('kafka', { OUTBOX_KAFKA_URL: '', PATH: '', JAVA_HOME: '' })).rejects.toThrow(
@@ -17,28 +12,21 @@ test('without Java, Kafka is not run, and the message names the options', async 
 needsPrograms('java', 'mvn')('a local Kafka', () => {
   test('is not run where Maven cannot download it', async () => {
     // Maven looks for `.mvn` in the folders above the one that it runs in.
-    mkdirSync(`${temporary.path}/.mvn`);
-    writeFileSync(`${temporary.path}/.mvn/maven.config`, '--offline\n-Dmaven.repo.local=empty\n');
-    const offline = {
-      OUTBOX_KAFKA_URL: '',
-      OUTBOX_CACHE_DIR: temporary.path,
-    };
+    const cache = scratchProject({ '.mvn/maven.config': '--offline\n-Dmaven.repo.local=empty\n' });
+    const offline = { OUTBOX_KAFKA_URL: '', OUTBOX_CACHE_DIR: cache };
     await expect(holdService('kafka', offline)).rejects.toThrow(/NotRun.*Maven could not fetch/);
   });
 
   test('leaves nothing after Ctrl-C', async () => {
-    const { service, children, end } = await holdService('kafka', {
-      OUTBOX_KAFKA_URL: '',
-      TMPDIR: temporary.path,
-    });
-    const during = readdirSync(temporary.path);
+    const TMPDIR = scratchProject();
+    const { service, children, end } = await holdService('kafka', { OUTBOX_KAFKA_URL: '', TMPDIR });
+    const during = readdirSync(TMPDIR);
 
     await end('SIGINT');
 
     expect(service.source).toBe('local');
     expect(children.flatMap(({ args }) => args)).toContain('kafka.Kafka');
-    expect([during.length, readdirSync(temporary.path).length]).toEqual([1, 0]);
-    const allGone = () => !processes().some(({ pid }) => children.some((child) => child.pid === pid));
-    await waitUntil('the processes to end', allGone, { timeoutMs: 30_000, intervalMs: 200 });
+    expect([during.length, readdirSync(TMPDIR).length]).toEqual([1, 0]);
+    await allEnd(children);
   });
 });

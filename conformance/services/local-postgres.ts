@@ -1,12 +1,21 @@
 import { createHash, createHmac, pbkdf2Sync, randomBytes, randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { chmod, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { globSync } from 'tinyglobby';
 import { condaPrograms, findProgram, runProgram, startLocalServer, unprivilegedUser } from './local';
 import type { RunningService } from './service';
 
 /** The first with `DROP DATABASE … WITH (FORCE)`. */
 export const OLDEST_RELEASE = 13;
+
+/** Debian, Red Hat and Homebrew keep the server off PATH, in a directory for each version. */
+const HOMES = [
+  '/usr/lib/postgresql/*',
+  '/usr/pgsql-*',
+  '/opt/homebrew/opt/postgresql*',
+  '/usr/local/opt/postgresql*',
+];
 
 /** For a server whose data is thrown away, in a container too. */
 export const throwawaySettings = [
@@ -68,14 +77,13 @@ function cheapVerifier(password: string): string {
 }
 
 async function installedPrograms(): Promise<string | undefined> {
-  // Debian, Red Hat and Homebrew keep the server off PATH, in a directory for each version.
-  const offPath = [
-    ...newestFirst('/usr/lib/postgresql', ''),
-    ...newestFirst('/usr', 'pgsql-'),
-    ...newestFirst('/opt/homebrew/opt', 'postgresql'),
-    ...newestFirst('/usr/local/opt', 'postgresql'),
-  ];
-  for (const candidate of ['postgres', ...offPath.map((directory) => path.join(directory, 'postgres'))]) {
+  const newestFirst = (a: string, b: string): number => b.localeCompare(a, 'en', { numeric: true });
+  const offPath = HOMES.flatMap((home) =>
+    globSync(`${path.basename(home)}/bin/postgres`, { cwd: path.dirname(home), absolute: true }).sort(
+      newestFirst,
+    ),
+  );
+  for (const candidate of ['postgres', ...offPath]) {
     const server = findProgram(candidate);
     // One in root's home is of no use to the user that the server runs as.
     const banner =
@@ -85,11 +93,4 @@ async function installedPrograms(): Promise<string | undefined> {
       return path.dirname(realpathSync(server));
   }
   return undefined;
-}
-
-function newestFirst(parent: string, prefix: string): string[] {
-  return (existsSync(parent) ? readdirSync(parent) : [])
-    .filter((name) => name.startsWith(prefix))
-    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
-    .map((name) => path.join(parent, name, 'bin'));
 }

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { Client } from 'pg';
 import { FaultProxy } from '../faults/fault-proxy';
 import { NotRun } from '../support/errors';
 import { findProgram, runProgram, startLocalServer, unprivilegedUser } from './local';
@@ -24,7 +25,6 @@ export async function startTransactionPooler(databaseUrl: string): Promise<Poole
   if (!version) throw new NotRun(`${program} --version names no version of PgBouncer.`);
   // Since 1.21 it can follow a client's prepared statements, and since 1.24 does by default. Before, the setting is an error.
   const follows = version.localeCompare('1.21', 'en', { numeric: true }) >= 0;
-  const { Client } = await import('pg');
   const { host, port: serverPort, database = '', user = '', password } = new Client(databaseUrl);
   const secret = typeof password === 'string' ? password : '';
   const account = unprivilegedUser();

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Client } from 'pg';
-import { createDatabase, postgres } from './postgres';
+import { createDatabase, postgres, query } from './postgres';
 
 const serverUrl = process.env.OUTBOX_POSTGRES_URL;
 
@@ -23,13 +23,11 @@ test.each(['localhost:5432', 'jdbc:postgresql://127.0.0.1/db', 'postgres://me:pa
 
 test('refuses at once a user who may not create databases', async () => {
   const role = `outbox_test_${randomUUID().slice(0, 8)}`;
-  const admin = new Client(serverUrl);
-  await admin.connect();
-  await admin.query(`CREATE ROLE ${role} LOGIN PASSWORD 'secret'`);
+  await query(serverUrl, `CREATE ROLE ${role} LOGIN PASSWORD 'secret'`);
   try {
     const url = Object.assign(new URL(serverUrl), { username: role, password: 'secret' }).href;
     await expect(postgres.probe(url)).rejects.toThrow('CREATEDB');
   } finally {
-    await admin.query(`DROP ROLE ${role}`).finally(() => admin.end());
+    await query(serverUrl, `DROP ROLE ${role}`);
   }
 });

@@ -136,7 +136,10 @@ async function probe(url: string): Promise<string> {
   if (parseInt(server.version) < OLDEST_RELEASE) {
     throw new Error(`it is PostgreSQL ${server.version}, and ${OLDEST_RELEASE} or later is needed`);
   }
-  await refuseTransactionPooler(url);
+  if (!(await withConnection(url, (one) => withConnection(url, (other) => keepsSessions(one, other)))))
+    throw new Error(
+      'it leads to a transaction pooler, such as PgBouncer. Give the URL of the server itself: the suite needs sessions of its own',
+    );
   await survey(url);
   return server.version;
 }
@@ -145,22 +148,12 @@ async function probe(url: string): Promise<string> {
  * A transaction pooler hands each transaction to any server session, so session locks and settings, on which
  * the suite's faults stand, would be lost or leak.
  */
-async function refuseTransactionPooler(url: string): Promise<void> {
+async function keepsSessions(one: Client, other: Client): Promise<boolean> {
   const pidOf = async (client: Client): Promise<unknown> =>
     (await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid')).rows[0]?.pid;
-  const clients: Client[] = [];
-  try {
-    const [one, other] = [await connectPostgres(url), await connectPostgres(url)];
-    clients.push(one, other);
-    const pid = await pidOf(one);
-    await other.query('BEGIN');
-    if (pid !== (await pidOf(other)) && pid === (await pidOf(one))) return;
-    throw new Error(
-      'it leads to a transaction pooler, such as PgBouncer. Give the URL of the server itself: the suite needs sessions of its own',
-    );
-  } finally {
-    await Promise.all(clients.map((client) => client.end()));
-  }
+  const pid = await pidOf(one);
+  await other.query('BEGIN');
+  return pid !== (await pidOf(other)) && pid === (await pidOf(one));
 }
 
 /** A connection of the suite's own. The caller ends it. */
@@ -180,11 +173,11 @@ export async function connectPostgres(url: string, options: ClientConfig = {}): 
   return client;
 }
 
-async function query<Row extends object>(url: string, sql: string): Promise<Row[]> {
+/** The same, for the time of `work`. */
+export async function withConnection<T>(url: string, work: (client: Client) => Promise<T>): Promise<T> {
   const client = await connectPostgres(url);
-  try {
-    return (await client.query<Row>(sql)).rows;
-  } finally {
-    await client.end();
-  }
+  return work(client).finally(() => client.end());
 }
+
+export const query = <Row extends object>(url: string, sql: string): Promise<Row[]> =>
+  withConnection(url, async (client) => (await client.query<Row>(sql)).rows);

@@ -10,6 +10,9 @@ export interface ServiceSettings {
   readonly image?: string;
 }
 
+/** One that was given by URL is not the pool's to stop. */
+type Server = Omit<RunningService, 'stop'> & Partial<RunningService>;
+
 export const serviceVariable = (service: string, setting: keyof ServiceSettings): string =>
   `OUTBOX_${service}_${setting}`.toUpperCase().replaceAll('-', '_');
 
@@ -17,7 +20,7 @@ export const serviceVariable = (service: string, setting: keyof ServiceSettings)
 export class ServicePool implements Services {
   private readonly requests = new Map<string, Promise<Service>>();
   private readonly used = new Map<string, Service>();
-  private readonly running: RunningService[] = [];
+  private readonly running: Server[] = [];
 
   constructor(private readonly settings: Readonly<Record<string, ServiceSettings | undefined>> = {}) {}
 
@@ -43,7 +46,7 @@ export class ServicePool implements Services {
   async stop(): Promise<void> {
     await Promise.allSettled(this.requests.values());
     this.requests.clear();
-    const stops = this.running.splice(0).map((service) => service.stop());
+    const stops = this.running.splice(0).map(async (server) => server.stop?.());
     await Promise.allSettled(stops);
     await Promise.all(stops);
   }
@@ -54,7 +57,7 @@ export class ServicePool implements Services {
     if (written) {
       const url = definition.completeUrl?.(written) ?? written;
       try {
-        return this.record({ name, source: 'url', version: await definition.probe(url) }, url);
+        return this.record(name, 'url', { url, version: await definition.probe(url) });
       } catch (error) {
         const origin = this.settings[name]?.url ? `services.${name}.url` : serviceVariable(name, 'url');
         throw new SetupError(
@@ -72,14 +75,14 @@ export class ServicePool implements Services {
             `Set ${serviceVariable(name, 'image')} to another image${orByUrl}.`,
         );
       });
-      return Object.assign(this.own(name, 'testcontainers', service), { image });
+      return Object.assign(this.record(name, 'testcontainers', service), { image });
     }
     if (!local) throw unavailable(definition, 'no container runtime answered');
     const service = await local.start().catch((error: unknown) => {
       if (error instanceof NotRun) throw unavailable(definition, error.message);
       throw new SetupError(`${name} did not start as a local process: ${errorMessage(error)}`);
     });
-    return this.own(name, 'local', service);
+    return this.record(name, 'local', service);
   }
 
   private setting(name: string, key: keyof ServiceSettings): string | undefined {
@@ -89,15 +92,11 @@ export class ServicePool implements Services {
       .find(Boolean);
   }
 
-  private own(name: string, source: ServiceInfo['source'], service: RunningService): Service {
-    this.running.push(service);
-    const { version, url, controls } = service;
-    return Object.assign(this.record({ name, source, version }, url), controls !== undefined && { controls });
-  }
-
-  private record(info: ServiceInfo, url: string): Service {
-    const service = { ...info, url };
-    this.used.set(info.name, service);
+  private record(name: string, source: ServiceInfo['source'], server: Server): Service {
+    const { version, url, controls } = server;
+    const service = { name, source, version, url, ...(controls !== undefined && { controls }) };
+    this.running.push(server);
+    this.used.set(name, service);
     return service;
   }
 }

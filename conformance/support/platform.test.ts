@@ -1,9 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { runScripts } from '../../test-support/scripted-run';
 import { scratchProject } from '../../test-support/scratch-project';
+import { cli } from '../../test-support/skeleton';
 import { registerChecks } from '../jest';
 import { shareServices } from '../jest/shared-services';
-import { packageFile } from './package-file';
 
 const REFUSAL = /does not run on Windows.*WSL/;
 
@@ -11,8 +10,7 @@ test('the command refuses Windows before it reads anything', () => {
   const cwd = scratchProject({
     'windows.cjs': `Object.defineProperty(process, 'platform', { value: 'win32' })`,
   });
-  const args = ['-r', './windows.cjs', packageFile('dist/conformance/cli/main.js'), 'run'];
-  const { status, stderr } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+  const { status, stderr } = cli(['run'], cwd, { NODE_OPTIONS: '-r ./windows.cjs' });
   expect([status, stderr]).toEqual([2, expect.stringMatching(REFUSAL)]);
 });
 

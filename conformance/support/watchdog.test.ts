@@ -7,7 +7,11 @@ import { scratchProject } from '../../test-support/scratch-project';
 import { packageFile } from './package-file';
 import { waitUntil } from './waiting';
 
-test('after SIGKILL, no temporary folder is left, and no subject or child of one', async () => {
+test.each([
+  ['an exit', 'new ProcessGroup', ''],
+  ['SIGKILL', 'new ProcessGroup', ''],
+  ['SIGKILL', 'startFenced', process.platform === 'linux' ? 'setsid' : ''],
+])('after %s, no temporary folder is left, and nothing of %s %s', async (ending, start, daemon) => {
   const parent = scratchProject({ 'it/bystander': '' });
   const TMPDIR = path.join(parent, `it 's $HOME *\n\\n`);
   mkdirSync(TMPDIR);
@@ -17,16 +21,22 @@ test('after SIGKILL, no temporary folder is left, and no subject or child of one
   const subject = `process.on('SIGTERM', () => {}); require('net').connect(${server.address().port}, '127.0.0.1')`;
   const script = `const { TemporaryDirectory } = require('./services/local/temporary-directory');
     const { ProcessGroup } = require('./support/process-group');
+    const { startFenced } = require('./fence/fence');
+    process.stdin.on('end', () => process.exit()).resume();
     new TemporaryDirectory('earlier').remove();
-    for (const purpose of ['black-box', 'other']) new TemporaryDirectory(purpose);
-    new ProcessGroup(['/bin/sh', '-c', '"$0" -e "$1" & wait', process.execPath, process.argv[1]]);`;
+    for (const purpose of ['a', 'b', 'c']) new TemporaryDirectory(purpose);
+    ${start}(['/bin/sh', '-c', '${daemon} "$0" -e "$1" & wait', process.execPath, process.argv[1]], {});`;
   const cwd = packageFile('dist/conformance');
-  const run = spawn(process.execPath, ['-e', script, subject], { cwd, env: { ...process.env, TMPDIR } });
+  const env = { ...process.env, TMPDIR, OUTBOX_FENCE: 'off' };
+  const run = spawn(process.execPath, ['-e', script, subject], { cwd, env });
   const [connection] = await once(server, 'connection');
-  expect(readdirSync(TMPDIR)).toHaveLength(2);
+  expect(readdirSync(TMPDIR)).toHaveLength(3);
 
-  run.kill('SIGKILL');
+  if (ending === 'SIGKILL') run.kill(ending);
+  else run.stdin.end();
+  await once(run, 'exit');
 
+  if (ending !== 'SIGKILL') expect(readdirSync(TMPDIR)).toEqual([]);
   await once(connection.resume(), 'close');
   server.close();
   await waitUntil('the folders to go', () => readdirSync(TMPDIR).length === 0, { timeoutMs: 30_000 });

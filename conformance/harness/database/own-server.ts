@@ -1,5 +1,5 @@
 import { escapeIdentifier, escapeLiteral } from 'pg';
-import { connectPostgres, postgres } from '../../services/postgres';
+import { postgres, withConnection } from '../../services/postgres';
 import type { Services } from '../../services/service';
 import { ServicePool } from '../../services/service-pool';
 import { errorMessage } from '../../support/error-message';
@@ -85,22 +85,19 @@ export class OwnServer {
     );
     const fresh = await startServer(this.services, this.scope);
     const create = `CREATE DATABASE ${escapeIdentifier(database.name)} TEMPLATE template0 ENCODING 'UTF8';`;
-    await load(
-      fresh,
-      `${create}\n${roles.replace(`CREATE ROLE ${url.username};`, '').replace(/^\\.*/gm, '')}`.split(/;\n/),
-    );
+    const logins = roles.replace(`CREATE ROLE ${url.username};`, '').replace(/^\\.*/gm, '');
+    await withConnection(fresh, async (client) => {
+      for (const statement of `${create}\n${logins}`.split(/;\n/)) await client.query(statement);
+    });
     url.host = new URL(fresh).host;
-    const client = await connectPostgres(url.href);
-    try {
+    await withConnection(url.href, async (client) => {
       await runSqlScript(client, { text: dump });
       // No dump holds a slot, so an operator makes each anew.
       for (const { slot_name, plugin } of slots.rows)
         await client.query('SELECT pg_create_logical_replication_slot($1, $2)', [slot_name, plugin]);
-    } catch (error) {
+    }).catch((error: unknown) => {
       throw new NotRun(`The dump did not load into a fresh server: ${errorMessage(error)}`);
-    } finally {
-      await client.end();
-    }
+    });
     fault.strike();
     return url.href;
   }
@@ -118,14 +115,5 @@ export class OwnServer {
       throw new LeftOut(`the server could not run ${command.split(' ')[0] ?? ''}`);
     }
     return (await this.admin.query(`SELECT pg_read_file('dump.sql') AS text`)).rows[0]?.text ?? '';
-  }
-}
-
-async function load(url: string, statements: readonly string[]): Promise<void> {
-  const client = await connectPostgres(url);
-  try {
-    for (const statement of statements) await client.query(statement);
-  } finally {
-    await client.end();
   }
 }

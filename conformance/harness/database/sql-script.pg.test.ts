@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { Client } from 'pg';
 import { needsPrograms } from '../../../test-support/needs';
 import { useOutboxDatabase } from '../../../test-support/outbox-database';
 import { scratchProject } from '../../../test-support/scratch-project';
+import { withConnection } from '../../services/postgres';
 import { runSqlScript } from './sql-script';
 
 const own = useOutboxDatabase({ migrated: false });
@@ -22,15 +22,10 @@ const directory = scratchProject({
 });
 const file = path.join(directory, 'db/schema.sql');
 
-async function run(...texts) {
-  const client = new Client(own.url);
-  await client.connect();
-  try {
+const run = (...texts) =>
+  withConnection(own.url, async (client) => {
     for (const text of texts) await runSqlScript(client, { text, file, directory });
-  } finally {
-    await client.end();
-  }
-}
+  });
 
 const TABLE = 'CREATE TABLE t (v text);\n';
 
@@ -104,6 +99,7 @@ test.each([
   ['a wrong row', `COPY t FROM stdin;\na\nb\tc\n\\.\n`, /schema\.sql:2: extra data.*COPY t, line 2/],
   ['a copy into nothing', `COPY gone FROM stdin;\na\n\\.\n`, /schema\.sql:2: relation "gone"/],
   ['an included file', '\\ir parts/wrong.sql', /^\S.*parts\/wrong\.sql:3: column "nothing"/],
+  ['a file in Latin-1', '\\ir latin.sql', /schema\.sql:2: .*latin\.sql:1 is not UTF-8/],
   ['a missing file', '\\i gone.sql', /schema\.sql:2: ENOENT.*gone\.sql/],
   ['a file that includes itself', '\\ir itself.sql', /itself\.sql:1: files include each other/],
   ['a shell command', '\\! true', /schema\.sql:2: \\! needs psql itself/],

@@ -1,15 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { scratchProject } from '../../../test-support/scratch-project';
 import { NotRun } from '../../support/errors';
 import { cached } from './cache';
-import { TemporaryDirectory } from './temporary-directory';
 
 let root;
-beforeEach(() => {
-  root = new TemporaryDirectory('cache test');
-  process.env.OUTBOX_CACHE_DIR = root.path;
-});
-afterEach(() => root.remove());
+beforeEach(() => void (process.env.OUTBOX_CACHE_DIR = root = scratchProject()));
 
 const filling = () => jest.fn(async (directory) => mkdirSync(directory));
 
@@ -26,16 +22,16 @@ test('a failed fill leaves nothing', async () => {
     throw new Error('offline');
   };
   await expect(cached('x', fail)).rejects.toThrow('offline');
-  expect(readdirSync(path.join(root.path, 'v1'))).toEqual([]);
+  expect(readdirSync(path.join(root, 'v1'))).toEqual([]);
 });
 
 test('what a killed run left half filled is not used', async () => {
-  mkdirSync(path.join(root.path, 'v1/x/half'), { recursive: true });
+  mkdirSync(path.join(root, 'v1/x/half'), { recursive: true });
   expect(existsSync(path.join(await cached('x', filling()), 'half'))).toBe(false);
 });
 
 test('a cache that cannot be written names the setting', async () => {
-  writeFileSync(path.join(root.path, 'v1'), '');
+  writeFileSync(path.join(root, 'v1'), '');
   await expect(cached('x', filling())).rejects.toBeInstanceOf(NotRun);
   await expect(cached('x', filling())).rejects.toThrow('OUTBOX_CACHE_DIR');
 });

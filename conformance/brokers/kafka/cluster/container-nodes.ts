@@ -3,7 +3,7 @@ import type { Address } from '../../../faults/fault-proxy';
 import { startContainer } from '../../../services/containers';
 import { kafkaEnvironment, LIGHT_JVM, newClusterId, type KafkaSettings } from '../../../services/local-kafka';
 import { OutputTail } from '../../../services/local/output-tail';
-import { PrivateNetwork } from '../../../services/private-network';
+import { createPrivateNetwork } from '../../../services/private-network';
 import type { Defer } from '../../../support/clean-ups';
 import { deferred, type Deferred } from '../../../support/waiting';
 import { CONTROLLER_ID, listenersOf, NODE_IDS, nodeSettings, type NodeHost } from './nodes';
@@ -45,7 +45,7 @@ function launchScript(environment: Record<string, string>): string {
 
 /** Clients come in by a published port. The nodes meet on a network of their own, from which one can be unplugged. */
 export async function containerNodes(image: string, defer: Defer): Promise<NodeHost[]> {
-  const network = await PrivateNetwork.create(defer);
+  const network = await createPrivateNetwork(defer);
   const clusterId = newClusterId();
   const peerAddress = (id: number): Address => ({ host: network.address(id), port: PEER_PORT });
   const everywhere = (port: number): Address => ({ host: '0.0.0.0', port });
