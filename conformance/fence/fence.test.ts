@@ -6,6 +6,7 @@ import { bystander } from '../../test-support/bystander';
 import { processes } from '../../test-support/held-service';
 import { needs } from '../../test-support/needs';
 import { scratchProject } from '../../test-support/scratch-project';
+import { ProcessGroup } from '../support/process-group';
 import { waitUntil } from '../support/waiting';
 import { safeEnvironment } from './environment';
 import { Fence, fenceInForce, startFenced } from './fence';
@@ -43,15 +44,6 @@ needs("the kernel's fence", fenceInForce().byKernel)('the fence', () => {
     },
   );
 
-  test.each([
-    [['sh', '-c', 'exit 3'], 'exited with code 3'],
-    [['sh', '-c', 'kill -TERM $$'], 'was ended by SIGTERM'],
-    [['absent'], 'could not be started (spawn absent ENOENT)'],
-  ])('tells how %j ended', async (command, ending) => {
-    const group = startFenced(command, {});
-    expect([await group.ended, group.signal(0)]).toEqual([ending, false]);
-  });
-
   test.each(['SIGTERM', 'SIGKILL'])('a daemon counts, and gets SIGSTOP and %s', async (signal) => {
     const group = startFenced(['sh', '-c', "setsid sh -c 'echo $$; exec sleep 600' &"], {});
     const pid = Number((await once(group.stdout, 'data'))[0]);
@@ -67,6 +59,16 @@ needs("the kernel's fence", fenceInForce().byKernel)('the fence', () => {
     await waitUntil('its end', () => !group.signal(0), PATIENCE);
     expect(processes().map((each) => each.pid)).not.toContain(pid);
   });
+});
+
+test.each([
+  [['sh', '-c', 'exit 3'], 'exited with code 3'],
+  [['sh', '-c', 'kill -TERM $$'], 'was ended by SIGTERM'],
+  [['absent'], 'could not be started (spawn absent ENOENT)'],
+  [['a b'], 'could not be started (spawn a b ENOENT. If that holds arguments, give each its own string)'],
+])('tells how %j ended, with a keeper or none', async (command, ending) => {
+  for (const group of [startFenced(command, {}), new ProcessGroup(command)])
+    expect([await group.ended, group.signal(0)]).toEqual([ending, false]);
 });
 
 test.each([

@@ -53,14 +53,8 @@ export const newClusterId = (): string => `c${randomBytes(16).toString('base64ur
 
 /** Runs the node that `prepareNode` has set up in the working directory. */
 export async function kafkaCommand(): Promise<string[]> {
-  return [
-    await findJava(),
-    ...JVM_OPTIONS,
-    '-cp',
-    await kafkaClasspath(),
-    'kafka.Kafka',
-    'server.properties',
-  ];
+  const java = await findJava();
+  return [java, ...JVM_OPTIONS, '-cp', await kafkaClasspath(), 'kafka.Kafka', 'server.properties'];
 }
 
 /** Keeps the data of a node that has run there before. */

@@ -1,19 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { Client } from 'pg';
-import { createDatabase, postgres, query } from './postgres';
+import { connectPostgres, createDatabase, postgres, query } from './postgres';
 
 const serverUrl = process.env.OUTBOX_POSTGRES_URL;
 
 test('a database is dropped even while a client is connected', async () => {
   const database = await createDatabase(serverUrl);
-  const client = new Client(database.url).on('error', () => undefined);
-  await client.connect();
+  const client = await connectPostgres(database.url);
   expect((await client.query('SELECT current_database() AS name')).rows).toEqual([{ name: database.name }]);
 
   await database.drop();
   await database.drop();
 
-  await expect(new Client(database.url).connect()).rejects.toThrow('does not exist');
+  await expect(connectPostgres(database.url)).rejects.toThrow('does not exist');
 });
 
 test.each(['localhost:5432', 'jdbc:postgresql://127.0.0.1/db', 'postgres://me:pass/word@127.0.0.1/db'])(

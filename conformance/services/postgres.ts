@@ -57,15 +57,9 @@ export async function createDatabase(serverUrl: string, template?: Database): Pr
     forget();
     throw new SetupError(`Could not create a database for the run: ${errorMessage(error)}`);
   }
-  const drop = () => query(serverUrl, dropStatement(name)).catch(() => dropDatabase(serverUrl, name));
-  return {
-    name,
-    url: url.href,
-    drop: () =>
-      drop()
-        .then(forget)
-        .finally(() => void lease.end()),
-  };
+  const remove = () => query(serverUrl, dropStatement(name)).catch(() => dropDatabase(serverUrl, name));
+  const release = () => void lease.end();
+  return { name, url: url.href, drop: () => remove().then(forget).finally(release) };
 }
 
 async function create(client: Client, name: string, template: string): Promise<void> {

@@ -17,15 +17,14 @@ export async function createPrivateNetwork(defer: Defer) {
   defer(() => removeNetwork(Name).then(forget));
 
   // Only a subnet that was asked for allows fixed addresses, so the engine first shows which one is free.
-  const trial = await engine.createNetwork({ Name, Labels, Internal: true });
+  const options = { Name, Labels, Internal: true };
+  const trial = await engine.createNetwork(options);
   const { IPAM } = await trial.inspect();
   await trial.remove();
   const Subnet = IPAM?.Config?.map((range) => range.Subnet).find((subnet) => subnet?.includes('.'));
   if (!Subnet) throw new Error('The container runtime gave a network no IPv4 subnet.');
   const network = await engine.createNetwork({
-    Name,
-    Labels,
-    Internal: true,
+    ...options,
     IPAM: { Driver: 'default', Config: [{ Subnet }] },
   });
   /** `member` is a small number. */

@@ -30,6 +30,8 @@ test.each([
   const env = { ...process.env, TMPDIR, OUTBOX_FENCE: 'off' };
   const run = spawn(process.execPath, ['-e', script, subject], { cwd, env });
   const [connection] = await once(server, 'connection');
+  const closed = once(connection.resume(), 'close');
+  server.close();
   expect(readdirSync(TMPDIR)).toHaveLength(3);
 
   if (ending === 'SIGKILL') run.kill(ending);
@@ -37,8 +39,7 @@ test.each([
   await once(run, 'exit');
 
   if (ending !== 'SIGKILL') expect(readdirSync(TMPDIR)).toEqual([]);
-  await once(connection.resume(), 'close');
-  server.close();
+  await closed;
   await waitUntil('the folders to go', () => readdirSync(TMPDIR).length === 0, { timeoutMs: 30_000 });
   expect(readdirSync(path.join(parent, 'it'))).toEqual(['bystander']);
 });
