@@ -20,7 +20,7 @@ let machine: { keeps: boolean; whyOpen: string } | undefined;
 function thisMachine(): NonNullable<typeof machine> {
   if (machine) return machine;
   const whyOpen = process.env.OUTBOX_FENCE === 'off' ? 'OUTBOX_FENCE is off' : keeperProblem('probe');
-  return (machine = { whyOpen, keeps: !whyOpen || !keeperProblem('open') });
+  return (machine = { whyOpen, keeps: !whyOpen || !keeperProblem('load') });
 }
 
 /** Which fence subjects get here, as `doctor` and the report say it. */

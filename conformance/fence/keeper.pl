@@ -106,6 +106,7 @@ sub end_all {
   }
 }
 
+exit if $mode eq 'load';
 raise_fence() if $mode ne 'open';
 if ($mode eq 'probe') {
   answer('0' x 16, 0);

@@ -15,12 +15,12 @@ const PERL = findProgram('perl', ['/usr/bin']) ?? 'perl';
 const KEEPER = [packageFile('conformance', 'fence', 'keeper.pl'), process.arch];
 const LAST_PROCESS_MS = 10_000;
 
-/** Why the keeper cannot run here (`open`), or cannot guard connections (`probe`). Empty where it can. */
-export function keeperProblem(mode: 'open' | 'probe'): string {
+/** Why the keeper cannot run here (`load`), or cannot guard connections (`probe`). Empty where it can. */
+export function keeperProblem(mode: 'load' | 'probe'): string {
   if (process.platform !== 'linux') return 'it needs Linux';
   const { error, status, stderr } = spawnSync(PERL, [...KEEPER, mode], {
     env: {},
-    stdio: ['ignore', 'ignore', 'pipe', 'ignore'],
+    stdio: ['ignore', 'ignore', 'pipe'],
     encoding: 'utf8',
   });
   if (error) return `it needs perl (${error.message})`;
