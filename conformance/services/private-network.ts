@@ -32,9 +32,12 @@ export async function createPrivateNetwork(defer: Defer) {
     Subnet.replace(/(\d+)\/\d+$/, (_, last) => String(Number(last) + FIRST_MEMBER + member));
   return {
     address,
-    connect: (Container: string, member: number): Promise<unknown> =>
-      network.connect({ Container, EndpointConfig: { IPAMConfig: { IPv4Address: address(member) } } }),
-    disconnect: (Container: string): Promise<unknown> => network.disconnect({ Container }),
+    async connect(Container: string, member: number): Promise<void> {
+      await network.connect({ Container, EndpointConfig: { IPAMConfig: { IPv4Address: address(member) } } });
+    },
+    async disconnect(Container: string): Promise<void> {
+      await network.disconnect({ Container });
+    },
   };
 }
 
