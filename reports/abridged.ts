@@ -1,4 +1,5 @@
 import type { TimelineEntry } from './model';
+import { withoutIds } from './plain-text';
 
 export const BRIEF = { first: 0, last: 16, faults: 12 };
 
@@ -10,8 +11,7 @@ export function abridged(timeline: readonly TimelineEntry[], room = BRIEF): (Tim
   const between = timeline.slice(room.first, Math.max(0, timeline.length - room.last));
   let faults = between.filter(({ kind }) => kind === 'fault');
   if (faults.length > room.faults) {
-    const shape = ({ text }: TimelineEntry): string => text.replace(/[\w-]*\d[\w-]*/g, '0');
-    const lastOfEach = new Set(new Map(faults.map((fault) => [shape(fault), fault])).values());
+    const lastOfEach = new Set(new Map(faults.map((fault) => [withoutIds(fault.text), fault])).values());
     faults = faults.filter((fault, index) => index === 0 || lastOfEach.has(fault));
   }
   const kept = new Set([...faults.slice(0, room.faults / 2), ...faults.slice(-room.faults / 2)]);

@@ -1,6 +1,6 @@
 import { abridged } from './abridged';
 import type { Cause, CheckResult, Finding, Harm, Status } from './model';
-import { oneLine } from './plain-text';
+import { oneLine, withoutIds } from './plain-text';
 import { groupBy, harmRank, place, STATUSES, worstFirst } from './wording';
 
 export const HARM_SENTENCES: Record<Harm, string> = {
@@ -62,7 +62,7 @@ function identity(sighting: Sighting, all: readonly Sighting[]): string {
   const { check, finding } = sighting;
   const exception = exceptionOf(sighting);
   if (exception) {
-    const message = exception.message.replace(/[\w-]*\d[\w-]*/g, '0');
+    const message = withoutIds(exception.message);
     return JSON.stringify([check.subject, 'exception', message, finding.location]);
   }
   if (check.status === 'drifted' && check.trait && !finding.harm) return check.id;

@@ -38,3 +38,6 @@ export function oneLine(text: string, length: number): string {
   const characters = Array.from(text.slice(0, length * 8).replace(/\s+/g, ' '));
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
+
+/** The same for texts that differ only in their ids and numbers. */
+export const withoutIds = (text: string): string => text.replace(/[\w-]*\d[\w-]*/g, '0');

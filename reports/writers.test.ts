@@ -33,7 +33,7 @@ test('a long timeline keeps its fault and its end', async () => {
     text: `s${step}`,
   }));
   const { checks } = await runScripts([{ ...failing('a'), timeline }]);
-  expect(failureText(checks[0])).toMatch(/Timeline {2}… → s9 → … → s484 .*s499\n/s);
+  expect(failureText(checks[0])).toMatch(/Timeline {2}s9 → … → s484 .*s499\n/s);
 });
 
 test('plain text spells out what cannot be shown, and keeps the rest', () => {

@@ -1,4 +1,5 @@
 import type { Finding, TimelineEntry } from '../../reports/model';
+import { withoutIds } from '../../reports/plain-text';
 import { excerpt } from '../support/excerpt';
 import { nameOf, short, witness } from './anomaly';
 import type { Totals, Violation } from './check-history';
@@ -7,6 +8,9 @@ import type { Entry, HistoryEvent, Terms } from './history';
 const NAMED_EVENTS = 4;
 const RECENT_STEPS = 150;
 const SHOWN_FAULTS = 12;
+
+const faultText = (entry?: Entry): string | undefined =>
+  entry?.type === 'fault' || (entry?.type === 'note' && entry.kind === 'fault') ? entry.text : undefined;
 
 /** Baselines waive by key, and a consumer's findings have names of their own. */
 const CONSUMER_KEYS: Partial<Record<Violation['kind'], string>> = { missing: 'lost', duplicated: 'repeated' };
@@ -90,10 +94,14 @@ export function storyOf(entries: readonly Entry[], violations: readonly Violatio
       ? witness(...violations.flatMap(({ example }) => example.witness))
       : where((entry) => !isRoutine(entry)).slice(-RECENT_STEPS);
   const [from = 0, to = 0] = [shown[0], shown.at(-1)];
-  const faults = where(({ type }, position) => type === 'fault' && position < to);
-  const before = faults
-    .filter((position) => position < from)
-    .slice(violations.length > 0 ? -2 : -SHOWN_FAULTS);
+  const faults = where((entry, position) => faultText(entry) !== undefined && position < to);
+  const earlier = faults.filter((position) => position < from);
+  // Where there are too many, repeats give way first.
+  const lastOfEach = new Map(
+    earlier.map((position) => [withoutIds(faultText(entries[position]) ?? ''), position]),
+  );
+  const distinct = earlier.length > SHOWN_FAULTS ? witness(...lastOfEach.values()) : earlier;
+  const before = violations.length > 0 ? earlier.slice(-2) : distinct.slice(-SHOWN_FAULTS);
   return witness(...before, ...faults.filter((position) => position > from).slice(0, SHOWN_FAULTS), ...shown);
 }
 
