@@ -118,9 +118,14 @@ export function certifiedOn({
   return `${broker} ${brokerVersion}${scope ? `, for ${scope}` : ''}`;
 }
 
+export const SERVICE_SOURCES = {
+  url: 'by URL',
+  testcontainers: 'in a container',
+  local: 'as a local process',
+};
+
 /** What the run was made of, as labelled lines. */
 export function evidence(report: RunReport): [string, string][] {
-  const sources = { url: 'by URL', testcontainers: 'in a container', local: 'as a local process' };
   return [
     ...report.subjects.map((subject): [string, string] => [
       'Subject',
@@ -132,7 +137,7 @@ export function evidence(report: RunReport): [string, string][] {
     ...(report.revision ? [['Revision', report.revision] satisfies [string, string]] : []),
     ...report.services.map(({ name, version, source }): [string, string] => [
       'Service',
-      `${name} ${version}, ${sources[source]}`,
+      `${name} ${version}, ${SERVICE_SOURCES[source]}`,
     ]),
     ['Suite', `${report.suite.name} ${report.suite.version}, profile ${report.profile}, seed ${report.seed}`],
   ];

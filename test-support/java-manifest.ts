@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { JavaInspection } from '../conformance/checks/architecture/java/inspection';
+import { inspectJava } from '../conformance/checks/architecture/java/inspection';
 import { condaPrograms } from '../conformance/services/local';
 import { gradle, layOut, type Build, type Declared } from '../fixtures/codebases/java/builds';
 import { compile } from '../fixtures/codebases/java/fork';
@@ -17,5 +17,5 @@ export async function judgeBuild(build: Build, declared: Declared, more = {}) {
   const directory = scratchProject();
   layOut(directory, path.join(compiled, 'classes/fork0'), build, declared);
   const config = { classes: [`*/${build.classes}`], core: ['fork0.core..', 'fork0.domain..'], ...more };
-  return (await JavaInspection.open(config, directory, [ID])).judge(ID);
+  return (await inspectJava(config, directory, [ID])).judge(ID);
 }

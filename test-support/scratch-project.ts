@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -36,5 +37,22 @@ export function installedProject(files: Record<string, unknown>): string {
   const directory = scratchProject({ 'package.json': {}, ...files });
   mkdirSync(path.join(directory, 'node_modules'));
   symlinkSync(path.join(__dirname, '..'), path.join(directory, 'node_modules', 'outbox-conformance'));
+  return directory;
+}
+
+export const read = (...parts: string[]) => readFileSync(path.join(...parts), 'utf8');
+
+export const git = (cwd: string, ...args: string[]) =>
+  execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+    cwd,
+    encoding: 'utf8',
+  }).trim();
+
+/** A scratch project with one commit, which holds an empty `relay.js`. */
+export function repository(message: string): string {
+  const directory = scratchProject({ 'relay.js': '' });
+  git(directory, 'init', '--quiet');
+  git(directory, 'add', '.');
+  git(directory, 'commit', '--quiet', '--no-gpg-sign', '--message', message);
   return directory;
 }

@@ -1,10 +1,17 @@
+import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { runConformance, type RunOptions } from '../conformance/runner/run-conformance';
+import { packageFile } from '../conformance/support/package-file';
 import { scriptedSuite, type Script } from '../fixtures/scripted/suite';
 import type { RunReport } from '../reports/model';
 
 export const runScripts = (scripted: Script[], options: Partial<RunOptions> = {}) =>
   runConformance({ scripted }, { directory: tmpdir(), suites: [scriptedSuite], ...options });
+
+/** The real `run` and `merge` commands, on the scripted suite. */
+export const SCRIPTED_CLI = packageFile('dist/fixtures/scripted/cli.js');
+export const scriptedCli = (cwd: string, args: string[], env = {}) =>
+  spawnSync(process.execPath, [SCRIPTED_CLI, ...args], { cwd, env, encoding: 'utf8' });
 
 export const statusesOf = (report: RunReport) =>
   Object.fromEntries(report.checks.map(({ id, status }) => [id, status]));
@@ -13,6 +20,11 @@ export const statusesOf = (report: RunReport) =>
 export const failing = (id: string, ...keys: string[]): Script => ({
   id,
   findings: (keys.length ? keys : [undefined]).map((key) => ({ expected: 'right', observed: 'wrong', key })),
+});
+
+export const losing = (id: string, more = {}): Script => ({
+  id,
+  findings: [{ expected: 'x', observed: id, harm: 'lost', ...more }],
 });
 
 export const trait = (id: string, value: string, r0?: string): Script => ({

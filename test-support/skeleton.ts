@@ -15,14 +15,11 @@ const QUICK_TO_GIVE_UP = {
 
 const NPX = `npx() { shift; '${process.execPath}' '${packageFile('dist/conformance/cli/main.js')}' "$@"; }`;
 
-export function cli(args: string[], cwd: string, env: NodeJS.ProcessEnv = {}) {
-  const main = packageFile('dist/conformance/cli/main.js');
-  return spawnSync(process.execPath, [main, ...args], {
-    cwd,
-    env: { ...process.env, ...env },
-    encoding: 'utf8',
-  });
-}
+export const node = (args: string[], cwd = '.', env: NodeJS.ProcessEnv = {}) =>
+  spawnSync(process.execPath, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8' });
+
+export const cli = (args: string[], cwd?: string, env?: NodeJS.ProcessEnv) =>
+  node([packageFile('dist/conformance/cli/main.js'), ...args], cwd, env);
 
 /**
  * A `describe` for a project that `init` wrote and that is prepared with the very commands that it printed.

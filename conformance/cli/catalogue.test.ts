@@ -1,15 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { docPage } from '../../test-support/doc-blocks';
+import { cli } from '../../test-support/skeleton';
 import { SUITES } from '../suites';
 import { packageFile } from '../support/package-file';
 import { checksPage } from './checks-page';
 
 const CATALOGUE = SUITES.flatMap(({ catalogue }) => catalogue);
-const cli = (...args) =>
-  spawnSync(process.execPath, [packageFile('dist', 'conformance', 'cli', 'main.js'), ...args], {
-    encoding: 'utf8',
-  });
 
 test('every check has its own id, a rule and a remedy, and is on the generated page', () => {
   const page = checksPage(SUITES);
@@ -30,19 +26,21 @@ test("defineConfig's type has a key for every suite", () => {
 });
 
 test('list needs no config, and takes a glob', () => {
-  expect(JSON.parse(cli('list', '--json').stdout).map(({ id }) => id)).toEqual(CATALOGUE.map(({ id }) => id));
-  expect(cli('list', 'r0/*').stdout).toMatch(/^(r0\/\S+ +trait +\S.*\n){4}$/);
+  expect(JSON.parse(cli(['list', '--json']).stdout).map(({ id }) => id)).toEqual(
+    CATALOGUE.map(({ id }) => id),
+  );
+  expect(cli(['list', 'r0/*']).stdout).toMatch(/^(r0\/\S+ +trait +\S.*\n){4}$/);
 });
 
 test('explain gives the rule, the pinned value and the fix', () => {
   const { rule, remedy } = CATALOGUE.find(({ id }) => id === 'r0/timestamp-ties');
-  const { stdout } = cli('explain', 'r0/timestamp-ties');
+  const { stdout } = cli(['explain', 'r0/timestamp-ties']);
   for (const text of [rule, remedy, 'R0 pins "ungated"']) expect(stdout).toContain(text);
 });
 
 test("explain takes an id as a report gives it, with the adapter's name", () => {
   const { id, rule } = CATALOGUE.find((check) => check.id.startsWith('adapter/'));
-  expect(cli('explain', id.replace('/', '/orders/')).stdout).toContain(rule);
+  expect(cli(['explain', id.replace('/', '/orders/')]).stdout).toContain(rule);
 });
 
 test.each([
@@ -51,5 +49,5 @@ test.each([
   [['rnu'], 'Did you mean run?'],
   [[], 'Usage:'],
 ])('%j is exit 2', (args, message) => {
-  expect(cli(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  expect(cli(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
 });

@@ -6,7 +6,6 @@ import { SetupError, type CheckDescription } from '../harness/check';
 import { planRun } from '../runner/plan';
 import { idMatcher } from '../runner/selection';
 import { BASELINE_CHECK } from '../runner/stale-entries';
-import type { Suite } from '../harness/suite';
 import { SUITES } from '../suites';
 
 interface Entry extends CheckDescription {
@@ -18,24 +17,19 @@ function entry({ id, level, rule, remedy, r0 }: CheckDescription, suite: string)
   return { id, level, rule, remedy, r0, suite };
 }
 
-function catalogue(suites: readonly Suite[]): Entry[] {
-  return suites.flatMap(({ key, catalogue: checks }) => checks.map((check) => entry(check, key)));
-}
+const CATALOGUE = SUITES.flatMap(({ key, catalogue }) => catalogue.map((check) => entry(check, key)));
 
-async function configured(file: string, suites: readonly Suite[]): Promise<Entry[]> {
+async function configured(file: string): Promise<Entry[]> {
   const { config, project } = await loadConfig(file);
-  return planRun(config, project, suites).checks.map(({ id, check, suite }) => ({
-    ...entry(check, suite.key),
-    id,
-  }));
+  const { checks } = planRun(config, project, SUITES);
+  return checks.map(({ id, check, suite }) => ({ ...entry(check, suite.key), id }));
 }
 
 function noSuchCheck(typed: string, entries: Entry[]): SetupError {
-  const hint = didYouMean(
-    typed,
-    entries.map(({ id }) => id),
+  const ids = entries.map(({ id }) => id);
+  return new SetupError(
+    `No check matches "${typed}".${didYouMean(typed, ids)} See "outbox-conformance list".`,
   );
-  return new SetupError(`No check matches "${typed}".${hint} See "outbox-conformance list".`);
 }
 
 function effectOf({ level, r0 }: CheckDescription): string {
@@ -62,7 +56,7 @@ function withoutSubject(id: string): string[] {
   return steps.map((_, index) => steps.toSpliced(index, 1).join('/'));
 }
 
-export function addCatalogueCommands(program: Command, suites: readonly Suite[] = SUITES): void {
+export function addCatalogueCommands(program: Command): void {
   program
     .command('list')
     .description('list the checks')
@@ -70,7 +64,7 @@ export function addCatalogueCommands(program: Command, suites: readonly Suite[] 
     .option('--config <file>', 'only the checks that this config runs')
     .option('--json', 'print JSON')
     .action(async (glob: string, flags: { config?: string; json?: boolean }) => {
-      const all = flags.config === undefined ? catalogue(suites) : await configured(flags.config, suites);
+      const all = flags.config === undefined ? CATALOGUE : await configured(flags.config);
       const matches = idMatcher(glob);
       const entries = all.filter(({ id }) => matches(id));
       if (entries.length === 0) throw noSuchCheck(glob, all);
@@ -84,7 +78,7 @@ export function addCatalogueCommands(program: Command, suites: readonly Suite[] 
     .description("show a check's rule, level and fix")
     .argument('<id>', 'a check id, or a glob')
     .action((typed: string) => {
-      const all = [...catalogue(suites), entry(BASELINE_CHECK, 'baseline')];
+      const all = [...CATALOGUE, entry(BASELINE_CHECK, 'baseline')];
       const matches = idMatcher(typed);
       const direct = all.filter(({ id }) => matches(id));
       const entries = direct.length > 0 ? direct : all.filter(({ id }) => withoutSubject(typed).includes(id));

@@ -1,18 +1,16 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { docBlocks, docPage } from '../../test-support/doc-blocks';
 import { installedProject } from '../../test-support/scratch-project';
+import { cli, node } from '../../test-support/skeleton';
 import { SUITES } from '../suites';
 import { packageFile } from '../support/package-file';
 
-const CLI = packageFile('dist', 'conformance', 'cli', 'main.js');
 const CONFIG = 'outbox-conformance.config.json';
 const relay = { module: packageFile('dist', 'fixtures', 'relays', 'reference', 'driver.js') };
-const node = (cwd, ...args) => spawnSync(process.execPath, args, { cwd, env: process.env, encoding: 'utf8' });
 
 test('command.md has every command and every flag of run, and config.md every key', () => {
-  const help = (...args) => node('.', CLI, ...args, '--help').stdout;
+  const help = (...args) => cli([...args, '--help']).stdout;
   const names = [
     ...help().matchAll(/^ {2}(?!help)([a-z]+)/gm),
     ...help('run').matchAll(/^ {2}(--[a-z-]+)/gm),
@@ -29,38 +27,26 @@ test('the configs in config.md are valid, and its error is the real one', () => 
     'kafka-adapter.js': '',
     [CONFIG]: { relay: { comand: [] } },
   });
-  expect(node(directory, CLI, 'list', '--config', 'a.json').stdout).toMatch(/^relay\/.*^adapter\/orders\//ms);
-  expect(node(directory, CLI, 'list', '--config', 'b.ts')).toMatchObject({ status: 0, stderr: '' });
-  const { stderr } = node(directory, CLI, 'run');
+  expect(cli(['list', '--config', 'a.json'], directory).stdout).toMatch(/^relay\/.*^adapter\/orders\//ms);
+  expect(cli(['list', '--config', 'b.ts'], directory)).toMatchObject({ status: 0, stderr: '' });
+  const { stderr } = cli(['run'], directory);
   expect(stderr.replace(directory, '/srv/orders').trimStart()).toBe(docBlocks('config.md', 'text')[0]);
 });
 
 test('the baseline in baseline.md pins and waives real checks', () => {
+  const module = packageFile('dist/fixtures/relays/broken/driver.js');
   const directory = installedProject({
-    [CONFIG]: {
-      relay: {
-        module: packageFile('dist', 'fixtures', 'relays', 'broken', 'driver.js'),
-        env: { BROKEN_RELAY: 'reports-before-commit' },
-      },
-    },
+    [CONFIG]: { relay: { module, env: { BROKEN_RELAY: 'reports-before-commit' } } },
     'outbox-conformance.baseline.json': docBlocks('baseline.md', 'json')[0],
   });
-  const { stdout } = node(
-    directory,
-    CLI,
-    'run',
-    '--only',
-    'r0/timestamp-ties',
-    '--only',
-    'relay/report-after-commit',
-  );
+  const { stdout } = cli(['run', '--only', '{r0/timestamp-ties,relay/report-after-commit}'], directory);
   expect(stdout).toContain('Expected  gated, the value that the baseline pins');
   expect(stdout).toContain('Verdict: FAILED (1 drifted, 1 waived;');
 });
 
 test('the program in command.md runs', () => {
   const directory = installedProject({ [CONFIG]: { relay }, 'main.js': docBlocks('command.md', 'js')[0] });
-  expect(node(directory, 'main.js')).toMatchObject({
+  expect(node(['main.js'], directory)).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('r0/timestamp-ties ungated'),
   });

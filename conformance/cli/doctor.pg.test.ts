@@ -17,34 +17,24 @@ test('tries only the services that are named', () => {
 });
 
 test.each([
-  ['a relay', { command: ['true'] }, 0, ['postgres']],
-  [
-    'a relay with an end-to-end adapter',
-    { command: ['true'], endToEnd: { command: ['true'] } },
-    2,
-    ['postgres', 'kafka'],
-  ],
-])('tries only the services that %s uses', (_name, relay, code, tried) => {
+  ['a relay', {}, 0, ['postgres']],
+  ['a relay with an end-to-end adapter', { endToEnd: { command: ['true'] } }, 2, ['postgres', 'kafka']],
+])('tries only the services that %s uses', (_name, more, code, tried) => {
+  const relay = { command: ['true'], ...more };
   const project = scratchProject({ 'outbox-conformance.config.json': { relay } });
   const { status, stdout } = cli(['doctor'], project, withoutKafka);
   expect([status, stdout.match(/(?<=^(ok|PROBLEM) +)\w+/gm)]).toEqual([code, ['config', 'fence', ...tried]]);
 });
 
 test("tries the config's URL, and keeps its password to itself", () => {
-  const url = Object.assign(new URL(process.env.OUTBOX_POSTGRES_URL), {
-    username: 'nobody_here',
-    password: 'hunter2-hunter2',
-  }).href;
+  const login = { username: 'nobody_here', password: 'hunter2-hunter2' };
+  const url = Object.assign(new URL(process.env.OUTBOX_POSTGRES_URL), login).href;
   const config = { relay: { command: ['true'] }, services: { postgres: { url } } };
+  const project = scratchProject({ 'outbox-conformance.config.json': config });
 
-  const { status, stdout, stderr } = cli(
-    ['doctor', 'postgres'],
-    scratchProject({ 'outbox-conformance.config.json': config }),
-  );
+  const { status, stdout, stderr } = cli(['doctor', 'postgres'], project);
 
-  expect([status, stdout]).toEqual([
-    2,
-    expect.stringMatching(/PROBLEM.*services\.postgres\.url.*nobody_here/),
-  ]);
+  expect(status).toBe(2);
+  expect(stdout).toMatch(/PROBLEM.*services\.postgres\.url.*nobody_here/);
   expect(stdout + stderr).not.toContain('hunter2');
 });

@@ -1,18 +1,16 @@
 import { Argument, type Command } from 'commander';
 import { logText } from '../../reports/plain-text';
+import { SERVICE_SOURCES } from '../../reports/wording';
 import { readCluster } from '../checks/topics/read-cluster';
 import type { Config } from '../config/define-config';
 import { configsIn, loadConfig } from '../config/load-config';
 import { fenceInForce } from '../fence/fence';
 import { planRun } from '../runner/plan';
 import { SERVICES } from '../config/service-definitions';
-import type { ServiceDefinition } from '../services/service';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
 import { errorMessage } from '../support/error-message';
 import type { Project } from '../support/project';
-
-const SOURCES = { url: 'by URL', testcontainers: 'in a container', local: 'as a local process' };
 
 export function addDoctorCommand(program: Command): void {
   program
@@ -31,10 +29,20 @@ export function addDoctorCommand(program: Command): void {
       const usual = config ? servicesUsedBy(config) : ['postgres', 'kafka'];
       const chosen = SERVICES.filter(({ name }) => (named.length > 0 ? named : usual).includes(name));
       for (const definition of chosen) {
-        if (!(await examine(definition, new ServicePool(config?.services)))) process.exitCode = 2;
+        const pool = new ServicePool(config?.services);
+        await examine(definition.name, async () => {
+          const { source, version } = await pool.get(definition);
+          return `${SERVICE_SOURCES[source]}, version ${version}`;
+        }).finally(() => pool.stop());
       }
-      if (config?.topics && project && named.length === 0 && !(await examineTopics(config.topics, project)))
-        process.exitCode = 2;
+      const topics = config?.topics;
+      if (!topics || !project || named.length > 0) return;
+      // The team's own cluster is only read, as in a run.
+      await examine('topics', async () => {
+        const facts = [...(await readCluster(topics, project)).values()];
+        const readable = facts.filter(({ settings }) => 'value' in settings).length;
+        return `the cluster answers, and shows the settings of ${readable} of ${facts.length} topics`;
+      });
     });
 }
 
@@ -49,47 +57,21 @@ function servicesUsedBy({ relay, blackBox, consumer, adapters = [], services = {
   ];
 }
 
-async function validConfig(
-  file: string | undefined,
-): Promise<{ config: Config; project: Project } | undefined> {
+async function validConfig(file?: string): Promise<{ config: Config; project: Project } | undefined> {
   if (file === undefined && configsIn('.').length === 0) return undefined;
   const { config, project } = await loadConfig(file);
   const plan = planRun(config, project, SUITES);
-  print(
-    'ok',
-    'config',
-    `${project.configFile} selects ${plan.checks.length} checks. Only "run" starts their subjects.`,
-  );
+  const selects = `${project.configFile} selects ${plan.checks.length} checks`;
+  print('ok', 'config', `${selects}. Only "run" starts their subjects.`);
   return { config: plan.config, project };
 }
 
-async function examine(definition: ServiceDefinition, pool: ServicePool): Promise<boolean> {
+async function examine(name: string, describe: () => Promise<string>): Promise<void> {
   try {
-    const { source, version } = await pool.get(definition);
-    print('ok', definition.name, `${SOURCES[source]}, version ${version}`);
-    return true;
+    print('ok', name, await describe());
   } catch (error) {
-    print('PROBLEM', definition.name, errorMessage(error));
-    return false;
-  } finally {
-    await pool.stop();
-  }
-}
-
-/** The team's own cluster is only read, as in a run. */
-async function examineTopics(topics: NonNullable<Config['topics']>, project: Project): Promise<boolean> {
-  try {
-    const facts = [...(await readCluster(topics, project)).values()];
-    const readable = facts.filter(({ settings }) => 'value' in settings).length;
-    print(
-      'ok',
-      'topics',
-      `the cluster answers, and shows the settings of ${readable} of ${facts.length} topics`,
-    );
-    return true;
-  } catch (error) {
-    print('PROBLEM', 'topics', errorMessage(error));
-    return false;
+    print('PROBLEM', name, errorMessage(error));
+    process.exitCode = 2;
   }
 }
 

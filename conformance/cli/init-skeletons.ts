@@ -3,9 +3,10 @@ import type { Config } from '../config/define-config';
 export const LANGUAGES = ['typescript', 'java', 'python'] as const;
 export const SUBJECTS = ['relay', 'adapter', 'consumer', 'topics'] as const;
 
-export interface Skeleton {
-  /** Folders and files of this package that are copied into the skeleton's folder. */
-  readonly sources: readonly string[];
+type Kind = Exclude<(typeof SUBJECTS)[number], 'topics'>;
+type Language = (typeof LANGUAGES)[number];
+
+interface Skeleton {
   /** How the config starts it. */
   readonly launch: { module: string } | { command: string[] };
   /** What to run once before the first run, in the config's folder. */
@@ -14,75 +15,51 @@ export interface Skeleton {
   readonly edit: string;
 }
 
-const java = (folder: string, sources: string[], mainClass: string): Skeleton => ({
-  sources,
-  launch: {
-    command: [
-      'java',
-      '-XX:TieredStopAtLevel=1',
-      '-cp',
-      `${folder}/target/classes:${folder}/target/lib/*`,
-      mainClass,
-    ],
-  },
-  prepare: ['npx outbox-conformance install-java', `mvn --quiet --file ${folder}/pom.xml compile`],
-  edit: `${folder}/src/main/java/${mainClass.replaceAll('.', '/')}.java`,
-});
-
-const python = (folder: string, sources: string[], script: string): Skeleton => ({
-  sources,
-  launch: { command: [`${folder}/.venv/bin/python`, `${folder}/${script}`] },
-  prepare: [
-    `python3 -m venv ${folder}/.venv`,
-    `${folder}/.venv/bin/pip install --quiet -r ${folder}/requirements.txt`,
-  ],
-  edit: `${folder}/${script}`,
-});
-
-const typescript = (folder: string, sources: string[], file: string, prepare: string[] = []): Skeleton => ({
-  sources,
-  launch: { module: `./${folder}/${file}` },
-  prepare,
-  edit: `${folder}/${file}`,
-});
-
 export const FOLDERS = { relay: 'outbox-driver', adapter: 'outbox-adapter', consumer: 'outbox-consumer' };
-
-export const SKELETONS = {
-  relay: {
-    typescript: typescript(FOLDERS.relay, ['templates/typescript-relay'], 'driver.ts'),
-    java: java(FOLDERS.relay, ['templates/java-relay'], 'com.example.outbox.conformance.ConformanceDriver'),
-    python: python(FOLDERS.relay, ['templates/python-relay'], 'driver.py'),
-  },
-  adapter: {
-    typescript: typescript(FOLDERS.adapter, ['templates/typescript-adapter'], 'adapter.ts', [
-      'npm install kafkajs',
-    ]),
-    java: java(FOLDERS.adapter, ['templates/java-adapter'], 'com.example.outbox.KafkaAdapter'),
-    python: python(FOLDERS.adapter, ['templates/python-adapter'], 'adapter.py'),
-  },
-  consumer: {
-    typescript: typescript(
-      FOLDERS.consumer,
-      ['templates/consumer', 'templates/typescript-consumer'],
-      'consumer.ts',
-      ['npm install kafkajs'],
-    ),
-    java: {
-      ...java(
-        FOLDERS.consumer,
-        ['templates/consumer', 'templates/java-consumer'],
-        'com.example.outbox.ShippingConsumer',
-      ),
-      // A consumer needs no driver library.
-      prepare: [`mvn --quiet --file ${FOLDERS.consumer}/pom.xml compile`],
-    },
-    python: python(FOLDERS.consumer, ['templates/consumer', 'templates/python-consumer'], 'consumer.py'),
-  },
+const SCRIPTS = { relay: 'driver', adapter: 'adapter', consumer: 'consumer' };
+const MAIN_CLASSES = {
+  relay: 'conformance.ConformanceDriver',
+  adapter: 'KafkaAdapter',
+  consumer: 'ShippingConsumer',
 };
 
+/** The folders of this package that are copied into a skeleton's folder. */
+export const sourcesOf = (kind: Kind, language: Language): string[] => [
+  ...(kind === 'consumer' ? ['templates/consumer'] : []),
+  `templates/${language}-${kind}`,
+];
+
+export function skeletonOf(kind: Kind, language: Language): Skeleton {
+  const folder = FOLDERS[kind];
+  if (language === 'typescript') {
+    const edit = `${folder}/${SCRIPTS[kind]}.ts`;
+    return {
+      launch: { module: `./${edit}` },
+      prepare: kind === 'relay' ? [] : ['npm install kafkajs'],
+      edit,
+    };
+  }
+  if (language === 'python') {
+    const [edit, venv] = [`${folder}/${SCRIPTS[kind]}.py`, `${folder}/.venv`];
+    const install = `${venv}/bin/pip install --quiet -r ${folder}/requirements.txt`;
+    return {
+      launch: { command: [`${venv}/bin/python`, edit] },
+      prepare: [`python3 -m venv ${venv}`, install],
+      edit,
+    };
+  }
+  const mainClass = `com.example.outbox.${MAIN_CLASSES[kind]}`;
+  const classpath = `${folder}/target/classes:${folder}/target/lib/*`;
+  const driverLibrary = kind === 'consumer' ? [] : ['npx outbox-conformance install-java'];
+  return {
+    launch: { command: ['java', '-XX:TieredStopAtLevel=1', '-cp', classpath, mainClass] },
+    prepare: [...driverLibrary, `mvn --quiet --file ${folder}/pom.xml compile`],
+    edit: `${folder}/src/main/java/${mainClass.replaceAll('.', '/')}.java`,
+  };
+}
+
 /** The config that checks each skeleton. */
-export const ENTRIES: Record<keyof typeof SKELETONS, (launch: Skeleton['launch']) => Config> = {
+export const ENTRIES: Record<Kind, (launch: Skeleton['launch']) => Config> = {
   relay: (launch) => ({ relay: launch }),
   adapter: (launch) => ({ adapters: [{ name: 'sample', broker: 'kafka', ...launch }] }),
   consumer: (launch) => ({

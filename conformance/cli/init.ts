@@ -5,15 +5,7 @@ import type { Config } from '../config/define-config';
 import { configsIn } from '../config/load-config';
 import { SetupError } from '../harness/check';
 import { packageFile } from '../support/package-file';
-import {
-  ENTRIES,
-  FOLDERS,
-  LANGUAGES,
-  SKELETONS,
-  SUBJECTS,
-  TOPICS_ENTRY,
-  type Skeleton,
-} from './init-skeletons';
+import { ENTRIES, FOLDERS, LANGUAGES, skeletonOf, sourcesOf, SUBJECTS, TOPICS_ENTRY } from './init-skeletons';
 import { BUILD_TOOLS, initSpring } from './init-spring';
 
 interface Choice {
@@ -64,14 +56,13 @@ function init(directory: string, { language, subject, framework, buildTool }: Ch
       ...howToRun(['npx outbox-conformance doctor']),
     ].join('\n');
 
-  const skeleton = SKELETONS[subject][language];
   const folder = path.join(directory, FOLDERS[subject]);
   if (lstatSync(folder, { throwIfNoEntry: false })) {
     throw new SetupError(`${folder} exists, so nothing was written. Move it away, or name another folder.`);
   }
-  copySkeleton(skeleton, folder);
+  copySkeleton(sourcesOf(subject, language), folder);
 
-  const { launch, prepare, edit } = skeleton;
+  const { launch, prepare, edit } = skeletonOf(subject, language);
   return [
     `Wrote ${folder}${path.sep}`,
     writeConfig(directory, ENTRIES[subject](launch)),
@@ -90,12 +81,8 @@ function writeConfig(directory: string, entry: Config): string {
   return `Wrote ${file}`;
 }
 
-function copySkeleton({ sources }: Skeleton, folder: string): void {
-  mkdirSync(folder, { recursive: true });
+function copySkeleton(sources: readonly string[], folder: string): void {
   const filter = (file: string) => ![...BUILD_OUTPUT, CONFIG_FILE, 'reports'].includes(path.basename(file));
-  for (const source of sources.map((relative) => packageFile(relative))) {
-    const destination = statSync(source).isDirectory() ? folder : path.join(folder, path.basename(source));
-    cpSync(source, destination, { recursive: true, filter });
-  }
+  for (const source of sources) cpSync(packageFile(source), folder, { recursive: true, filter });
   writeFileSync(path.join(folder, '.gitignore'), BUILD_OUTPUT.map((name) => `${name}/\n`).join(''));
 }

@@ -5,10 +5,8 @@ import { scratchProject } from '../../test-support/scratch-project';
 import { packageFile } from '../support/package-file';
 
 test('the reference passes the strict profile alike, whole and in three parts', () => {
-  const { whole, merged } = wholeAndMerged(packageFile('outbox-conformance.config.ts'), 3, [
-    '--profile',
-    'strict',
-  ]);
+  const config = packageFile('outbox-conformance.config.ts');
+  const { whole, merged } = wholeAndMerged(config, 3, ['--profile', 'strict']);
   expect(merged).toEqual(whole);
   expect(merged).toMatchObject({ status: 0, verdict: 'passed', certificates: [{ certified: true }] });
 });

@@ -28,19 +28,6 @@ function holdsPart(folder: string): boolean {
   }
 }
 
-function readParts(folders: readonly string[]): { parts: FinishedPart[]; problems: string[] } {
-  const parts: FinishedPart[] = [];
-  const problems: string[] = [];
-  for (const folder of folders) {
-    try {
-      parts.push(readPart(folder));
-    } catch (error) {
-      problems.push(problemText(error, `the reading of ${folder}`));
-    }
-  }
-  return { parts: parts.sort((a, b) => a.index - b.index), problems };
-}
-
 function withHistories(report: RunReport, parts: readonly FinishedPart[], out: string): RunReport {
   try {
     for (const part of parts) copyHistories(part.report, part.folder, out);
@@ -58,11 +45,19 @@ function merge(folders: readonly string[], flags: Flags, suites: readonly Suite[
     );
   replaceReports(withProblem(emptyReport({}), UNFINISHED), out);
 
-  const { parts, problems } = readParts(folders);
-  const [first, ...others] = parts;
+  const problems: string[] = [];
+  const parts = folders.flatMap((folder) => {
+    try {
+      return readPart(folder);
+    } catch (error) {
+      problems.push(problemText(error, `the reading of ${folder}`));
+      return [];
+    }
+  });
+  const [first, ...others] = parts.sort((a, b) => a.index - b.index);
   if (first && problems.length === 0) problems.push(...misfits([first, ...others]));
   if (first && !first.report.revision)
-    console.error('The parts name no git revision, so nothing shows that they ran the same code.');
+    process.stderr.write('The parts name no git revision, so nothing shows that they ran the same code.\n');
   const report =
     first && problems.length === 0
       ? withHistories(mergeParts([first, ...others], suites, flags.allowIncomplete), parts, out)

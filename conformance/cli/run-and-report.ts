@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import path from 'node:path';
 import { checkoutFolder, githubAnnotations, type Folders } from '../../reports/ci/annotations';
 import { summaryMarkdown } from '../../reports/ci/summary';
-import type { CheckResult, RunReport } from '../../reports/model';
+import type { RunReport } from '../../reports/model';
 import { detailsText, problemsText, verdictText } from '../../reports/terminal/closing-text';
 import { Progress } from '../../reports/terminal/progress';
 import { paletteFor } from '../../reports/terminal/screen';
@@ -20,21 +20,6 @@ export interface ReportedRun extends Omit<RunOptions, 'directory' | 'configFile'
   out: string;
 }
 
-/** Keeps the results so far, for a run that is cut short. */
-class RememberingProgress extends Progress {
-  results: CheckResult[] = [];
-
-  override planned(checks: readonly CheckResult[]): void {
-    this.results = [...checks];
-    super.planned(checks);
-  }
-
-  override checkEnded(result: CheckResult): void {
-    this.results = this.results.map((earlier) => (earlier.id === result.id ? result : earlier));
-    super.checkEnded(result);
-  }
-}
-
 /** Runs with progress on the terminal, and writes the reports however the run ends. */
 export async function runAndReport(
   load: () => Promise<LoadedConfig>,
@@ -44,7 +29,7 @@ export async function runAndReport(
   let blank = emptyReport(options);
   replaceReports(withProblem(blank, UNFINISHED), out);
 
-  const listener = new RememberingProgress(process.stdout, process.env);
+  const listener = new Progress(process.stdout, process.env);
   let project = process.cwd();
   const finish = (report: RunReport): RunReport => {
     listener.stop();
@@ -57,15 +42,8 @@ export async function runAndReport(
     (loaded) => {
       project = loaded.project.directory;
       if (options.shard) blank = { ...blank, seed: options.seed ?? sharedSeed(project) };
-      const { signal } = lifeline;
-      return runConformance(loaded.config, {
-        ...options,
-        ...loaded.project,
-        seed: blank.seed,
-        outDirectory: out,
-        listener,
-        signal,
-      });
+      const own = { seed: blank.seed, outDirectory: out, listener, signal: lifeline.signal };
+      return runConformance(loaded.config, { ...options, ...loaded.project, ...own });
     },
     (error: unknown) => withProblem(blank, problemText(error, 'the reading of the config')),
   );

@@ -1,22 +1,27 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { scratchProject } from '../../test-support/scratch-project';
-import { awkwardScript, failing, statusesOf, trait } from '../../test-support/scripted-run';
-import { packageFile } from '../support/package-file';
+import { read, scratchProject } from '../../test-support/scratch-project';
+import {
+  awkwardScript,
+  failing,
+  SCRIPTED_CLI,
+  scriptedCli,
+  statusesOf,
+  trait,
+} from '../../test-support/scripted-run';
 import { waitUntil } from '../support/waiting';
 
-const CLI = packageFile('dist', 'fixtures', 'scripted', 'cli.js');
 const NAME = 'outbox-conformance.config';
 const OUT = 'reports/outbox-conformance';
 const ok = { id: 'a/ok' };
 
 const project = (...scripted) => scratchProject({ [`${NAME}.json`]: { scripted } });
-const read = (...parts) => readFileSync(path.join(...parts), 'utf8');
 const reportIn = (directory, out = OUT) => JSON.parse(read(directory, out, 'report.json'));
-const run = (cwd, args = [], env = {}) =>
-  spawnSync(process.execPath, [CLI, 'run', ...args], { cwd, env, encoding: 'utf8' });
+const run = (cwd, args = [], env = {}) => scriptedCli(cwd, ['run', ...args], env);
+const refusal = (words) => ({ status: 2, stderr: expect.stringContaining(words) });
+const noVerdict = (words) => ({ verdict: 'no-verdict', problems: [expect.stringContaining(words)] });
 
 test('a pass prints plain lines and writes every report', () => {
   const directory = project(ok);
@@ -82,30 +87,20 @@ test.each([
 ])('%s is exit 2, and replaces an earlier pass', (_name, source, args, message) => {
   const stale = { 'o/report.json': { verdict: 'passed' }, 'o/junit.xml': '<testsuites/>' };
   const directory = scratchProject({ [`${NAME}.ts`]: source, ...stale });
-  expect(run(directory, [...args, '--out', 'o'])).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining(message),
-  });
-  expect(reportIn(directory, 'o')).toMatchObject({
-    verdict: 'no-verdict',
-    problems: [expect.stringContaining(message)],
-  });
+  expect(run(directory, [...args, '--out', 'o'])).toMatchObject(refusal(message));
+  expect(reportIn(directory, 'o')).toMatchObject(noVerdict(message));
   expect(read(directory, 'o', 'junit.xml')).toContain('errors="1"');
 });
 
 test('a report folder that cannot be written is refused before anything runs', () => {
   const directory = project(ok);
   writeFileSync(path.join(directory, 'file'), '');
-  expect(run(directory, ['--out', 'file'])).toMatchObject({
-    status: 2,
-    stdout: '',
-    stderr: expect.stringContaining('(--out)'),
-  });
+  expect(run(directory, ['--out', 'file'])).toMatchObject({ ...refusal('(--out)'), stdout: '' });
 });
 
 /** No file may grow past 20 KiB. */
 function runOnSmallDisk(cwd, ...args) {
-  const limited = ['-c', 'ulimit -f 40 && exec "$@"', 'sh', process.execPath, CLI, 'run', ...args];
+  const limited = ['-c', 'ulimit -f 40 && exec "$@"', 'sh', process.execPath, SCRIPTED_CLI, 'run', ...args];
   return spawnSync('/bin/sh', limited, { cwd, env: {}, encoding: 'utf8' });
 }
 
@@ -120,13 +115,10 @@ test('a disk that fills leaves the baseline whole', () => {
 });
 
 test('a disk that fills leaves no report that says passed', () => {
-  const directory = project(ok, {
-    id: 'a/long',
-    timeline: Array(100).fill({ lane: 'l', kind: 'fault', text: 'cut' }),
-  });
+  const timeline = Array(100).fill({ lane: 'l', kind: 'fault', text: 'cut' });
+  const directory = project(ok, { id: 'a/long', timeline });
   // There is room for report.json and junit.xml, and not for index.html.
-  const { status, stderr } = runOnSmallDisk(directory);
-  expect([status, stderr]).toEqual([2, expect.stringContaining('EFBIG')]);
+  expect(runOnSmallDisk(directory)).toMatchObject(refusal('EFBIG'));
   expect(reportIn(directory)).toMatchObject({ verdict: 'no-verdict', checks: [] });
   expect(read(directory, OUT, 'junit.xml')).toMatch(/NO VERDICT.*EFBIG/s);
 });
@@ -139,11 +131,7 @@ test.each([
   const directory = project(ok, { id: 'a/cut', act });
   expect(run(directory, ['--allow-incomplete']).status).toBe(2);
   const report = reportIn(directory);
-  expect(report).toMatchObject({
-    verdict: 'no-verdict',
-    incomplete: true,
-    problems: [expect.stringContaining(problem)],
-  });
+  expect(report).toMatchObject({ ...noVerdict(problem), incomplete: true });
   expect(statusesOf(report)).toEqual({ 'a/ok': 'passed', 'a/cut': 'not-run' });
 });
 
@@ -152,25 +140,17 @@ test.each([
   ['SIGTERM', 143],
 ])('%s ends what the run started, and reports', async (signal, code) => {
   const directory = project(ok, { id: 'a/hangs', act: 'hang' }, { id: 'a/later' });
-  const cli = spawn(process.execPath, [CLI, 'run', '--allow-incomplete'], {
-    cwd: directory,
-    env: {},
-    stdio: 'ignore',
-  });
+  const args = [SCRIPTED_CLI, 'run', '--allow-incomplete'];
+  const cli = spawn(process.execPath, args, { cwd: directory, env: {}, stdio: 'ignore' });
   const pidFile = path.join(directory, 'child.pid');
-  const pid = await waitUntil('the child', () => existsSync(pidFile) && Number(read(pidFile)), {
-    timeoutMs: 60_000,
-  });
+  const childPid = () => existsSync(pidFile) && Number(read(pidFile));
+  const pid = await waitUntil('the child', childPid, { timeoutMs: 60_000 });
   expect(reportIn(directory).problems).toEqual([expect.stringContaining('has not finished')]);
   cli.kill(signal);
   expect((await once(cli, 'exit'))[0]).toBe(code);
   expect(() => process.kill(pid, 0)).toThrow('ESRCH');
   expect(existsSync(path.join(directory, 'cleaned-up'))).toBe(true);
-  expect(statusesOf(reportIn(directory))).toEqual({
-    'a/ok': 'passed',
-    'a/hangs': 'not-run',
-    'a/later': 'not-run',
-  });
+  expect(Object.values(statusesOf(reportIn(directory)))).toEqual(['passed', 'not-run', 'not-run']);
 });
 
 test('on GitHub Actions it adds a summary and annotations, and passes on no command of the subject', () => {
@@ -195,8 +175,7 @@ test("--out refuses a folder where it would overwrite the user's file, and leave
   const directory = project(ok);
   expect([run(directory, ['--out', '.']).status, run(directory, ['--out', '.']).status]).toEqual([0, 0]);
   writeFileSync(path.join(directory, 'index.html'), '<title>Our shop</title>');
-  const { status, stderr } = run(directory, ['--out', '.']);
-  expect([status, stderr]).toEqual([2, expect.stringContaining('index.html would be overwritten')]);
+  expect(run(directory, ['--out', '.'])).toMatchObject(refusal('index.html would be overwritten'));
   expect(read(directory, 'index.html')).toBe('<title>Our shop</title>');
   expect(existsSync(path.join(directory, 'report.json'))).toBe(false);
 });

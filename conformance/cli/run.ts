@@ -16,6 +16,8 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 function parseShard(text: string): Shard {
   const [index = NaN, total = NaN] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   if (isShard({ index, total })) return { index, total };
@@ -45,10 +47,7 @@ export function addRunCommand(program: Command, suites?: readonly Suite[]): void
         .choices(['r0', 'strict'])
         .default('r0'),
     )
-    .option('--only <glob>', 'run the checks whose id matches; may repeat', (glob, earlier?: string[]) => [
-      ...(earlier ?? []),
-      glob,
-    ])
+    .option('--only <glob>', 'run the checks whose id matches; may repeat', collect)
     .option('--shard <I/N>', 'run part I of N; "merge" gives the verdict on all', parseShard)
     .option('--bail', 'stop at the first failed check')
     .option('--update-baseline', 'accept the traits and failures that this run sees')

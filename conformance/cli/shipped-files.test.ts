@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
 import manifest from '../../package.json';
 import { packageFile } from '../support/package-file';
-import { SKELETONS } from './init-skeletons';
+import { FOLDERS, LANGUAGES, sourcesOf } from './init-skeletons';
 
 const listed = manifest.files.filter((entry) => !entry.startsWith('!'));
 const isShipped = picomatch(listed.flatMap((entry) => [entry, `${entry}/**`]));
@@ -23,6 +23,6 @@ test('no shipped code reaches into fixtures/', () => {
 });
 
 test('all that `init` copies is shipped', () => {
-  const skeletons = Object.values(SKELETONS).flatMap((byLanguage) => Object.values(byLanguage));
-  expect(skeletons.flatMap(({ sources }) => sources).filter((source) => !isShipped(source))).toEqual([]);
+  const sources = Object.keys(FOLDERS).flatMap((kind) => LANGUAGES.flatMap((one) => sourcesOf(kind, one)));
+  expect(sources.filter((source) => !isShipped(source) || !existsSync(packageFile(source)))).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import type { SchemaObject } from 'ajv';
+import { object, text } from '../harness/schema-parts';
 import type { Suite } from '../harness/suite';
 import { SERVICES } from './service-definitions';
 
@@ -14,29 +15,16 @@ export interface CommonConfig {
 }
 
 const ADDRESS = String.raw`^(/.+|([\w.-]+|\[[\da-fA-F:.]+\]):[1-9]\d{0,4})$`;
-const text = { type: 'string', pattern: '\\S' };
 
 // Either may be blank, which means unset: that is how CI systems pass a missing secret.
-const service = {
-  type: 'object',
-  additionalProperties: false,
-  properties: { url: { type: 'string' }, image: { type: 'string' } },
-};
+const service = object({ url: { type: 'string' }, image: { type: 'string' } });
 
 export function configSchema(suites: readonly Suite[]): SchemaObject {
-  return {
-    type: 'object',
-    additionalProperties: false,
-    properties: {
-      ...Object.fromEntries(suites.map((suite) => [suite.key, suite.configSchema])),
-      services: {
-        type: 'object',
-        additionalProperties: false,
-        properties: Object.fromEntries(SERVICES.map(({ name }) => [name, service])),
-      },
-      reach: { type: 'array', items: { type: 'string', pattern: ADDRESS } },
-      baseline: text,
-      $schema: text,
-    },
-  };
+  return object({
+    ...Object.fromEntries(suites.map((suite) => [suite.key, suite.configSchema])),
+    services: object(Object.fromEntries(SERVICES.map(({ name }) => [name, service]))),
+    reach: { type: 'array', items: { type: 'string', pattern: ADDRESS } },
+    baseline: text,
+    $schema: text,
+  });
 }

@@ -1,6 +1,7 @@
 import { scriptedSuite } from '../../fixtures/scripted/suite';
 import { scratchProject } from '../../test-support/scratch-project';
 import { DRIVER_CONFIG_PROPERTIES } from '../driver/driver-config';
+import { object } from '../harness/schema-parts';
 import { planRun } from '../runner/plan';
 import { loadConfig } from './load-config';
 
@@ -18,33 +19,28 @@ describe('reading', () => {
   test.each([
     [{}, 'Create one with "outbox-conformance init"'],
     [{ [`${NAME}.json`]: {}, [`${NAME}.ts`]: '' }, 'both exist'],
-    [{ [`${NAME}.json`]: '['.repeat(200_000) }, ':1:65: values are nested more than 64 deep'],
-    [{ [`${NAME}.json`]: '{"a":'.repeat(200_000) }, 'nested more than 64 deep'],
-    [{ [`${NAME}.json`]: '' }, `${NAME}.json:1:1: not valid JSON (value expected)`],
-    [
-      { [`${NAME}.json`]: '{\r\n  "a": 1\r\n  "b": 2\r\n}' },
-      `${NAME}.json:3:3: not valid JSON (comma expected)`,
-    ],
-    [{ [`${NAME}.json`]: '{"a": [], "b": {"a": 1}, "a": []}' }, ':1:26: the key "a" appears twice'],
-    [
-      { [`${NAME}.json`]: Buffer.from('\ufeff{}', 'utf16le') },
-      /could not be read as UTF-8.*Save it as UTF-8/,
-    ],
-    [{ [`${NAME}.json`]: '{“relay”: {}}' }, 'need straight double quotes'],
-    [{ [`${NAME}.json`]: '{"module": ".\\driver.ts"}' }, 'write / in place of \\.'],
-    [{ [`${NAME}.json`]: ' '.repeat(2 ** 24 + 1) }, 'larger than 16 MiB'],
-  ])('bad folder %#', async (files, message) => {
-    await expect(loadConfig(scratchProject(files))).rejects.toThrow(message);
+  ])('the folder %j is refused', (files, message) =>
+    expect(loadConfig(scratchProject(files))).rejects.toThrow(message),
+  );
+
+  test.each([
+    ['['.repeat(200_000), ':1:65: values are nested more than 64 deep'],
+    ['{"a":'.repeat(200_000), 'nested more than 64 deep'],
+    ['', `${NAME}.json:1:1: not valid JSON (value expected)`],
+    ['{\r\n  "a": 1\r\n  "b": 2\r\n}', `${NAME}.json:3:3: not valid JSON (comma expected)`],
+    ['{"a": [], "b": {"a": 1}, "a": []}', ':1:26: the key "a" appears twice'],
+    [Buffer.from('\ufeff{}', 'utf16le'), /could not be read as UTF-8.*Save it as UTF-8/],
+    ['{“relay”: {}}', 'need straight double quotes'],
+    ['{"module": ".\\driver.ts"}', 'write / in place of \\.'],
+    [' '.repeat(2 ** 24 + 1), 'larger than 16 MiB'],
+  ])('bad JSON %#', async (content, message) => {
+    await expect(loadConfig(scratchProject({ [`${NAME}.json`]: content }))).rejects.toThrow(message);
   });
 });
 
 describe('validating', () => {
-  const driver = {
-    type: 'object',
-    additionalProperties: false,
-    required: ['broker'],
-    properties: { ...DRIVER_CONFIG_PROPERTIES, broker: { enum: ['kafka', 'nats'] } },
-  };
+  const driver = object({ ...DRIVER_CONFIG_PROPERTIES, broker: { enum: ['kafka', 'nats'] } }, ['broker']);
+  const adapter = (keys) => ({ adapters: [{ broker: 'nats', ...keys }] });
   const suites = [{ ...scriptedSuite, key: 'adapters', configSchema: { type: 'array', items: driver } }];
   const plan = (config) => () => planRun(config, { directory: '.', configFile: 'my.json' }, suites);
 
@@ -53,26 +49,20 @@ describe('validating', () => {
     [{ adapters: [] }, 'my.json names nothing to check'],
     [null, 'my.json: the top level must be an object, not null.'],
     [{ adaptors: [] }, 'my.json: unknown key "adaptors". Did you mean "adapters"?'],
-    [{ zzz: 1 }, 'unknown key "zzz". The keys here are: adapters, services, baseline'],
+    [{ zzz: 1 }, 'unknown key "zzz". The keys here are: adapters, services, reach, baseline'],
     [{ adapters: {} }, 'adapters must be a list, not an object. Put [ ] around it.'],
     [{ adapters: [{}] }, 'adapters[0] needs the key "broker"'],
     [
-      { adapters: [{ broker: 'Kafka' }] },
+      adapter({ broker: 'Kafka' }),
       'adapters[0].broker is "Kafka", and must be one of: kafka, nats. Did you mean "kafka"?',
     ],
+    [adapter({ comand: [] }), 'unknown key "adapters[0].comand". Did you mean "command"?'],
     [
-      { adapters: [{ broker: 'nats', comand: [] }] },
-      'unknown key "adapters[0].comand". Did you mean "command"?',
-    ],
-    [
-      { adapters: [{ broker: 'nats', command: 'java -jar x' }] },
+      adapter({ command: 'java -jar x' }),
       'adapters[0].command must be a list, not a string. Write each word',
     ],
-    [{ adapters: [{ broker: 'nats', command: [] }] }, 'adapters[0].command must not be empty.'],
-    [
-      { adapters: [{ broker: 'nats', env: { PORT: 80 } }] },
-      'env.PORT must be a string, not a number. Put quotes around it.',
-    ],
+    [adapter({ command: [] }), 'adapters[0].command must not be empty.'],
+    [adapter({ env: { PORT: 80 } }), 'env.PORT must be a string, not a number. Put quotes around it.'],
     [{ services: { postgresql: {} } }, 'unknown key "services.postgresql". Did you mean "postgres"?'],
     [
       { services: { postgres: 'postgres://u:secret@h' } },

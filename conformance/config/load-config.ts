@@ -27,16 +27,12 @@ function findConfig(given: string): string {
     throw new SetupError(`${place}: no such config file. Check the path after --config.`);
   if (!statSync(place).isDirectory()) return place;
   const [found, ...others] = configsIn(place);
-  if (found === undefined)
-    throw new SetupError(
-      `No outbox-conformance.config.ts, .js or .json in ${place}. ` +
-        'Create one with "outbox-conformance init", or name one with --config.',
-    );
-  if (others.length > 0)
-    throw new SetupError(
-      `${[found, ...others].join(' and ')} both exist. Keep one, or name one with --config.`,
-    );
-  return found;
+  if (found !== undefined && others.length === 0) return found;
+  throw new SetupError(
+    found === undefined
+      ? `No outbox-conformance.config.ts, .js or .json in ${place}. Create one with "outbox-conformance init", or name one with --config.`
+      : `${[found, ...others].join(' and ')} both exist. Keep one, or name one with --config.`,
+  );
 }
 
 async function importConfig(file: string): Promise<unknown> {
@@ -51,8 +47,6 @@ async function importConfig(file: string): Promise<unknown> {
 /** Reads a config file, or the one config in a folder. */
 export async function loadConfig(fileOrFolder = '.'): Promise<LoadedConfig> {
   const configFile = findConfig(fileOrFolder);
-  return {
-    config: await importConfig(configFile),
-    project: { configFile, directory: path.dirname(configFile) },
-  };
+  const project = { configFile, directory: path.dirname(configFile) };
+  return { config: await importConfig(configFile), project };
 }

@@ -96,8 +96,7 @@ function shown(value: unknown): string {
 
 /** Never the value itself, which may be a password. */
 function kindOf(value: unknown): string {
-  if (value === null || value === undefined) return String(value);
-  if (typeof value === 'boolean') return String(value);
+  if (value === null || value === undefined || typeof value === 'boolean') return String(value);
   return TYPE_NAMES[Array.isArray(value) ? 'array' : typeof value] ?? `a ${typeof value}`;
 }
 

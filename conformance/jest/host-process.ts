@@ -44,10 +44,6 @@ export class HostProcess {
     });
   }
 
-  check(id: string): Promise<Answer> {
-    return this.ask('check', { id });
-  }
-
   async finish(): Promise<Answer> {
     // A check that outlived its test has failed that test already, and may never end.
     const answer = this.unanswered > 0 ? {} : await this.ask('finish', {});
@@ -56,15 +52,12 @@ export class HostProcess {
     return answer;
   }
 
-  private async ask(method: string, params: object): Promise<Answer> {
+  async ask(method: 'check' | 'finish', params: { id?: string }): Promise<Answer> {
     this.unanswered++;
-    try {
-      const gone = this.ended.then((how) => ({
-        failure: `NOT RUN: the process that runs the checks ended (${how}).`,
-      }));
-      return await Promise.race([this.client.request(method, params) as PromiseLike<Answer>, gone]);
-    } finally {
-      this.unanswered--;
-    }
+    const gone = this.ended.then((how) => ({
+      failure: `NOT RUN: the process that runs the checks ended (${how}).`,
+    }));
+    const answer = this.client.request(method, params) as PromiseLike<Answer>;
+    return Promise.race([answer, gone]).finally(() => this.unanswered--);
   }
 }

@@ -16,15 +16,12 @@ import { JEST_OPTIONS_SCHEMA, type Answer, type JestOptions } from './options';
 
 /** A run whose checks go one by one, as Jest asks for them. */
 export class HostedRun {
-  readonly ids: string[];
   private current?: SubjectRun;
 
   private constructor(
-    private readonly run: Run,
+    readonly run: Run,
     private readonly publish: (report: RunReport) => void,
-  ) {
-    this.ids = run.selected.map(({ id }) => id);
-  }
+  ) {}
 
   /** Until the run finishes, its reports give `meanwhile` as the reason for having no verdict. */
   static async prepare(given: unknown, meanwhile: string): Promise<HostedRun> {
@@ -44,10 +41,7 @@ export class HostedRun {
           : { config, project: { directory } };
       folders.project = loaded.project.directory;
       const options = { ...loaded.project, only: [only].flat(), profile, seed: blank.seed, outDirectory };
-      return new HostedRun(
-        new Run(loaded.config, options, (settings) => new BorrowedServices(settings)),
-        publish,
-      );
+      return new HostedRun(new Run(loaded.config, options, BorrowedServices), publish);
     } catch (error) {
       publish(withProblem(blank, problemText(error, 'the reading of the config')));
       throw error;
@@ -56,7 +50,7 @@ export class HostedRun {
 
   async check(id: string): Promise<Answer> {
     const planned = this.run.selected.find((one) => one.id === id);
-    const subject = planned && this.run.subjects.find(({ selected }) => selected.includes(planned));
+    const subject = planned && this.run.subjectOf(planned);
     if (!subject) return { failure: `NOT RUN ${id}: the config no longer has this check.` };
     if (this.current && this.current !== subject) await this.run.close(this.current);
     this.current = subject;

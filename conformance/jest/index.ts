@@ -32,11 +32,8 @@ export function registerChecks(options: JestOptions = {}): void {
     for (const id of listing.ids) {
       // Asked once, so that `jest.retryTimes` cannot retry a lost race until it is green.
       let answer: Promise<Answer> | undefined;
-      test(
-        id,
-        async () => settle(await (answer ??= (host ??= new HostProcess(options)).check(id))),
-        timeoutMs,
-      );
+      const ask = () => (answer ??= (host ??= new HostProcess(options)).ask('check', { id }));
+      test(id, () => ask().then(settle), timeoutMs);
     }
     afterAll(async () => settle((await host?.finish()) ?? {}), Math.max(timeoutMs, 120_000));
   });

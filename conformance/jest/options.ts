@@ -1,5 +1,6 @@
 import type { Profile } from '../../reports/model';
 import type { Config } from '../config/define-config';
+import { object, text, whole } from '../harness/schema-parts';
 
 export interface JestOptions {
   /** A config file, its folder, or the config itself. By default, the file in `directory`. */
@@ -16,21 +17,15 @@ export interface JestOptions {
   timeoutMs?: number;
 }
 
-const text = { type: 'string', minLength: 1 };
-
-export const JEST_OPTIONS_SCHEMA = {
-  type: 'object',
-  additionalProperties: false,
-  properties: {
-    config: { type: ['string', 'object'] },
-    directory: text,
-    only: { type: ['string', 'array'], items: text },
-    profile: { enum: ['r0', 'strict'] },
-    seed: { type: 'integer', minimum: 0, maximum: 2 ** 32 - 1 },
-    out: text,
-    timeoutMs: { type: 'integer', minimum: 1 },
-  },
-};
+export const JEST_OPTIONS_SCHEMA = object({
+  config: { type: ['string', 'object'] },
+  directory: text,
+  only: { type: ['string', 'array'], items: text },
+  profile: { enum: ['r0', 'strict'] },
+  seed: whole(0, 2 ** 32 - 1),
+  out: text,
+  timeoutMs: { type: 'integer', minimum: 1 },
+});
 
 /** What the host says, before anything starts, of the options that it was given. */
 export type Listing = { ids: string[] } | { problem: string };

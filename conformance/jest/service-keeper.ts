@@ -8,6 +8,7 @@ import { TemporaryDirectory } from '../services/local/temporary-directory';
 import type { Service } from '../services/service';
 import { ServicePool, type ServiceSettings } from '../services/service-pool';
 import { errorMessage } from '../support/error-message';
+import { refuseWindows } from '../support/platform';
 
 /** Names the keeper's socket. Jest passes its environment on to the workers. */
 export const KEEPER_VARIABLE = 'OUTBOX_SERVICE_KEEPER';
@@ -19,40 +20,46 @@ interface Order {
 
 type Reply = { service: Service } | { notRun: string } | { problem: string };
 
-/** Lives in Jest's main process, and starts each service when the first worker asks for it. */
-export class ServiceKeeper {
-  // Replies hold passwords, and only this user can enter the folder.
-  private readonly directory = new TemporaryDirectory('jest');
-  readonly socket = path.join(this.directory.path, 'keeper');
-  private readonly pools = new Map<string, ServicePool>();
-  private readonly server = createServer((incoming, response) => {
-    void this.reply(incoming).then((reply) => response.end(JSON.stringify(reply)));
-  });
-
-  async start(): Promise<void> {
-    await once(this.server.listen(this.socket).unref(), 'listening');
-  }
-
-  async stop(): Promise<void> {
-    this.server.close().closeAllConnections();
-    this.directory.remove();
-    await Promise.all([...this.pools.values()].map((pool) => pool.stop()));
-  }
-
-  private async reply(incoming: IncomingMessage): Promise<Reply> {
-    try {
-      const { name, settings } = (await json(incoming)) as Order;
-      const definition = SERVICES.find((service) => service.name === name);
-      if (!definition) throw new Error(`There is no service named ${name}.`);
-      const key = JSON.stringify([name, settings]);
-      const pool = this.pools.get(key) ?? new ServicePool({ [name]: settings });
-      this.pools.set(key, pool);
-      return { service: await pool.get(definition) };
-    } catch (error) {
-      return error instanceof NotRun ? { notRun: error.message } : { problem: errorMessage(error) };
-    }
+async function replyTo(incoming: IncomingMessage, pools: Map<string, ServicePool>): Promise<Reply> {
+  try {
+    const { name, settings } = (await json(incoming)) as Order;
+    const definition = SERVICES.find((service) => service.name === name);
+    if (!definition) throw new Error(`There is no service named ${name}.`);
+    const key = JSON.stringify([name, settings]);
+    const pool = pools.get(key) ?? new ServicePool({ [name]: settings });
+    pools.set(key, pool);
+    return { service: await pool.get(definition) };
+  } catch (error) {
+    return error instanceof NotRun ? { notRun: error.message } : { problem: errorMessage(error) };
   }
 }
+
+let stopKeeper: (() => Promise<void>) | undefined;
+
+/** For Jest's `globalSetup`. The keeper lives in the main process, and starts a service when a worker first asks. */
+export async function shareServices(): Promise<void> {
+  refuseWindows();
+  if (stopKeeper) return;
+  // Replies hold passwords, and only this user can enter the folder.
+  const directory = new TemporaryDirectory('jest');
+  const socket = path.join(directory.path, 'keeper');
+  const pools = new Map<string, ServicePool>();
+  const server = createServer((incoming, response) => {
+    void replyTo(incoming, pools).then((reply) => response.end(JSON.stringify(reply)));
+  });
+  stopKeeper = async () => {
+    stopKeeper = undefined;
+    Reflect.deleteProperty(process.env, KEEPER_VARIABLE);
+    server.close().closeAllConnections();
+    directory.remove();
+    await Promise.all([...pools.values()].map((pool) => pool.stop()));
+  };
+  await once(server.listen(socket).unref(), 'listening');
+  process.env[KEEPER_VARIABLE] = socket;
+}
+
+/** For Jest's `globalTeardown`. */
+export const stopSharedServices = async (): Promise<void> => stopKeeper?.();
 
 export async function askKeeper(socketPath: string, order: Order): Promise<Service> {
   const outgoing = request({ socketPath, method: 'POST', agent: false }).end(JSON.stringify(order));

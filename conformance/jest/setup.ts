@@ -1,3 +1,3 @@
-import { shareServices } from './shared-services';
+import { shareServices } from './service-keeper';
 
 export = shareServices;

@@ -1,3 +1,3 @@
-import { stopSharedServices } from './shared-services';
+import { stopSharedServices } from './service-keeper';
 
 export = stopSharedServices;

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { scriptedSuite } from '../../fixtures/scripted/suite';
-import { scratchProject } from '../../test-support/scratch-project';
-import { failing, runScripts, statusesOf, trait } from '../../test-support/scripted-run';
+import { read, scratchProject } from '../../test-support/scratch-project';
+import { failing, losing, runScripts, statusesOf, trait } from '../../test-support/scripted-run';
 import { adapterSuite } from '../checks/adapter/suite';
 import { blackBoxSuite } from '../checks/black-box/suite';
 import { leftOutWhen } from '../harness/needs';
@@ -12,38 +12,35 @@ import { runConformance } from './run-conformance';
 const FILE = 'outbox-conformance.baseline.json';
 const STALE = 'baseline/entries-current';
 const waiver = (check, finding, count) => ({ check, finding, count, reason: `why ${finding ?? check}` });
-const losing = (id, key) => ({ id, findings: [{ expected: 'x', observed: 'y', harm: 'lost', key }] });
+const baselineIn = (directory) => JSON.parse(read(directory, FILE));
+const update = (scripts, directory, more) =>
+  runScripts(scripts, { directory, updateBaseline: true, ...more });
 const pin = (value) => ({ value, reason: `why ${value}` });
 const judged = (scripts, entries, options) =>
   runScripts(scripts, { baseline: { formatVersion: 1, ...entries }, ...options });
 
 describe('judging', () => {
+  const unreviewed = { check: 'a', reason: 'Recorded by --update-baseline: x' };
+
   test.each([
-    ['a whole check', failing('a'), [waiver('a')], { a: 'waived' }],
-    ['every finding', failing('a', 'x', 'y'), [waiver('a', 'x'), waiver('a', 'y')], { a: 'waived' }],
-    ['one finding of two', failing('a', 'x', 'y'), [waiver('a', 'x')], { a: 'failed' }],
-    ['a key that has gained a finding', failing('a', 'x', 'x'), [waiver('a', 'x')], { a: 'failed' }],
-    ['a key with its count', failing('a', 'x', 'x'), [waiver('a', 'x', 2)], { a: 'waived' }],
-    [
-      'a count that is too high',
-      failing('a', 'x'),
-      [waiver('a', 'x', 2)],
-      { a: 'waived', [STALE]: 'failed' },
-    ],
-    ['a finding that is gone', failing('a', 'y'), [waiver('a', 'x')], { a: 'failed', [STALE]: 'failed' }],
-    ['a check that passes', { id: 'a' }, [waiver('a')], { a: 'passed', [STALE]: 'failed' }],
-    ['a drift', trait('a', 'new', 'old'), [waiver('a')], { a: 'drifted', [STALE]: 'failed' }],
-    ['harm, by a person', losing('a'), [waiver('a')], { a: 'waived' }],
-    ['another harm', losing('a', 'x'), [{ ...waiver('a', 'x'), harms: ['leaked'] }], { a: 'failed' }],
-    [
-      'harm, by nobody',
-      losing('a'),
-      [{ check: 'a', reason: 'Recorded by --update-baseline: x' }],
-      { a: 'failed' },
-    ],
-    ['a check that did not run', { id: 'a', notRun: 'no' }, [waiver('a')], { a: 'not-run' }],
-  ])('a waiver for %s', async (_name, script, waived, statuses) => {
-    expect(statusesOf(await judged([script], { waived }))).toEqual(statuses);
+    ['a whole check', failing('a'), [waiver('a')], 'waived'],
+    ['every finding', failing('a', 'x', 'y'), [waiver('a', 'x'), waiver('a', 'y')], 'waived'],
+    ['one finding of two', failing('a', 'x', 'y'), [waiver('a', 'x')], 'failed'],
+    ['a key that has gained a finding', failing('a', 'x', 'x'), [waiver('a', 'x')], 'failed'],
+    ['a key with its count', failing('a', 'x', 'x'), [waiver('a', 'x', 2)], 'waived'],
+    ['a count that is too high', failing('a', 'x'), [waiver('a', 'x', 2)], 'waived', STALE],
+    ['a finding that is gone', failing('a', 'y'), [waiver('a', 'x')], 'failed', STALE],
+    ['a check that passes', { id: 'a' }, [waiver('a')], 'passed', STALE],
+    ['a drift', trait('a', 'new', 'old'), [waiver('a')], 'drifted', STALE],
+    ['harm, by a person', losing('a'), [waiver('a')], 'waived'],
+    ['another harm', losing('a', { key: 'x' }), [{ ...waiver('a', 'x'), harms: ['leaked'] }], 'failed'],
+    ['harm, by nobody', losing('a'), [unreviewed], 'failed'],
+    ['a check that did not run', { id: 'a', notRun: 'no' }, [waiver('a')], 'not-run'],
+  ])('a waiver for %s', async (_name, script, waived, a, stale = undefined) => {
+    expect(statusesOf(await judged([script], { waived }))).toEqual({
+      a,
+      ...(stale && { [stale]: 'failed' }),
+    });
   });
 
   test('a waived failure passes the run, and shows its reason', async () => {
@@ -62,11 +59,8 @@ describe('judging', () => {
   test('entries of unselected checks are not stale, and entries that name no check always are', async () => {
     const scripts = [{ id: 'a' }, { id: 'relay/claim' }];
     expect((await judged(scripts, { waived: [waiver('relay/claim')] }, { only: ['a'] })).exitCode).toBe(0);
-    const report = await judged(
-      scripts,
-      { waived: [waiver('relay/clain')], traits: { a: pin('x') } },
-      { only: ['a'] },
-    );
+    const unknown = { waived: [waiver('relay/clain')], traits: { a: pin('x') } };
+    const report = await judged(scripts, unknown, { only: ['a'] });
     expect(report.exitCode).toBe(1);
     expect(report.checks.at(-1).findings.map(({ observed }) => observed)).toEqual([
       '"a" names no trait.',
@@ -86,80 +80,55 @@ describe('the file', () => {
     ['<<<<<<< HEAD', ':1:1: not valid JSON'],
   ])('%j is refused, and never overwritten', async (content, message) => {
     const directory = scratchProject({ [FILE]: content });
-    const before = readFileSync(path.join(directory, FILE), 'utf8');
-    const report = await runScripts([failing('a')], { directory, updateBaseline: true });
+    const before = read(directory, FILE);
+    const report = await update([failing('a')], directory);
     expect(report).toMatchObject({ exitCode: 2, problems: [expect.stringContaining(message)] });
     expect(report.problems[0]).toContain(FILE);
-    expect(readFileSync(path.join(directory, FILE), 'utf8')).toBe(before);
+    expect(read(directory, FILE)).toBe(before);
   });
 
   test('the config can name another, which may have a BOM and CRLF', async () => {
-    const text = JSON.stringify({ formatVersion: 1, waived: [waiver('a')] }, null, 2).replaceAll(
-      '\n',
-      '\r\n',
-    );
-    const directory = scratchProject({ 'ci/known.json': `\ufeff${text}` });
-    const config = { scripted: [failing('a')], baseline: 'ci/known.json' };
-    expect((await runConformance(config, { directory, suites: [scriptedSuite] })).exitCode).toBe(0);
-    const mistyped = await runConformance(
-      { ...config, baseline: 'ci/know.json' },
-      { directory, suites: [scriptedSuite] },
-    );
-    expect(mistyped.problems).toEqual([expect.stringContaining('know.json, which does not exist')]);
+    const text = JSON.stringify({ formatVersion: 1, waived: [waiver('a')] }, null, 2);
+    const directory = scratchProject({ 'ci/known.json': `\ufeff${text.replaceAll('\n', '\r\n')}` });
+    const run = (baseline) =>
+      runConformance({ scripted: [failing('a')], baseline }, { directory, suites: [scriptedSuite] });
+    expect((await run('ci/known.json')).exitCode).toBe(0);
+    expect((await run('ci/know.json')).problems).toEqual([
+      expect.stringContaining('know.json, which does not exist'),
+    ]);
   });
 });
 
 describe('updating', () => {
-  const read = (directory) => JSON.parse(readFileSync(path.join(directory, FILE), 'utf8'));
-
   test('accepts what the run saw, so that the next run passes and a new finding fails', async () => {
     const directory = scratchProject();
-    const scripts = [
-      failing('a'),
-      failing('b', 'x', 'x', 'y'),
-      trait('t', 'new', 'old'),
-      trait('u', 'open'),
-      trait('v', 'same', 'same'),
-    ];
-    expect((await runScripts(scripts, { directory, updateBaseline: true })).exitCode).toBe(0);
-    const { traits, waived } = read(directory);
+    const observed = [trait('t', 'new', 'old'), trait('u', 'open'), trait('v', 'same', 'same')];
+    const scripts = [failing('a'), failing('b', 'x', 'x', 'y'), ...observed];
+    expect((await update(scripts, directory)).exitCode).toBe(0);
+    const { traits, waived } = baselineIn(directory);
     expect(Object.keys(traits)).toEqual(['t', 'u']);
     expect(waived).toMatchObject([{ check: 'a' }, { finding: 'x', count: 2 }, { finding: 'y' }]);
     expect((await runScripts(scripts, { directory })).exitCode).toBe(0);
-    expect(
-      (await runScripts(scripts.with(1, failing('b', 'x', 'x', 'y', 'z')), { directory })).exitCode,
-    ).toBe(1);
+    const worse = scripts.with(1, failing('b', 'x', 'x', 'y', 'z'));
+    expect((await runScripts(worse, { directory })).exitCode).toBe(1);
   });
 
   test('keeps reasons and the entries of checks that did not run, and prints what it removes', async () => {
     const kept = [waiver('a/still'), waiver('b/unselected'), waiver('a/skipped')];
     const traits = { 'a/same': pin('x'), 'a/moved': pin('x'), 'b/trait': pin('x') };
-    const old = {
-      $schema: 's',
-      formatVersion: 1,
-      traits,
-      waived: [...kept, waiver('a/fixed'), waiver('gone')],
-    };
+    const waived = [...kept, waiver('a/fixed'), waiver('gone')];
+    const old = { $schema: 's', formatVersion: 1, traits, waived };
     const directory = scratchProject({ [FILE]: old });
     const scripts = [
       ...[failing('a/still'), { id: 'b/unselected' }, { id: 'a/skipped', notRun: 'no' }, { id: 'a/fixed' }],
       ...[trait('a/same', 'x'), trait('a/moved', 'y'), trait('b/trait', 'y')],
     ];
     const baselineUpdated = jest.fn();
-    await runScripts(scripts, {
-      directory,
-      updateBaseline: true,
-      only: ['a/*'],
-      listener: { baselineUpdated },
-    });
+    await update(scripts, directory, { only: ['a/*'], listener: { baselineUpdated } });
     const moved = { value: 'y', reason: expect.stringContaining('it was x: why x') };
     const leftOut = { scripted: { checks: {}, among: ['a/still', 'a/fixed', 'a/same', 'a/moved'] } };
-    expect(read(directory)).toEqual({
-      ...old,
-      traits: { ...traits, 'a/moved': moved },
-      waived: kept,
-      leftOut,
-    });
+    const changed = { traits: { ...traits, 'a/moved': moved }, waived: kept, leftOut };
+    expect(baselineIn(directory)).toEqual({ ...old, ...changed });
     expect(baselineUpdated.mock.calls[0][1]).toEqual([
       'pinned a/moved to y',
       'removed a/fixed, which no longer fails (its reason was: why a/fixed)',
@@ -172,15 +141,9 @@ describe('updating', () => {
     ['no adapter', {}],
     ['another adapter', { adapters: [{ name: 'billing', broker: 'kafka', command: ['true'] }] }],
   ])("a config with %s keeps, and names, the entries of another config's", async (_, adapters) => {
-    const old = {
-      formatVersion: 1,
-      traits: { 'adapter/orders/lost-ack': pin('rejects') },
-      waived: [
-        waiver('adapter/orders/acks-all'),
-        waiver('adapter/eu/orders/headers'),
-        waiver('black-box/burst'),
-      ],
-    };
+    const ids = ['adapter/orders/acks-all', 'adapter/eu/orders/headers', 'black-box/burst'];
+    const traits = { 'adapter/orders/lost-ack': pin('rejects') };
+    const old = { formatVersion: 1, traits, waived: ids.map((id) => waiver(id)) };
     const directory = scratchProject({
       [FILE]: { ...old, waived: [...old.waived, waiver('adapter/orders/acks')] },
     });
@@ -188,10 +151,8 @@ describe('updating', () => {
       { scripted: [{ id: 'a' }], ...adapters },
       { directory, suites: [scriptedSuite, adapterSuite, blackBoxSuite], only: ['a'], updateBaseline: true },
     );
-    expect([report.exitCode, read(directory)]).toEqual([
-      0,
-      { ...old, leftOut: { scripted: { checks: {} } } },
-    ]);
+    expect(report.exitCode).toBe(0);
+    expect(baselineIn(directory)).toEqual({ ...old, leftOut: { scripted: { checks: {} } } });
     expect(report.unsupportedClaims.at(-1).text).toMatch(/no effect.*adapter\/orders\/acks-all/);
   });
 
@@ -201,14 +162,9 @@ describe('updating', () => {
     ['of its plan', () => ({ checks: [] })],
   ])('accepts a check that drops out %s, and keeps its waiver', async (when, leaving) => {
     const [other] = scriptedSuite.subjects([{ id: 'b' }], {});
-    const suite = {
-      ...scriptedSuite,
-      catalogue: other.checks,
-      subjects: (...given) => [
-        ...scriptedSuite.subjects(...given),
-        { ...other, ...leaving(other.checks[0]) },
-      ],
-    };
+    const dropping = { ...other, ...leaving(other.checks[0]) };
+    const subjects = (...given) => [...scriptedSuite.subjects(...given), dropping];
+    const suite = { ...scriptedSuite, catalogue: other.checks, subjects };
     const directory = scratchProject({
       [FILE]: { formatVersion: 1, waived: [waiver('b')], leftOut: { scripted: { checks: {} } } },
     });
@@ -216,23 +172,20 @@ describe('updating', () => {
       runConformance({ scripted: [{ id: 'a' }] }, { directory, suites: [suite], updateBaseline });
     expect(statusesOf(await run())).toEqual({ a: 'passed', ...(when !== 'of its plan' && { b: 'drifted' }) });
     expect([(await run(true)).exitCode, (await run()).exitCode]).toEqual([0, 0]);
-    expect(read(directory).waived).toEqual([waiver('b')]);
+    expect(baselineIn(directory).waived).toEqual([waiver('b')]);
   });
 
   test('pins what is left out among the checks that it saw, until a check applies again', async () => {
     const directory = scratchProject();
     const run = async (out, options) => {
-      const scripts = ['a', 'b', 'c', 'd'].map((id) => ({
-        id,
-        leftOut: out.includes(id) ? 'no' : undefined,
-      }));
+      const scripts = [...'abcd'].map((id) => ({ id, leftOut: out.includes(id) ? 'no' : undefined }));
       return (await runScripts(scripts, { directory, ...options })).causes.flatMap(({ checks }) => checks);
     };
     expect(await run('ab')).toEqual([]);
     await run('a', { updateBaseline: true, only: ['a', 'b'] });
     expect(await run('abc')).toEqual(['b']);
     await run('c', { updateBaseline: true });
-    expect(read(directory).leftOut).toEqual({ scripted: { checks: { c: 'no' } } });
+    expect(baselineIn(directory).leftOut).toEqual({ scripted: { checks: { c: 'no' } } });
     expect(await run('acd')).toEqual(['a', 'd']);
   });
 
@@ -241,42 +194,32 @@ describe('updating', () => {
     const run = async (script, updateBaseline) =>
       (await runScripts([script], { directory, updateBaseline })).checks[0];
     const review = () =>
-      writeFileSync(path.join(directory, FILE), JSON.stringify(read(directory)).replace('Recorded', 'Ours'));
-    expect(await run(losing('a', key), true)).toMatchObject({
-      status: 'failed',
-      reason: expect.stringContaining('your own'),
-    });
+      writeFileSync(
+        path.join(directory, FILE),
+        JSON.stringify(baselineIn(directory)).replace('Recorded', 'Ours'),
+      );
+    const failedFor = (words) => ({ status: 'failed', reason: expect.stringContaining(words) });
+    expect(await run(losing('a', { key }), true)).toMatchObject(failedFor('your own'));
     review();
-    expect((await run(losing('a', key))).status).toBe('waived');
-    const worse = { id: 'a', findings: [{ ...losing('a', key).findings[0], harm: 'changed' }] };
-    expect(await run(worse, true)).toMatchObject({
-      status: 'failed',
-      reason: expect.stringContaining('"harms"'),
-    });
+    expect((await run(losing('a', { key }))).status).toBe('waived');
+    const worse = losing('a', { key, harm: 'changed' });
+    expect(await run(worse, true)).toMatchObject(failedFor('"harms"'));
   });
 
   test('updates at once each keep what the others add', async () => {
     const directory = scratchProject();
     const ids = ['a', 'b', 'c', 'd'];
     const scripts = ids.map((id) => failing(id));
-    const reports = await Promise.all(
-      ids.map((id) => runScripts(scripts, { directory, only: [id], updateBaseline: true })),
-    );
+    const reports = await Promise.all(ids.map((id) => update(scripts, directory, { only: [id] })));
     expect(reports.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0]);
-    expect(
-      read(directory)
-        .waived.map(({ check }) => check)
-        .sort(),
-    ).toEqual(ids);
+    const { waived } = baselineIn(directory);
+    expect(waived.map(({ check }) => check).sort()).toEqual(ids);
     expect(readdirSync(directory)).toEqual([FILE]);
   });
 
   test('writes nothing after a problem of the run', async () => {
     const directory = scratchProject();
-    const report = await runScripts([failing('a'), { id: 'b', act: 'setup-error' }], {
-      directory,
-      updateBaseline: true,
-    });
+    const report = await update([failing('a'), { id: 'b', act: 'setup-error' }], directory);
     expect(report.problems).toContainEqual(expect.stringContaining('left as it is'));
     expect(existsSync(path.join(directory, FILE))).toBe(false);
   });

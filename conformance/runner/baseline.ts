@@ -39,32 +39,26 @@ export interface Baseline {
 /** How a reason begins that no person wrote. */
 export const UNREVIEWED = 'Recorded by --update-baseline';
 
-export const EMPTY_BASELINE: Baseline = { formatVersion: 1 };
+export const waiverName = ({ check, finding }: Waiver): string =>
+  finding === undefined ? check : `${check} (${finding})`;
 
-export function baselineFile(config: CommonConfig, project: Project): string {
-  return path.resolve(project.directory, config.baseline ?? 'outbox-conformance.baseline.json');
-}
-
-/** A mistyped path would drop the baseline's pins in silence. */
-export function demandBaseline(file: string, { configFile }: Project): void {
-  if (existsSync(file)) return;
+/** A file that the config names must exist, since a mistyped path would drop its pins in silence. */
+export function baselineFile({ baseline }: CommonConfig, project: Project, creating = false): string {
+  const file = path.resolve(project.directory, baseline ?? 'outbox-conformance.baseline.json');
+  if (baseline === undefined || creating || existsSync(file)) return file;
   throw new SetupError(
-    `${configFile}: baseline names ${file}, which does not exist. --update-baseline creates it.`,
+    `${project.configFile}: baseline names ${file}, which does not exist. --update-baseline creates it.`,
   );
 }
 
 /** Comments are refused, because `--update-baseline` would lose them. */
 export function readBaseline(file: string): Baseline {
-  if (!existsSync(file)) return EMPTY_BASELINE;
+  if (!existsSync(file)) return { formatVersion: 1 };
   const value = readJsonFile(file, { comments: false });
   demandSchema(schema, value, file);
   const baseline = value as Baseline;
-  const seen = new Set<string>();
-  for (const { check, finding } of baseline.waived ?? []) {
-    const identity = finding === undefined ? check : `${check} (${finding})`;
-    if (seen.has(identity)) throw new SetupError(`${file}: waived lists ${identity} twice. Keep one entry.`);
-    seen.add(identity);
-  }
+  const twice = baseline.waived?.map(waiverName).find((name, at, names) => names.indexOf(name) < at);
+  if (twice) throw new SetupError(`${file}: waived lists ${twice} twice. Keep one entry.`);
   return baseline;
 }
 
@@ -93,10 +87,8 @@ export async function changeBaseline<Update extends { baseline: Baseline }>(
     await mkdir(path.dirname(file), { recursive: true });
     // The lock would try again for half a minute.
     await access(path.dirname(file), constants.W_OK);
-    release = await lock(file, {
-      realpath: existsSync(file),
-      retries: { retries: 300, factor: 1, minTimeout: 100 },
-    });
+    const retries = { retries: 300, factor: 1, minTimeout: 100 };
+    release = await lock(file, { realpath: existsSync(file), retries });
     const update = change(readBaseline(file));
     await replace(file, `${JSON.stringify(update.baseline, null, 2)}\n`);
     return update;

@@ -33,12 +33,8 @@ export function conclude(
     const own = account.subjects.filter((one) => one.kind === kind && one.name === name);
     if (own.length === 0) continue;
     report.subjects.push({ kind, name, details: joined(own.map(({ details }) => details)) });
-    report.unsupportedClaims.push(
-      ...inOrder(
-        checks,
-        own.flatMap((one) => one.unsupportedClaims ?? []),
-      ),
-    );
+    const claims = own.flatMap((one) => one.unsupportedClaims ?? []);
+    report.unsupportedClaims.push(...inOrder(checks, claims));
     const notes = own.flatMap((one) => one.notes ?? []);
     if (notes.length === 0) continue;
     const isOwn = ({ id }: { id: string }): boolean => checks.includes(id);
@@ -55,16 +51,8 @@ export function conclude(
 
   const { baseline } = outline;
   const stale = [...baseline.unknown, ...staleWaivers(baseline.waivers, results)];
-  return {
-    ...report,
-    checks: [...results, ...baselineFailure(stale, baseline.name, outline.rerun)],
-    unsupportedClaims: [
-      ...report.unsupportedClaims,
-      ...leftOut,
-      ...gapsOf(outline, results, leftOut.length),
-      ...baseline.idle,
-    ],
-  };
+  report.unsupportedClaims.push(...leftOut, ...gapsOf(outline, results, leftOut.length), ...baseline.idle);
+  return { ...report, checks: [...results, ...baselineFailure(stale, baseline.name, outline.rerun)] };
 }
 
 /** A part in which the subject did not open lacks some keys. */

@@ -1,3 +1,4 @@
+import { memoize } from '../../architecture-rules/project/memo';
 import type { Finding } from '../../reports/model';
 import { excerpt } from '../support/excerpt';
 import { frameOf, framesOf } from '../support/stack-frames';
@@ -29,14 +30,13 @@ function condensed(stack: string, sources: OwnSources): string {
 
 /** Gives each finding that quotes a driver's error that error's trace, and its first line of the user's own code. */
 export function withExceptions(findings: readonly Finding[], thrown: readonly Thrown[]): Finding[] {
-  const sourcesIn = new Map<string, OwnSources>();
+  const sourcesIn = memoize((directory: string) => new OwnSources(directory));
   return findings.map((finding) => {
     const error = thrown.findLast(
       ({ message }) => message && finding.observed.includes(message.slice(0, QUOTED_LENGTH)),
     );
     if (!error) return finding;
-    const sources = sourcesIn.get(error.directory) ?? new OwnSources(error.directory);
-    sourcesIn.set(error.directory, sources);
+    const sources = sourcesIn(error.directory);
     const [location] = framesOf(error.stack).flatMap((frame) => sources.locate(frame) ?? []);
     const exception = { message: excerpt(error.message), stack: condensed(error.stack, sources) };
     return { ...(location && { location }), ...finding, exception };

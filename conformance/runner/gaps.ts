@@ -8,28 +8,21 @@ const GAPS: [Status, string][] = [
 ];
 
 /** What this run left unproven, by its selection and its results. */
-export function gapsOf(
-  { planned, absentSuites }: Outline,
-  results: readonly CheckResult[],
-  leftOut: number,
-): Claim[] {
-  const claims = GAPS.flatMap(([status, phrase]): Claim[] => {
-    const ids = results.filter((result) => result.status === status).map(({ id }) => id);
-    if (ids.length === 0) return [];
-    return [{ id: `${status}-checks`, text: `These checks ${phrase}: ${ids.join(', ')}.` }];
-  });
+export function gapsOf(outline: Outline, results: readonly CheckResult[], leftOut: number): Claim[] {
+  const { planned, absentSuites } = outline;
+  const claimIf = (count: number, id: string, text: string): Claim[] => (count > 0 ? [{ id, text }] : []);
   const unselected = planned - results.length - leftOut;
-  if (unselected > 0)
-    claims.push({
-      id: 'unselected-checks',
-      text: `${unselected} of this config's ${planned} checks were not selected.`,
-    });
-  if (absentSuites.length > 0) {
-    const keys = absentSuites.join(', ');
-    claims.push({
-      id: 'unnamed-subjects',
-      text: `The config leaves out these subjects, so they were not checked: ${keys}.`,
-    });
-  }
-  return claims;
+  const unnamed = `The config leaves out these subjects, so they were not checked: ${absentSuites.join(', ')}.`;
+  return [
+    ...GAPS.flatMap(([status, phrase]) => {
+      const ids = results.filter((result) => result.status === status).map(({ id }) => id);
+      return claimIf(ids.length, `${status}-checks`, `These checks ${phrase}: ${ids.join(', ')}.`);
+    }),
+    ...claimIf(
+      unselected,
+      'unselected-checks',
+      `${unselected} of this config's ${planned} checks were not selected.`,
+    ),
+    ...claimIf(absentSuites.length, 'unnamed-subjects', unnamed),
+  ];
 }

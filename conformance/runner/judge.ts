@@ -1,5 +1,5 @@
 import { isGrave, type CheckResult, type Finding, type Profile } from '../../reports/model';
-import type { Attempt, Outcome } from './attempt';
+import type { Attempt } from './attempt';
 import { UNREVIEWED, type Baseline, type Waiver } from './baseline';
 import { mustApply } from './left-out-pins';
 import type { PlannedCheck } from './plan';
@@ -9,14 +9,12 @@ export interface Standard {
   readonly baseline: Baseline;
 }
 
+type Result = Omit<CheckResult, 'rerun'>;
+type WithoutFindings = Exclude<Attempt['outcome'], { kind: 'mismatch' }>;
 type Judgement = Pick<CheckResult, 'status' | 'findings' | 'summary' | 'reason' | 'trait'>;
 
 /** Gives an attempt its status. Pure, so that a new baseline can judge the same attempts again. */
-export function judge(
-  planned: PlannedCheck,
-  attempt: Attempt,
-  standard: Standard,
-): Omit<CheckResult, 'rerun'> {
+export function judge(planned: PlannedCheck, attempt: Attempt, standard: Standard): Result {
   const { id, check, subject } = planned;
   const { scope, durationMs } = attempt;
   const faults = scope.faults.records();
@@ -52,11 +50,7 @@ function judgeOutcome(planned: PlannedCheck, { outcome, scope }: Attempt, standa
   return { ...own, ...(outranks && { reason: undefined, ...objected }), findings: [...own.findings, ...objected.findings] };
 }
 
-function judgeAlone(
-  planned: PlannedCheck,
-  outcome: Exclude<Outcome, { kind: 'mismatch' }>,
-  standard: Standard,
-): Judgement {
+function judgeAlone(planned: PlannedCheck, outcome: WithoutFindings, standard: Standard): Judgement {
   if (outcome.kind === 'left-out' && mustApply(planned, standard.baseline)) {
     const finding = {
       expected: 'the check to apply, since the baseline does not pin it as left out',
@@ -83,11 +77,8 @@ function judgeFindings(planned: PlannedCheck, found: readonly Finding[], standar
     harm ? !isGrave(harm) && level !== 'required' : level === 'hardening',
   );
   const reason = open.flatMap((finding) => waivers.flatMap((waiver) => refusal(waiver, finding) ?? []))[0];
-  return {
-    status: advisory && standard.profile === 'r0' ? 'warned' : 'failed',
-    findings,
-    ...(reason && { reason }),
-  };
+  const status = advisory && standard.profile === 'r0' ? 'warned' : 'failed';
+  return { status, findings, ...(reason && { reason }) };
 }
 
 /** Why an entry that is about a finding does not waive its harm. */

@@ -15,31 +15,21 @@ export interface Outline {
   readonly rerun: string;
 }
 
-export function outlineOf(
-  plan: Plan,
-  selected: readonly PlannedCheck[],
-  baseline: Baseline,
-  baselineFile: string,
-  rerun: string,
-): Outline {
+export function outlineOf(plan: Plan, selected: readonly PlannedCheck[], baseline: Baseline, file: string) {
+  const subjects = [...new Map(selected.map(({ subject, suite }) => [subject, suite.key]))];
   return {
-    subjects: [...new Map(selected.map(({ subject, suite }) => [subject, suite]))].map(
-      ([subject, suite]) => ({
-        suite: suite.key,
-        kind: subject.kind,
-        name: subject.name,
-        checks: selected.filter((one) => one.subject === subject).map(({ id }) => id),
-      }),
-    ),
+    subjects: subjects.map(([subject, suite]) => {
+      const checks = selected.filter((one) => one.subject === subject).map(({ id }) => id);
+      return { suite, kind: subject.kind, name: subject.name, checks };
+    }),
     planned: plan.checks.length,
     absentSuites: plan.absentSuites.map(({ key }) => key),
     baseline: {
-      name: path.basename(baselineFile),
+      name: path.basename(file),
       waivers: baseline.waived ?? [],
       unknown: unknownEntries(baseline, plan),
       idle: idleEntries(baseline, plan),
     },
-    rerun,
   };
 }
 

@@ -1,9 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { globSync } from 'tinyglobby';
 import type { Finding } from '../../reports/model';
 import { packageFile } from '../support/package-file';
-import type { Frame } from '../support/stack-frames';
+import { jvmSourcesIn, type Frame } from '../support/stack-frames';
 
 const ROOT_MARKS = ['.git', 'settings.gradle', 'settings.gradle.kts'];
 const INSTALLED = ['node_modules', 'site-packages', 'dist-packages'];
@@ -48,12 +47,6 @@ export class OwnSources {
   }
 
   private onJvm(ending: string): string[] {
-    this.jvmFiles ??= globSync('**/*.{java,kt,scala,groovy}', {
-      cwd: this.root,
-      absolute: true,
-      followSymbolicLinks: false,
-      ignore: ['**/node_modules/**'],
-    }).sort();
-    return this.jvmFiles.filter((file) => file.endsWith(`/${ending}`));
+    return (this.jvmFiles ??= jvmSourcesIn(this.root)).filter((file) => file.endsWith(`/${ending}`));
   }
 }

@@ -28,14 +28,16 @@ export function planRun(config: unknown, project: Project, suites: readonly Suit
   const values = config as CommonConfig & Record<string, unknown>;
   const named = suites.filter((suite) => values[suite.key] !== undefined);
   const checks = named.flatMap((suite) =>
-    suite.subjects(values[suite.key], project, values).flatMap((subject) =>
-      subject.checks.map((check) => ({
-        id: subject.reportedId?.(check.id) ?? check.id,
-        check,
-        subject,
-        suite,
-      })),
-    ),
+    suite
+      .subjects(values[suite.key], project, values)
+      .flatMap((subject) =>
+        subject.checks.map((check) => ({
+          id: subject.reportedId?.(check.id) ?? check.id,
+          check,
+          subject,
+          suite,
+        })),
+      ),
   );
   if (checks.length === 0) {
     const keys = suites.map((suite) => suite.key).join(', ');
@@ -46,10 +48,6 @@ export function planRun(config: unknown, project: Project, suites: readonly Suit
     throw new SetupError(
       `${project.configFile}: two subjects would both report ${twice.id}. Give each its own name.`,
     );
-  return {
-    config: values,
-    checks,
-    namedSuites: named,
-    absentSuites: suites.filter((suite) => !named.includes(suite)),
-  };
+  const absentSuites = suites.filter((suite) => !named.includes(suite));
+  return { config: values, checks, namedSuites: named, absentSuites };
 }

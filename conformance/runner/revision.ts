@@ -4,14 +4,11 @@ import { spawnSync } from 'node:child_process';
 const SOURCES = 'ts tsx mts cts js mjs cjs java kt py go rb rs cs sql'
   .split(' ')
   .map((ending) => `:/*.${ending}`);
+const UNTRACKED = ['--others', '--exclude-standard', '--exclude=node_modules'];
 
 function git(cwd: string, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync('git', args, {
-    cwd,
-    encoding: 'utf8',
-    timeout: 10_000,
-    maxBuffer: Infinity,
-  });
+  const options = { cwd, encoding: 'utf8', timeout: 10_000, maxBuffer: Infinity } as const;
+  const { status, stdout } = spawnSync('git', args, options);
   return status === 0 ? stdout.trim() : undefined;
 }
 
@@ -20,27 +17,16 @@ function git(cwd: string, ...args: string[]): string | undefined {
  * A CI job's container may have no git, or a checkout that git will not read, and then the job's commit stands in.
  */
 export function revisionOf(directory: string): string | undefined {
-  const { GITHUB_SHA, CI_COMMIT_SHA } = process.env;
-  return (
-    git(directory, 'describe', '--always', '--dirty', '--abbrev=40', '--exclude=*') ??
-    GITHUB_SHA ??
-    CI_COMMIT_SHA
-  );
+  const commit = git(directory, 'describe', '--always', '--dirty', '--abbrev=40', '--exclude=*');
+  return commit ?? process.env.GITHUB_SHA ?? process.env.CI_COMMIT_SHA;
 }
 
 /** What the checkout has that its commit has not, whatever the user's settings for diffs. */
 export function editsIn(directory: string): unknown[] {
-  const untracked = git(
-    directory,
-    'ls-files',
-    '-z',
-    '--others',
-    '--exclude-standard',
-    '--exclude=node_modules',
-    '--',
-    ...SOURCES,
-  );
-  const files = untracked?.split('\0').filter(Boolean) ?? [];
+  const files =
+    git(directory, 'ls-files', '-z', ...UNTRACKED, '--', ...SOURCES)
+      ?.split('\0')
+      .filter(Boolean) ?? [];
   return [
     git(directory, 'diff-index', '--patch', '--full-index', 'HEAD', '--'),
     files,

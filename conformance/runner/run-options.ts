@@ -1,11 +1,11 @@
 import type { Profile, Shard } from '../../reports/model';
+import type { RunListener } from '../../reports/run-listener';
 import type { Baseline } from './baseline';
-import type { ScheduleOptions } from './schedule';
 import type { Suite } from '../harness/suite';
 
 export const DEFAULT_OUT = 'reports/outbox-conformance';
 
-export interface RunOptions extends ScheduleOptions {
+export interface RunOptions {
   /** Paths in the config are relative to this folder, and commands run in it. */
   directory: string;
   /** Names the config in errors and in rerun commands. */
@@ -18,6 +18,12 @@ export interface RunOptions extends ScheduleOptions {
   point?: string;
   /** Runs one part of the selected checks. The command `merge` gives the verdict on all parts. */
   shard?: Shard;
+  bail?: boolean;
+  /** An upper limit on checks at once. */
+  concurrency?: number;
+  /** Once aborted, no check starts, and those under way count as not run. */
+  signal?: AbortSignal;
+  listener?: RunListener;
   allowIncomplete?: boolean;
   updateBaseline?: boolean;
   /** Used in place of the baseline file. */

@@ -1,11 +1,10 @@
 import type { SubjectInfo } from '../../reports/model';
 import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
 import type { SubjectAccount } from './conclude';
-import { Fence, fenceInForce } from '../fence/fence';
+import { type Fence, fenceInForce } from '../fence/fence';
 import { Mismatch } from '../harness/check';
-import { firstUnmet } from '../harness/needs';
 import type { PlannedCheck } from './plan';
-import { whyLeftOut } from './selection';
+import { unmetNeed, whyLeftOut } from './selection';
 import type { RunContext, Session, Subject } from '../harness/suite';
 
 /** One subject, from before it opens until it has closed. A fault in opening or in a check becomes an attempt. */
@@ -32,9 +31,9 @@ export class SubjectRun {
     return 'outcome' in opened ? 1 : (opened.concurrency ?? 1);
   }
 
-  async attempt({ check }: PlannedCheck): Promise<Attempt> {
-    const { facts } = this.subject;
-    const unmet = facts === undefined ? undefined : firstUnmet(check.needs, facts);
+  async attempt(planned: PlannedCheck): Promise<Attempt> {
+    const { check } = planned;
+    const unmet = unmetNeed(planned);
     if (unmet) return unattempted(couldNotRun(unmet, check.id));
     const opened = await this.open();
     return 'outcome' in opened ? opened : this.fence.around(() => attempt(opened, check));
@@ -54,29 +53,15 @@ export class SubjectRun {
   }
 
   private open(): Promise<Session<unknown> | Attempt> {
-    this.opening ??= (async () => {
-      try {
-        const checks = this.applying.map(({ check }) => check);
-        return await this.fence.around(() => this.subject.open(this.context, checks));
-      } catch (error) {
-        // Before a subject has started, even its own crash gives no verdict.
-        if (!(error instanceof Mismatch))
-          return unattempted(couldNotRun(error, `the start of ${this.subject.name}`));
-        const reason = `${this.subject.name} did not start. ${error.message}`;
-        return unattempted({ kind: 'not-run', reason, problem: reason });
-      }
-    })();
-    return this.opening;
+    const { subject } = this;
+    const checks = this.applying.map(({ check }) => check);
+    const opening = async () => this.fence.around(() => subject.open(this.context, checks));
+    return (this.opening ??= opening().catch((error: unknown) => {
+      // Before a subject has started, even its own crash gives no verdict.
+      if (!(error instanceof Mismatch))
+        return unattempted(couldNotRun(error, `the start of ${subject.name}`));
+      const reason = `${subject.name} did not start. ${error.message}`;
+      return unattempted({ kind: 'not-run', reason, problem: reason });
+    }));
   }
-}
-
-export function subjectRuns(
-  selected: readonly PlannedCheck[],
-  context: RunContext,
-  reach?: string[],
-): SubjectRun[] {
-  return [...new Set(selected.map(({ subject }) => subject))].map((subject) => {
-    const own = selected.filter((planned) => planned.subject === subject);
-    return new SubjectRun(subject, own, context, new Fence(reach));
-  });
 }

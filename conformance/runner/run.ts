@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { CheckResult, Claim, RunReport } from '../../reports/model';
-import type { CommonConfig } from '../config/config-schema';
+import { Fence } from '../fence/fence';
+import type { RunContext } from '../harness/suite';
 import { ServicePool } from '../services/service-pool';
 import { SUITES } from '../suites';
 import { problemText, unattempted, type Attempt } from './attempt';
-import { baselineFile, changeBaseline, demandBaseline, readBaseline, type Baseline } from './baseline';
+import { baselineFile, changeBaseline, readBaseline, type Baseline } from './baseline';
 import { SetupError } from '../harness/check';
 import { conclude, type SubjectAccount } from './conclude';
 import { judge } from './judge';
@@ -17,12 +18,10 @@ import { redacted } from './redacted';
 import { rerunCommand } from './rerun';
 import { revisionOf } from './revision';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
-import { subjectRuns, type SubjectRun } from './run-subject';
+import { SubjectRun } from './run-subject';
 import { leftOutClaim, selectChecks, whyLeftOut } from './selection';
 import { updateBaseline } from './update-baseline';
 import { emptyReport, withVerdict } from './verdict';
-
-export type RunServices = Pick<ServicePool, 'get' | 'started' | 'redact' | 'stop'>;
 
 /** One run, from a valid config to its report. The command and Jest each decide when its checks go. */
 export class Run {
@@ -32,7 +31,7 @@ export class Run {
   private readonly whole: readonly PlannedCheck[];
   private readonly report: RunReport;
   private readonly plan: Plan;
-  private readonly services: RunServices;
+  private readonly services: ServicePool;
   private readonly baselineFile: string;
   private baseline: Baseline;
   /** The selected checks that were seen not to apply before any ran, with why. */
@@ -43,7 +42,7 @@ export class Run {
   constructor(
     config: unknown,
     private readonly options: RunOptions,
-    servicesFor = (settings: CommonConfig['services']): RunServices => new ServicePool(settings),
+    Pool = ServicePool,
   ) {
     const directory = path.resolve(options.directory);
     const project = { directory, configFile: options.configFile ?? 'config' };
@@ -57,9 +56,7 @@ export class Run {
       throw new SetupError(`The profile is "${this.report.profile}", and must be r0 or strict.`);
     this.plan = planRun(config, project, options.suites ?? SUITES);
     const chosen = selectChecks(this.plan.checks, options.only ?? []);
-    this.baselineFile = baselineFile(this.plan.config, project);
-    if (this.plan.config.baseline !== undefined && !options.updateBaseline)
-      demandBaseline(this.baselineFile, project);
+    this.baselineFile = baselineFile(this.plan.config, project, options.updateBaseline);
     this.baseline = options.baseline ?? readBaseline(this.baselineFile);
     for (const planned of chosen) {
       const reason = whyLeftOut(planned);
@@ -75,33 +72,38 @@ export class Run {
     this.selected = shard ? shareOf(this.whole, shard) : this.whole;
     // A check that does not apply is no part of the plan: it is not unselected, and a baseline cannot waive it.
     this.plan = { ...this.plan, checks: this.plan.checks.filter((planned) => !this.setAside.has(planned)) };
-    this.services = servicesFor(this.plan.config.services);
-    this.subjects = subjectRuns(
-      this.selected,
-      {
-        services: this.services,
-        seed: this.report.seed,
-        point: options.point,
-        rerun: (id, more) => rerunCommand({ ...options, id, more }),
-        outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
-        signal: options.signal,
-      },
-      this.plan.config.reach,
-    );
+    this.services = new Pool(this.plan.config.services);
+    const context: RunContext = {
+      services: this.services,
+      seed: this.report.seed,
+      point: options.point,
+      rerun: (id, more) => rerunCommand({ ...options, id, more }),
+      outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
+      signal: options.signal,
+    };
+    this.subjects = [...new Set(this.selected.map(({ subject }) => subject))].map((subject) => {
+      const own = this.selected.filter((planned) => planned.subject === subject);
+      return new SubjectRun(subject, own, context, new Fence(this.plan.config.reach));
+    });
   }
 
   judge(planned: PlannedCheck, attempt: Attempt): CheckResult {
     const standard = { profile: this.report.profile, baseline: this.baseline };
     const rerun = rerunCommand({ ...this.options, id: planned.id, more: attempt.scope.rerunWith });
-    const result = withRefusals({ ...judge(planned, attempt, standard), rerun }, this.refusals(planned));
+    const result = { ...judge(planned, attempt, standard), rerun };
+    // A refused connection may be the whole cause of a failure. It stays out of the fixes, by which causes are told apart.
+    const refusals = this.subjectOf(planned)?.fence.note();
+    if (refusals && result.status !== 'passed' && result.status !== 'waived')
+      result.reason = [result.reason ?? [], refusals].flat().join(' ');
     return redacted(result, (text) => this.services.redact(text));
   }
 
   /** Makes an attempt part of the report. A check that turned out not to apply has a claim in place of a result. */
   record(planned: PlannedCheck, attempt: Attempt): CheckResult | Claim {
     const { outcome } = attempt;
+    const refusals = this.subjectOf(planned)?.fence.note() ?? [];
     if (outcome.kind === 'not-run' && outcome.problem)
-      this.report.problems.push([outcome.problem, this.refusals(planned) ?? []].flat().join('\n'));
+      this.report.problems.push([outcome.problem, refusals].flat().join('\n'));
     this.attempts.set(planned, attempt);
     return this.claimOrResult(planned, attempt);
   }
@@ -141,7 +143,7 @@ export class Run {
 
   /** Ends whatever is still open, and gives the verdict on the checks that were recorded. */
   async finish(): Promise<RunReport> {
-    const { report, baseline, plan } = this;
+    const { report, baseline, plan, options } = this;
     for (const subject of this.subjects) await this.close(subject);
     await this.guard('the stopping of services', () => this.services.stop());
     const accounts: SubjectAccount[] = [];
@@ -149,18 +151,22 @@ export class Run {
       if (subject.selected.some((one) => this.attempts.has(one)))
         await this.guard(`the conclusion on ${subject.info.name}`, () => accounts.push(subject.account()));
     }
-    const { options } = this;
-    const outline = outlineOf(plan, this.whole, baseline, this.baselineFile, rerunCommand(options));
+    const outline = {
+      ...outlineOf(plan, this.whole, baseline, this.baselineFile),
+      rerun: rerunCommand(options),
+    };
     const { results, leftOut } = this.outcomes();
     const account = { subjects: accounts, leftOut };
     const ran = { ...report, services: this.services.started(), checks: results };
-    const unstarted = (planned: PlannedCheck): CheckResult =>
-      this.judge(planned, unattempted({ kind: 'not-run', reason: '' }));
+    const notBegun = unattempted({ kind: 'not-run', reason: '' });
+    const unstarted = options.bail
+      ? this.selected.map((planned) => this.judge(planned, notBegun))
+      : undefined;
     const closed = options.shard
       ? partReport(ran, options.shard, {
           outline,
           account,
-          unstarted: options.bail ? this.selected.map(unstarted) : undefined,
+          unstarted,
           config: plan.config,
           baseline,
           options,
@@ -170,8 +176,8 @@ export class Run {
     return withVerdict({ ...closed, problems }, options.allowIncomplete);
   }
 
-  private refusals(planned: PlannedCheck): string | undefined {
-    return this.subjects.find(({ selected }) => selected.includes(planned))?.fence.note();
+  subjectOf(planned: PlannedCheck): SubjectRun | undefined {
+    return this.subjects.find(({ selected }) => selected.includes(planned));
   }
 
   private claimOrResult(planned: PlannedCheck, attempt: Attempt): CheckResult | Claim {
@@ -188,10 +194,4 @@ export class Run {
     });
     return { results: all.filter((one) => 'status' in one), leftOut: all.filter((one) => 'text' in one) };
   }
-}
-
-/** A refused connection may be the whole cause of a failure. It stays out of the fixes, by which causes are told apart. */
-function withRefusals(result: CheckResult, note?: string): CheckResult {
-  if (!note || result.status === 'passed' || result.status === 'waived') return result;
-  return { ...result, reason: [result.reason ?? [], note].flat().join(' ') };
 }

@@ -12,29 +12,22 @@ function subject(name, runs, { concurrency, ...overrides } = {}) {
     name,
     close,
     checks: Object.entries(runs).map(([id, run]) => ({ id, level: 'required', rule: 'r', remedy: 'f', run })),
-    open: jest.fn(async () => ({
-      details: { version: '1' },
-      concurrency,
-      run: (check) => check.run(),
-      close,
-    })),
+    open: jest.fn(async () => ({ details: { version: '1' }, concurrency, run: (one) => one.run(), close })),
     ...overrides,
   };
 }
 
-function run(subjects, options = {}) {
+function run(subjects, { services, ...options } = {}) {
   const suites = [{ key: 'test', title: 'Test', configSchema: {}, catalogue: [], subjects: () => subjects }];
-  return runConformance({ test: {} }, { directory: __dirname, suites, ...options });
+  return runConformance({ test: {}, services }, { directory: __dirname, suites, ...options });
 }
 
 test('checks run side by side, and are reported in catalogue order', async () => {
   const second = deferred();
   const ended = [];
   const listener = { checkEnded: ({ id }) => ended.push(id) };
-  const report = await run(
-    [subject('s', { a: () => second.promise, b: second.resolve }, { concurrency: 2 })],
-    { listener },
-  );
+  const one = subject('s', { a: () => second.promise, b: second.resolve }, { concurrency: 2 });
+  const report = await run([one], { listener });
   expect(ended).toEqual(['a', 'b']);
   expect(report.subjects).toEqual([{ kind: 'test', name: 's', details: { version: '1' } }]);
 });
@@ -69,19 +62,12 @@ test.each([
 test('bail stops at the first failure in catalogue order, even when a later one ends first', async () => {
   const later = deferred();
   const never = jest.fn();
-  const first = subject(
-    'first',
-    {
-      a: () => later.promise,
-      b: () => later.promise.then(wrong),
-      c: () => {
-        setImmediate(later.resolve);
-        wrong();
-      },
-      d: never,
-    },
-    { concurrency: 3 },
-  );
+  const failsFirst = () => {
+    setImmediate(later.resolve);
+    wrong();
+  };
+  const runs = { a: () => later.promise, b: () => later.promise.then(wrong), c: failsFirst, d: never };
+  const first = subject('first', runs, { concurrency: 3 });
   const second = subject('second', { e: never });
   const report = await run([first, second], { bail: true });
   expect(statusesOf(report)).toEqual({ a: 'passed', b: 'failed', c: 'not-run', d: 'not-run', e: 'not-run' });
@@ -124,10 +110,8 @@ test.each([
 test('a subject that does not close leaves no verdict', async () => {
   const one = subject('s', { a: () => undefined });
   one.close.mockRejectedValue(new Error('stuck'));
-  expect(await run([one])).toMatchObject({
-    exitCode: 2,
-    problems: [expect.stringMatching(/clean-up of s.*stuck/)],
-  });
+  const problems = [expect.stringMatching(/clean-up of s.*stuck/)];
+  expect(await run([one])).toMatchObject({ exitCode: 2, problems });
 });
 
 test('only opens the subjects it selects, by either id', async () => {
@@ -163,16 +147,8 @@ test("a service's password is in no result", async () => {
     };
     return { details: {}, run: runCheck, close: () => Promise.reject(new Error(url)) };
   };
-  const one = subject(
-    's',
-    { a: () => demand(false, url, url), b: () => Promise.reject(new SetupError(url)) },
-    { open },
-  );
-  const suites = [{ key: 'test', configSchema: {}, catalogue: [], subjects: () => [one] }];
-  const report = await runConformance(
-    { test: {}, services: { postgres: { url } } },
-    { directory: __dirname, suites },
-  );
+  const runs = { a: () => demand(false, url, url), b: () => Promise.reject(new SetupError(url)) };
+  const report = await run([subject('s', runs, { open })], { services: { postgres: { url } } });
   expect(report.services).toEqual([{ name: 'postgres', source: 'url', version: '17' }]);
   expect(report.checks[0].logTail).toContain('app:***@');
   expect(JSON.stringify(report)).not.toContain('correct-horse');

@@ -1,19 +1,10 @@
-import type { RunListener } from '../../reports/run-listener';
 import { errorMessage } from '../support/error-message';
 import { times } from '../support/times';
 import { deferred, resolvesWithin } from '../support/waiting';
 import { unattempted, type Attempt } from './attempt';
 import type { PlannedCheck } from './plan';
 import type { Run } from './run';
-
-export interface ScheduleOptions {
-  bail?: boolean;
-  /** An upper limit on checks at once. */
-  concurrency?: number;
-  /** Once aborted, no check starts, and those under way count as not run. */
-  signal?: AbortSignal;
-  listener?: RunListener;
-}
+import type { RunOptions } from './run-options';
 
 /** After an abort, how long checks may take to end by themselves before their subject is closed under them. */
 const WIND_DOWN_MS = 1000;
@@ -26,7 +17,7 @@ const longestFirst = (one: Slot, other: Slot): number =>
  * Runs the subjects one after another, and each one's checks side by side, the longest first. Results are settled in
  * catalogue order, so what `bail` reports does not depend on which check happened to end first.
  */
-export async function execute(run: Run, options: ScheduleOptions): Promise<void> {
+export async function execute(run: Run, options: RunOptions): Promise<void> {
   const { bail, concurrency = Infinity, signal, listener } = options;
   const interruption = deferred<Attempt>();
   const interrupt = (): void => {
@@ -65,10 +56,8 @@ export async function execute(run: Run, options: ScheduleOptions): Promise<void>
     })();
 
     for (const { planned, ended } of slots) {
-      const result = run.record(
-        planned,
-        afterBail ?? (await Promise.race([ended.promise, interruption.promise])),
-      );
+      const attempt = afterBail ?? (await Promise.race([ended.promise, interruption.promise]));
+      const result = run.record(planned, attempt);
       if (!('status' in result)) {
         listener?.checkLeftOut?.(result);
         continue;

@@ -28,12 +28,10 @@ function matching(checks: readonly PlannedCheck[], glob: string): PlannedCheck[]
 
 /** A glob that begins with `!` leaves checks out. */
 export function selectChecks(checks: readonly PlannedCheck[], only: readonly string[]): PlannedCheck[] {
-  const wanted = only.filter((glob) => !glob.startsWith('!')).flatMap((glob) => matching(checks, glob));
-  const unwanted = only
-    .filter((glob) => glob.startsWith('!'))
-    .flatMap((glob) => matching(checks, glob.slice(1)));
+  const wanted = only.flatMap((glob) => (glob.startsWith('!') ? [] : matching(checks, glob)));
+  const unwanted = only.flatMap((glob) => (glob.startsWith('!') ? matching(checks, glob.slice(1)) : []));
   const selected = checks.filter(
-    (one) => (wanted.length === 0 || wanted.includes(one)) && !unwanted.includes(one),
+    (one) => !unwanted.includes(one) && (!wanted.length || wanted.includes(one)),
   );
   if (selected.length === 0)
     throw new SetupError('No check selected: the --only globs leave every check out.');
@@ -45,8 +43,11 @@ export const leftOutClaim = (id: string, reason: string): Claim => ({
   text: `${id} is left out, since ${reason}.`,
 });
 
+export const unmetNeed = ({ check, subject }: PlannedCheck) =>
+  subject.facts === undefined ? undefined : firstUnmet(check.needs, subject.facts);
+
 /** Why a check does not apply, where that is known before its subject starts. */
-export function whyLeftOut({ check, subject }: PlannedCheck): string | undefined {
-  const unmet = subject.facts === undefined ? undefined : firstUnmet(check.needs, subject.facts);
+export function whyLeftOut(planned: PlannedCheck): string | undefined {
+  const unmet = unmetNeed(planned);
   return unmet instanceof LeftOut ? unmet.message : undefined;
 }

@@ -1,6 +1,6 @@
 import type { CheckResult, Claim, Finding } from '../../reports/model';
 import { didYouMean } from '../support/did-you-mean';
-import type { Baseline, Waiver } from './baseline';
+import { waiverName, type Baseline, type Waiver } from './baseline';
 import type { CheckDescription } from '../harness/check';
 import type { Plan } from './plan';
 
@@ -34,13 +34,9 @@ export function unknownEntries(baseline: Baseline, plan: Plan): Finding[] {
         observed: `"${id}" names no ${noun}.${didYouMean(id, candidates.map((check) => check.id).filter(fits))}`,
       }));
   const waived = (baseline.waived ?? []).map(({ check }) => check);
+  const pinned = Object.keys(baseline.traits ?? {});
   return [
-    ...outside(
-      'traits',
-      'trait',
-      Object.keys(baseline.traits ?? {}),
-      (id) => checkNamed(id, plan)?.level === 'trait',
-    ),
+    ...outside('traits', 'trait', pinned, (id) => checkNamed(id, plan)?.level === 'trait'),
     ...outside('waived', 'check', waived, (id) => checkNamed(id, plan) !== undefined),
   ];
 }
@@ -69,12 +65,11 @@ export function staleWaivers(waivers: readonly Waiver[], results: readonly Check
     if (!result || result.status === 'not-run' || (result.status === 'drifted' && !result.trait)) return [];
     const covered = findingsCovered(waiver, result);
     if (covered >= (waiver.count ?? 1)) return [];
-    const name = waiver.finding === undefined ? waiver.check : `${waiver.check} (${waiver.finding})`;
     const observed =
       covered > 0
         ? `it fails ${covered} times, and the entry's count is ${String(waiver.count)}`
         : `it no longer fails${result.status === 'drifted' ? ': a changed trait belongs under "traits"' : ''}`;
-    return [{ expected: `${name} to fail, since the baseline waives it`, observed }];
+    return [{ expected: `${waiverName(waiver)} to fail, since the baseline waives it`, observed }];
   });
 }
 

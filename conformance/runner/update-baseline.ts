@@ -1,7 +1,7 @@
 import { isGrave, type CheckResult, type Harm } from '../../reports/model';
 import { harmsIn } from '../../reports/wording';
 import { excerpt } from '../support/excerpt';
-import { UNREVIEWED, type Baseline, type Pin, type Waiver } from './baseline';
+import { UNREVIEWED, waiverName, type Baseline, type Pin, type Waiver } from './baseline';
 import type { Plan } from './plan';
 import { checkNamed, findingsCovered } from './stale-entries';
 
@@ -37,23 +37,21 @@ export function updateBaseline(old: Baseline, results: readonly CheckResult[], p
       const recounts =
         covered && waiver.finding !== undefined && openHarms(result, waiver.finding).length === 0;
       const kept = recounts ? withCount(waiver, covered) : waiver;
-      if ((kept.count ?? 1) !== (waiver.count ?? 1)) changes.push(`recounted ${nameOf(waiver)}`);
+      if ((kept.count ?? 1) !== (waiver.count ?? 1)) changes.push(`recounted ${waiverName(waiver)}`);
       return [kept];
     }
     const why = result ? 'no longer fails' : 'names no check';
-    changes.push(`removed ${nameOf(waiver)}, which ${why} (its reason was: ${waiver.reason})`);
+    changes.push(`removed ${waiverName(waiver)}, which ${why} (its reason was: ${waiver.reason})`);
     return [];
   });
-  const listed = new Set(waived.map(nameOf));
+  const listed = new Set(waived.map(waiverName));
   for (const waiver of ran.filter(({ status }) => status === 'failed').flatMap(waiversFor)) {
-    if (listed.has(nameOf(waiver))) continue;
-    listed.add(nameOf(waiver));
+    if (listed.has(waiverName(waiver))) continue;
+    listed.add(waiverName(waiver));
     waived.push(waiver);
-    const harms = waiver.harms?.join(', ');
+    const [name, harms] = [waiverName(waiver), waiver.harms?.join(', ')];
     changes.push(
-      harms
-        ? `listed ${nameOf(waiver)}, whose harm (${harms}) fails until you write its reason`
-        : `waived ${nameOf(waiver)}`,
+      harms ? `listed ${name}, whose harm (${harms}) fails until you write its reason` : `waived ${name}`,
     );
   }
   return { baseline: { ...old, traits, waived }, changes };
@@ -76,8 +74,4 @@ function openHarms({ findings }: CheckResult, key?: string): Harm[] {
 
 function withCount(waiver: Waiver, count: number): Waiver {
   return { ...waiver, count: count > 1 ? count : undefined };
-}
-
-function nameOf({ check, finding }: Waiver): string {
-  return finding === undefined ? check : `${check} (${finding})`;
 }

@@ -1,6 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { scratchProject } from '../../test-support/scratch-project';
+import { git, repository, scratchProject } from '../../test-support/scratch-project';
 import { failing, runScripts, statusesOf, trait } from '../../test-support/scripted-run';
 
 const ok = { id: 'a/ok' };
@@ -29,28 +28,17 @@ test.each([
 ])('%s', async (_name, scripts, options, status, exitCode) => {
   const report = await runScripts(scripts, options);
   expect(report.checks.at(-1).status).toBe(status);
-  expect(report).toMatchObject({
-    exitCode,
-    verdict: ['passed', 'failed', 'no-verdict'][exitCode],
-    incomplete: status === 'not-run',
-  });
+  const verdict = ['passed', 'failed', 'no-verdict'][exitCode];
+  expect(report).toMatchObject({ exitCode, verdict, incomplete: status === 'not-run' });
 });
 
 test("the evidence names the project's commit, and says when its files differ", async () => {
-  const directory = scratchProject({ 'relay.txt': 'one' });
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
-      cwd: directory,
-      encoding: 'utf8',
-    }).trim();
-  const revision = async () => (await runScripts([{ id: 'a/ok' }], { directory })).revision;
-  expect(await revision()).toBeUndefined();
-  git('init', '--quiet');
-  git('add', '.');
-  git('commit', '--quiet', '--no-gpg-sign', '--message', 'First');
-  expect(await revision()).toBe(git('rev-parse', 'HEAD'));
-  writeFileSync(`${directory}/relay.txt`, 'two');
-  expect(await revision()).toBe(`${git('rev-parse', 'HEAD')}-dirty`);
+  const directory = repository('First');
+  const commit = git(directory, 'rev-parse', 'HEAD');
+  const revisionOf = async (directory) => (await runScripts([ok], { directory })).revision;
+  expect([await revisionOf(scratchProject()), await revisionOf(directory)]).toEqual([undefined, commit]);
+  writeFileSync(`${directory}/relay.js`, 'changed');
+  expect(await revisionOf(directory)).toBe(`${commit}-dirty`);
 });
 
 test('a bug in a check is blamed on the suite, with its stack', async () => {
@@ -91,15 +79,8 @@ describe('only', () => {
     expect(Object.keys(statusesOf(await runScripts(scripts, { only })))).toEqual(ids);
   });
 
-  test.each([[['nothing']], [['']], [['!*']], [['r0/*', 'relay/claims']]])(
-    '%j gives no verdict',
-    async (only) => {
-      const report = await runScripts(scripts, { only, allowIncomplete: true });
-      expect(report).toMatchObject({
-        exitCode: 2,
-        checks: [],
-        problems: [expect.stringContaining('No check selected')],
-      });
-    },
-  );
+  test.each([[['nothing']], [['']], [['!*']], [['r0/*', 'relay/claims']]])('%j is refused', async (only) => {
+    const { exitCode, checks, problems } = await runScripts(scripts, { only, allowIncomplete: true });
+    expect([exitCode, checks, problems]).toEqual([2, [], [expect.stringContaining('No check selected')]]);
+  });
 });

@@ -1,9 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { causesOf } from '../../reports/causes';
-import type { Profile, RunReport, Shard } from '../../reports/model';
+import type { RunReport } from '../../reports/model';
 import { plainCopy } from '../../reports/plain-text';
 import { packageFile } from '../support/package-file';
+import type { RunOptions } from './run-options';
 
 export const MAX_SEED = 2 ** 32 - 1;
 
@@ -11,22 +12,14 @@ export const MAX_SEED = 2 ** 32 - 1;
 export const UNFINISHED = 'The run has not finished: it is still going, or it was killed.';
 
 export function suiteIdentity(): RunReport['suite'] {
-  const { name, version } = JSON.parse(
-    readFileSync(packageFile('package.json'), 'utf8'),
-  ) as RunReport['suite'];
+  const manifest = readFileSync(packageFile('package.json'), 'utf8');
+  const { name, version } = JSON.parse(manifest) as RunReport['suite'];
   return { name, version };
 }
 
 /** A report with no verdict and nothing in it yet. */
-export function emptyReport({
-  profile = 'r0',
-  seed,
-  shard,
-}: {
-  profile?: Profile;
-  seed?: number;
-  shard?: Shard;
-}): RunReport {
+export function emptyReport(options: Pick<RunOptions, 'profile' | 'seed' | 'shard'>): RunReport {
+  const { profile = 'r0', seed, shard } = options;
   return {
     formatVersion: 1,
     suite: suiteIdentity(),

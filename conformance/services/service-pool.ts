@@ -19,7 +19,7 @@ export const serviceVariable = (service: string, setting: keyof ServiceSettings)
 /** Gives each service once: by URL, else in a container, else as a local process. */
 export class ServicePool implements Services {
   private readonly requests = new Map<string, Promise<Service>>();
-  private readonly used = new Map<string, Service>();
+  protected readonly used = new Map<string, Service>();
   private readonly running: Server[] = [];
 
   constructor(private readonly settings: Readonly<Record<string, ServiceSettings | undefined>> = {}) {}
@@ -51,7 +51,7 @@ export class ServicePool implements Services {
     await Promise.all(stops);
   }
 
-  private async provide(definition: ServiceDefinition): Promise<Service> {
+  protected async provide(definition: ServiceDefinition): Promise<Service> {
     const { name, container, local } = definition;
     const written = this.setting(name, 'url');
     if (written) {
@@ -85,7 +85,7 @@ export class ServicePool implements Services {
     return this.record(name, 'local', service);
   }
 
-  private setting(name: string, key: keyof ServiceSettings): string | undefined {
+  protected setting(name: string, key: keyof ServiceSettings): string | undefined {
     // CI systems pass an unset secret as an empty variable.
     return [this.settings[name]?.[key], process.env[serviceVariable(name, key)]]
       .map((value) => value?.trim())

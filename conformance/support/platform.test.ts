@@ -2,7 +2,7 @@ import { runScripts } from '../../test-support/scripted-run';
 import { scratchProject } from '../../test-support/scratch-project';
 import { cli } from '../../test-support/skeleton';
 import { registerChecks } from '../jest';
-import { shareServices } from '../jest/shared-services';
+import { shareServices } from '../jest/service-keeper';
 
 const REFUSAL = /does not run on Windows.*WSL/;
 

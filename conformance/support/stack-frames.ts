@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { globSync } from 'tinyglobby';
 
 export interface Frame {
   /** A path; or, on the JVM, the end of one, as the package gives it. */
@@ -47,4 +48,9 @@ export function framesOf(stack: string): Frame[] {
   const sections = stack.split(isPython ? /^Traceback /m : /^\s*(?:Caused by|\[cause\]):/m);
   const frames = sections.map((section) => section.split(/\r?\n/).flatMap((line) => frameOf(line) ?? []));
   return isPython ? frames.flatMap((own) => own.toReversed()) : frames.toReversed().flat();
+}
+
+export function jvmSourcesIn(cwd: string): string[] {
+  const options = { cwd, absolute: true, followSymbolicLinks: false, ignore: '**/node_modules/**' };
+  return globSync('**/*.{java,kt,scala,groovy}', options).sort();
 }

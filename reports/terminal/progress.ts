@@ -8,11 +8,12 @@ const ERASE_LINE = '\r\x1b[2K';
 
 /** One line for each check as it ends. A terminal also gets a last line that shows what is under way. */
 export class Progress implements RunListener {
+  /** Each planned check as it stands now, for a run that is cut short. */
+  results: CheckResult[] = [];
   private readonly palette: Palette;
   private readonly running = new Set<string>();
   private readonly startedAt = performance.now();
   private ticker?: NodeJS.Timeout;
-  private total = 0;
   private ended = 0;
   private activity = 'starting';
 
@@ -24,7 +25,7 @@ export class Progress implements RunListener {
   }
 
   planned(checks: readonly CheckResult[]): void {
-    this.total = checks.length;
+    this.results = [...checks];
     if (isLive(this.screen, this.env)) this.ticker = setInterval(() => this.draw(), 250).unref();
   }
 
@@ -41,6 +42,7 @@ export class Progress implements RunListener {
 
   checkEnded(result: CheckResult): void {
     const { id, status, durationMs } = result;
+    this.results = this.results.map((earlier) => (earlier.id === id ? result : earlier));
     this.running.delete(id);
     this.ended++;
     const note = status === 'passed' ? oneLine(plainText(gist(result)), 200) : '';
@@ -77,7 +79,7 @@ export class Progress implements RunListener {
   private draw(): void {
     if (!this.ticker) return;
     const seconds = Math.floor((performance.now() - this.startedAt) / 1000);
-    const text = `${this.ended}/${this.total}, ${seconds} s: ${[...this.running].join(', ') || this.activity}`;
+    const text = `${this.ended}/${this.results.length}, ${seconds} s: ${[...this.running].join(', ') || this.activity}`;
     // A terminal that does not know its size says 0.
     const { columns = 0 } = this.screen;
     const width = columns > 1 ? columns - 1 : 79;

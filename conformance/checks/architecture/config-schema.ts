@@ -1,7 +1,7 @@
 import type { SchemaObject } from 'ajv';
 import type { ArchitectureConfig } from '../../../architecture-rules/config';
+import { object, text } from '../../harness/schema-parts';
 
-const text = { type: 'string', minLength: 1 };
 const names = { type: 'array', items: text };
 const globs = { ...names, minItems: 1 };
 
@@ -27,9 +27,4 @@ const properties: Record<keyof ArchitectureConfig, SchemaObject> = {
   failOpenLogger: text,
 };
 
-export const ARCHITECTURE_SCHEMA: SchemaObject = {
-  type: 'object',
-  required: ['core'],
-  additionalProperties: false,
-  properties,
-};
+export const ARCHITECTURE_SCHEMA = object(properties, ['core']);

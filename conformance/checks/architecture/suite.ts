@@ -8,10 +8,10 @@ import { demandNone, SetupError, type Check, type CheckDescription } from '../..
 import { leftOutWhen } from '../../harness/needs';
 import type { Project, Subject, Suite } from '../../harness/suite';
 import { ARCHITECTURE_SCHEMA } from './config-schema';
-import { JavaInspection, leftOutOfJava } from './java/inspection';
+import { inspectJava, leftOutOfJava } from './java/inspection';
 
 interface Context {
-  readonly inspection: { judge(id: string): Judgement | Promise<Judgement> };
+  readonly inspection: { details: Record<string, string>; judge(id: string): Judgement | Promise<Judgement> };
   readonly claims: Claim[];
 }
 
@@ -52,51 +52,34 @@ function inspect(config: ArchitectureConfig, directory: string): Inspection {
   return new rules.Inspection(config, directory);
 }
 
-function typeScriptSubject(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
+function subjectOf(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
   const claims: Claim[] = [];
-  let opened: Inspection | undefined;
-  const open = (): Inspection => (opened ??= inspect(config, directory));
+  let compiled: Inspection | undefined;
+  const typeScript = (): Inspection => (compiled ??= inspect(config, directory));
   return {
     kind: 'architecture',
     name: 'codebase',
-    checks: CHECKS,
+    checks: config.classes ? JAVA_CHECKS : CHECKS,
     facts(id: string) {
       try {
-        return open().leftOut(id as RuleId);
+        return config.classes ? leftOutOfJava(config, id) : typeScript().leftOut(id as RuleId);
       } catch {
         // The check meets the same error and reports it, while other subjects still run.
         return undefined;
       }
     },
-    async open() {
-      const { details } = await withSetupErrors(open);
-      return {
-        details: { tsconfig: config.tsconfig ?? 'tsconfig.json', ...details },
-        run: (check) => check.run({ inspection: open(), claims }),
-        close() {
-          opened = undefined;
-          return Promise.resolve();
-        },
-      };
-    },
-    conclude: () => ({ unsupportedClaims: claims }),
-  };
-}
-
-function javaSubject(config: ArchitectureConfig, { directory }: Project): Subject<Context> {
-  const claims: Claim[] = [];
-  return {
-    kind: 'architecture',
-    name: 'codebase',
-    checks: JAVA_CHECKS,
-    facts: (id: string) => leftOutOfJava(config, id),
     async open(_run, selected) {
       const ids = selected.map(({ id }) => id);
-      const inspection = await withSetupErrors(() => JavaInspection.open(config, directory, ids));
+      const opening = () => (config.classes ? inspectJava(config, directory, ids) : typeScript());
+      const inspection = await withSetupErrors<Context['inspection']>(opening);
+      const tsconfig = config.classes ? undefined : (config.tsconfig ?? 'tsconfig.json');
       return {
-        details: inspection.details,
+        details: { ...(tsconfig && { tsconfig }), ...inspection.details },
         run: (check) => check.run({ inspection, claims }),
-        close: () => Promise.resolve(),
+        close() {
+          compiled = undefined;
+          return Promise.resolve();
+        },
       };
     },
     conclude: () => ({ unsupportedClaims: claims }),
@@ -109,5 +92,5 @@ export const architectureSuite: Suite<ArchitectureConfig> = {
   configSchema: ARCHITECTURE_SCHEMA,
   catalogue: JAVA_CHECKS,
   seconds: 0.5,
-  subjects: (config, project) => [(config.classes ? javaSubject : typeScriptSubject)(config, project)],
+  subjects: (config, project) => [subjectOf(config, project)],
 };

@@ -1,13 +1,13 @@
-import { capable, type ContractsCheck, type Fork } from './fork';
+import { checksOf, type Fork } from './fork';
 import type { Binding, Params } from './protocol';
 import { ACTIVE, LINE, LINES, NOTE, NOTES, ORDER, ORDERS } from './samples';
 
-const bound = (...bindings: Binding[]): Params<'activate'> => ({ ...ACTIVE, bindings });
+type Deployment = Params<'activate'>;
 
-export async function refusesToActivate(
-  fork: Fork,
-  cases: Record<string, Params<'activate'>>,
-): Promise<void> {
+const DISABLED: Deployment = { state: 'DISABLED', contracts: [], bindings: [] };
+const bound = (...bindings: Binding[]): Deployment => ({ ...ACTIVE, bindings });
+
+export async function refusesToActivate(fork: Fork, cases: Record<string, Deployment>): Promise<void> {
   const { state } = await fork.accepts('a sound deployment', 'activate', ACTIVE);
   fork.expect(state === 'ACTIVE', 'a sound deployment to be ACTIVE', state);
   for (const [what, params] of Object.entries(cases)) {
@@ -19,27 +19,19 @@ export async function refusesToActivate(
   }
 }
 
-export const BINDING_CHECKS: ContractsCheck[] = [
+export const BINDING_CHECKS = checksOf('catalog', [
   {
     id: 'contracts/bindings/disabled-holds-nothing',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'DISABLED accepts an empty catalog with no bindings, and holds no client, timer, socket or file.',
     remedy: 'Return a plain descriptor for DISABLED, before anything is built.',
     async run(fork) {
-      const { state, resources } = await fork.accepts('an empty DISABLED deployment', 'activate', {
-        state: 'DISABLED',
-        contracts: [],
-        bindings: [],
-      });
+      const { state, resources } = await fork.accepts('an empty DISABLED deployment', 'activate', DISABLED);
       fork.expect(state === 'DISABLED', 'the state DISABLED', state);
       fork.expect(resources === 0, 'DISABLED to hold no resources', `it holds ${resources}`);
     },
   },
   {
     id: 'contracts/bindings/exact-cover',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'ACTIVE needs a contract, and exactly one binding for each destination, and refuses before it creates anything.',
     remedy:
       "Compare the catalog's destinations with the bindings in both directions, before building any client.",
@@ -60,43 +52,31 @@ export const BINDING_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/bindings/unique-topics',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'No two destinations in a deployment share a topic.',
     remedy: 'Refuse a topic that another binding already uses.',
     async run(fork) {
       // Notes lie between the other two both as given and when sorted by destination.
-      const three = (lines: Binding): Params<'activate'> => ({
-        ...bound(ORDERS, NOTES, lines),
-        contracts: [ORDER, NOTE, LINE],
-      });
+      const contracts = [ORDER, NOTE, LINE];
+      const three = (lines: Binding): Deployment => ({ ...bound(ORDERS, NOTES, lines), contracts });
+      const onOrders = { ...NOTES, topic: ORDERS.topic };
       await fork.accepts('three destinations', 'activate', three(LINES));
       await refusesToActivate(fork, {
-        'two destinations on one topic': bound(ORDERS, { ...NOTES, topic: ORDERS.topic }),
-        'one topic on different servers': bound(ORDERS, {
-          ...NOTES,
-          topic: ORDERS.topic,
-          bootstrapServers: ['localhost:9'],
-        }),
+        'two destinations on one topic': bound(ORDERS, onOrders),
+        'one topic on different servers': bound(ORDERS, { ...onOrders, bootstrapServers: ['localhost:9'] }),
         'one topic on the first and last of three bindings': three({ ...LINES, topic: ORDERS.topic }),
       });
     },
   },
   {
     id: 'contracts/bindings/no-relaxation',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'ACTIVE refuses any relaxation of ordering, schema validation or security.',
     remedy: 'Accept only the strict value of each guarantee, on every binding.',
-    run: (fork) =>
-      refusesToActivate(
-        fork,
-        Object.fromEntries(
-          (['ordering', 'schema', 'security'] as const).flatMap((relax) => [
-            [`relaxed ${relax} on the first binding`, bound({ ...ORDERS, relax }, NOTES)],
-            [`relaxed ${relax} on the last binding`, bound(ORDERS, { ...NOTES, relax })],
-          ]),
-        ),
-      ),
+    run(fork) {
+      const cases = (['ordering', 'schema', 'security'] as const).flatMap((relax): [string, Deployment][] => [
+        [`relaxed ${relax} on the first binding`, bound({ ...ORDERS, relax }, NOTES)],
+        [`relaxed ${relax} on the last binding`, bound(ORDERS, { ...NOTES, relax })],
+      ]);
+      return refusesToActivate(fork, Object.fromEntries(cases));
+    },
   },
-];
+]);

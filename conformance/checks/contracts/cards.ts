@@ -1,7 +1,7 @@
 import { demand } from '../../harness/check';
 import { refusesToActivate } from './bindings';
-import { capable, type ContractsCheck } from './fork';
-import { isRefusal, type Card, type Params } from './protocol';
+import { checksOf } from './fork';
+import type { Card, Params } from './protocol';
 import { ACTIVE } from './samples';
 
 const CARD_COUNT = 11;
@@ -9,21 +9,16 @@ const OVERCLAIM = /(?<![a-z\d])(?:R2|ACTIVE[_ -]READY)(?![a-z\d])/i;
 
 const isImplemented = ({ readiness }: Card): boolean => !/^not[_-]implemented$/i.test(readiness);
 
-export const CARD_CHECKS: ContractsCheck[] = [
+export const CARD_CHECKS = checksOf('catalog', [
   {
     id: 'contracts/cards/closed-vocabulary',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'There are eleven capability cards, each with a role, and ACTIVE refuses an unknown or mismatched one.',
     remedy: 'Look each selected card up in the fixed list, and compare its role.',
     async run(fork) {
       const { cards } = await fork.accepts('the list of cards', 'cards', {});
       const distinct = new Set(cards.map(({ id }) => id)).size;
-      fork.expect(
-        cards.length === CARD_COUNT && distinct === CARD_COUNT,
-        `${CARD_COUNT} distinct cards`,
-        `${distinct} in a list of ${cards.length}`,
-      );
+      const counted = cards.length === CARD_COUNT && distinct === CARD_COUNT;
+      fork.expect(counted, `${CARD_COUNT} distinct cards`, `${distinct} in a list of ${cards.length}`);
       for (const { id, role } of cards)
         fork.expect(role.trim() !== '', `the card ${id} to have a role`, 'a blank role');
       const usable = cards.find(isImplemented);
@@ -44,21 +39,15 @@ export const CARD_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/cards/honest-readiness',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'A not-implemented card is never promoted, and nothing claims ACTIVE_READY or R2 (acknowledgement proven from end to end).',
     remedy: 'Take readiness from the fixed list of cards alone, never from settings or from being selected.',
     async run(fork) {
       const { cards } = await fork.accepts('the list of cards', 'cards', {});
       const missing = cards.filter((card) => !isImplemented(card));
       const judge = (when: string, seen: readonly Card[], readiness = ''): void => {
-        for (const claim of [readiness, ...seen.map((card) => card.readiness)]) {
-          fork.expect(
-            !OVERCLAIM.test(claim),
-            `no claim of R2 or ACTIVE_READY ${when} (R2 is acknowledgement proven from end to end)`,
-            claim,
-          );
-        }
+        const modest = `no claim of R2 or ACTIVE_READY ${when} (R2 is acknowledgement proven from end to end)`;
+        for (const claim of [readiness, ...seen.map((card) => card.readiness)])
+          fork.expect(!OVERCLAIM.test(claim), modest, claim);
         for (const { id, readiness: now } of seen.filter(isImplemented)) {
           fork.expect(!missing.some((card) => card.id === id), `${id} to stay not-implemented ${when}`, now);
         }
@@ -66,17 +55,14 @@ export const CARD_CHECKS: ContractsCheck[] = [
       const active = await fork.accepts('a sound deployment', 'activate', ACTIVE);
       judge('in an ACTIVE descriptor', active.cards, active.readiness);
       for (const { id, role } of missing) {
-        for (const card of [
-          { id, role },
-          { id, role, readiness: 'implemented' as const },
-        ]) {
-          const when = card.readiness ? `when settings call ${id} implemented` : `when ${id} is selected`;
-          const reply = await fork.ask(when, 'activate', { ...ACTIVE, card });
-          if (!isRefusal(reply)) judge(when, reply.cards, reply.readiness);
+        for (const readiness of [undefined, 'implemented'] as const) {
+          const when = readiness ? `when settings call ${id} implemented` : `when ${id} is selected`;
+          const reply = await fork.offers(when, 'activate', { ...ACTIVE, card: { id, role, readiness } });
+          if (reply) judge(when, reply.cards, reply.readiness);
         }
       }
       judge('in the registry', (await fork.accepts('the list of cards', 'cards', {})).cards);
       return { summary: `${missing.length} cards are not-implemented` };
     },
   },
-];
+]);

@@ -1,127 +1,94 @@
-import { capable, type ContractsCheck, type Fork } from './fork';
-import { isRefusal, type Binding, type Contribution } from './protocol';
+import { checksOf, type Fork } from './fork';
+import type { Binding, Contribution } from './protocol';
 import { ACTIVE, NOTE, NOTES, noteSchema, ORDER, ORDERS } from './samples';
 
-type Digests = Record<'catalog' | 'schema' | 'settings', string>;
+const NAMES = ['catalog', 'schema', 'settings'] as const;
+type Name = (typeof NAMES)[number];
 
 const TIES: Record<string, Contribution> = {
   'two versions of one contract': { ...NOTE, id: ORDER.id, version: 2, destination: ORDER.destination },
   'two contracts for one destination': { ...NOTE, destination: ORDER.destination },
 };
 
+const withNote = (note: Partial<Contribution>, binding: Partial<Binding> = {}) => ({
+  contracts: [ORDER, { ...NOTE, ...note }],
+  bindings: [ORDERS, { ...NOTES, ...binding }],
+});
+const split = (id: string, destination: string, topic: string) =>
+  withNote({ id, destination }, { destination, topic });
+const WHOLE = split('shop.note', 'notes', 'topic');
+const SWAPPED = [
+  { ...ORDERS, topic: NOTES.topic },
+  { ...NOTES, topic: ORDERS.topic },
+];
+const EDITED = noteSchema(undefined, { title: 'Note' });
+
+const CHANGES: [what: string, changed: readonly Name[], after: object, before?: object][] = [
+  ['renaming a contract', ['catalog'], withNote({ id: 'shop.memo' })],
+  ['a new contract version', ['catalog'], withNote({ version: 2 })],
+  ["editing a schema's bytes", ['catalog', 'schema'], withNote({ schema: EDITED })],
+  ['renaming a topic', ['settings'], withNote({}, { topic: 'elsewhere' })],
+  ['dropping a contract', NAMES, { contracts: [ORDER], bindings: [ORDERS] }],
+  ['swapping two topics', ['settings'], { bindings: SWAPPED }],
+  ['moving a letter from an id to its destination', ['catalog'], split('shop.not', 'enotes', 'topic'), WHOLE],
+  [
+    'moving a letter from a destination to its topic',
+    ['settings'],
+    split('shop.note', 'note', 'stopic'),
+    WHOLE,
+  ],
+];
+
 async function digestsOf(
   fork: Fork,
   what: string,
-  contracts: Contribution[],
-  bindings: Binding[],
-): Promise<Digests> {
+  { contracts = [ORDER, NOTE], bindings = [ORDERS, NOTES] },
+) {
   const { catalogDigest, schemaDigest } = await fork.accepts(what, 'compileCatalog', { contracts });
   const { settingsDigest } = await fork.accepts(what, 'activate', { ...ACTIVE, contracts, bindings });
   return { catalog: catalogDigest, schema: schemaDigest, settings: settingsDigest };
 }
 
-export const DIGEST_CHECKS: ContractsCheck[] = [
+export const DIGEST_CHECKS = checksOf('catalog', [
   {
     id: 'contracts/digests/order-independent',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'Catalog, schema and settings digests depend neither on the order of input nor on the process.',
     remedy: 'Sort identities before hashing, and hash nothing that varies between runs.',
     async run(fork) {
-      const first = await digestsOf(fork, 'a deployment', [ORDER, NOTE], [ORDERS, NOTES]);
-      const compare = (when: string, other: Digests): void => {
-        for (const name of ['catalog', 'schema', 'settings'] as const) {
-          fork.expect(
-            other[name] === first[name],
-            `the same ${name} digest ${when}`,
-            `${first[name]}, then ${other[name]}`,
-          );
+      const first = await digestsOf(fork, 'a deployment', {});
+      const compare = async (when: string, deployment = {}): Promise<void> => {
+        const other = await digestsOf(fork, `the deployment ${when}`, deployment);
+        for (const name of NAMES) {
+          const observed = `${first[name]}, then ${other[name]}`;
+          fork.expect(other[name] === first[name], `the same ${name} digest ${when}`, observed);
         }
       };
-      compare(
-        'with the contracts reversed',
-        await digestsOf(fork, 'contracts reversed', [NOTE, ORDER], [ORDERS, NOTES]),
-      );
-      compare(
-        'with the bindings reversed',
-        await digestsOf(fork, 'bindings reversed', [ORDER, NOTE], [NOTES, ORDERS]),
-      );
-      await fork.connection.restart();
-      compare('in a new process', await digestsOf(fork, 'a new process', [ORDER, NOTE], [ORDERS, NOTES]));
+      await compare('with the contracts reversed', { contracts: [NOTE, ORDER] });
+      await compare('with the bindings reversed', { bindings: [NOTES, ORDERS] });
+      await fork.driver.restart();
+      await compare('in a new process');
 
       // Sorting by id or by destination alone leaves these in the order given. A catalog need not allow them.
       for (const [what, tied] of Object.entries(TIES)) {
-        const one = await fork.ask(what, 'compileCatalog', { contracts: [ORDER, tied] });
-        const other = await fork.ask(`${what}, reversed`, 'compileCatalog', { contracts: [tied, ORDER] });
-        if (isRefusal(one) || isRefusal(other)) continue;
-        fork.expect(
-          one.catalogDigest === other.catalogDigest && one.schemaDigest === other.schemaDigest,
-          `the same digests for ${what} in either order`,
-          'other digests',
-        );
+        const one = await fork.offers(what, 'compileCatalog', { contracts: [ORDER, tied] });
+        const other = await fork.offers(`${what}, reversed`, 'compileCatalog', { contracts: [tied, ORDER] });
+        if (!one || !other) continue;
+        const same = one.catalogDigest === other.catalogDigest && one.schemaDigest === other.schemaDigest;
+        fork.expect(same, `the same digests for ${what} in either order`, 'other digests');
       }
     },
   },
   {
     id: 'contracts/digests/unambiguous',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'A digest changes with any identity in it, even when text only moves from one part to the next.',
     remedy: 'Hash every identity and schema hash, and put its length before each piece of text.',
     async run(fork) {
-      const withNote = (
-        what: string,
-        note: Partial<Contribution>,
-        binding: Partial<Binding> = {},
-      ): Promise<Digests> =>
-        digestsOf(fork, what, [ORDER, { ...NOTE, ...note }], [ORDERS, { ...NOTES, ...binding }]);
-      const base = await withNote('a deployment', {});
-      const differ = (what: string, names: (keyof Digests)[], other: Digests, from = base): void => {
+      for (const [what, names, after, before = {}] of CHANGES) {
+        const from = await digestsOf(fork, `the deployment before ${what}`, before);
+        const to = await digestsOf(fork, what, after);
         for (const name of names)
-          fork.expect(other[name] !== from[name], `another ${name} digest after ${what}`, 'the same digest');
-      };
-      const changes: [string, (keyof Digests)[], Partial<Contribution>, Partial<Binding>?][] = [
-        ['renaming a contract', ['catalog'], { id: 'shop.memo' }],
-        ['a new contract version', ['catalog'], { version: 2 }],
-        [
-          "editing a schema's bytes",
-          ['catalog', 'schema'],
-          { schema: noteSchema(undefined, { title: 'Note' }) },
-        ],
-        ['renaming a topic', ['settings'], {}, { topic: 'elsewhere' }],
-      ];
-      for (const [what, names, note, binding] of changes)
-        differ(what, names, await withNote(what, note, binding));
-      differ(
-        'dropping a contract',
-        ['catalog', 'schema', 'settings'],
-        await digestsOf(fork, 'one contract', [ORDER], [ORDERS]),
-      );
-      const swapped = [
-        { ...ORDERS, topic: NOTES.topic },
-        { ...NOTES, topic: ORDERS.topic },
-      ];
-      differ(
-        'swapping two topics',
-        ['settings'],
-        await digestsOf(fork, 'swapped topics', [ORDER, NOTE], swapped),
-      );
-
-      const split = (id: string, destination: string, topic: string): Promise<Digests> =>
-        withNote(`${id}, ${destination} and ${topic}`, { id, destination }, { destination, topic });
-      const whole = await split('shop.note', 'notes', 'topic');
-      differ(
-        'moving a letter from an id to its destination',
-        ['catalog'],
-        await split('shop.not', 'enotes', 'topic'),
-        whole,
-      );
-      differ(
-        'moving a letter from a destination to its topic',
-        ['settings'],
-        await split('shop.note', 'note', 'stopic'),
-        whole,
-      );
+          fork.expect(to[name] !== from[name], `another ${name} digest after ${what}`, 'the same digest');
+      }
     },
   },
-];
+]);

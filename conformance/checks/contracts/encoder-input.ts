@@ -1,22 +1,18 @@
-import { capable, type ContractsCheck } from './fork';
-import { isRefusal, type Params, type Twist } from './protocol';
+import { capable, checksOf } from './fork';
 import {
+  carrying,
   encoding,
   fromBase64,
   LONE_SURROGATES,
-  METADATA,
   METADATA_TEXTS,
   NOTE,
   ORDER_VALUES,
+  twisted,
 } from './samples';
 
-export const twisted = (twist: Twist): Params<'encode'> => encoding({}, { twist });
-
-export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
+export const ENCODER_INPUT_CHECKS = checksOf('encoder', [
   {
     id: 'contracts/encoder/exact-type',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'Only an instance of exactly a registered type is encoded, and never by a serializer of its own.',
     remedy: 'Compare the class itself, at every level, where `instanceof` would let a subtype through.',
     async run(fork) {
@@ -27,21 +23,17 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
         'a map with the same fields': twisted('map'),
         'an unregistered type with the same fields': twisted('unregistered'),
       });
-      const custom = await fork.ask(
+      const custom = await fork.offers(
         'an order with its own serializer',
         'encode',
         twisted('custom-serializer'),
       );
-      fork.expect(
-        isRefusal(custom) || custom.envelope === plain.envelope,
-        'a custom serializer to have no say',
-        'it changed the envelope',
-      );
+      const unchanged = !custom || custom.envelope === plain.envelope;
+      fork.expect(unchanged, 'a custom serializer to have no say', 'it changed the envelope');
     },
   },
   {
     id: 'contracts/encoder/closed-types',
-    level: 'required',
     needs: capable('catalog'),
     rule: 'A payload type cannot have a field that is a map, raw JSON or of any type.',
     remedy:
@@ -57,26 +49,15 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/encoder/single-snapshot',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'Each field is read once, and a list that changes while it is read is refused.',
     remedy: "Copy each field into a snapshot as it is checked, and compare a list's length before and after.",
     async run(fork) {
-      const { reads, envelope } = await fork.accepts(
-        'a field that changes once read',
-        'encode',
-        twisted('unstable-field'),
-      );
-      fork.expect(
-        reads === 1,
-        'one read of the field',
-        typeof reads === 'number' ? `${reads} reads` : 'no count of reads',
-      );
-      fork.expect(
-        fromBase64(envelope).includes(ORDER_VALUES.reference),
-        'the value of the first read in the envelope',
-        'another value',
-      );
+      const unstable = twisted('unstable-field');
+      const { reads, envelope } = await fork.accepts('a field that changes once read', 'encode', unstable);
+      const counted = typeof reads === 'number' ? `${reads} reads` : 'no count of reads';
+      fork.expect(reads === 1, 'one read of the field', counted);
+      const isFirst = fromBase64(envelope).includes(ORDER_VALUES.reference);
+      fork.expect(isFirst, 'the value of the first read in the envelope', 'another value');
       await fork.refusesEach('encode', {
         'a list that grows while read': twisted('growing-list'),
         'a list that shrinks while read': twisted('shrinking-list'),
@@ -85,8 +66,6 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/encoder/no-repair',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'The writer refuses lone surrogates and non-finite numbers, and never repairs them.',
     remedy:
       'Check strings and numbers before writing: libraries turn these into U+FFFD, "?", null or a string.',
@@ -101,19 +80,17 @@ export const ENCODER_INPUT_CHECKS: ContractsCheck[] = [
       }
       // An envelope need not carry these. One that does must not repair them.
       for (const name of METADATA_TEXTS) {
-        const carrying = (text: string): Params<'encode'> =>
-          encoding({}, { metadata: { ...METADATA, [name]: text } });
-        const { envelope } = await fork.accepts(
+        const marked = await fork.accepts(
           `an order with another ${name}`,
           'encode',
-          carrying('marker'),
+          carrying(name, 'marker'),
         );
-        if (!fromBase64(envelope).includes('marker')) continue;
+        if (!fromBase64(marked.envelope).includes('marker')) continue;
         for (const [kind, text] of Object.entries(LONE_SURROGATES))
-          await fork.refuses(`a ${kind} lone surrogate in ${name}`, 'encode', carrying(text));
+          await fork.refuses(`a ${kind} lone surrogate in ${name}`, 'encode', carrying(name, text));
       }
       for (const ratio of ['NaN', 'Infinity', '-Infinity'])
         await fork.refuses(`the double ${ratio}`, 'encode', encoding({ ratio }));
     },
   },
-];
+]);

@@ -1,11 +1,44 @@
 import { isUtf8 } from 'node:buffer';
 import { excerpt } from '../../support/excerpt';
 import { exactValue, fingerprint, membersOf, readJson } from './exact-json';
-import { capable, type ContractsCheck, type Fork } from './fork';
-import { isRefusal, type OrderValues, type Params, type Result } from './protocol';
-import { encoding, fromBase64, METADATA, METADATA_TEXTS, ORDER, orderSchema } from './samples';
+import { checksOf, type Fork } from './fork';
+import type { OrderValues, Params, Result } from './protocol';
+import { carrying, encoding, fromBase64, METADATA_TEXTS, ORDER, orderSchema } from './samples';
 
 const AWKWARD_TEXT = ' "quoted" \\ / \n\t\u0001 \u00e9 e\u0301 \u20ac \u2028 \u{1f600} </script> $& ';
+
+const RATIOS = ['0.30000000000000004', '-1.25e-20', '1.5e21'];
+const QUANTITIES = ['9007199254740993', '9223372036854775807', '-9223372036854775808'];
+const AMOUNTS = [
+  '1234567890.123456789',
+  '-0.10000000000000001',
+  '12345678901234567890123',
+  '0.000000000000000000001',
+];
+const EXTREME_LINES = [0, 0, 2147483647, -2147483648].map((count) => ({ sku: '', count }));
+
+const ORDERS: Record<string, Partial<OrderValues>> = {
+  'a plain order': {},
+  'an order of empty values': {
+    quantity: '0',
+    express: false,
+    channel: 'STORE',
+    note: '',
+    tags: [],
+    lines: [],
+  },
+  'an order with no note': { note: null },
+  'an order with awkward text': {
+    reference: AWKWARD_TEXT,
+    note: AWKWARD_TEXT,
+    tags: [AWKWARD_TEXT, '', ' ', 'null', '007'],
+    lines: [{ sku: AWKWARD_TEXT, count: 1 }],
+  },
+  'an order with repeated and extreme lines': { lines: EXTREME_LINES },
+  ...Object.fromEntries(RATIOS.map((ratio) => [`an order with the double ${ratio}`, { ratio }])),
+  ...Object.fromEntries(QUANTITIES.map((quantity) => [`an order for ${quantity}`, { quantity }])),
+  ...Object.fromEntries(AMOUNTS.map((amount) => [`an order of ${amount}`, { amount }])),
+};
 
 const NUMBER_VIEWS: Record<string, (value: unknown) => string | undefined> = {
   quantity: exactValue,
@@ -25,52 +58,38 @@ async function expectFaithful(fork: Fork, what: string, values: Partial<OrderVal
   for (const name of ORDER.fieldOrder) {
     const view = NUMBER_VIEWS[name] ?? fingerprint;
     const [wanted, found] = [view(given[name]), view(payload[name])];
-    fork.expect(
-      wanted === found,
-      `${name} to keep its value in ${what}`,
-      excerpt(`${wanted ?? ''} became ${found ?? 'no number'}`),
-    );
+    const observed = excerpt(`${wanted ?? ''} became ${found ?? 'no number'}`);
+    fork.expect(wanted === found, `${name} to keep its value in ${what}`, observed);
   }
 }
 
-export const ENCODER_CHECKS: ContractsCheck[] = [
+export const ENCODER_CHECKS = checksOf('encoder', [
   {
     id: 'contracts/encoder/deterministic',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'The same event gives the same bytes, every time and in every process.',
     remedy: 'Write only what the caller passed: no clock, no random value, no map iteration order.',
     async run(fork) {
       const { envelope } = await fork.accepts('an order', 'encode', encoding());
       const compare = async (when: string): Promise<void> => {
-        const again = (await fork.accepts(`the order ${when}`, 'encode', encoding())).envelope;
-        fork.expect(
-          again === envelope,
-          `the same envelope ${when}`,
-          firstDifference(fromBase64(envelope), fromBase64(again)),
-        );
+        const again = await fork.accepts(`the order ${when}`, 'encode', encoding());
+        fork.expectSame(`the same envelope ${when}`, fromBase64(envelope), fromBase64(again.envelope));
       };
       await fork.accepts('another order', 'encode', encoding({ reference: 'other', note: null, tags: [] }));
       await compare('a second time');
-      await fork.connection.restart();
+      await fork.driver.restart();
       await compare('in a new process');
     },
   },
   {
     id: 'contracts/encoder/field-order',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'Fields are written in the frozen order that the contract states, and no others are.',
     remedy: 'Walk the compiled field order, not the instance or a sorted map.',
     async run(fork) {
       const payload = payloadOf(await fork.accepts('an order', 'encode', encoding()));
       const [wanted, found] = [ORDER.fieldOrder.join(', '), Object.keys(payload).join(', ')];
       fork.expect(found === wanted, `the fields ${wanted}`, found);
-      fork.expect(
-        Array.isArray(payload.lines) && payload.lines.length > 0,
-        'lines to hold nested records',
-        'it holds none',
-      );
+      const hasLines = Array.isArray(payload.lines) && payload.lines.length > 0;
+      fork.expect(hasLines, 'lines to hold nested records', 'it holds none');
       for (const line of Object.values(membersOf(payload.lines))) {
         const fields = Object.keys(membersOf(line)).join(', ');
         fork.expect(fields === 'sku, count', 'the fields sku, count in a nested record', fields);
@@ -79,50 +98,14 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/encoder/exact-values',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'Every value reaches the payload unchanged: text, list order, and each digit of a 64-bit integer or a decimal.',
     remedy: 'Write integers and decimals from their own digits, never through a double.',
     async run(fork) {
-      await expectFaithful(fork, 'a plain order', {});
-      await expectFaithful(fork, 'an order of empty values', {
-        quantity: '0',
-        express: false,
-        channel: 'STORE',
-        note: '',
-        tags: [],
-        lines: [],
-      });
-      await expectFaithful(fork, 'an order with no note', { note: null });
-      await expectFaithful(fork, 'an order with awkward text', {
-        reference: AWKWARD_TEXT,
-        note: AWKWARD_TEXT,
-        tags: [AWKWARD_TEXT, '', ' ', 'null', '007'],
-        lines: [{ sku: AWKWARD_TEXT, count: 1 }],
-      });
-      await expectFaithful(fork, 'an order with repeated and extreme lines', {
-        lines: [0, 0, 2147483647, -2147483648].map((count) => ({ sku: '', count })),
-      });
-      for (const ratio of ['0.30000000000000004', '-1.25e-20', '1.5e21']) {
-        await expectFaithful(fork, `an order with the double ${ratio}`, { ratio });
-      }
-      for (const quantity of ['9007199254740993', '9223372036854775807', '-9223372036854775808']) {
-        await expectFaithful(fork, `an order for ${quantity}`, { quantity });
-      }
-      for (const amount of [
-        '1234567890.123456789',
-        '-0.10000000000000001',
-        '12345678901234567890123',
-        '0.000000000000000000001',
-      ]) {
-        await expectFaithful(fork, `an order of ${amount}`, { amount });
-      }
+      for (const [what, values] of Object.entries(ORDERS)) await expectFaithful(fork, what, values);
     },
   },
   {
     id: 'contracts/encoder/validated-bytes',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'A payload is validated against its schema, and the very bytes that were validated end the envelope.',
     remedy:
       'Encode the payload once, validate those bytes, and copy them into the envelope as its last member.',
@@ -130,37 +113,23 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
       const awkward = encoding({ note: AWKWARD_TEXT, amount: '10.50', ratio: '1.0' });
       for (const params of [encoding(), awkward]) {
         const result = await fork.accepts('an order', 'encode', params);
-        const envelope = fromBase64(result.envelope, 'latin1');
-        const validated = fromBase64(result.validated, 'latin1');
-        fork.expect(
-          isUtf8(Buffer.from(result.envelope, 'base64')),
-          'an envelope in UTF-8',
-          'malformed UTF-8',
-        );
-        readJson('the envelope', fromBase64(result.envelope));
-        fork.expect(
-          payloadOf(result).reference === params.order.reference,
-          'the order to be what was validated',
-          excerpt(validated),
-        );
+        const bytes = Buffer.from(result.envelope, 'base64');
+        const [envelope, validated] = [bytes.toString('latin1'), fromBase64(result.validated, 'latin1')];
+        fork.expect(isUtf8(bytes), 'an envelope in UTF-8', 'malformed UTF-8');
+        readJson('the envelope', bytes.toString());
+        const isTheOrder = payloadOf(result).reference === params.order.reference;
+        fork.expect(isTheOrder, 'the order to be what was validated', excerpt(validated));
         const at = envelope.lastIndexOf(validated);
         const endsIt = at > 0 && /^[\s}\]]*$/.test(envelope.slice(at + validated.length));
-        fork.expect(
-          endsIt,
-          'the validated bytes at the end of the envelope',
-          at < 0 ? 'they are not in it' : 'they are elsewhere in it',
-        );
+        const observed = at < 0 ? 'they are not in it' : 'they are elsewhere in it';
+        fork.expect(endsIt, 'the validated bytes at the end of the envelope', observed);
       }
       // Metadata may be held to a narrow alphabet. What is let in must be escaped.
       for (const name of METADATA_TEXTS) {
         for (const text of ['a"b\\c', 'a\nb']) {
           const what = `${JSON.stringify(text)} as ${name}`;
-          const reply = await fork.ask(
-            what,
-            'encode',
-            encoding({}, { metadata: { ...METADATA, [name]: text } }),
-          );
-          if (!isRefusal(reply)) readJson(`the envelope with ${what}`, fromBase64(reply.envelope));
+          const reply = await fork.offers(what, 'encode', carrying(name, text));
+          if (reply) readJson(`the envelope with ${what}`, fromBase64(reply.envelope));
         }
       }
       const schema = orderSchema({
@@ -176,11 +145,4 @@ export const ENCODER_CHECKS: ContractsCheck[] = [
       });
     },
   },
-];
-
-export function firstDifference(wanted: string, found: string): string {
-  let at = 0;
-  while (at < wanted.length && wanted[at] === found[at]) at++;
-  const near = (text: string): string => JSON.stringify(text.slice(Math.max(0, at - 20), at + 40));
-  return `at offset ${at}, ${near(found)} instead of ${near(wanted)}`;
-}
+]);

@@ -33,3 +33,6 @@ export function fingerprint(value: unknown): string {
 export function membersOf(value: unknown): Record<string, unknown> {
   return typeof value === 'object' && value ? { ...value } : {};
 }
+
+/** The text of an object, with its first key twice. */
+export const withDuplicateKey = (text: string): string => text.replace(/"[^"]*"\s*:/, '$&null,$&');

@@ -1,37 +1,27 @@
-import type { Finding } from '../../../reports/model';
+import type { Finding, Level } from '../../../reports/model';
 import { ErrorReply } from '../../driver/driver-fault';
 import { Mismatch, type Check } from '../../harness/check';
 import type { Scope } from '../../harness/scope';
 import { notRunWhen, type Need } from '../../harness/needs';
 import { excerpt } from '../../support/excerpt';
-import {
-  isRefusal,
-  type Capability,
-  type Method,
-  type Params,
-  type Refusal,
-  type Reply,
-  type Result,
-} from './protocol';
-import { READ_RESULT, readRefusal } from './replies';
+import { isRefusal, type Capability, type Method, type Params, type Refusal, type Result } from './protocol';
+import { readRefusal, readResult } from './replies';
+import type { DriverProcess } from './session';
 
 export type ContractsCheck = Check<Fork, Result<'hello'>>;
 
-export function capable(...capabilities: Capability[]): Need<Result<'hello'>>[] {
-  return capabilities.map((capability) =>
+export const capable = (...capabilities: Capability[]): Need<Result<'hello'>>[] =>
+  capabilities.map((one) =>
     notRunWhen(
-      (hello) =>
-        !hello.capabilities.includes(capability) &&
-        `the driver does not declare the "${capability}" capability`,
+      (hello) => !hello.capabilities.includes(one) && `the driver does not declare the "${one}" capability`,
     ),
   );
-}
 
-export interface Connection {
-  request(method: string, params: object): Promise<unknown>;
-  /** Replaces the process, so that nothing it remembered is left. */
-  restart(): Promise<void>;
-}
+/** The checks of one capability. Each is required, unless it names another level. */
+export const checksOf = (
+  capability: Capability,
+  checks: (Omit<ContractsCheck, 'level'> & { level?: Level })[],
+) => checks.map((check): ContractsCheck => ({ level: 'required', needs: capable(capability), ...check }));
 
 /** The implementation under test, for the length of one check. Findings gather, so one run shows them all. */
 export class Fork {
@@ -40,7 +30,7 @@ export class Fork {
 
   constructor(
     readonly hello: Result<'hello'>,
-    readonly connection: Connection,
+    readonly driver: DriverProcess,
     private readonly journal: Scope,
   ) {}
 
@@ -48,21 +38,25 @@ export class Fork {
     if (!condition) this.findings.push({ expected, observed, key: expected });
   }
 
+  expectSame(expected: string, wanted: string, found: string): void {
+    let at = 0;
+    while (at < wanted.length && wanted[at] === found[at]) at++;
+    const near = (text: string): string => JSON.stringify(text.slice(Math.max(0, at - 20), at + 40));
+    this.expect(found === wanted, expected, `at offset ${at}, ${near(found)} instead of ${near(wanted)}`);
+  }
+
   /** `what` describes the input, for the timeline and for findings. */
-  async ask<M extends Method>(what: string, method: M, params: Params<M>): Promise<Reply<M>> {
+  private async ask<M extends Method>(what: string, method: M, params: Params<M>) {
     this.calls += 1;
     this.journal.record('suite', 'action', `${method}: ${what}`);
     try {
-      const reply = await this.connection.request(method, params);
-      return typeof reply === 'object' && reply && isRefusal(reply)
-        ? readRefusal(reply)
-        : READ_RESULT[method](reply);
+      const reply = await this.driver.request(method, params);
+      const refused = typeof reply === 'object' && reply && isRefusal(reply);
+      return refused ? readRefusal(reply) : readResult(method, reply);
     } catch (error) {
       if (error instanceof ErrorReply) {
-        throw new Mismatch({
-          expected: `an answer or a refusal for ${what}`,
-          observed: `${method} threw: ${excerpt(error.message)}`,
-        });
+        const observed = `${method} threw: ${excerpt(error.message)}`;
+        throw new Mismatch({ expected: `an answer or a refusal for ${what}`, observed });
       }
       if (!(error instanceof Mismatch) || !error.findings[0]) throw error;
       throw new Mismatch({ ...error.findings[0], expected: `${error.findings[0].expected}, for ${what}` });
@@ -77,6 +71,12 @@ export class Fork {
       expected: `${what} to be accepted`,
       observed: `refused: ${excerpt(reply.refused)}`,
     });
+  }
+
+  /** For input that the implementation is free to refuse. */
+  async offers<M extends Method>(what: string, method: M, params: Params<M>): Promise<Result<M> | undefined> {
+    const reply = await this.ask(what, method, params);
+    return isRefusal(reply) ? undefined : reply;
   }
 
   async refuses<M extends Method>(what: string, method: M, params: Params<M>): Promise<Refusal | undefined> {

@@ -1,4 +1,5 @@
 import { NotRun } from '../../harness/check';
+import { times } from '../../support/times';
 import type { DeclaredLimits } from './protocol';
 
 const LARGEST_PROBE = 32 * 1024 * 1024;
@@ -24,9 +25,7 @@ export function filler(limits: DeclaredLimits, bytes: number, character = 'a'): 
   const weight = Buffer.byteLength(character);
   const each = Math.max(1, Math.min(limits.stringCharacters, Math.floor(limits.stringBytes / weight)));
   const total = Math.ceil(bytes / weight);
-  return Array.from({ length: Math.ceil(total / each) }, (_, index) =>
-    character.repeat(Math.min(each, total - index * each)),
-  );
+  return times(Math.ceil(total / each), (index) => character.repeat(Math.min(each, total - index * each)));
 }
 
 function padded(bytes: number, key: string): string {
@@ -62,10 +61,7 @@ export function maskedLimits(limits: DeclaredLimits): string | undefined {
 /** Documents just past each limit on a value, and far past the one that guards its stack. */
 export function oversizeValues(limits: DeclaredLimits): Record<string, string> {
   const depth = past(limits, 'depth');
-  const members = Array.from(
-    { length: past(limits, 'objectSize') },
-    (_, index) => `"${index.toString(36)}":0`,
-  );
+  const members = times(past(limits, 'objectSize'), (index) => `"${index.toString(36)}":0`);
   const deepest = Math.max(depth, depthThatFits(limits));
   const longArray = `[${'0,'.repeat(past(limits, 'arrayLength') - 1)}0]`;
   const pairs = Math.ceil(depth / 2);

@@ -1,6 +1,6 @@
 import { excerpt } from '../../support/excerpt';
-import { fingerprint, readJson } from './exact-json';
-import { capable, type ContractsCheck } from './fork';
+import { fingerprint, readJson, withDuplicateKey } from './exact-json';
+import { checksOf } from './fork';
 import { MALFORMED } from './malformed';
 import { ownEnvelope } from './own-envelope';
 import { parsing } from './samples';
@@ -14,11 +14,9 @@ const SOUND: Record<string, string> = {
   'wide numbers': '{"a":9007199254740993,"b":-9223372036854775808,"c":1234567890.123456789}',
 };
 
-export const PARSER_CHECKS: ContractsCheck[] = [
+export const PARSER_CHECKS = checksOf('encoder', [
   {
     id: 'contracts/parser/exact-values',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'The parser reads sound JSON as it is, to the last digit.',
     remedy: 'Keep numbers as big integers, decimals or text.',
     async run(fork) {
@@ -31,8 +29,6 @@ export const PARSER_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/parser/no-repair',
-    level: 'required',
-    needs: capable('encoder'),
     rule: 'The parser refuses duplicate keys, malformed UTF-8, trailing data, lone surrogates and non-finite numbers.',
     remedy:
       'Decode UTF-8 strictly, turn off every lenient feature, and check keys and strings after unescaping.',
@@ -46,11 +42,8 @@ export const PARSER_CHECKS: ContractsCheck[] = [
       const text = envelope.bytes.toString();
       await fork.refusesEach('parse', {
         'a second document after an envelope': parsing(`${text}{}`, 'envelope'),
-        'a duplicate first member of an envelope': parsing(
-          text.replace(/"[^"]*"\s*:/, '$&null,$&'),
-          'envelope',
-        ),
+        'a duplicate first member of an envelope': parsing(withDuplicateKey(text), 'envelope'),
       });
     },
   },
-];
+]);

@@ -1,7 +1,9 @@
 import { excerpt } from '../../support/excerpt';
-import { capable, type ContractsCheck, type Fork } from './fork';
-import { isRefusal, type Params } from './protocol';
-import { fromBase64, LONE_SURROGATES, sha256 } from './samples';
+import { sha256 } from '../../support/sha256';
+import { times } from '../../support/times';
+import { checksOf, type Fork } from './fork';
+import type { Params } from './protocol';
+import { fromBase64, LONE_SURROGATES } from './samples';
 
 type Identity = Params<'partitionKey'>;
 
@@ -14,9 +16,8 @@ async function keyOf(fork: Fork, what: string, changes: Partial<Identity> = {}):
 /** The ways that a length is commonly written, to recognize a hash with nothing before the four parts. */
 const LENGTH_PREFIXES: ((length: number) => Buffer)[] = [
   ...[0, 1, 2, 4, 8].flatMap((width) => [
-    (length: number) =>
-      Buffer.from(Array.from({ length: width }, (_, at) => (at === width - 1 ? length : 0))),
-    (length: number) => Buffer.from(Array.from({ length: width }, (_, at) => (at === 0 ? length : 0))),
+    (length: number) => Buffer.from(times(width, (at) => (at === width - 1 ? length : 0))),
+    (length: number) => Buffer.from(times(width, (at) => (at === 0 ? length : 0))),
   ]),
   (length) => Buffer.from(`${length}:`),
 ];
@@ -62,35 +63,27 @@ const NEIGHBOURS: [string, Partial<Identity>, Partial<Identity>][] = [
   ],
 ];
 
-export const PARTITION_KEY_CHECKS: ContractsCheck[] = [
+export const PARTITION_KEY_CHECKS = checksOf('catalog', [
   {
     id: 'contracts/partition-key/stable-hex',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'A partition key is the ASCII of a domain-separated SHA-256 in lowercase hex, the same in every process.',
     remedy: 'Hash a fixed domain string before the four parts, and return the 64 hex digits as bytes.',
     async run(fork) {
       const key = await keyOf(fork, 'an identity');
       fork.expect(/^[0-9a-f]{64}$/.test(key), '64 bytes of lowercase hex', excerpt(JSON.stringify(key)));
+      const parts = Object.values(IDENTITY).map((part) => Buffer.from(part));
       const bare = LENGTH_PREFIXES.map((prefix) =>
-        sha256(
-          Buffer.concat(Object.values(IDENTITY).flatMap((part) => [prefix(part.length), Buffer.from(part)])),
-        ),
+        sha256(Buffer.concat(parts.flatMap((part) => [prefix(part.length), part]))),
       );
       fork.expect(!bare.includes(key), 'a domain-separated hash', 'the SHA-256 of the four parts alone');
       fork.expect((await keyOf(fork, 'the identity again')) === key, 'the same key again', 'another key');
-      await fork.connection.restart();
-      fork.expect(
-        (await keyOf(fork, 'a new process')) === key,
-        'the same key in a new process',
-        'another key',
-      );
+      await fork.driver.restart();
+      const later = await keyOf(fork, 'a new process');
+      fork.expect(later === key, 'the same key in a new process', 'another key');
     },
   },
   {
     id: 'contracts/partition-key/unambiguous',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'Different tenants, destinations, aggregate types or ids never give the same input to the hash.',
     remedy:
       'Write each of the four parts as its UTF-8 length and then its bytes, with no separator or normalization.',
@@ -101,20 +94,14 @@ export const PARTITION_KEY_CHECKS: ContractsCheck[] = [
         fork.expect(other !== key, `another key for another ${part}`, 'the same key');
       }
       for (const [what, left, right] of NEIGHBOURS) {
-        const one = await fork.ask(what, 'partitionKey', { ...IDENTITY, ...left });
-        const other = await fork.ask(what, 'partitionKey', { ...IDENTITY, ...right });
-        fork.expect(
-          isRefusal(one) || isRefusal(other) || one.key !== other.key,
-          `two keys for ${what}`,
-          'the same key',
-        );
+        const one = await fork.offers(what, 'partitionKey', { ...IDENTITY, ...left });
+        const other = await fork.offers(what, 'partitionKey', { ...IDENTITY, ...right });
+        fork.expect(!one || one.key !== other?.key, `two keys for ${what}`, 'the same key');
       }
     },
   },
   {
     id: 'contracts/partition-key/strict-input',
-    level: 'required',
-    needs: capable('catalog'),
     rule: 'A null tenant scope and a lone surrogate are refused, never replaced.',
     remedy: 'Check each part before encoding it: default UTF-8 encoders replace a lone surrogate silently.',
     async run(fork) {
@@ -122,12 +109,10 @@ export const PARTITION_KEY_CHECKS: ContractsCheck[] = [
       await fork.refuses('a null tenant', 'partitionKey', { ...IDENTITY, tenant: null });
       for (const part of Object.keys(IDENTITY)) {
         for (const [kind, text] of Object.entries(LONE_SURROGATES)) {
-          await fork.refuses(`a ${kind} lone surrogate in ${part}`, 'partitionKey', {
-            ...IDENTITY,
-            [part]: text,
-          });
+          const identity = { ...IDENTITY, [part]: text };
+          await fork.refuses(`a ${kind} lone surrogate in ${part}`, 'partitionKey', identity);
         }
       }
     },
   },
-];
+]);

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../../support/package-file';
-import { firstDifference } from './encoder';
 import { capable, type ContractsCheck } from './fork';
 import type { Binding, Contribution, Metadata, OrderValues, Params } from './protocol';
 import { exactBytes, fromBase64 } from './samples';
 
+type Digests = Record<'schema' | 'catalog' | 'settings', string>;
 type Contract = Omit<Contribution, 'schema'> & { schema: string };
 
 /** `conformance/checks/contracts/vectors/contracts-v1.json`. Schemas and envelopes are text, to be encoded as UTF-8. */
@@ -12,14 +12,7 @@ export interface Vectors {
   formatVersion: 1;
   contracts: Record<string, Contract>;
   partitionKeys: { name: string; input: Params<'partitionKey'>; key: string }[];
-  digests: {
-    name: string;
-    contracts: string[];
-    bindings: Binding[];
-    schema: string;
-    catalog: string;
-    settings: string;
-  }[];
+  digests: ({ name: string; contracts: string[]; bindings: Binding[] } & Digests)[];
   envelopes: { name: string; contract: string; order: OrderValues; metadata: Metadata; envelope: string }[];
 }
 
@@ -31,16 +24,15 @@ export const referenceBytes: ContractsCheck = {
   remedy:
     'Follow docs/contracts-wire-format.md, or turn `referenceBytes` off to be judged by properties alone.',
   async run(fork) {
-    const vectors = JSON.parse(
-      readFileSync(packageFile('conformance/checks/contracts/vectors', 'contracts-v1.json'), 'utf8'),
-    ) as Vectors;
+    const file = packageFile('conformance/checks/contracts/vectors', 'contracts-v1.json');
+    const vectors = JSON.parse(readFileSync(file, 'utf8')) as Vectors;
     const contribution = (name: string): Contribution => {
       const contract = vectors.contracts[name];
       if (!contract) throw new Error(`The vectors have no contract "${name}".`);
       return { ...contract, schema: exactBytes(contract.schema) };
     };
     const compare = (what: string, wanted: string, found: string): void =>
-      fork.expect(found === wanted, `the reference's ${what}`, firstDifference(wanted, found));
+      fork.expectSame(`the reference's ${what}`, wanted, found);
 
     for (const { name, input, key } of vectors.partitionKeys) {
       compare(`key for ${name}`, key, fromBase64((await fork.accepts(name, 'partitionKey', input)).key));
@@ -55,11 +47,8 @@ export const referenceBytes: ContractsCheck = {
       compare(`settings digest for ${name}`, wanted.settings, settingsDigest);
     }
     for (const { name, contract, order, metadata, envelope } of vectors.envelopes) {
-      const result = await fork.accepts(name, 'encode', {
-        contract: contribution(contract),
-        order,
-        metadata,
-      });
+      const params = { contract: contribution(contract), order, metadata };
+      const result = await fork.accepts(name, 'encode', params);
       compare(`envelope for ${name}`, envelope, fromBase64(result.envelope));
     }
   },

@@ -1,6 +1,6 @@
 // Sound input that every implementation accepts. Each probe changes one thing in it.
-import { createHash } from 'node:crypto';
-import type { Binding, Contribution, Metadata, OrderValues, Params, SchemaBytes } from './protocol';
+import { sha256 } from '../../support/sha256';
+import type { Binding, Contribution, Metadata, OrderValues, Params, SchemaBytes, Twist } from './protocol';
 
 export const DIALECT = 'https://json-schema.org/draft/2020-12/schema';
 export const PROBE_ID = 'urn:conformance:probe:1';
@@ -9,20 +9,13 @@ export const toBase64 = (content: string | Uint8Array): string => Buffer.from(co
 export const fromBase64 = (encoded: string, as: BufferEncoding = 'utf8'): string =>
   Buffer.from(encoded, 'base64').toString(as);
 
-export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
-}
-
 export function exactBytes(content: string | Uint8Array): SchemaBytes {
   return { bytes: toBase64(content), sha256: sha256(content) };
 }
 
 /** A sound schema, with each way that its digest can fail to match. */
 export function wrongDigests(schema: SchemaBytes): Record<string, SchemaBytes> {
-  const extended = (text: string): SchemaBytes => ({
-    ...schema,
-    bytes: toBase64(fromBase64(schema.bytes) + text),
-  });
+  const extended = (text: string) => ({ ...schema, bytes: toBase64(fromBase64(schema.bytes) + text) });
   const lastDigit = schema.sha256.endsWith('0') ? '1' : '0';
   return {
     'a wrong SHA-256': { ...schema, sha256: sha256('other') },
@@ -51,21 +44,14 @@ const ORDER_PROPERTIES = {
   lines: { type: 'array', items: { type: 'object' } },
 };
 
-export function orderSchema(properties: object = {}): SchemaBytes {
-  const keywords = {
-    type: 'object',
-    properties: { ...ORDER_PROPERTIES, ...properties },
-    additionalProperties: false,
-  };
-  return schemaOf(keywords, 'urn:conformance:order:1');
-}
+const recordSchema = (id: string, properties: object, annotations: object = {}): SchemaBytes =>
+  schemaOf({ type: 'object', properties, additionalProperties: false, ...annotations }, id);
 
-export function noteSchema(id = 'urn:conformance:note:1', annotations: object = {}): SchemaBytes {
-  return schemaOf(
-    { type: 'object', properties: { value: {} }, additionalProperties: false, ...annotations },
-    id,
-  );
-}
+export const orderSchema = (properties: object = {}): SchemaBytes =>
+  recordSchema('urn:conformance:order:1', { ...ORDER_PROPERTIES, ...properties });
+
+export const noteSchema = (id = 'urn:conformance:note:1', annotations: object = {}): SchemaBytes =>
+  recordSchema(id, { value: {} }, annotations);
 
 export const ORDER: Contribution = {
   id: 'shop.order',
@@ -91,23 +77,13 @@ export const LINE: Contribution = {
   destination: 'lines',
   type: 'Line',
   fieldOrder: ['sku', 'count'],
-  schema: schemaOf(
-    { type: 'object', properties: { sku: {}, count: {} }, additionalProperties: false },
-    'urn:conformance:line:1',
-  ),
+  schema: recordSchema('urn:conformance:line:1', { sku: {}, count: {} }),
 };
 
 /** Nothing listens at these addresses, and nothing should try them. */
-export const ORDERS: Binding = {
-  destination: 'orders',
-  topic: 'topic-5f1c.a',
-  bootstrapServers: ['127.0.0.1:9'],
-};
-export const NOTES: Binding = {
-  destination: 'notes',
-  topic: 'topic-5f1c.b',
-  bootstrapServers: ['127.0.0.1:9'],
-};
+const bootstrapServers = ['127.0.0.1:9'];
+export const ORDERS: Binding = { destination: 'orders', topic: 'topic-5f1c.a', bootstrapServers };
+export const NOTES: Binding = { destination: 'notes', topic: 'topic-5f1c.b', bootstrapServers };
 export const LINES: Binding = { ...NOTES, destination: 'lines', topic: 'topic-5f1c.c' };
 
 export const ACTIVE: Params<'activate'> = {
@@ -140,22 +116,19 @@ export const METADATA: Metadata = {
   correlationId: 'request-77',
 };
 
-export function encoding(
-  values: Partial<OrderValues> = {},
-  rest: Partial<Params<'encode'>> = {},
-): Params<'encode'> {
+type Encoding = Params<'encode'>;
+
+export function encoding(values: Partial<OrderValues> = {}, rest: Partial<Encoding> = {}): Encoding {
   return { contract: ORDER, order: { ...ORDER_VALUES, ...values }, metadata: METADATA, ...rest };
 }
 
-export function parsing(
-  content: string | Uint8Array,
-  as: 'payload' | 'envelope' = 'payload',
-): Params<'parse'> {
-  return { bytes: toBase64(content), as };
-}
+export const twisted = (twist: Twist): Encoding => encoding({}, { twist });
 
-export function validating(content: string | Uint8Array): Params<'validate'> {
-  return { schemaId: PROBE_ID, bytes: toBase64(content) };
+export const carrying = (name: keyof Metadata, text: string): Encoding =>
+  encoding({}, { metadata: { ...METADATA, [name]: text } });
+
+export function parsing(content: string | Uint8Array, as: 'payload' | 'envelope' = 'payload') {
+  return { bytes: toBase64(content), as };
 }
 
 export const LONE_SURROGATES = {

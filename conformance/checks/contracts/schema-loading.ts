@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { capable, type ContractsCheck } from './fork';
+import { checksOf } from './fork';
 import type { Params, SchemaBytes } from './protocol';
 import { DIALECT, exactBytes, fromBase64, PROBE_ID, schemaOf, wrongDigests } from './samples';
 import { expectVerdicts } from './validation';
@@ -46,21 +46,11 @@ const everywhereElse = (schema: object): Record<string, object> => {
   ]);
 };
 
-const VOCABULARIES = [
-  'core',
-  'applicator',
-  'unevaluated',
-  'validation',
-  'meta-data',
-  'format-annotation',
-  'content',
-];
+const VOCABULARIES = 'core applicator unevaluated validation meta-data format-annotation content'.split(' ');
 
-export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
+export const SCHEMA_LOADING_CHECKS = checksOf('registry', [
   {
     id: 'contracts/registry/verified-at-start-up',
-    level: 'required',
-    needs: capable('registry'),
     rule: 'A schema loads only as JSON with a matching SHA-256 that passes the meta-schema and compiles.',
     remedy:
       'Hash the bytes, parse them strictly, check them against the meta-schema and compile them, all at start-up.',
@@ -94,17 +84,12 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
           [`${what}, before a sound schema,`]: loading(faulty, OTHER),
         });
       }
-      await fork.refuses(
-        'two schemas with one $id',
-        'loadSchemas',
-        loading(sound, OTHER, schemaOf({ type: 'string' })),
-      );
+      const twice = loading(sound, OTHER, schemaOf({ type: 'string' }));
+      await fork.refuses('two schemas with one $id', 'loadSchemas', twice);
     },
   },
   {
     id: 'contracts/registry/closed-references',
-    level: 'required',
-    needs: capable('registry'),
     rule: 'Ids and absolute references are lowercase `urn:`, resolve among the supplied schemas, and are never fetched.',
     remedy: 'Check each `$id` and `$ref` at start-up, and give the validator no loader.',
     async run(fork) {
@@ -114,13 +99,8 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
         c: { $ref: `${OTHER_ID}#/$defs/flag` },
       };
       const linked = schemaOf({ properties, $defs: { count: { type: 'integer' } } });
-      await expectVerdicts(
-        fork,
-        'references',
-        [linked, OTHER],
-        ['{"a":1,"b":"x","c":true}'],
-        ['{"a":"x"}', '{"b":1}', '{"c":1}'],
-      );
+      const invalid = ['{"a":"x"}', '{"b":1}', '{"c":1}'];
+      await expectVerdicts(fork, 'references', [linked, OTHER], ['{"a":1,"b":"x","c":true}'], invalid);
 
       let requests = 0;
       const server = createServer((_, response) => {
@@ -162,8 +142,6 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
   },
   {
     id: 'contracts/registry/banned-keywords',
-    level: 'required',
-    needs: capable('registry'),
     rule: 'A nested `$id`, and every anchor, dynamic and recursive keyword, is refused anywhere in a schema.',
     remedy:
       'Walk the whole document for these keys, whatever their values and whether or not anything refers there.',
@@ -182,23 +160,17 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
         if ('$id' in keywords || what.endsWith('Ref')) continue;
         await fork.refuses(`${what} at the root`, 'loadSchemas', probe(keywords));
       }
+      const anchored = schemaOf({ $anchor: 'here' });
+      const escaped = exactBytes(fromBase64(anchored.bytes).replace('$anchor', '\\u0024anchor'));
       await fork.refusesEach('loadSchemas', {
         '$anchor under an unknown keyword': probe({ 'x-shared': { a: { $anchor: 'here' } } }),
-        '$anchor spelled with an escape': loading(
-          exactBytes(fromBase64(schemaOf({ $anchor: 'here' }).bytes).replace('$anchor', '\\u0024anchor')),
-        ),
+        '$anchor spelled with an escape': loading(escaped),
+        '$anchor in a later schema': loading(OTHER, anchored),
       });
-      await fork.refuses(
-        '$anchor in a later schema',
-        'loadSchemas',
-        loading(OTHER, schemaOf({ $anchor: 'here' })),
-      );
     },
   },
   {
     id: 'contracts/registry/pinned-meta-schemas',
-    level: 'required',
-    needs: capable('registry'),
     rule: 'The meta-schemas are pinned by `$id` and digest, and start-up fails if the validator uses different ones.',
     remedy: 'At start-up, hash each meta-schema as the validator holds it, and compare it with its pin.',
     async run(fork) {
@@ -207,12 +179,10 @@ export const SCHEMA_LOADING_CHECKS: ContractsCheck[] = [
       for (const id of [DIALECT, ...VOCABULARIES.map((name) => DIALECT.replace(/schema$/, `meta/${name}`))]) {
         const digest = pins.find((pin) => pin.id === id)?.sha256;
         fork.expect(/^[0-9a-f]{64}$/i.test(digest ?? ''), `a SHA-256 pin for ${id}`, digest ?? 'none');
-        await fork.refuses(`start-up with an altered ${id}`, 'loadSchemas', {
-          ...probe({}),
-          alterMetaSchema: id,
-        });
+        const altered = { ...probe({}), alterMetaSchema: id };
+        await fork.refuses(`start-up with an altered ${id}`, 'loadSchemas', altered);
       }
       await fork.accepts('a sound schema, with the meta-schemas restored', 'loadSchemas', probe({}));
     },
   },
-];
+]);

@@ -3,21 +3,19 @@ import { Worker, type WorkerOptions } from '../../driver/worker';
 import { demandNone, Mismatch, NotRun, SetupError, type Observation } from '../../harness/check';
 import type { Scope } from '../../harness/scope';
 import type { Session } from '../../harness/suite';
-import { Fork, type Connection, type ContractsCheck } from './fork';
+import { Fork, type ContractsCheck } from './fork';
 import { CAPABILITIES, type Result } from './protocol';
-import { READ_RESULT } from './replies';
-
-const PROTOCOL = { protocol: 1 };
+import { readResult } from './replies';
 
 /** One process at a time, kept between checks until it faults. */
-class DriverProcess implements Connection {
+export class DriverProcess {
   worker?: Worker;
 
   constructor(private readonly options: WorkerOptions) {}
 
   async start(): Promise<unknown> {
     this.worker = await Worker.launch(this.options);
-    return this.worker.request('hello', PROTOCOL);
+    return this.worker.request('hello', { protocol: 1 });
   }
 
   async request(method: string, params: object): Promise<unknown> {
@@ -25,6 +23,7 @@ class DriverProcess implements Connection {
     return this.worker?.request(method, params);
   }
 
+  /** Replaces the process, so that nothing it remembered is left. */
   async restart(): Promise<void> {
     await this.worker?.close();
     this.worker = undefined;
@@ -35,7 +34,7 @@ export async function openSession(options: WorkerOptions): Promise<Session<Fork>
   const driver = new DriverProcess(options);
   let hello: Result<'hello'>;
   try {
-    hello = READ_RESULT.hello(await driver.start());
+    hello = readResult('hello', await driver.start());
   } catch (error) {
     await driver.restart();
     if (error instanceof ErrorReply)
@@ -58,18 +57,11 @@ export async function openSession(options: WorkerOptions): Promise<Session<Fork>
       if (driver.worker?.fault) await driver.restart();
     }
     demandNone(fork.findings);
-    return {
-      summary: [`${fork.calls} ${fork.calls === 1 ? 'probe' : 'probes'}`, summary].filter(Boolean).join('; '),
-    };
+    const probes = `${fork.calls} ${fork.calls === 1 ? 'probe' : 'probes'}`;
+    return { summary: summary ? `${probes}; ${summary}` : probes };
   }
 
-  const capabilities = CAPABILITIES.filter((capability) => hello.capabilities.includes(capability)).join(
-    ', ',
-  );
-  return {
-    details: { implementation: hello.name, capabilities },
-    facts: hello,
-    run,
-    close: () => driver.restart(),
-  };
+  const capabilities = CAPABILITIES.filter((one) => hello.capabilities.includes(one)).join(', ');
+  const details = { implementation: hello.name, capabilities };
+  return { details, facts: hello, run, close: () => driver.restart() };
 }

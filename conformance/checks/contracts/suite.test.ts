@@ -1,22 +1,18 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DEFECTS } from '../../../fixtures/contracts/broken/defects';
 import { createDriver } from '../../../fixtures/contracts/reference/create-driver';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { docBlocks, docPage } from '../../../test-support/doc-blocks';
+import { scratchProject } from '../../../test-support/scratch-project';
 import { runConformance } from '../../runner/run-conformance';
 import { packageFile } from '../../support/package-file';
-import { READ_RESULT } from './replies';
+import { RESULTS } from './replies';
 import { contractsSuite } from './suite';
 
 const directory = packageFile('dist', 'fixtures', 'contracts');
 const run = (contracts, only?) =>
   runConformance({ contracts }, { directory, only, profile: 'strict', suites: [contractsSuite] });
-const notPassed = (report) => [
-  ...report.problems,
-  ...report.checks.filter(({ status }) => status !== 'passed'),
-];
+const notPassed = ({ problems, checks }) => [...problems, ...checks.filter((one) => one.status !== 'passed')];
 const said = (check) => check.findings.map(({ expected, observed }) => `${expected}; ${observed}`).join('\n');
 
 describe('correct subjects', () => {
@@ -49,10 +45,8 @@ describe('broken subjects', () => {
 
   test.each(Object.entries(DEFECTS))('%s is caught', async (name, { check, words, subject }) => {
     const { requestTimeoutMs } = subject;
-    const report = await run(
-      { module: 'broken/driver.js', env: { DEFECT: name }, referenceBytes: true, requestTimeoutMs },
-      [check],
-    );
+    const contracts = { module: 'broken/driver.js', env: { DEFECT: name }, referenceBytes: true };
+    const report = await run({ ...contracts, requestTimeoutMs }, [check]);
     expect(report.problems).toEqual([]);
     expect(report.checks.map(({ status }) => status)).toEqual(['failed']);
     expect(said(report.checks[0])).toMatch(words);
@@ -60,64 +54,49 @@ describe('broken subjects', () => {
 });
 
 describe('a driver that is incomplete or unwell', () => {
-  const folder = mkdtempSync(join(tmpdir(), 'contracts driver '));
-  afterAll(() => rmSync(folder, { recursive: true }));
-
-  function runWith(methods, only) {
-    const module = join(folder, 'driver.cjs');
+  function runWith(methods, ...only) {
     const create = JSON.stringify(join(directory, 'reference/create-driver.js'));
-    writeFileSync(
-      module,
-      `const sound = require(${create}).createDriver();\nmodule.exports = { ...sound, ${methods} };`,
-    );
-    return run(
-      { module },
-      only.map((id) => `contracts/${id}`),
-    );
+    const source = `const sound = require(${create}).createDriver();\nmodule.exports = { ...sound, ${methods} };`;
+    const ids = only.map((id) => `contracts/${id}`);
+    return run({ module: join(scratchProject({ 'driver.cjs': source }), 'driver.cjs') }, ids);
   }
 
   test('a missing capability is not-run, never a pass', async () => {
-    const report = await runWith(`hello: () => ({ ...sound.hello(), capabilities: ['catalog'] })`, [
-      'bindings/unique-topics',
-      'parser/no-repair',
-    ]);
+    const hello = `hello: () => ({ ...sound.hello(), capabilities: ['catalog'] })`;
+    const report = await runWith(hello, 'bindings/unique-topics', 'parser/no-repair');
     expect(report.checks.map(({ status }) => status)).toEqual(['passed', 'not-run']);
     expect(report.exitCode).toBe(2);
   });
 
   test('a crash fails its own check, and the next gets a new process', async () => {
-    const report = await runWith('forge: () => process.exit(3)', [
+    const report = await runWith(
+      'forge: () => process.exit(3)',
       'catalog/compiler-only-values',
       'parser/no-repair',
-    ]);
+    );
     expect(report.checks.map(({ status }) => status)).toEqual(['failed', 'passed']);
     expect(said(report.checks[0])).toContain('for a genuine contract; the driver exited with code 3');
   });
 
   test('a missing method is not taken for a refusal', async () => {
-    const report = await runWith('parse: undefined', ['parser/no-repair']);
+    const report = await runWith('parse: undefined', 'parser/no-repair');
     expect(said(report.checks[0])).toContain('no method "parse"');
   });
 
-  test('a limit too large to probe is not-run', async () => {
-    const hello =
-      'hello: () => ({ ...sound.hello(), limits: { ...sound.hello().limits, arrayLength: 2 ** 31 } })';
-    const [check] = (await runWith(hello, ['limits/parser'])).checks;
-    expect(check).toMatchObject({ status: 'not-run', reason: expect.stringContaining('arrayLength') });
-  });
-
-  test('a pass names the limits that no payload can reach', async () => {
-    const hello =
-      'hello: () => ({ ...sound.hello(), limits: { ...sound.hello().limits, arrayLength: 500_000 } })';
-    const [check] = (await runWith(hello, ['limits/parser'])).checks;
-    expect(check.summary).toMatch(/only payloadBytes was shown to bound arrayLength$/);
+  test.each([
+    [2 ** 31, { status: 'not-run', reason: expect.stringContaining('arrayLength') }],
+    [500_000, { summary: expect.stringMatching(/only payloadBytes was shown to bound arrayLength$/) }],
+  ])('a limit of %d, which no probe or no payload can reach, is named', async (arrayLength, result) => {
+    const limits = `{ ...sound.hello().limits, arrayLength: ${arrayLength} }`;
+    const report = await runWith(`hello: () => ({ ...sound.hello(), limits: ${limits} })`, 'limits/parser');
+    expect(report.checks).toMatchObject([result]);
   });
 
   test.each([
     [`hello: () => ({ name: 'x', capabilities: [] })`, "required property 'limits'"],
     [`hello() { throw new Error('no licence'); }`, 'no licence'],
   ])('%s gives no verdict', async (methods, cause) => {
-    const report = await runWith(methods, ['parser/no-repair']);
+    const report = await runWith(methods, 'parser/no-repair');
     expect(report.exitCode).toBe(2);
     expect(report.problems.join()).toContain(cause);
   });
@@ -125,7 +104,7 @@ describe('a driver that is incomplete or unwell', () => {
 
 test('the protocol page has a row for every method', () => {
   const page = docPage('contracts-protocol.md');
-  expect(Object.keys(READ_RESULT).filter((method) => !page.includes(`| \`${method}\``))).toEqual([]);
+  expect(Object.keys(RESULTS).filter((method) => !page.includes(`| \`${method}\``))).toEqual([]);
 });
 
 test("the protocol page's example is what the reference answers", () => {

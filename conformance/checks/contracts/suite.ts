@@ -1,4 +1,5 @@
 import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
+import { object } from '../../harness/schema-parts';
 import type { Subject, Suite } from '../../harness/suite';
 import { BINDING_CHECKS } from './bindings';
 import { CARD_CHECKS } from './cards';
@@ -47,11 +48,7 @@ const OWN_BYTES = {
 export const contractsSuite: Suite<ContractsConfig> = {
   key: 'contracts',
   title: 'Wire contracts',
-  configSchema: {
-    type: 'object',
-    additionalProperties: false,
-    properties: { ...DRIVER_CONFIG_PROPERTIES, referenceBytes: { type: 'boolean' } },
-  },
+  configSchema: object({ ...DRIVER_CONFIG_PROPERTIES, referenceBytes: { type: 'boolean' } }),
   catalogue: ALL_CHECKS,
   seconds: 0.1,
   subjects(config, project) {

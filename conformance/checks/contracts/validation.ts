@@ -1,37 +1,36 @@
 import { excerpt } from '../../support/excerpt';
-import { capable, type ContractsCheck, type Fork } from './fork';
+import { checksOf, type Fork } from './fork';
 import { MALFORMED } from './malformed';
-import { isRefusal, type SchemaBytes } from './protocol';
-import { DIALECT, exactBytes, PROBE_ID, schemaOf, validating } from './samples';
+import type { SchemaBytes } from './protocol';
+import { DIALECT, exactBytes, PROBE_ID, schemaOf, toBase64 } from './samples';
 
-export async function isValid(fork: Fork, what: string, content: string | Uint8Array): Promise<boolean> {
-  const reply = await fork.ask(what, 'validate', validating(content));
-  return !isRefusal(reply) && reply.valid;
+type Content = string | Uint8Array;
+
+export async function isValid(fork: Fork, what: string, content: Content, schemaId = PROBE_ID) {
+  return (await fork.offers(what, 'validate', { schemaId, bytes: toBase64(content) }))?.valid === true;
 }
 
-export async function expectVerdicts(
-  fork: Fork,
-  what: string,
-  schemas: SchemaBytes[],
-  valid: string[],
-  invalid: string[],
-): Promise<void> {
+export async function expectInvalid(fork: Fork, documents: Record<string, Content>): Promise<void> {
+  for (const [what, content] of Object.entries(documents))
+    fork.expect(!(await isValid(fork, what, content)), `${what} not to be valid`, 'valid');
+}
+
+type Values = [valid: string[], invalid: string[]];
+
+export async function expectVerdicts(fork: Fork, what: string, schemas: SchemaBytes[], ...values: Values) {
   await fork.accepts(`a schema with ${what}`, 'loadSchemas', { schemas });
-  for (const text of [...valid, ...invalid]) {
-    const [wanted, found] = [valid.includes(text), await isValid(fork, excerpt(text, 60), text)];
-    fork.expect(
-      wanted === found,
-      `${excerpt(text, 60)} to be ${wanted ? 'valid' : 'invalid'} under ${what}`,
-      found ? 'valid' : 'invalid',
-    );
+  for (const text of values.flat()) {
+    const wanted = values[0].includes(text) ? 'valid' : 'invalid';
+    const found = (await isValid(fork, excerpt(text, 60), text)) ? 'valid' : 'invalid';
+    fork.expect(wanted === found, `${excerpt(text, 60)} to be ${wanted} under ${what}`, found);
   }
 }
 
 /** A subschema as text, the values that it allows, and those that it does not. */
-export type Case = [schema: string, valid: string[], invalid: string[]];
+type Case = [schema: string, ...Values];
 
 /** Each value is put in an object, as a payload is one. */
-export async function expectCases(fork: Fork, cases: readonly Case[]): Promise<void> {
+async function expectCases(fork: Fork, cases: readonly Case[]): Promise<void> {
   const held = (value: string): string => `{"a":${value}}`;
   for (const [schema, valid, invalid] of cases) {
     const text = `{"$schema":"${DIALECT}","$id":"${PROBE_ID}","properties":{"a":${schema}}}`;
@@ -123,38 +122,23 @@ const NUMBERS: Case[] = [
   ['{"type":"number","multipleOf":2}', ['9007199254740994'], ['9007199254740993']],
 ];
 
-export const VALIDATION_CHECKS: ContractsCheck[] = [
+export const VALIDATION_CHECKS = checksOf('registry', [
   {
     id: 'contracts/validation/draft-2020-12',
-    level: 'required',
-    needs: capable('registry'),
     rule: 'Payloads are judged by Draft 2020-12 as they are, and only against a schema that was loaded.',
     remedy: "Use the validator's 2020-12 dialect, with coercion, defaults and removal of properties off.",
     async run(fork) {
       await expectCases(fork, KEYWORDS);
-      const reply = await fork.ask('an unknown schema id', 'validate', {
-        ...validating('{}'),
-        schemaId: 'urn:conformance:absent:1',
-      });
-      fork.expect(
-        isRefusal(reply) || !reply.valid,
-        'nothing to be valid under a schema that was not loaded',
-        'valid',
-      );
-      await fork.accepts('a registry of another schema', 'loadSchemas', {
-        schemas: [schemaOf({}, 'urn:conformance:other:1')],
-      });
-      fork.expect(
-        !(await isValid(fork, 'a schema of the previous registry', '{}')),
-        'nothing to be valid under a schema of the previous registry',
-        'valid',
-      );
+      const absent = await isValid(fork, 'an unknown schema id', '{}', 'urn:conformance:absent:1');
+      fork.expect(!absent, 'nothing to be valid under a schema that was not loaded', 'valid');
+      const schemas = [schemaOf({}, 'urn:conformance:other:1')];
+      await fork.accepts('a registry of another schema', 'loadSchemas', { schemas });
+      const previous = await isValid(fork, 'a schema of the previous registry', '{}');
+      fork.expect(!previous, 'nothing to be valid under a schema of the previous registry', 'valid');
     },
   },
   {
     id: 'contracts/validation/formats-asserted',
-    level: 'required',
-    needs: capable('registry'),
     rule: 'Formats are asserted: date-time, date, time, uuid, email and uri at least.',
     remedy: 'Turn on format assertion: in Draft 2020-12 it is off by default.',
     run: (fork) => expectCases(fork, FORMATS),
@@ -162,22 +146,17 @@ export const VALIDATION_CHECKS: ContractsCheck[] = [
   {
     id: 'contracts/validation/exact-numbers',
     level: 'hardening',
-    needs: capable('registry'),
     rule: 'A number that fits its schema only after rounding is invalid.',
     remedy: 'Compare numbers as big integers or decimals, in the schema and in the payload.',
     run: (fork) => expectCases(fork, NUMBERS),
   },
   {
     id: 'contracts/validation/strict-bytes',
-    level: 'required',
-    needs: capable('registry'),
     rule: 'Validation takes UTF-8 bytes and parses them strictly, so malformed input is never valid.',
     remedy: "Give the validator the strict parser's tree, not the tree of its own JSON reader.",
     async run(fork) {
       await expectVerdicts(fork, 'no constraints', [schemaOf({})], ['{"a":1}'], []);
-      for (const [what, content] of Object.entries(MALFORMED)) {
-        fork.expect(!(await isValid(fork, what, content)), `${what} not to be valid`, 'valid');
-      }
+      await expectInvalid(fork, MALFORMED);
     },
   },
-];
+]);

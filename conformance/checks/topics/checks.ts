@@ -7,6 +7,8 @@ import type { Topic } from './topic';
 const unlimited = (limit: number): number => (limit < 0 ? Infinity : limit);
 const atLeast = (least: number): string => (least < 0 ? '-1, which is no limit' : `at least ${least}`);
 
+const fewestOf = (replicas: readonly number[]): number => replicas.reduce((a, b) => Math.min(a, b));
+
 /** Returns the setting, for the summary. */
 function demandKept(topic: Topic, key: string, least: number): string {
   const limit = topic.number(key);
@@ -14,10 +16,9 @@ function demandKept(topic: Topic, key: string, least: number): string {
   return `${key}=${limit}`;
 }
 
-export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
+const RULES: Omit<Check<Topic, Expectations>, 'level'>[] = [
   {
     id: 'topics/exists',
-    level: 'required',
     rule: 'The topic exists.',
     remedy: "Create it before the relay starts. One that a first send creates gets the broker's defaults.",
     run(topic) {
@@ -27,7 +28,6 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
   },
   {
     id: 'topics/partitions',
-    level: 'required',
     needs: [
       leftOutWhen(({ partitions }) => partitions === undefined && 'no number of partitions is declared'),
     ],
@@ -40,22 +40,21 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
   },
   {
     id: 'topics/replication',
-    level: 'required',
     rule: 'Every partition has at least the declared number of replicas.',
     remedy: 'Add replicas with a reassignment of partitions.',
     run({ replicas, expected: { replicationFactor } }) {
       const fewest = fewestOf(replicas);
+      const observed = `partition ${replicas.indexOf(fewest)} has ${fewest}`;
       demand(
         fewest >= replicationFactor,
         `at least ${replicationFactor} replicas of each partition`,
-        `partition ${replicas.indexOf(fewest)} has ${fewest}`,
+        observed,
       );
       return { summary: `at least ${fewest} replicas of each partition` };
     },
   },
   {
     id: 'topics/min-in-sync',
-    level: 'required',
     rule: 'A send with acks=all is acknowledged only once the declared number of replicas have it.',
     remedy: 'Set min.insync.replicas on the topic, usually to 2 of 3 replicas. On Redpanda, add replicas.',
     run(topic) {
@@ -69,17 +68,13 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
       const set = topic.number('min.insync.replicas');
       demand(set >= least, `min.insync.replicas to be at least ${least}`, String(set));
       // An older broker refuses every send to such a partition, and a newer one quietly lowers the minimum.
-      demand(
-        set <= fewest,
-        'min.insync.replicas to be no more than the replicas',
-        `${set}, where a partition has ${fewest}`,
-      );
+      const observed = `${set}, where a partition has ${fewest}`;
+      demand(set <= fewest, 'min.insync.replicas to be no more than the replicas', observed);
       return { summary: `min.insync.replicas=${set}` };
     },
   },
   {
     id: 'topics/no-unclean-election',
-    level: 'required',
     rule: 'A replica that is behind cannot become the leader.',
     remedy:
       'Set unclean.leader.election.enable to false. Such a leader drops records that were acknowledged.',
@@ -92,7 +87,6 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
   },
   {
     id: 'topics/cleanup-policy',
-    level: 'required',
     rule: 'Compaction cannot remove an event within the declared retention.',
     remedy:
       "Set cleanup.policy to delete, or raise min.compaction.lag.ms. Compaction keeps only each key's last event.",
@@ -110,23 +104,17 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
   },
   {
     id: 'topics/retention',
-    level: 'required',
     rule: 'Neither the age nor the size of a partition deletes an event within the declared retention.',
     remedy: 'Raise retention.ms or retention.bytes above what the slowest consumer can fall behind.',
     run(topic) {
       if (!topic.cleanUpPolicies.includes('delete'))
         return { summary: 'its policy deletes nothing by age or size' };
-      const { retentionMs, retentionBytes } = topic.expected;
-      const limits = [
-        demandKept(topic, 'retention.ms', retentionMs),
-        demandKept(topic, 'retention.bytes', retentionBytes),
-      ];
-      return { summary: limits.join(', ') };
+      const age = demandKept(topic, 'retention.ms', topic.expected.retentionMs);
+      return { summary: `${age}, ${demandKept(topic, 'retention.bytes', topic.expected.retentionBytes)}` };
     },
   },
   {
     id: 'topics/size-limit',
-    level: 'required',
     rule: "The topic's size limit is above the relay's.",
     remedy: "Raise that setting, or lower the relay's limit. An event between the two is refused for good.",
     run(topic) {
@@ -135,11 +123,8 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
       const limits = ['max.message.bytes', 'segment.bytes'].map((key) => {
         const limit = topic.number(key);
         // Kafka's default is a producer's limit plus 12 bytes. Redpanda's, which takes the same batches, is that limit.
-        demand(
-          limit > relays || (limit === relays && topic.isOnRedpanda),
-          `${key} to be above ${relays}`,
-          String(limit),
-        );
+        const fits = limit > relays || (limit === relays && topic.isOnRedpanda);
+        demand(fits, `${key} to be above ${relays}`, String(limit));
         return `${key}=${limit}`;
       });
       return { summary: limits.join(', ') };
@@ -147,6 +132,4 @@ export const TOPIC_CHECKS: readonly Check<Topic, Expectations>[] = [
   },
 ];
 
-function fewestOf(replicas: readonly number[]): number {
-  return replicas.reduce((fewest, count) => Math.min(fewest, count));
-}
+export const TOPIC_CHECKS = RULES.map((rule) => ({ ...rule, level: 'required' as const }));

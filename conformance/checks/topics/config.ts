@@ -61,34 +61,19 @@ const EXPECTATIONS = {
   maxMessageBytes: whole(1, 2 ** 31 - 1),
 };
 
+const texts = (...keys: string[]) => Object.fromEntries(keys.map((key) => [key, text]));
+const tls = object(texts('caFile', 'certFile', 'keyFile', 'passphraseEnv', 'servername'));
+const login = texts('username', 'usernameEnv', 'password', 'passwordEnv', 'tokenEnv');
+const extensions = { type: 'object', additionalProperties: text };
+const name = { type: 'string', pattern: '^[A-Za-z0-9._-]{1,249}$' };
+
 export const TOPICS_SCHEMA = object(
   {
     brokers: { type: 'array', minItems: 1, maxItems: 100, items: text },
-    tls: {
-      ...object({ caFile: text, certFile: text, keyFile: text, passphraseEnv: text, servername: text }),
-      type: ['boolean', 'object'],
-    },
-    sasl: object(
-      {
-        mechanism: { enum: MECHANISMS },
-        username: text,
-        usernameEnv: text,
-        password: text,
-        passwordEnv: text,
-        tokenEnv: text,
-        extensions: { type: 'object', additionalProperties: text },
-      },
-      ['mechanism'],
-    ),
+    tls: { ...tls, type: ['boolean', 'object'] },
+    sasl: object({ mechanism: { enum: MECHANISMS }, ...login, extensions }, ['mechanism']),
     defaults: object(EXPECTATIONS),
-    expect: {
-      type: 'array',
-      minItems: 1,
-      maxItems: 500,
-      items: object({ name: { type: 'string', pattern: '^[A-Za-z0-9._-]{1,249}$' }, ...EXPECTATIONS }, [
-        'name',
-      ]),
-    },
+    expect: { type: 'array', minItems: 1, maxItems: 500, items: object({ name, ...EXPECTATIONS }, ['name']) },
     timeoutMs: whole(100, 600_000),
   },
   ['brokers', 'expect'],

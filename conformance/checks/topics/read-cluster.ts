@@ -14,20 +14,15 @@ const ADDRESS = /^[\w.-]+:\d{1,5}$/;
 
 /** No message here quotes the config: a secret may have been put under any key by mistake. */
 export function problemOf({ brokers, tls, sasl }: TopicsConfig): string | undefined {
-  const odd = brokers.findIndex(
-    (address) => !ADDRESS.test(address) || Number(address.split(':')[1]) > 65_535,
-  );
+  const odd = brokers.findIndex((one) => !ADDRESS.test(one) || Number(one.split(':')[1]) > 65_535);
   if (odd >= 0) return `brokers[${odd}] must be one host:port, with no scheme and no login.`;
   if (typeof tls === 'object' && !tls.certFile !== !tls.keyFile)
     return 'tls needs both "certFile" and "keyFile", or neither.';
   if (!sasl) return undefined;
   if (sasl.extensions && sasl.mechanism !== 'oauthbearer') return 'sasl.extensions is only for oauthbearer.';
   // The grammar of RFC 7628, where "auth" is the token.
-  if (
-    Object.entries(sasl.extensions ?? {}).some(
-      ([key, value]) => !/^(?!auth$)[A-Za-z]+$/.test(key) || /[^ -~]/.test(value),
-    )
-  )
+  const extensions = Object.entries(sasl.extensions ?? {});
+  if (extensions.some(([key, value]) => !/^(?!auth$)[A-Za-z]+$/.test(key) || /[^ -~]/.test(value)))
     return 'sasl.extensions needs names of letters only, as in "logicalCluster", other than "auth", and values in printable ASCII.';
   if (sasl.mechanism === 'oauthbearer')
     return sasl.tokenEnv ? undefined : 'sasl needs "tokenEnv" for oauthbearer.';
@@ -48,10 +43,8 @@ export async function readCluster(config: TopicsConfig, project: Project): Promi
     timeoutMs,
   };
   const { inspectTopics } = await import('../../brokers/kafka/topic-inspector');
-  return inspectTopics(
-    access,
-    config.expect.map(({ name }) => name),
-  ).catch((error: unknown) => {
+  const names = config.expect.map(({ name }) => name);
+  return inspectTopics(access, names).catch((error: unknown) => {
     const cause = withoutSecrets(errorMessage(error), access);
     throw new SetupError(`The cluster of "topics" could not be read. ${cause}${hintFor(cause, config)}`);
   });
@@ -69,9 +62,8 @@ function tlsOf(tls: TlsConfig, project: Project, refuse: Refuse): ClusterAccess[
     try {
       return file === undefined ? undefined : readFileSync(path.resolve(project.directory, file));
     } catch (error) {
-      return refuse(
-        `tls.${key} must be the path of a file that can be read (${String((error as NodeJS.ErrnoException).code)}).`,
-      );
+      const { code = '' } = error as NodeJS.ErrnoException;
+      return refuse(`tls.${key} must be the path of a file that can be read (${code}).`);
     }
   };
   return {
@@ -89,19 +81,14 @@ function loginOf(sasl: SaslConfig, refuse: Refuse): Login {
   const named = (key: 'usernameEnv' | 'passwordEnv' | 'tokenEnv'): string =>
     variable(sasl[key] ?? '', `sasl.${key}`, refuse);
   if (mechanism === 'oauthbearer') return { mechanism, token: named('tokenEnv'), extensions };
-  return {
-    mechanism,
-    username: sasl.username ?? named('usernameEnv'),
-    password: sasl.password ?? named('passwordEnv'),
-  };
+  const { username = named('usernameEnv'), password = named('passwordEnv') } = sasl;
+  return { mechanism, username, password };
 }
 
 /** A broker words its own refusals, and may quote what it was sent. A user's name counts, since it is often an API key. */
 function withoutSecrets(text: string, { login, tls }: ClusterAccess): string {
   const ofLogin = !login ? [] : 'token' in login ? [login.token] : [login.password, login.username];
-  const secrets = [...ofLogin, ...(tls?.passphrase ? [tls.passphrase] : [])].sort(
-    (a, b) => b.length - a.length,
-  );
+  const secrets = [...ofLogin, tls?.passphrase ?? []].flat().sort((a, b) => b.length - a.length);
   const safe = secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
   // The encodings of a very short text are found in anything.
   const encoded = secrets.some((secret) => secret.length >= 6 && encodingOf(secret, safe));

@@ -1,5 +1,4 @@
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ResourcePatternTypes } from 'kafkajs';
 import { BROKEN_TOPICS, CORRECT_TOPICS, ONE_NODE } from '../../../fixtures/topics/broken';
@@ -7,11 +6,11 @@ import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-su
 import { needsPrograms } from '../../../test-support/needs';
 import { findingsOf, notPassed } from '../../../test-support/relay-fixtures';
 import * as secured from '../../../test-support/secured-kafka';
+import { read, scratchProject } from '../../../test-support/scratch-project';
+import { cli } from '../../../test-support/skeleton';
 import { kafkaAt } from '../../brokers/kafka/kafka-client';
 import { encodingOf } from '../../harness/encoding-of';
 import { runConformance } from '../../runner/run-conformance';
-import { TemporaryDirectory } from '../../services/local';
-import { packageFile } from '../../support/package-file';
 import { waitUntil } from '../../support/waiting';
 import { TOPIC_CHECKS } from './checks';
 
@@ -26,12 +25,11 @@ const asUser = (username, mechanism = 'plain', password = PASSWORD) => ({ mechan
 
 testEveryCheckHasABrokenSubject(TOPIC_CHECKS, BROKEN_TOPICS);
 
-needsPrograms(
-  'java',
-  'mvn',
-  'openssl',
-)('on a broker with TLS, SASL and ACLs', () => {
-  let directory, broker, admin;
+const withItsTools = needsPrograms('java', 'mvn', 'openssl');
+
+withItsTools('on a broker with TLS, SASL and ACLs', () => {
+  const directory = scratchProject();
+  let broker, admin;
   const configOf = (changes = {}) => ({
     topics: {
       brokers: [`127.0.0.1:${broker.ports.sasl}`],
@@ -43,22 +41,22 @@ needsPrograms(
       ...changes,
     },
   });
-  const run = (changes) => runConformance(configOf(changes), { directory: directory.path });
+  const run = (changes) => runConformance(configOf(changes), { directory });
+
+  async function tapped(changes) {
+    const tap = await secured.startWiretap(broker.ports.sasl, broker.identity);
+    const report = await run({ brokers: [`127.0.0.1:${tap.port}`], ...changes }).finally(tap.close);
+    return { report, requests: tap.requests };
+  }
 
   beforeAll(async () => {
-    directory = new TemporaryDirectory('topics');
-    broker = await secured.startSecuredKafka(directory.path, ['auditor', 'lister', 'stranger']);
+    broker = await secured.startSecuredKafka(directory, ['auditor', 'lister', 'stranger']);
     admin = kafkaAt(broker.url).admin();
     await admin.connect();
-    const topics = Object.entries(ALL).flatMap(([topic, { settings }]) =>
-      settings
-        ? {
-            topic,
-            numPartitions: 2,
-            configEntries: Object.entries(settings).map(([name, value]) => ({ name, value })),
-          }
-        : [],
-    );
+    const topics = Object.entries(ALL).flatMap(([topic, { settings }]) => {
+      const configEntries = Object.entries(settings ?? {}).map(([name, value]) => ({ name, value }));
+      return settings ? { topic, numPartitions: 2, configEntries } : [];
+    });
     await admin.createTopics({ topics, waitForLeaders: false, timeout: 60_000 });
     const grant = (user, operation) => ({
       resourceType: AclResourceTypes.TOPIC,
@@ -72,16 +70,13 @@ needsPrograms(
     await admin.createAcls({
       acl: [grant('lister', 'DESCRIBE'), grant('auditor', 'DESCRIBE'), grant('auditor', 'DESCRIBE_CONFIGS')],
     });
-    await waitUntil('the rights to apply', async () => (await run({})).exitCode === 0, {
-      timeoutMs: 60_000,
-      intervalMs: 200,
-    });
+    const passes = async () => (await run({})).exitCode === 0;
+    await waitUntil('the rights to apply', passes, { timeoutMs: 60_000, intervalMs: 200 });
   }, 300_000);
 
   afterAll(async () => {
     await admin?.disconnect();
     await broker?.stop();
-    directory.remove();
   });
 
   test('sound topics pass with only the two rights, and no service is started', async () => {
@@ -90,25 +85,17 @@ needsPrograms(
     expect(report.checks).toHaveLength(Object.keys(CORRECT_TOPICS).length * TOPIC_CHECKS.length);
   });
 
-  test.each(Object.entries(BROKEN_TOPICS))(
-    'caught, by one check alone: %s',
-    async (name, { check, words }) => {
-      const { checks, exitCode } = await run({ expect: declare(name) });
-      const failed = checks.filter(({ status }) => status === 'failed');
-      expect([failed.map(({ id }) => id), exitCode]).toEqual([[check.replace('/', `/${name}/`)], 1]);
-      expect(findingsOf(failed[0])).toContain(words);
-    },
-  );
+  test.each(Object.entries(BROKEN_TOPICS))('%s fails one check alone', async (name, { check, words }) => {
+    const { checks, exitCode } = await run({ expect: declare(name) });
+    const failed = checks.filter(({ status }) => status === 'failed');
+    expect([failed.map(({ id }) => id), exitCode]).toEqual([[check.replace('/', `/${name}/`)], 1]);
+    expect(findingsOf(failed[0])).toContain(words);
+  });
 
   test('on the wire it only describes, even as a user who may create topics', async () => {
     const before = (await admin.listTopics()).sort();
-    const tap = await secured.startWiretap(broker.ports.sasl, broker.identity);
-    const everything = {
-      brokers: [`127.0.0.1:${tap.port}`],
-      sasl: asUser('root'),
-      expect: declare(...Object.keys(ALL)),
-    };
-    const report = await run(everything).finally(tap.close);
+    const everything = declare(...Object.keys(ALL));
+    const { report, requests } = await tapped({ sasl: asUser('root'), expect: everything });
     expect(report.problems).toEqual([]);
 
     const names = {
@@ -118,12 +105,12 @@ needsPrograms(
       32: 'DescribeConfigs',
       36: 'SaslAuthenticate',
     };
-    const sent = (name) => tap.requests.filter((frame) => names[frame.readInt16BE(4)] === name);
+    const sent = (name) => requests.filter((frame) => names[frame.readInt16BE(4)] === name);
     expect(sent(undefined)).toEqual([]);
     // The run's every answer came through the tap. In versions 4 to 7, the last byte allows creation.
-    expect(sent('DescribeConfigs')).toHaveLength(everything.expect.length);
+    expect(sent('DescribeConfigs')).toHaveLength(everything.length);
     expect(sent('Metadata').map((frame) => [frame.readInt16BE(6), frame.at(-1)])).toEqual(
-      everything.expect.map(() => [6, 0]),
+      everything.map(() => [6, 0]),
     );
 
     // An ordinary client's question does create a topic here, and any earlier creation would be through by then.
@@ -136,12 +123,9 @@ needsPrograms(
   });
 
   test('a setting that it may not read is not run, and leaves no verdict', async () => {
-    const report = await run({ sasl: asUser('lister') });
-    expect(report.checks.map(({ status }) => status)).toEqual([
-      ...Array(3).fill('passed'),
-      ...Array(5).fill('not-run'),
-    ]);
-    expect([report.exitCode, report.checks.at(-1).reason]).toEqual([
+    const { checks, exitCode } = await run({ sasl: asUser('lister') });
+    expect(checks.map(({ status }) => status).join()).toMatch(/^(passed,){3}(not-run,?){5}$/);
+    expect([exitCode, checks.at(-1).reason]).toEqual([
       2,
       expect.stringContaining('Allow the login DescribeConfigs'),
     ]);
@@ -158,11 +142,11 @@ needsPrograms(
 
   test("a token goes with Confluent's extensions", async () => {
     process.env.TOPICS_TOKEN = secured.unsignedToken('auditor');
-    const tap = await secured.startWiretap(broker.ports.sasl, broker.identity);
     const extensions = { logicalCluster: 'lkc-1', identityPoolId: 'pool-2' };
     const sasl = { mechanism: 'oauthbearer', tokenEnv: 'TOPICS_TOKEN', extensions };
-    expect((await run({ brokers: [`127.0.0.1:${tap.port}`], sasl }).finally(tap.close)).exitCode).toBe(0);
-    expect(tap.requests.join()).toContain('\x01logicalCluster=lkc-1\x01identityPoolId=pool-2\x01\x01');
+    const { report, requests } = await tapped({ sasl });
+    expect(report.exitCode).toBe(0);
+    expect(requests.join()).toContain('\x01logicalCluster=lkc-1\x01identityPoolId=pool-2\x01\x01');
   });
 
   test('tries the next broker when one is away', async () => {
@@ -193,6 +177,7 @@ needsPrograms(
     const byVariable = (passwordEnv, mechanism) => () => ({
       sasl: { mechanism, usernameEnv: 'NAME', passwordEnv },
     });
+    const small = () => ({ expect: declare('small') });
     const mutual = (passphraseEnv) => () => ({
       brokers: [`127.0.0.1:${broker.ports.mutual}`],
       sasl: undefined,
@@ -200,47 +185,19 @@ needsPrograms(
     });
 
     test.each([
-      [
-        'a password in the config',
-        'run',
-        () => ({ expect: declare('small') }),
-        1,
-        'FAILED topics/small/size-limit',
-      ],
+      ['a password in the config', 'run', small, 1, 'FAILED topics/small/size-limit'],
       ['a wrong password', 'run', byVariable('BAD', 'scram-sha-512'), 2, 'Authentication failed'],
-      [
-        'a password in place of its variable',
-        'run',
-        byVariable(PASSWORD, 'plain'),
-        2,
-        'a variable that is set',
-      ],
+      ['a password as a variable', 'run', byVariable(PASSWORD, 'plain'), 2, 'a variable that is set'],
       ['a token', 'run', () => ({ sasl: { mechanism: 'oauthbearer', tokenEnv: 'TOKEN' } }), 0, 'PASSED'],
       ["a client's key", 'doctor', mutual('PHRASE'), 0, 'shows the settings of 1 of 1 topics'],
       ['a wrong passphrase', 'doctor', mutual('BAD'), 2, 'PROBLEM  topics'],
-    ])('with %s', async (name, command, changes, exitCode, words) => {
-      writeFileSync(
-        path.join(directory.path, 'outbox-conformance.config.json'),
-        JSON.stringify(configOf(changes())),
-      );
-      const out = path.join(directory.path, name);
-      const args = [
-        packageFile('dist/conformance/cli/main.js'),
-        command,
-        ...(command === 'run' ? ['--out', out] : []),
-      ];
-      const env = { ...process.env, ...secrets, KAFKAJS_LOG_LEVEL: 'debug' };
-      const [status, output] = await new Promise((resolve) =>
-        execFile(process.execPath, args, { cwd: directory.path, env }, (error, ...streams) =>
-          resolve([error?.code ?? 0, streams.join('')]),
-        ),
-      );
-      expect([status, output]).toEqual([exitCode, expect.stringContaining(words)]);
-      const files =
-        command === 'run' ? readdirSync(out, { withFileTypes: true }).filter((one) => one.isFile()) : [];
-      const all = [output, ...files.map((file) => readFileSync(path.join(out, file.name), 'utf8'))].join(
-        '\n',
-      );
+    ])('with %s', (_name, command, changes, exitCode, words) => {
+      const [config, out] = [path.join(directory, 'config.json'), scratchProject()];
+      writeFileSync(config, JSON.stringify(configOf(changes())));
+      const args = [command, '--config', config, ...(command === 'run' ? ['--out', out] : [])];
+      const { status, stdout, stderr } = cli(args, directory, { ...secrets, KAFKAJS_LOG_LEVEL: 'debug' });
+      expect([status, stdout + stderr]).toEqual([exitCode, expect.stringContaining(words)]);
+      const all = [stdout, stderr, ...readdirSync(out).map((file) => read(out, file))].join('\n');
       expect(Object.values(secrets).filter((secret) => encodingOf(secret, all))).toEqual([]);
     });
   });

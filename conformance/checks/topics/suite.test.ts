@@ -50,10 +50,7 @@ test('a setting that a managed service hides is not run', async () => {
   const settings = { value: { 'min.insync.replicas': '2', 'unclean.leader.election.enable': null } };
   inspector.inspectTopics.mockResolvedValue(new Map([['orders', { replicas: { value: [3, 3] }, settings }]]));
   const { checks } = await runConformance({ topics }, project);
-  expect(checks.map(({ status }) => status)).toEqual([
-    ...Array(3).fill('passed'),
-    ...Array(4).fill('not-run'),
-  ]);
+  expect(checks.map(({ status }) => status).join()).toMatch(/^(passed,){3}(not-run,?){4}$/);
 });
 
 test.each([

@@ -28,6 +28,8 @@ export const topicsSuite: Suite<TopicsConfig> = {
   subjects(config, project) {
     const problem = problemOf(config);
     if (problem) throw new SetupError(`${project.configFile}: topics.${problem}`);
+    const { brokers, tls, sasl } = config;
+    const details = { brokers: brokers.join(', '), tls: tls ? 'yes' : 'no', sasl: sasl?.mechanism ?? 'none' };
     // All topics share one login.
     let reading: Promise<Map<string, TopicFacts>> | undefined;
     return config.expect.map(({ name, ...own }): Subject<Topic> => {
@@ -41,11 +43,7 @@ export const topicsSuite: Suite<TopicsConfig> = {
         async open() {
           const facts = (await (reading ??= readCluster(config, project))).get(name) as TopicFacts;
           return {
-            details: {
-              brokers: config.brokers.join(', '),
-              tls: config.tls ? 'yes' : 'no',
-              sasl: config.sasl?.mechanism ?? 'none',
-            },
+            details,
             run: (check) => check.run(new Topic(name, expected, facts)),
             close: () => Promise.resolve(),
           };

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { CommonConfig } from '../../config/config-schema';
 import { packageFile } from '../../support/package-file';
+import { sha256 } from '../../support/sha256';
 import { repositoryOf } from '../revision';
 
 /** Of a JSON value, whatever the order of its keys. `rewrite` sees each member first. */
@@ -12,7 +12,7 @@ export function digestOf(value: unknown, rewrite = (_key: string, member: unknow
     if (typeof member !== 'object' || member === null || Array.isArray(member)) return member;
     return Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1)));
   });
-  return createHash('sha256').update(text).digest('hex');
+  return sha256(text);
 }
 
 /** Replaces the places that differ between machines by their names, the innermost first. */

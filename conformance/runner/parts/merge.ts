@@ -1,6 +1,6 @@
-import type { CheckResult, RunReport } from '../../../reports/model';
+import type { RunReport } from '../../../reports/model';
 import type { Suite } from '../../harness/suite';
-import { conclude, type Account } from '../conclude';
+import { conclude } from '../conclude';
 import { inOrder, selectedIds } from '../outline';
 import { emptyReport, withVerdict } from '../verdict';
 import type { FinishedPart } from './read-part';
@@ -34,14 +34,9 @@ export function mergeParts(
 }
 
 /** Under `--bail` each part stopped at its own first failure, so all that comes before the first of those has run. */
-function upToBail(
-  parts: readonly FinishedPart[],
-  ids: readonly string[],
-): { checks: CheckResult[]; leftOut: Account['leftOut'] } {
-  const checks = inOrder(
-    ids,
-    parts.flatMap(({ report }) => report.checks),
-  );
+function upToBail(parts: readonly FinishedPart[], ids: readonly string[]) {
+  const results = parts.flatMap(({ report }) => report.checks);
+  const checks = inOrder(ids, results);
   const leftOut = parts.flatMap(({ account }) => account.leftOut);
   const failure = checks.find(({ status }) => status === 'failed');
   if (!failure) return { checks, leftOut };

@@ -1,5 +1,6 @@
-import { partName } from '../../../reports/wording';
+import { groupBy, partName } from '../../../reports/wording';
 import { excerpt } from '../../support/excerpt';
+import { times } from '../../support/times';
 import { selectedIds } from '../outline';
 import { revisionOf } from '../revision';
 import { digestOf } from './digests';
@@ -38,18 +39,14 @@ function differences(part: FinishedPart, first: FinishedPart): string[] {
 
 function foreign(parts: readonly FinishedPart[], first: FinishedPart): string[] {
   return parts.flatMap((part) => {
-    const found = differences(part, first);
-    return found.length === 0
-      ? []
-      : `${nameOf(part)} is not of the same run as ${nameOf(first)}: it has ${found.join(', ')}.`;
+    const found = differences(part, first).join(', ');
+    return found ? `${nameOf(part)} is not of the same run as ${nameOf(first)}: it has ${found}.` : [];
   });
 }
 
 /** Parts that a cache or an earlier pipeline left behind agree with each other. */
 function stale(_: unknown, { report }: FinishedPart): string[] {
-  const [theirs, own] = [report.revision, revisionOf('.')].map((revision) =>
-    revision?.replace(/-dirty$/, ''),
-  );
+  const [theirs, own] = [report.revision, revisionOf('.')].map((one) => one?.replace(/-dirty$/, ''));
   if (!theirs || !own || theirs === own) return [];
   return [
     `The parts are of revision ${theirs}, and this checkout is of ${own}. Run them again, or merge them outside a checkout.`,
@@ -57,28 +54,21 @@ function stale(_: unknown, { report }: FinishedPart): string[] {
 }
 
 function miscounted(parts: readonly FinishedPart[], { total }: FinishedPart): string[] {
-  const holders = Array.from({ length: total }, (_, at) => ({
-    index: at + 1,
-    folders: parts.filter(({ index }) => index === at + 1).map(({ folder }) => folder),
-  }));
-  const missing = holders
-    .filter(({ folders }) => folders.length === 0)
-    .map(({ index }) => `${index}/${total}`);
-  return [
-    ...(missing.length > 0 ? [`These parts are missing: ${excerpt(missing.join(', '))}.`] : []),
-    ...holders
-      .filter(({ folders }) => folders.length > 1)
-      .map(({ index, folders }) => `Part ${index}/${total} is repeated, in ${folders.join(' and ')}.`),
-  ];
+  const missing = times(total, (at) => at + 1).filter((index) => !parts.some((part) => part.index === index));
+  const names = missing.map((index) => `${index}/${total}`).join(', ');
+  const repeated = groupBy(parts, ({ index }) => `${index}/${total}`).flatMap(([name, same]) =>
+    same.length > 1 ? `Part ${name} is repeated, in ${same.map(({ folder }) => folder).join(' and ')}.` : [],
+  );
+  return names ? [`These parts are missing: ${excerpt(names)}.`, ...repeated] : repeated;
 }
 
 /** A certificate names one version of its broker. */
 function mixedServices(parts: readonly FinishedPart[]): string[] {
   const services = parts.flatMap(({ report }) => report.services);
-  return [...new Set(services.map(({ name }) => name))].flatMap((name) => {
-    const versions = new Set(services.filter((one) => one.name === name).map(({ version }) => version));
-    return versions.size > 1
-      ? `The parts ran on different versions of ${name}: ${[...versions].join(', ')}.`
+  return groupBy(services, ({ name }) => name).flatMap(([name, same]) => {
+    const versions = [...new Set(same.map(({ version }) => version))];
+    return versions.length > 1
+      ? `The parts ran on different versions of ${name}: ${versions.join(', ')}.`
       : [];
   });
 }

@@ -44,11 +44,8 @@ export const sealOf = (rest: Omit<ForMerge, 'digest'>, checks: readonly CheckRes
   digestOf(plainCopy([rest, checks]));
 
 /** A part says what it ran. Certificates, stale entries and limits are about the whole, and are left to the merge. */
-export function partReport(
-  ran: RunReport,
-  shard: Shard,
-  { config, baseline, options, ...own }: Ending,
-): RunReport {
+export function partReport(ran: RunReport, shard: Shard, ending: Ending): RunReport {
+  const { config, baseline, options, ...own } = ending;
   const directory = path.resolve(options.directory);
   const { checks } = ran;
   const rest = {

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { Shard } from '../../../reports/model';
 import { SetupError } from '../../harness/check';
+import { sha256 } from '../../support/sha256';
 import type { PlannedCheck } from '../plan';
 import { revisionOf } from '../revision';
 
@@ -32,8 +32,5 @@ export function shareOf(checks: readonly PlannedCheck[], shard: Shard): PlannedC
 
 /** The seed on which parts agree with no word between them. Each commit has another. */
 export function sharedSeed(directory: string): number {
-  const digest = createHash('sha256')
-    .update(revisionOf(directory) ?? '')
-    .digest();
-  return digest.readUInt32BE() >>> 1;
+  return parseInt(sha256(revisionOf(directory) ?? '').slice(0, 8), 16) >>> 1;
 }

@@ -16,16 +16,11 @@ export interface Module {
   buildFile: string;
 }
 
-/** One library on a classpath, with the route to it from what the module declares. */
-export interface Resolved {
-  route: string[];
-  forTests: boolean;
-}
-
 export interface Dependencies {
   /** The module's own `group:artifact`, as routes spell it. */
   name: string;
-  resolved: Resolved[];
+  /** Each library on a classpath, with the route to it from what the module declares. */
+  resolved: { route: string[]; forTests: boolean }[];
 }
 
 interface MavenNode {
@@ -105,10 +100,8 @@ async function runBuild({ tool, root }: Module, modules: readonly Module[], out:
           ...['--quiet', '--init-script', packageFile('java', 'rules', 'dependencies.gradle')],
           'outboxDependencies',
         ];
-  const env = {
-    OUTBOX_DEPENDENCIES_OUT: out,
-    OUTBOX_MODULES: modules.map(({ directory }) => directory).join('\n'),
-  };
+  const directories = modules.map(({ directory }) => directory);
+  const env = { OUTBOX_DEPENDENCIES_OUT: out, OUTBOX_MODULES: directories.join('\n') };
   try {
     const output = await runProgram([program, ...args], { cwd: root, env, timeoutMs: 600_000 });
     // Maven only warns, and lists that library as if it brought nothing.
@@ -121,12 +114,10 @@ async function runBuild({ tool, root }: Module, modules: readonly Module[], out:
 
 function fromMaven(root: MavenNode): Dependencies {
   const nameOf = ({ groupId, artifactId }: MavenNode): string => `${groupId}:${artifactId}`;
-  const from = (node: MavenNode, before: string[], forTests: boolean): Resolved[] => {
+  const from = (node: MavenNode, before: string[], forTests: boolean): Dependencies['resolved'] => {
     const route = [...before, nameOf(node)];
     return [{ route, forTests }, ...(node.children ?? []).flatMap((child) => from(child, route, forTests))];
   };
-  return {
-    name: nameOf(root),
-    resolved: (root.children ?? []).flatMap((node) => from(node, [], node.scope === 'test')),
-  };
+  const resolved = (root.children ?? []).flatMap((node) => from(node, [], node.scope === 'test'));
+  return { name: nameOf(root), resolved };
 }

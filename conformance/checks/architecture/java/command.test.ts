@@ -1,11 +1,11 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { checkArchitecture } from '../../../../architecture-rules';
 import { compile, withMembers } from '../../../../fixtures/codebases/java/fork';
 import { docBlocks, docPage } from '../../../../test-support/doc-blocks';
-import { scratchProject } from '../../../../test-support/scratch-project';
-import { packageFile } from '../../../support/package-file';
+import { read, scratchProject } from '../../../../test-support/scratch-project';
+import { cli } from '../../../../test-support/skeleton';
 import { architectureSuite } from '../suite';
 import { ask } from './engine';
 import { javaRequest } from './inspection';
@@ -16,15 +16,11 @@ const PAGE = 'architecture-java.md';
 const directory = scratchProject({ 'broken/Bad.class': 'text', 'pom.xml': '' });
 const quiet = withMembers('@Bean @Profile("prod") ReportPort quiet() { return report -> {}; }');
 const [innocent, noop] = compile(directory, [{ files: {} }, { files: { 'boot/Wiring': quiet } }]);
+const requestWith = (change) => javaRequest({ ...innocent, ...change }, directory, []);
 
 function run(architecture, ...args) {
   writeFileSync(path.join(directory, 'outbox-conformance.config.json'), JSON.stringify({ architecture }));
-  const main = packageFile('dist/conformance/cli/main.js');
-  return spawnSync(process.execPath, [main, 'run', ...args], {
-    cwd: directory,
-    env: process.env,
-    encoding: 'utf8',
-  });
+  return cli(['run', ...args], directory);
 }
 
 test('the page names every rule', () => {
@@ -33,9 +29,8 @@ test('the page names every rule', () => {
 });
 
 test("the page's config passes on classes from plain javac, and what cannot apply is named", () => {
-  cpSync(path.join(directory, 'classes/fork0'), path.join(directory, 'app/build/classes/java/main/fork0'), {
-    recursive: true,
-  });
+  const built = path.join(directory, 'app/build/classes/java/main/fork0');
+  cpSync(path.join(directory, 'classes/fork0'), built, { recursive: true });
   const { architecture } = JSON.parse(docBlocks(PAGE, 'json')[0].replaceAll('com.acme', 'fork0'));
   const { status, stdout } = run(architecture);
   expect(stdout).toContain(
@@ -55,10 +50,7 @@ test('a violation reads as on the page, and its waiver outlives moved lines and 
 
   run(noop, ...only, '--update-baseline');
   const source = path.join(directory, 'src/fork1/boot/Wiring.java');
-  writeFileSync(
-    source,
-    readFileSync(source, 'utf8').replace('class Wiring {', '$&\nRunnable more = () -> {};\n'),
-  );
+  writeFileSync(source, read(source).replace('class Wiring {', '$&\nRunnable more = () -> {};\n'));
   execFileSync('javac', ['-cp', 'classes', '-d', 'classes', source], { cwd: directory });
   expect(run(noop, ...only).status).toBe(0);
 });
@@ -70,7 +62,7 @@ test.each([
   [{ reportType: 'src/report.ts#Report' }, /simple or a qualified class name/],
   [{ edges: { web: [] } }, /edges names the layer "web"/],
 ])('%j is refused before Java starts', (change, cause) => {
-  expect(() => javaRequest({ ...innocent, ...change }, directory, [])).toThrow(cause);
+  expect(() => requestWith(change)).toThrow(cause);
 });
 
 test('what does not fit the classes is refused with the cause', async () => {
@@ -86,12 +78,8 @@ test('what does not fit the classes is refused with the cause', async () => {
     [{ classes: ['classes'], reportPort: 'Wiring' }, /ambiguous.*fork0\.boot\.Wiring, fork1\.boot\.Wiring/],
     [{ classes: ['classes/fork0', 'broken'] }, /Bad\.class cannot be read as a class/],
   ];
-  const answers = await ask(
-    refusals.map(([change]) => javaRequest({ ...innocent, ...change }, directory, [])),
-  );
-  expect(answers.map(({ error }) => error)).toEqual(
-    refusals.map(([, cause]) => expect.stringMatching(cause)),
-  );
+  const answers = await ask(refusals.map(([change]) => requestWith(change)));
+  for (const [at, [, cause]] of refusals.entries()) expect(answers[at].error).toMatch(cause);
 });
 
 test('a Java project with a TypeScript config is told what to use', () => {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { cp, readFile, writeFile } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { NotRun } from '../../../harness/check';
@@ -47,9 +47,7 @@ export async function ask(requests: readonly JavaRequest[]): Promise<Answer[]> {
     const launch = ['-XX:TieredStopAtLevel=1', '-Xss16m', '-cp', classpath, 'outbox.conformance.rules.Main'];
     // Under a POSIX locale, Java cannot open a path that is not ASCII.
     await runProgram([java, ...launch, ...files], { timeoutMs: 600_000, env: { LC_ALL: 'C.UTF-8' } });
-    return await Promise.all(
-      files.map(async (file) => JSON.parse(await readFile(`${file}.answer`, 'utf8')) as Answer),
-    );
+    return files.map((file) => JSON.parse(readFileSync(`${file}.answer`, 'utf8')) as Answer);
   } finally {
     scratch.remove();
   }
@@ -71,10 +69,8 @@ async function engineClasspath(): Promise<string> {
     if (!tool)
       throw new NotRun('mvn was not found, nor gradle, and the first run needs one to build the Java rules');
     for (const file of files) await cp(path.join(sources, file), path.join(directory, file));
-    await runProgram([tool, '--quiet', ...BUILD_ARGUMENTS[tool]], {
-      cwd: directory,
-      timeoutMs: 600_000,
-    }).catch((error: unknown) => {
+    const command = [tool, '--quiet', ...BUILD_ARGUMENTS[tool]];
+    await runProgram(command, { cwd: directory, timeoutMs: 600_000 }).catch((error: unknown) => {
       const cause = excerpt(errorMessage(error).replaceAll('\n', ' '), 600);
       throw new NotRun(`${tool} could not build the Java rules (${cause})`);
     });

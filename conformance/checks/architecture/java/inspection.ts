@@ -1,4 +1,7 @@
-import { ArchitectureConfigError, type ArchitectureConfig } from '../../../../architecture-rules/config';
+import {
+  ArchitectureConfigError,
+  type ArchitectureConfig as Config,
+} from '../../../../architecture-rules/config';
 import type { Judgement } from '../../../../architecture-rules/rule';
 import { LeftOut } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
@@ -18,61 +21,37 @@ const KEYS_NEEDED: Record<string, readonly ('reportType' | 'reportPort')[] | und
 };
 
 /** Why the config alone rules a rule out, if it does. */
-export function leftOutOfJava(config: ArchitectureConfig, id: string): string | undefined {
+export function leftOutOfJava(config: Config, id: string): string | undefined {
   if (id === 'architecture/report-construction') return 'a Java record cannot carry extra fields';
   const missing = KEYS_NEEDED[id]?.find((key) => !config[key]);
   return missing && `the config has no ${missing}`;
 }
 
-export function javaRequest(
-  config: ArchitectureConfig,
-  directory: string,
-  ids: readonly string[],
-): JavaRequest {
-  return requestFor(
-    config,
-    directory,
-    ids.filter((id) => id !== MANIFEST && !leftOutOfJava(config, id)),
-  );
+export function javaRequest(config: Config, directory: string, ids: readonly string[]) {
+  const rules = ids.filter((id) => id !== MANIFEST && !leftOutOfJava(config, id));
+  return requestFor(config, directory, rules);
 }
 
 /** One reading of the compiled classes, shared by the rules. Throws `ArchitectureConfigError` where the config does not fit. */
-export class JavaInspection {
-  private readonly sources: JavaSources;
+export async function inspectJava(config: Config, directory: string, ids: readonly string[]) {
+  const request = javaRequest(config, directory, ids);
+  const [answer] = (await ask([request])) as [Answer];
+  return inspectionOf(config, directory, request, answer);
+}
 
-  static async open(
-    config: ArchitectureConfig,
-    directory: string,
-    ids: readonly string[],
-  ): Promise<JavaInspection> {
-    const request = javaRequest(config, directory, ids);
-    const [answer] = (await ask([request])) as [Answer];
-    return new JavaInspection(config, directory, request, answer);
-  }
-
-  constructor(
-    private readonly config: ArchitectureConfig,
-    private readonly directory: string,
-    request: JavaRequest,
-    private readonly answer: Answer,
-  ) {
-    if (answer.error) throw new ArchitectureConfigError(answer.error);
-    this.sources = new JavaSources(directory, request.classes);
-  }
-
-  get details(): Record<string, string> {
-    return { language: 'Java', classes: String(this.answer.classes) };
-  }
-
+export function inspectionOf(config: Config, directory: string, request: JavaRequest, answer: Answer) {
+  if (answer.error) throw new ArchitectureConfigError(answer.error);
+  const sources = new JavaSources(directory, request.classes);
   /** Throws `LeftOut` where the classes show that the rule does not apply. */
-  async judge(id: string): Promise<Judgement> {
-    if (id === MANIFEST) return judgeManifest(this.config, this.directory, this.answer.coreFolders);
-    const verdict = this.answer.rules[id];
+  async function judge(id: string): Promise<Judgement> {
+    if (id === MANIFEST) return judgeManifest(config, directory, answer.coreFolders);
+    const verdict = answer.rules[id];
     if (!verdict) throw new Error(`The Java rules were not asked for ${id}`);
-    if (verdict.leftOut) throw new LeftOut(verdict.leftOut);
-    const { faults, summary, unread } = verdict;
+    const { faults, summary, unread, leftOut } = verdict;
+    if (leftOut) throw new LeftOut(leftOut);
     const unseen =
       unread.length > 0 ? `${excerpt(unread.join(', '), 300)}, in no folder of classes` : undefined;
-    return { violations: this.sources.violations(faults), summary, unseen };
+    return { violations: sources.violations(faults), summary, unseen };
   }
+  return { judge, details: { language: 'Java', classes: String(answer.classes) } };
 }

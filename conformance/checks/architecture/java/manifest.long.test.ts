@@ -8,9 +8,22 @@ const STARTER = 'org.springframework.boot:spring-boot-starter:3.5.6';
 const observed = ({ violations }) => violations.map((violation) => violation.observed);
 
 describe.each([
-  ['Gradle', gradle],
-  ['Maven', maven],
-])('%s', (_name, build) => {
+  ['Gradle', gradle, 'build.gradle'],
+  ['Maven', maven, 'pom.xml'],
+])('%s', (_name, build, file) => {
+  test('a build shows what the core declares and resolves, though no class uses it', async () => {
+    const { violations } = await judgeBuild(build, {
+      domain: ['compile org.ow2.asm:asm:9.7', 'test com.tngtech.archunit:archunit:1.5.1'],
+      core: ['compile :domain', 'runtime org.slf4j:slf4j-api:2.0.17', 'test :adapter'],
+      adapter: ['compile commons-logging:commons-logging:1.2'],
+    });
+    expect(violations.map(({ observed, location: at }) => `${at.file}:${at.line} ${observed}`)).toEqual([
+      `core/${file}:3 it resolves org.slf4j:slf4j-api for production`,
+      `core/${file}:4 it resolves commons-logging:commons-logging for tests through shop:adapter`,
+      `domain/${file}:2 it declares org.ow2.asm:asm`,
+    ]);
+  });
+
   test('a platform, a build tool, a test library and an allowed library pass', async () => {
     const declared = {
       domain: [
@@ -46,17 +59,12 @@ describe.each([
     ]);
   });
 
-  test('a library that cannot be resolved gives its name and no verdict', async () => {
-    const judging = judgeBuild(build, { core: ['test org.ow2.asm:asm:0.0.0'] });
-    await expect(judging).rejects.toThrow(NotRun);
-    await expect(judging).rejects.toThrow(
-      /could not list its dependencies.*org\.ow2\.asm:asm:(jar:)?0\.0\.0/s,
-    );
-  });
-
-  test('a build that fails gives its cause and no verdict', async () => {
-    await expect(judgeBuild(build, { core: [`compile a:b:'<`] })).rejects.toThrow(
-      /could not list its dependencies/,
-    );
+  test.each([
+    ['a library that cannot be resolved', 'test org.ow2.asm:asm:0.0.0', /org\.ow2\.asm:asm:(jar:)?0\.0\.0/],
+    ['a build that fails', `compile a:b:'<`, /dependencies: \S/],
+  ])('%s gives its cause and no verdict', async (_what, declared, cause) => {
+    const judging = judgeBuild(build, { core: [declared] });
+    for (const sign of [NotRun, 'could not list its dependencies', cause])
+      await expect(judging).rejects.toThrow(sign);
   });
 });

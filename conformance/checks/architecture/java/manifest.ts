@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { ArchitectureConfig } from '../../../../architecture-rules/config';
 import { namesMatcher } from '../../../../architecture-rules/project/globs';
 import { count, type Judgement, type Violation } from '../../../../architecture-rules/rule';
+import { place } from '../../../../reports/wording';
 import { LeftOut } from '../../../harness/check';
 import { dependenciesOf, moduleOf, type Module } from './builds';
 import { bannedLibraries, bannedModules, buildTools } from './libraries';
@@ -28,33 +29,25 @@ export async function judgeManifest(
     for (const { route, forTests } of resolved.toSorted((a, b) => Number(a.forTests) - Number(b.forTests))) {
       const [declared = '', name = ''] = [route[0], route.at(-1)];
       // Another core module answers for what it brings to production.
-      if (
-        route.some(isTool) ||
-        (core.has(declared) && inProduction.has(name)) ||
-        core.has(name) ||
-        route.slice(0, -1).some(isBanned)
-      )
-        continue;
-      const add = (observed: string, expected: string, fix: string): void => {
-        const location = declaration(module, declared, directory);
-        const hops = route.slice(1).map((next, at) => `${route[at] ?? ''} depends on ${next}`);
-        const chain = [`${location.file}:${location.line}:${location.column} ${declared}`, ...hops];
-        const key = `${own}: ${observed.replace(/ for \w+/, '')}`;
-        if (!found.has(key)) found.set(key, { key, location, chain, expected, observed, fix });
-      };
-      if (isBanned(name)) {
-        add(
-          `it resolves ${name} for ${forTests ? 'tests' : 'production'}${route.length > 1 ? ` through ${declared}` : ''}`,
-          'no framework, logger or metrics library in what the core module resolves',
-          `Remove ${declared}${forTests ? ', or add it to buildTools if it only lints or builds' : ''}.`,
-        );
-      } else if (route.length === 1 && !forTests && !isAllowed(name)) {
-        add(
-          `it declares ${name}`,
-          'the core module to declare no outside production dependency',
-          `Move ${name} to the module of the adapter that needs it, or add it to allowedImports.`,
-        );
-      }
+      if (core.has(name) || (core.has(declared) && inProduction.has(name))) continue;
+      if (route.some(isTool) || route.slice(0, -1).some(isBanned)) continue;
+      if (!isBanned(name) && (route.length > 1 || forTests || isAllowed(name))) continue;
+      const violation = isBanned(name)
+        ? {
+            observed: `it resolves ${name} for ${forTests ? 'tests' : 'production'}${route.length > 1 ? ` through ${declared}` : ''}`,
+            expected: 'no framework, logger or metrics library in what the core module resolves',
+            fix: `Remove ${declared}${forTests ? ', or add it to buildTools if it only lints or builds' : ''}.`,
+          }
+        : {
+            observed: `it declares ${name}`,
+            expected: 'the core module to declare no outside production dependency',
+            fix: `Move ${name} to the module of the adapter that needs it, or add it to allowedImports.`,
+          };
+      const key = `${own}: ${violation.observed.replace(/ for \w+/, '')}`;
+      if (found.has(key)) continue;
+      const location = declaration(module, declared, directory);
+      const hops = route.slice(1).map((next, at) => `${route[at] ?? ''} depends on ${next}`);
+      found.set(key, { key, location, chain: [`${place(location)} ${declared}`, ...hops], ...violation });
     }
   }
   const libraries = new Set(all.map(({ route }) => route.at(-1)));
@@ -66,12 +59,9 @@ export async function judgeManifest(
 
 /** A package pattern stands for the groups of that name. */
 function modulesMatcher(...lists: (readonly string[] | undefined)[]): (name: string) => boolean {
-  const globs = lists
-    .flatMap((list) => list ?? [])
-    .flatMap((name) => {
-      const group = name.replace(/\.\.$/, '');
-      return isModule(name) ? name : [`${group}:*`, `${group}.*:*`];
-    });
+  const ofGroup = (group: string): string[] => [`${group}:*`, `${group}.*:*`];
+  const names = lists.flatMap((list) => list ?? []);
+  const globs = names.flatMap((name) => (isModule(name) ? name : ofGroup(name.replace(/\.\.$/, ''))));
   const matches = namesMatcher(globs);
   return (name) => matches(name);
 }

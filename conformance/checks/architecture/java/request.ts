@@ -8,6 +8,7 @@ import { bannedLibraries, brokerSdks, loggers } from './libraries';
 export type JavaRequest = ReturnType<typeof requestFor>;
 
 const PATTERN_KEYS = ['core', 'compositionRoot', 'adapters', 'ports', 'internalTypes'] as const;
+const LIBRARY_KEYS = ['allowedImports', 'bannedLibraries', 'brokerSdks'] as const;
 const NAME_KEYS = ['reportType', 'reportPort', 'failClosedPublisher', 'failOpenLogger'] as const;
 const TEST_FOLDER = /\/(target\/test-classes|build\/classes\/\w+\/(test\w*|\w+Test))$/;
 
@@ -51,9 +52,7 @@ function refuseTypeScriptSettings(config: ArchitectureConfig): void {
   if (config.tsconfig) refuse('tsconfig', 'Remove it');
   if (config.coreTests) refuse('coreTests', 'Name the folders of compiled tests in tests');
   const patterns = [
-    ...[...PATTERN_KEYS, 'allowedImports', 'bannedLibraries', 'brokerSdks'].map(
-      (key) => [key, config[key as (typeof PATTERN_KEYS)[number]]] as const,
-    ),
+    ...[...PATTERN_KEYS, ...LIBRARY_KEYS].map((key) => [key, config[key]] as const),
     ...Object.entries(config.layers ?? {}).map(([name, list]) => [`layers.${name}`, list] as const),
   ];
   for (const [key, list] of patterns) {

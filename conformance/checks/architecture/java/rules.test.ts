@@ -4,26 +4,21 @@ import { testEveryCheckHasABrokenSubject } from '../../../../test-support/broken
 import { scratchProject } from '../../../../test-support/scratch-project';
 import { architectureSuite } from '../suite';
 import { ask } from './engine';
-import { JavaInspection, javaRequest } from './inspection';
+import { inspectionOf, javaRequest } from './inspection';
 
 const directory = scratchProject();
 const all = Object.entries(javaCasesByRule).flatMap(([id, cases]) =>
   Object.entries(cases).map(([name, subject]) => ({ id, name, subject })),
 );
-const judges = new Map();
+let judge;
 
 beforeAll(async () => {
-  const configs = compile(
-    directory,
-    all.map(({ subject }) => subject),
-  );
+  const subjects = all.map(({ subject }) => subject);
+  const configs = compile(directory, subjects);
   const requests = all.map(({ id }, at) => javaRequest(configs[at], directory, [id]));
   const answers = await ask(requests);
-  all.forEach(({ id, subject }, at) =>
-    judges.set(subject, () =>
-      new JavaInspection(configs[at], directory, requests[at], answers[at]).judge(id),
-    ),
-  );
+  judge = (subject, at = subjects.indexOf(subject)) =>
+    inspectionOf(configs[at], directory, requests[at], answers[at]).judge(all[at].id);
 }, 900_000);
 
 // The manifest needs a build, and has tests of its own. Construction is always left out.
@@ -33,7 +28,7 @@ testEveryCheckHasABrokenSubject(
 );
 
 test.each(Object.entries(BROKEN_JAVA_FORKS))('catches %s', async (_name, { words, subject }) => {
-  const { violations } = await judges.get(subject)();
+  const { violations } = await judge(subject);
   expect(violations.flatMap(({ observed, chain }) => [observed, ...chain]).join('\n')).toMatch(words);
   for (const { location, key } of violations) {
     expect(location.file).toMatch(/^src\/fork\d+\/.*\.java$/);
@@ -45,7 +40,7 @@ test.each(Object.entries(BROKEN_JAVA_FORKS))('catches %s', async (_name, { words
 });
 
 test.each(all.filter(({ subject }) => !subject.finds))('$id accepts $name', async ({ subject }) => {
-  const { violations, summary } = await judges.get(subject)();
+  const { violations, summary } = await judge(subject);
   expect(violations).toEqual([]);
   expect(summary).toMatch(/[1-9]/);
 });

@@ -1,9 +1,10 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { globSync } from 'tinyglobby';
 import { memoize, once } from '../../../../architecture-rules/project/memo';
 import type { Violation } from '../../../../architecture-rules/rule';
+import { place as placeText } from '../../../../reports/wording';
+import { jvmSourcesIn } from '../../../support/stack-frames';
 import type { Fault, Place } from './engine';
 
 type Location = Violation['location'];
@@ -27,10 +28,9 @@ export class JavaSources {
       const key = `${at.type.replace(/\$.*/, '')}: ${words.observed}`;
       const repeat = (repeats.get(key) ?? 0) + 1;
       repeats.set(key, repeat);
-      const chain = (via.length > 0 ? via : [at]).map((place) => {
-        const { file, line, column } = this.locate(place);
-        return `${file}:${line}:${column} ${place.text}`;
-      });
+      const chain = (via.length > 0 ? via : [at]).map(
+        (step) => `${placeText(this.locate(step))} ${step.text}`,
+      );
       return { ...words, key: repeat > 1 ? `${key} (${repeat})` : key, location: this.locate(at), chain };
     });
   }
@@ -63,14 +63,7 @@ export class JavaSources {
     const modules = this.classFolders
       .filter((folder) => !folder.startsWith(`${this.directory}/`))
       .map((folder) => path.join(/^(.*)\/(build|target)\//.exec(folder)?.[1] ?? path.dirname(folder), 'src'));
-    return [...new Set([this.directory, ...modules])].flatMap((cwd) =>
-      globSync('**/*.{java,kt}', {
-        cwd,
-        absolute: true,
-        ignore: '**/node_modules/**',
-        followSymbolicLinks: false,
-      }),
-    );
+    return [...new Set([this.directory, ...modules])].flatMap(jvmSourcesIn);
   });
 }
 
