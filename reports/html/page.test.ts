@@ -20,9 +20,11 @@ needsPrograms('chromium')('index.html in Chromium', () => {
       { id: 'relay/plain', timeline: steps('send', 2) },
       { id: 'relay/survives', timeline: steps('fault', 2) },
       awkwardScript,
-      { ...failing('relay/long'), level: 'hardening', timeline: steps('send', 5000) },
+      { ...failing('relay/long'), level: 'hardening' },
       trait('r0/ties', 'gated', 'ungated'),
     ]);
+    // A run keeps only its latest steps, but a stored report may hold any number.
+    report.checks[3].timeline = steps('send', 5000).map((step, atMs) => ({ ...step, atMs }));
     const unproven = [{ id: 'failover', text: 'One node says nothing of failover.' }];
     report.certificates = [
       { adapter: AWKWARD_TEXT, broker: 'kafka', brokerVersion: '4', certified: false, proven: [], unproven },
