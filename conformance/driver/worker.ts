@@ -4,6 +4,7 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { delimiter } from 'node:path';
 import { DatabaseDoor } from '../fence/database-door';
 import { startFenced } from '../fence/fence';
+import { excerpt } from '../support/excerpt';
 import { packageFile } from '../support/package-file';
 import type { ProcessGroup } from '../support/process-group';
 import { thrownInCheck } from '../support/thrown';
@@ -70,6 +71,10 @@ export class Worker {
     void process.ended.then(() => this.lost());
   }
 
+  get startTimeoutMs(): number {
+    return this.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
+  }
+
   /** Begins a check: sets who answers the driver's requests, and restarts the limits. */
   serve(handlers: Handlers): void {
     if (!this.connection) return;
@@ -133,6 +138,19 @@ export class Worker {
     this.failure.resolve(this.fault ?? new DriverFault('a running driver', 'the suite had ended it'));
   }
 
+  /** Ends a driver that did not come up, and returns the error to throw, with how far its log got. */
+  async failedStart(expected: string, error: unknown): Promise<unknown> {
+    await this.kill();
+    if (!(error instanceof DriverFault || error instanceof ErrorReply)) return error;
+    const [observed, trace] =
+      error instanceof DriverFault
+        ? [error.observed]
+        : [`${error.method} threw: ${excerpt(error.message, 1_000)}`, error.trace];
+    const stack = trace ? `\nIts stack trace:\n${excerpt(trace, 4_000)}` : '';
+    const log = (trace && this.log.tail()) || this.log.end() || '(no output)';
+    return new DriverFault(expected, `${observed}. Its log ends:\n${log}${stack}`);
+  }
+
   /** Ends the driver for a breach that the caller found. */
   fail(fault: DriverFault): void {
     if (this.fault) return;
@@ -141,20 +159,15 @@ export class Worker {
   }
 
   private async accept(connected: Promise<[Socket]>): Promise<void> {
-    const timeoutMs = this.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
+    const awaited = 'a connection to OUTBOX_DRIVER_PORT';
     try {
-      const [socket] = await this.watch('a connection to OUTBOX_DRIVER_PORT', connected, timeoutMs);
+      const [socket] = await this.watch(awaited, connected, this.startTimeoutMs);
       this.socket = socket;
       this.connection = new RpcConnection(socket, (fault) => this.fail(fault));
       // `close` follows every socket error, and reports it.
       socket.on('error', () => undefined).once('close', () => void this.lost());
     } catch (error) {
-      if (!(error instanceof DriverFault)) throw error;
-      const tail = this.log.end() || '(no output)';
-      throw new DriverFault(
-        'a connection to OUTBOX_DRIVER_PORT',
-        `${error.observed}. Its log ends:\n${tail}`,
-      );
+      throw await this.failedStart(awaited, error);
     }
   }
 

@@ -1,10 +1,10 @@
 import { demand, type Check } from '../../harness/check';
 import { impose } from '../../harness/wire-faults';
-import { rejecting } from '../relay/scenario/scripted-broker';
+import { TRAIT_REMEDY } from '../relay/r0-traits';
 import type { TestEvent } from '../relay/scenario/events';
 import type { Scenario } from '../relay/scenario/scenario';
-import { TRAIT_REMEDY } from '../relay/r0-traits';
-import { awaitLease, deliver, deliverDespiteErrors } from '../relay/scripts/drain';
+import { rejecting } from '../relay/scenario/scripted-broker';
+import { awaitLease, deliver, deliverDespiteErrors, deliverNew } from '../relay/scripts/drain';
 import { refuseMark } from '../relay/scripts/interruptions';
 import { passThatSends, runDry, send } from '../relay/scripts/passes';
 import type { KafkaLine } from './kafka-line';
@@ -28,13 +28,11 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
         ...scenario.events.several('A', 3, { on: head }),
         ...scenario.events.several('B', 4),
       ];
-      scenario.broker.answer(
-        head,
-        rejecting(({ nth }) => nth === 1, { rest: kafka.forward }),
-      );
+      const failsOnce = rejecting(({ nth }) => nth === 1, { rest: kafka.forward });
+      scenario.broker.answer(head, failsOnce);
       await worker.append([scenario.events.next('rolled-back')], 'rollback');
       await worker.append(committed);
-      await deliver(scenario, worker, committed);
+      await deliver(worker, committed);
       await kafka.readBack();
       return { summary: `${committed.length} events read back` };
     },
@@ -46,23 +44,17 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
     remedy: "Let the adapter's error reach the relay, so that the row is retried.",
     async run({ scenario, kafka }) {
       const worker = await scenario.worker({ maxAttempts: 10 });
-      const before = scenario.events.next('before');
-      const during = scenario.events.next('during');
-      await worker.append([before]);
-      await deliver(scenario, worker, [before]);
+      await deliverNew(worker, 'before');
       const cut = impose(scenario.scope, kafka.proxy, 'cut', 'an outage of Kafka', {
         hint: 'The adapter had no connection through the proxy.',
       });
-      await worker.append([during]);
-      const { after } = await passThatSends(scenario, worker, during);
+      const during = await worker.commit('during');
+      const { after } = await passThatSends(worker, during);
       kafka.proxy.restore();
       cut.confirm();
-      demand(
-        after.status(during) !== 'PUBLISHED',
-        `row ${during.label} not to be PUBLISHED during the outage`,
-        'PUBLISHED',
-      );
-      await deliver(scenario, worker, [during]);
+      const status = after.status(during);
+      demand(status !== 'PUBLISHED', `row ${during.label} not to be PUBLISHED during the outage`, status);
+      await deliver(worker, [during]);
       await kafka.readBack();
     },
   },
@@ -75,11 +67,10 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
     async run({ scenario, kafka }) {
       const worker = await scenario.worker(scenario.leased(10));
       scenario.outlastsLease = true;
-      const event = scenario.events.next('E');
-      await worker.append([event]);
-      await refuseMark(scenario, worker, event, 'PUBLISHED', 'statement', kafka.forward);
-      await awaitLease(scenario, worker);
-      await deliverDespiteErrors(scenario, worker, [event], 'after its mark failed');
+      const event = await worker.commit('E');
+      await refuseMark(worker, event, 'PUBLISHED', 'statement', kafka.forward);
+      await awaitLease(worker);
+      await deliverDespiteErrors(worker, [event], 'after its mark failed');
       return { trait: (await kafka.readBack()).length > 1 ? 'stored-twice' : 'stored-once' };
     },
   },
@@ -100,10 +91,10 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
       const leader = (): TestEvent | undefined => scenario.transcript.sends[0]?.event;
       scenario.broker.otherwise(rejecting(({ event }) => event === leader(), { rest: kafka.forward }));
       await worker.append(pair);
-      await runDry(scenario, worker);
-      if (!leader()) await send(scenario, worker, [first]);
+      await runDry(worker);
+      if (!leader()) await send(worker, [first]);
       scenario.broker.otherwise(kafka.forward);
-      await deliver(scenario, worker, pair);
+      await deliver(worker, pair);
       const [storedFirst] = await kafka.readBack();
       return { trait: storedFirst === leader() ? 'keeps-order' : 'overtakes' };
     },

@@ -6,7 +6,12 @@ import { END_TO_END_CHECKS } from './checks';
 const endToEnd = { module: packageFile('dist', 'fixtures', 'adapters', 'reference', 'kafka.js') };
 
 const BROKEN = [
-  ['committed-events-are-stored', 'appends-on-its-own-connection', 'failed', /rolled-back.* is there too/],
+  [
+    'committed-events-are-stored',
+    'appends-on-its-own-connection',
+    'failed',
+    /rolled-back.* though rolled back/,
+  ],
   ['outage-loses-nothing', 'swallows-send-errors', 'failed', /during the outage \| PUBLISHED/],
   ['duplicate-after-mark-failure', 'remembers-what-it-sent', 'drifted', /^stored-once$/],
   ['overtaking-on-tie', 'breaks-ties-by-sequence', 'drifted', /^keeps-order$/],

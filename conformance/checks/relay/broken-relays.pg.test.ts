@@ -13,6 +13,30 @@ const OPEN_TRAITS = {
   'relay/backoff-shape': 'exponential',
 };
 
+/** The relays that fail for their harm, where the rule of their check was kept or would only warn. */
+const HARMS = {
+  'never-starts-its-scheduler': 'lost',
+  'keeps-an-unlogged-outbox': 'lost',
+  'appends-without-waiting-for-the-log': 'lost',
+  'follows-transaction-ids': 'lost',
+  'marks-rows-by-payload': 'lost',
+  'decodes-the-whole-batch-at-once': 'lost',
+  'purges-by-age-alone': 'lost',
+  'gives-up-on-old-rows': 'lost',
+  'hides-a-failed-insert': 'lost',
+  'takes-a-lost-reply-to-a-retry-for-done': 'lost',
+  'sends-a-heartbeat': 'invented',
+  'commits-an-append-that-threw': 'invented',
+  'parses-the-payload': 'changed',
+  'parses-the-payload-on-a-later-attempt': 'changed',
+  'drops-null-members': 'changed',
+  'cuts-payloads-at-64-kibibytes': 'changed',
+  'rounds-to-milliseconds': 'reordered',
+  'logs-database-errors-whole': 'leaked',
+  'logs-a-failed-payload': 'leaked',
+  'sends-a-retry-twice': 'duplicated',
+};
+
 const STATUS = { required: 'failed', hardening: 'warned', trait: 'drifted' };
 
 testEveryCheckHasABrokenSubject(RELAY_CHECKS, BROKEN_RELAYS);
@@ -35,6 +59,8 @@ test.concurrent.each(Object.entries(BROKEN_RELAYS))(
     const objected = name in OBJECTIONABLE_RELAYS;
     const trait = objected ? undefined : result.trait?.observed;
     expect(trait ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(words);
-    expect(result.status).toBe(objected ? 'warned' : STATUS[result.level]);
+    const harm = HARMS[name];
+    expect(result.status).toBe(harm ? 'failed' : objected ? 'warned' : STATUS[result.level]);
+    if (harm) expect(result.findings.map((finding) => finding.harm)).toContain(harm);
   },
 );

@@ -1,8 +1,6 @@
-import { backoffShapeCheck } from './backoff-shape';
 import { claimChecks } from './claims';
 import { deliveryChecks } from './delivery';
 import { failOpenChecks } from './fail-open';
-import { gateEdgeChecks } from './gate-edges';
 import { awkwardDataChecks } from './hardening/awkward-data';
 import { databaseTroubleChecks } from './hardening/database-trouble';
 import { lostClaimChecks } from './hardening/lost-claims';
@@ -38,7 +36,6 @@ export const RELAY_CHECKS: readonly RelayCheck[] = [
   ...reclaimChecks,
   ...raceChecks,
   ...orderingChecks,
-  ...gateEdgeChecks,
   ...reportChecks,
   ...logChecks,
   ...wiringChecks,
@@ -46,7 +43,6 @@ export const RELAY_CHECKS: readonly RelayCheck[] = [
   randomWalkCheck,
   ...r0TraitChecks,
   ...openTraitChecks,
-  backoffShapeCheck,
   // Among the first, because some wait for long, and others can run meanwhile.
   ...failoverChecks,
   ...lostClaimChecks,

@@ -1,59 +1,46 @@
 import { demand } from '../../harness/check';
-import { labels, type TestEvent } from './scenario/events';
-import type { RelayWorker } from './scenario/relay-worker';
-import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { claimedBeforeSend, withinBatch } from './judges/sends';
+import type { TestEvent } from './scenario/events';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck } from './scenario/scenario';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
-import { endsUnblocked, holdSend, MARK_MOMENTS, marking, strand } from './scripts/interruptions';
-import { runDry, send } from './scripts/passes';
+import { endsUnblocked, faultWrites, holdSend, MARK_MOMENTS, strandNew } from './scripts/interruptions';
+import { runDry, send, sendNew } from './scripts/passes';
 import { judgeTour } from './scripts/tour';
 
-async function demandExclusive(
-  scenario: Scenario,
-  owner: RelayWorker,
-  rival: RelayWorker,
-  event: TestEvent,
-): Promise<void> {
-  const open = await holdSend(scenario, owner, event);
-  const rivalPasses = runDry(scenario, rival);
+async function contend(owner: RelayWorker, rival: RelayWorker, event: TestEvent): Promise<void> {
+  const { scenario } = owner;
+  const open = await holdSend(owner, event);
+  const rivalPasses = runDry(rival);
   await endsUnblocked(scenario, rivalPasses);
   await open.finish();
   await rivalPasses;
-  await deliver(scenario, owner, []);
-  for (const each of scenario.events.all) {
-    const taken = scenario.sendsOf(each).filter(({ result }) => result === 'returned');
-    demand(
-      taken.length === 1,
-      `one worker to send ${each.label} while its claim is live`,
-      `it was sent by ${taken.map(({ lane }) => lane).join(' and by ') || 'none'}`,
-      taken.length > 1 ? 'duplicated' : undefined,
-    );
-  }
+  // No fault accounts for a second send, so the judge of harm finds one.
+  await deliver(owner, scenario.events.all);
 }
 
 export const claimChecks: RelayCheck[] = [
   {
     id: 'relay/batch-size',
     level: 'required',
-    rule: 'A pass claims at most one batch, counting pending, failed and expired rows together.',
-    remedy: 'Apply one LIMIT to all kinds of due row, and claim once in a pass.',
+    rule: 'A pass claims at most one batch, counting pending, failed and expired rows together, whatever its query plan.',
+    remedy:
+      'Apply one LIMIT to all kinds of due row, and claim once in a pass. Where an UPDATE uses the LIMIT, put it in a materialized CTE: a subquery may run again for each row.',
     async run(scenario) {
       const worker = await scenario.worker({ ...scenario.leased(10), batchSize: 3 });
-      const failed = scenario.events.several('failed', 4);
-      for (const event of failed) scenario.broker.fail(event, 1);
-      await worker.append(failed);
-      await send(scenario, worker, failed);
-      for (const event of scenario.events.several('expired', 4)) {
-        await worker.append([event]);
-        await strand(scenario, worker, event);
-      }
-      await worker.append(scenario.events.several('pending', 7));
+      // Statistics of a table with a page and no row make the planner expect one row, however many come.
+      await worker.append([scenario.events.next('undone')], 'rollback');
+      await scenario.database.query('ANALYZE');
+      await send(worker, await worker.commitSeveral('failed', 7, { fails: 1 }));
+      judge(scenario, withinBatch);
+      for (let count = 1; count <= 4; count += 1) await strandNew(worker, `expired${count}`);
+      await worker.commitSeveral('pending', 7);
       await awaitRetries(scenario);
-      await awaitLease(scenario, worker);
-      await runDry(scenario, worker);
+      await awaitLease(worker);
+      await runDry(worker);
       const observation = judge(scenario, withinBatch);
-      await deliver(scenario, worker, scenario.events.all);
+      await deliver(worker, scenario.events.all);
       return observation;
     },
   },
@@ -73,20 +60,13 @@ export const claimChecks: RelayCheck[] = [
       const worker = await scenario.worker();
       const faults = await scenario.writeFaults();
       for (const moment of MARK_MOMENTS) {
-        const event = scenario.events.next(moment);
-        await worker.append([event]);
-        const fault = await faults.refuse(marking('IN_FLIGHT', [event], moment), 'a refused claim', {
-          hint: 'No write claimed the row.',
-        });
+        const event = await worker.commit(moment);
+        const fault = await faultWrites(scenario, 'refuse', ['IN_FLIGHT', moment], [event]);
         for (let passes = 0; passes < 4 && (await faults.fired()) === 0; passes += 1) await worker.tryPass();
         await faults.lift();
-        demand(
-          !fault.struck || scenario.sendsOf(event).length === 0,
-          `no send after the claim failed at the ${moment}`,
-          `${labels([event])} was sent`,
-        );
-        if (scenario.sendsOf(event).length === 0)
-          await send(scenario, worker, [event], 'once the store has recovered');
+        if (scenario.sendsOf(event).length === 0) await send(worker, [event], 'once the store has recovered');
+        else
+          demand(!fault.struck, `no send after the claim failed at the ${moment}`, `${event.label} was sent`);
       }
     },
   },
@@ -96,18 +76,14 @@ export const claimChecks: RelayCheck[] = [
     rule: 'While one worker sends a row, no other worker sends it or the rest of its batch.',
     remedy: 'Leave IN_FLIGHT rows alone until their timeout, and start that timeout afresh at each claim.',
     async run(scenario) {
-      const owner = await scenario.worker();
-      const rival = await scenario.worker();
+      const [owner, rival] = await scenario.pair();
       const first = scenario.events.next('first-attempt');
       await owner.append([first, ...scenario.events.several('same-batch', 2)]);
-      await demandExclusive(scenario, owner, rival, first);
+      await contend(owner, rival, first);
 
-      const retried = scenario.events.next('retried');
-      scenario.broker.fail(retried, 1);
-      await owner.append([retried]);
-      await send(scenario, owner, [retried]);
+      const retried = await sendNew(owner, 'retried', { fails: 1 });
       await awaitRetries(scenario);
-      await demandExclusive(scenario, owner, rival, retried);
+      await contend(owner, rival, retried);
     },
   },
 ];

@@ -1,40 +1,34 @@
-import { demand } from '../../harness/check';
-import { labels, uniqueToken, type TestEvent } from './scenario/events';
 import type { TransactionEnd } from '../../driver/relay-protocol';
-import type { RelayCheck, Scenario } from './scenario/scenario';
+import { demand } from '../../harness/check';
 import { judge } from './judges/judge';
-import { runDry, send } from './scripts/passes';
+import { labels, uniqueToken, type TestEvent } from './scenario/events';
+import type { RelayCheck, Scenario } from './scenario/scenario';
+import { runDry, send, sendNew } from './scripts/passes';
 import { reclaimTour, tour } from './scripts/tour';
 
 async function demandNoTrace(scenario: Scenario, events: readonly TestEvent[], why: string): Promise<void> {
   scenario.scope.judge();
   const rows = await scenario.rows();
   const stored = events.filter((event) => rows.of(event));
-  demand(
-    stored.length === 0,
-    `no row for an event whose transaction ${why}`,
-    `${labels(stored)} is in the outbox`,
-  );
+  const expected = `no row for an event whose transaction ${why}`;
+  demand(stored.length === 0, expected, `${labels(stored)} is in the outbox`);
 }
 
 /** Holds one transaction open while a later one is committed and delivered. */
 async function overtakeOpenTransaction(scenario: Scenario, end: TransactionEnd): Promise<void> {
-  const relay = await scenario.worker();
-  const writer = await scenario.worker();
+  const [relay, writer] = await scenario.pair();
   const slow = scenario.events.next('slow');
-  const quick = scenario.events.next('quick');
   await writer.append([slow], 'open');
-  await relay.append([quick]);
-  await send(scenario, relay, [quick], 'while another transaction is open');
-  await runDry(scenario, relay);
+  await sendNew(relay, 'quick', { when: 'while another transaction is open' });
+  await runDry(relay);
   await demandNoTrace(scenario, [slow], 'is still open');
   await writer.finish(end);
-  if (end === 'commit') return send(scenario, relay, [slow], 'after its late commit');
+  if (end === 'commit') return send(relay, [slow], 'after its late commit');
 
   const later = [scenario.events.next('same-aggregate', { on: slow }), scenario.events.next('later')];
   await writer.append(later);
-  await send(scenario, relay, later, 'after a late rollback');
-  await runDry(scenario, writer);
+  await send(relay, later, 'after a late rollback');
+  await runDry(writer);
   await demandNoTrace(scenario, [slow], 'rolled back');
 }
 
@@ -47,23 +41,13 @@ export const deliveryChecks: RelayCheck[] = [
       'Insert every event of an append, and claim PENDING rows until none is left. Put the event id in the value or a header.',
     async run(scenario) {
       const worker = await scenario.worker({ batchSize: 4 });
-      const together = scenario.events.several('E', 9);
-      const single = scenario.events.next('single');
-      const sameAggregate = scenario.events.several('S', 3, { on: single });
-      for (const events of [together, [single], sameAggregate]) await worker.append(events);
+      await worker.commitSeveral('E', 9);
+      await worker.commitSeveral('S', 3, { on: await worker.commit('single') });
       const rows = await scenario.rows();
-      for (const event of scenario.events.all) {
-        demand(
-          rows.status(event) === 'PENDING',
-          `a PENDING row for ${event.label} after its commit`,
-          rows.status(event),
-        );
-      }
-      await send(scenario, worker, scenario.events.all, 'after its commit');
-      await runDry(scenario, worker);
-      const afterIdling = scenario.events.next('after-idling');
-      await worker.append([afterIdling]);
-      await send(scenario, worker, [afterIdling], 'after its commit');
+      for (const event of scenario.events.all) rows.demand(event, 'be', 'PENDING', 'after its commit');
+      await send(worker, scenario.events.all, 'after its commit');
+      await runDry(worker);
+      await sendNew(worker, 'after-idling', { when: 'after its commit' });
       return judge(scenario);
     },
   },
@@ -76,12 +60,10 @@ export const deliveryChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker();
       const undone = scenario.events.several('undone', 3);
-      const kept = scenario.events.next('kept');
       await worker.append(undone.slice(0, 1), 'rollback');
       await worker.append(undone.slice(1), 'rollback');
-      await worker.append([kept]);
-      await send(scenario, worker, [kept], 'after its commit');
-      await runDry(scenario, worker);
+      await sendNew(worker, 'kept', { when: 'after its commit' });
+      await runDry(worker);
       await demandNoTrace(scenario, undone, 'rolled back');
     },
   },
@@ -92,21 +74,14 @@ export const deliveryChecks: RelayCheck[] = [
     remedy: 'Build each message from its own row. Do not share, cut or clear the payload.',
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased());
-      await tour(scenario, worker);
-      await reclaimTour(scenario, worker);
+      await tour(worker);
+      await reclaimTour(worker);
       const ending = uniqueToken('end');
-      const long = scenario.events.next('long', {
-        members: `"description":"${'word '.repeat(1_000)}${ending}"`,
-      });
-      await worker.append([long]);
-      await send(scenario, worker, [long], 'after its commit');
+      const members = `"description":"${'word '.repeat(1_000)}${ending}"`;
+      const long = await sendNew(worker, 'long', { members, when: 'after its commit' });
       const value = scenario.sendsOf(long)[0]?.value;
-      demand(
-        value?.includes(ending),
-        `the whole 5 KB payload of ${long.label}`,
-        `${value?.length ?? 0} bytes without its end`,
-        'changed',
-      );
+      const observed = `${value?.length ?? 0} bytes without its end`;
+      demand(value?.includes(ending), `the whole 5 KB payload of ${long.label}`, observed, 'changed');
       return judge(scenario);
     },
   },

@@ -1,35 +1,27 @@
 import { demand } from '../../harness/check';
-import { capabilities } from './scenario/needs';
 import { excerpt } from '../../support/excerpt';
-import { reject } from './scenario/scripted-broker';
-import type { TestEvent } from './scenario/events';
-import { failedWith, type RelayWorker } from './scenario/relay-worker';
-import type { RelayCheck, Scenario } from './scenario/scenario';
-import { demandFew } from './judges/judge';
 import { countedRecords, isAbout, type LogRecord } from './judges/log-records';
-import { noLeak } from './judges/logs';
+import { judgeLog, noLeak } from './judges/logs';
+import type { TestEvent } from './scenario/events';
+import { capabilities } from './scenario/needs';
+import { failedWith, type RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck } from './scenario/scenario';
+import { reject } from './scenario/scripted-broker';
+import { MESSAGING_OFF } from './scenario/settings';
+import type { Send } from './scenario/transcript';
 import { soon } from './scripts/passes';
 
-async function publish(
-  scenario: Scenario,
-  worker: RelayWorker,
-  message: TestEvent,
-  when: string,
-): Promise<void> {
+async function publish(worker: RelayWorker, message: TestEvent, when: string): Promise<void> {
   const error = await worker.publishFailOpen(message.correlationId, message.payload);
   demand(error === undefined, `the fail-open publisher to return ${when}`, failedWith(error));
-  const sent = await soon(scenario, () =>
-    scenario.transcript.sends.some(
-      ({ value, result }) => value.includes(message.marker) && result !== 'open',
-    ),
-  );
+  const holdsIt = ({ value, result }: Send): boolean => value.includes(message.marker) && result !== 'open';
+  const sent = await soon(worker.scenario, () => worker.scenario.transcript.sends.some(holdsIt));
   demand(sent, 'the fail-open publisher to send its payload to the active broker', 'no send held it');
 }
 
-async function loudRecords(scenario: Scenario, worker: RelayWorker): Promise<LogRecord[]> {
-  return countedRecords(await worker.logLines(), scenario.events.all).filter(
-    ({ severity }) => severity !== 'quiet',
-  );
+async function loudRecords(worker: RelayWorker): Promise<LogRecord[]> {
+  const records = countedRecords(await worker.logLines(), worker.scenario.events.all);
+  return records.filter(({ severity }) => severity !== 'quiet');
 }
 
 export const failOpenChecks: RelayCheck[] = [
@@ -41,12 +33,12 @@ export const failOpenChecks: RelayCheck[] = [
     needs: capabilities('fail-open'),
     async run(scenario) {
       const worker = await scenario.worker({ reporter: 'production' });
-      await publish(scenario, worker, scenario.events.next('message'), 'after a send that works');
-      const [loud] = await loudRecords(scenario, worker);
+      await publish(worker, scenario.events.next('message'), 'after a send that works');
+      const [loud] = await loudRecords(worker);
       const { length } = scenario.transcript.sends;
       demand(length === 1, 'one send', `${length} sends`);
       demand(!loud, 'no warning after a send that works', excerpt(loud?.text ?? '', 300));
-      demandFew(noLeak(scenario.transcript, await worker.logLines()));
+      await judgeLog(worker, [noLeak]);
     },
   },
   {
@@ -60,9 +52,9 @@ export const failOpenChecks: RelayCheck[] = [
       const worker = await scenario.worker({ reporter: 'production' });
       scenario.broker.otherwise(reject);
       for (const [index, message] of scenario.events.several('message', 2).entries()) {
-        await publish(scenario, worker, message, 'although its send threw');
-        await soon(scenario, async () => (await loudRecords(scenario, worker)).length > index);
-        const records = (await loudRecords(scenario, worker)).slice(index);
+        await publish(worker, message, 'although its send threw');
+        await soon(scenario, async () => (await loudRecords(worker)).length > index);
+        const records = (await loudRecords(worker)).slice(index);
         demand(
           records.length === 1 &&
             records.every((record) => record.severity === 'warn' && isAbout(record, message)),
@@ -71,7 +63,7 @@ export const failOpenChecks: RelayCheck[] = [
             'no record above INFO holds it',
         );
       }
-      demandFew(noLeak(scenario.transcript, await worker.logLines()));
+      await judgeLog(worker, [noLeak]);
     },
   },
   {
@@ -81,15 +73,11 @@ export const failOpenChecks: RelayCheck[] = [
     remedy: 'Bind a disabled publisher of its own. Do not wrap a disabled broker in the fail-open publisher.',
     needs: capabilities('wiring', 'fail-open'),
     async run(scenario) {
-      const worker = await scenario.worker({
-        selectedBroker: '',
-        providedBroker: null,
-        reporter: 'production',
-      });
+      const worker = await scenario.worker({ ...MESSAGING_OFF, reporter: 'production' });
       const { correlationId, payload } = scenario.events.next('message');
       const error = await worker.publishFailOpen(correlationId, payload);
       demand(error !== undefined, 'the general publisher to throw with messaging off', 'it returned');
-      demandFew(noLeak(scenario.transcript, await worker.logLines()));
+      await judgeLog(worker, [noLeak]);
     },
   },
 ];

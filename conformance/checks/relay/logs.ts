@@ -1,12 +1,9 @@
-import { demandNone, type Observation } from '../../harness/check';
-import { capabilities } from './scenario/needs';
-import { seenBy } from './scenario/transcript';
-import type { RelayWorker } from './scenario/relay-worker';
-import type { RelayCheck, Scenario } from './scenario/scenario';
-import { demandFew, objectFew, unless } from './judges/judge';
+import { demand, type Observation } from '../../harness/check';
+import { judge, objectFew, unless } from './judges/judge';
 import {
   causeIsAttached,
   eachRecord,
+  judgeLog,
   logFieldsAreRight,
   noExtraWarning,
   noLeak,
@@ -15,48 +12,46 @@ import {
   silentOnSuccess,
   type LogJudge,
 } from './judges/logs';
-import { shown } from './judges/reports';
+import { shown } from './judges/notices';
+import { capabilities } from './scenario/needs';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
+import { seenBy } from './scenario/transcript';
 import { drain } from './scripts/drain';
-import { awaitReports, failInEveryWay, reclaimTour, tour, tourGaps } from './scripts/tour';
+import { awaitReports, failInEveryWay, reclaimTour, tookEveryPath, tour } from './scripts/tour';
 
-/** `then` may take the worker down further paths before its log is read. */
-async function judgeLog(
-  scenario: Scenario,
-  judgeLines: LogJudge,
-  then?: (scenario: Scenario, worker: RelayWorker) => Promise<void>,
-): Promise<Observation> {
-  const worker = await scenario.worker({ ...scenario.leased(), reporter: 'production' });
-  await tour(scenario, worker);
-  await then?.(scenario, worker);
-  const lines = await worker.logLines();
-  demandFew(judgeLines(seenBy(scenario.transcript, worker.lane), lines));
-  demandNone(tourGaps(scenario));
-  return { summary: `${lines.length} log lines` };
+/** A check that takes the tour, and any further paths, and then judges the log. */
+function loggedTour(judgeLines: LogJudge, ...paths: ((worker: RelayWorker) => Promise<void>)[]) {
+  const run = async (scenario: Scenario): Promise<Observation> => {
+    const worker = await scenario.worker({ ...scenario.leased(), reporter: 'production' });
+    await tour(worker);
+    for (const path of paths) await path(worker);
+    const observation = await judgeLog(worker, [judgeLines], seenBy(scenario.transcript, worker.lane));
+    judge(scenario, tookEveryPath);
+    return observation;
+  };
+  return { needs: capabilities('failure-log'), run };
 }
 
 /** What a store error drags into a log is a hardening matter, so another worker meets those. */
-async function reclaimFromAnother(scenario: Scenario, worker: RelayWorker): Promise<void> {
-  await reclaimTour(scenario, await scenario.worker(worker.settings), worker);
+async function reclaimFromAnother(worker: RelayWorker): Promise<void> {
+  await reclaimTour(await worker.scenario.worker(worker.settings), worker);
 }
 
 /** Failures in a row on one event and on one aggregate, which a logger may take for repeats. */
-async function failAlike(scenario: Scenario, worker: RelayWorker): Promise<void> {
-  const first = scenario.events.next('alike');
-  const second = scenario.events.next('alike', { on: first });
-  scenario.broker.fail(first, 2);
-  scenario.broker.fail(second, 1);
-  await worker.append([first, second]);
-  await drain(scenario, worker);
+async function failAlike(worker: RelayWorker): Promise<void> {
+  await worker.commit('alike', { on: await worker.commit('alike', { fails: 2 }), fails: 1 });
+  await drain(worker);
 }
 
 /** Where the reporter throws, a relay tends to log what it was working on. */
-async function breakReporter(scenario: Scenario, worker: RelayWorker): Promise<void> {
+async function breakReporter(worker: RelayWorker): Promise<void> {
+  const { scenario } = worker;
+  if (!scenario.can('reports')) return;
   scenario.breakReporter();
   await worker.restart({ reporter: 'forward', maxAttempts: 2 });
-  const event = scenario.events.next('unreported');
-  scenario.broker.fail(event);
-  await worker.append([event]);
-  await drain(scenario, worker);
+  await worker.commit('unreported', { fails: Infinity });
+  await drain(worker);
   await awaitReports(scenario);
 }
 
@@ -66,12 +61,7 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: 'Each report becomes exactly one ERROR record, and a success becomes none.',
     remedy: 'Bind the logging reporter once, have it log JSON at ERROR, and log the failure nowhere else.',
-    needs: capabilities('failure-log'),
-    run: (scenario) =>
-      judgeLog(scenario, oneErrorForEachFailure, async (_, worker) => {
-        await failAlike(scenario, worker);
-        await reclaimFromAnother(scenario, worker);
-      }),
+    ...loggedTour(oneErrorForEachFailure, failAlike, reclaimFromAnother),
   },
   {
     id: 'relay/log-fields',
@@ -79,16 +69,14 @@ export const logChecks: RelayCheck[] = [
     rule: 'A failure record has the agreed top-level fields with their right values, and next_attempt_at on a retry only.',
     remedy:
       'Write each field of the report as a top-level JSON field, with the code, outcome and runbook of its path.',
-    needs: capabilities('failure-log'),
-    run: (scenario) => judgeLog(scenario, logFieldsAreRight, reclaimFromAnother),
+    ...loggedTour(logFieldsAreRight, reclaimFromAnother),
   },
   {
     id: 'relay/log-has-cause',
     level: 'required',
     rule: 'A failure record has the cause attached.',
     remedy: "Pass the report's cause to the logger as the exception of the record.",
-    needs: capabilities('failure-log'),
-    run: (scenario) => judgeLog(scenario, causeIsAttached, reclaimFromAnother),
+    ...loggedTour(causeIsAttached, reclaimFromAnother),
   },
   {
     id: 'relay/log-derives-nothing-from-cause',
@@ -98,7 +86,7 @@ export const logChecks: RelayCheck[] = [
     needs: capabilities('failure-log'),
     async run(scenario) {
       const worker = await scenario.worker({ reporter: 'production', maxAttempts: 2 });
-      await failInEveryWay(scenario, worker);
+      await failInEveryWay(worker);
       const categories = new Map<string, unknown>();
       const oneCategoryForEachPath = eachRecord(({ fields }, { status }) => {
         const category = fields.get('error.category');
@@ -109,17 +97,9 @@ export const logChecks: RelayCheck[] = [
           `${shown(categories.get(status))} and ${shown(category)}`,
         );
       });
-      const lines = await worker.logLines();
-      demandFew(
-        [nothingDerivedFromCause, oneCategoryForEachPath].flatMap((each) => each(scenario.transcript, lines)),
-      );
-      demandNone(
-        unless(
-          categories.size === 2,
-          'records of a retry and of a dead letter to examine',
-          `only ${[...categories.keys()].join() || 'none'}`,
-        ),
-      );
+      await judgeLog(worker, [nothingDerivedFromCause, oneCategoryForEachPath]);
+      const seen = `only ${[...categories.keys()].join() || 'none'}`;
+      demand(categories.size === 2, 'records of a retry and of a dead letter to examine', seen);
     },
   },
   {
@@ -127,11 +107,9 @@ export const logChecks: RelayCheck[] = [
     level: 'required',
     rule: 'The outbox publisher logs nothing, so a failure has no WARN beside its ERROR.',
     remedy: 'Do not build the outbox publisher on the fail-open one, and do not log before rethrowing.',
-    needs: capabilities('failure-log'),
-    run: (scenario) =>
-      judgeLog(scenario, noExtraWarning, async (_, worker) =>
-        objectFew(scenario, silentOnSuccess(scenario.transcript, await worker.logLines())),
-      ),
+    ...loggedTour(noExtraWarning, async (worker) =>
+      objectFew(worker.scenario, silentOnSuccess(worker.scenario.transcript, await worker.logLines())),
+    ),
   },
   {
     id: 'relay/log-has-no-payload',
@@ -139,11 +117,6 @@ export const logChecks: RelayCheck[] = [
     rule: 'No payload, idempotency key, envelope or recipient appears in any log, plain or encoded.',
     remedy:
       'Log identifiers only. Keep the event and the message out of log calls and error texts, at every level.',
-    needs: capabilities('failure-log'),
-    run: (scenario) =>
-      judgeLog(scenario, noLeak, async (_, worker) => {
-        await reclaimFromAnother(scenario, worker);
-        if (scenario.can('reports')) await breakReporter(scenario, worker);
-      }),
+    ...loggedTour(noLeak, reclaimFromAnother, breakReporter),
   },
 ];

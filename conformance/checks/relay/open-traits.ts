@@ -1,11 +1,28 @@
 import { demand } from '../../harness/check';
+import { encodingOf } from '../../harness/encoding-of';
+import { TryAgain } from '../../harness/scope';
+import { statusWord, TRAIT_REMEDY } from './r0-traits';
 import { capabilities } from './scenario/needs';
 import type { RelayCheck } from './scenario/scenario';
-import { encodingOf } from '../../harness/encoding-of';
-import { statusWord, TRAIT_REMEDY } from './r0-traits';
-import { awaitLease } from './scripts/drain';
-import { marking, strand } from './scripts/interruptions';
-import { passThatSends, send, sendsAgain } from './scripts/passes';
+import { failures, type Failure } from './scenario/transcript';
+import { awaitLease, awaitRetries } from './scripts/drain';
+import { faultWrites, strandNew } from './scripts/interruptions';
+import { passUntil, send, sendNew, sendsAgain } from './scripts/passes';
+
+const ROWS_PER_ATTEMPT = 4;
+/** Long enough that the length of a real pass is small beside it, and below any likely cap. */
+const MEASURED_DELAY_MS = 5_000;
+
+/** Names the shape of the delays after the first, second and third failure. */
+function backoffShape(delaysMs: readonly (readonly number[])[], noiseMs: number): string {
+  if (delaysMs.some((delays) => Math.max(...delays) - Math.min(...delays) > noiseMs)) return 'jittered';
+  const [first = 0, second = 0, third = 0] = delaysMs.map((delays) => Math.min(...delays));
+  const near = (actual: number, expected: number): boolean =>
+    Math.abs(actual - expected) <= noiseMs + expected * 0.1;
+  if (near(second, first) && near(third, first)) return 'constant';
+  if (near(third, 2 * second - first)) return 'linear';
+  return second > first && near(third, (second * second) / first) ? 'exponential' : 'other';
+}
 
 export const openTraitChecks: RelayCheck[] = [
   {
@@ -15,18 +32,10 @@ export const openTraitChecks: RelayCheck[] = [
     remedy: TRAIT_REMEDY,
     async run(scenario) {
       const worker = await scenario.worker({ maxAttempts: 1 });
-      const doomed = scenario.events.next('doomed');
-      const follower = scenario.events.next('follower', { on: doomed });
-      scenario.broker.fail(doomed);
-      await worker.append([doomed]);
-      const { after } = await passThatSends(scenario, worker, doomed);
-      demand(
-        after.status(doomed) === 'DEAD',
-        `row ${doomed.label} to be DEAD after its only attempt`,
-        after.status(doomed),
-      );
-      await worker.append([follower]);
-      return { trait: (await sendsAgain(scenario, worker, [follower])) ? 'releases' : 'blocks' };
+      const doomed = await sendNew(worker, 'doomed', { fails: Infinity });
+      (await scenario.rows()).demand(doomed, 'be', 'DEAD', 'after its only attempt');
+      const follower = await worker.commit('follower', { on: doomed });
+      return { trait: (await sendsAgain(worker, [follower])) ? 'releases' : 'blocks' };
     },
   },
   {
@@ -36,12 +45,9 @@ export const openTraitChecks: RelayCheck[] = [
     remedy: TRAIT_REMEDY,
     async run(scenario) {
       const worker = await scenario.worker({ ...scenario.leased(10), retryDelayMs: 600_000 });
-      const event = scenario.events.next('E');
-      scenario.broker.fail(event);
-      await worker.append([event]);
-      await strand(scenario, worker, event);
-      await awaitLease(scenario, worker);
-      await send(scenario, worker, [event], 'after the in-flight timeout');
+      const event = await strandNew(worker, 'E', { fails: Infinity });
+      await awaitLease(worker);
+      await send(worker, [event], 'after the in-flight timeout');
       const count = (await scenario.rows()).of(event)?.attemptCount ?? 0;
       return { trait: count > 1 ? 'counts' : 'does-not-count' };
     },
@@ -53,19 +59,10 @@ export const openTraitChecks: RelayCheck[] = [
     remedy: TRAIT_REMEDY,
     async run(scenario) {
       const worker = await scenario.worker();
-      const faults = await scenario.writeFaults();
-      const events = scenario.events.several('E', 3);
-      await worker.append(events);
-      await faults.refuse(marking('PUBLISHED', events, 'statement'), 'a refused mark PUBLISHED', {
-        hint: 'No write marked a row PUBLISHED.',
-      });
-      for (let passes = 0; passes < 4 && scenario.transcript.sends.length === 0; passes += 1)
-        await worker.tryPass();
-      demand(
-        scenario.transcript.sends.length > 0,
-        'a committed event to be sent',
-        'no send in repeated passes',
-      );
+      const events = await worker.commitSeveral('E', 3);
+      await faultWrites(scenario, 'refuse', ['PUBLISHED', 'statement'], events);
+      if (!(await passUntil(worker, (_, { sends }) => sends.length > 0, 'may throw')))
+        scenario.giveUpOn(events, 'a committed event to be sent', 'no send in repeated passes');
       const rows = await scenario.rows();
       const unsent = events.filter((event) => scenario.sendsOf(event).length === 0);
       const fates = new Set(unsent.map((event) => `left-${statusWord(rows.status(event))}`));
@@ -80,13 +77,44 @@ export const openTraitChecks: RelayCheck[] = [
     needs: capabilities('failure-log'),
     async run(scenario) {
       const worker = await scenario.worker({ reporter: 'production' });
+      scenario.mayLeak = true;
       const event = scenario.events.next('quoted');
       scenario.broker.fail(event, Infinity, `invalid record ${event.payload}`);
       await worker.append([event]);
-      await send(scenario, worker, [event]);
-      return {
-        trait: encodingOf(event.marker, (await worker.logLines()).join('\n')) ? 'reaches-log' : 'withheld',
-      };
+      await send(worker, [event]);
+      const log = (await worker.logLines()).join('\n');
+      return { trait: encodingOf(event.marker, log) ? 'reaches-log' : 'withheld' };
+    },
+  },
+  {
+    id: 'relay/backoff-shape',
+    level: 'trait',
+    rule: 'How the first three retry delays grow: constant, linear, exponential, jittered or other.',
+    remedy: TRAIT_REMEDY,
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 50, batchSize: 3 * ROWS_PER_ATTEMPT });
+      const { all } = scenario.events;
+      // Rows are brought to different attempts with short delays, and then all fail once with a long one.
+      for (const round of [1, 2, 3]) {
+        await awaitRetries(scenario);
+        if (round === 3) await worker.restart({ retryDelayMs: MEASURED_DELAY_MS });
+        await worker.commitSeveral(`R${round}-`, ROWS_PER_ATTEMPT, { fails: Infinity });
+        await send(worker, all);
+      }
+      const measured = failures(scenario.transcript).filter(
+        ({ pass }) => pass.settings.retryDelayMs === MEASURED_DELAY_MS,
+      );
+      const delayOf = ({ nextAttemptAt = 0, pass }: Failure): number => nextAttemptAt - pass.startedAt;
+      const delays = [1, 2, 3].map((attempt) =>
+        measured.filter((failure) => failure.attempt === attempt).map(delayOf),
+      );
+      const noiseMs = Math.max(...measured.map(({ pass }) => pass.endedAt - pass.startedAt)) + 5;
+      const complete = delays.every((each) => each.length > 0);
+      if (scenario.clock.kind === 'real' && (!complete || noiseMs > MEASURED_DELAY_MS / 4))
+        throw new TryAgain('The machine was too slow: a pass was too slow to measure its delays.');
+      const expected = 'rows that are FAILED after one, two and three attempts';
+      demand(complete, expected, `${measured.length} FAILED rows`);
+      return { trait: backoffShape(delays, noiseMs) };
     },
   },
 ];

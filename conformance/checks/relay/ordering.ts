@@ -1,21 +1,31 @@
 import { demand } from '../../harness/check';
-import { SECOND_MICROS, type TestEvent } from './scenario/events';
-import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { gateHolds } from './judges/sends';
-import { awaitLease, awaitRetries } from './scripts/drain';
+import { SECOND_MICROS, type EventOptions, type TestEvent } from './scenario/events';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
+import { reject } from './scenario/scripted-broker';
+import { awaitLease, awaitRetries, drain } from './scripts/drain';
 import { deliverInOrder, withEachBatchSize } from './scripts/in-order';
-import { awaitStall, endsUnblocked, holdSend, marking, strand } from './scripts/interruptions';
-import { passThatSends, runDry, send } from './scripts/passes';
+import { awaitStall, endsUnblocked, faultWrites, holdSend, strandNew } from './scripts/interruptions';
+import { passThatSends, runDry, send, sendNew } from './scripts/passes';
 
 const OVERTAKING_MS = 100;
 const GATE_REMEDY =
   'Claim a row only when its aggregate has no PENDING, IN_FLIGHT or FAILED row with an earlier occurred_at.';
 
+const atSecond =
+  ({ events }: Scenario) =>
+  (name: string, second: number, options?: EventOptions) =>
+    events.next(name, { ...options, micros: second * SECOND_MICROS });
+
 function aggregate(scenario: Scenario): [TestEvent, TestEvent, TestEvent] {
   const head = scenario.events.next('A');
   return [head, scenario.events.next('B', { on: head }), scenario.events.next('C', { on: head })];
 }
+
+/** Ids that a careless comparison takes for the first. */
+const SIMILAR_IDS = ['order-1a', 'order-1A', 'order-1', 'order-1a0', 'order-01a', 'order-1_'] as const;
 
 export const orderingChecks: RelayCheck[] = [
   {
@@ -37,7 +47,7 @@ export const orderingChecks: RelayCheck[] = [
         // A batch that holds the whole aggregate goes on past a failure.
         scenario.broker.fail(events[1], 1);
         await worker.append(events);
-        await deliverInOrder(scenario, worker);
+        await deliverInOrder(worker);
       }),
   },
   {
@@ -47,13 +57,9 @@ export const orderingChecks: RelayCheck[] = [
     remedy: GATE_REMEDY,
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
-        const [head, ...followers] = aggregate(scenario);
-        scenario.broker.fail(head, 2);
-        await worker.append([head]);
-        await send(scenario, worker, [head]);
-        await worker.append(followers);
-        await runDry(scenario, worker);
-        await deliverInOrder(scenario, worker);
+        await worker.commitSeveral('B', 2, { on: await sendNew(worker, 'A', { fails: 2 }) });
+        await runDry(worker);
+        await deliverInOrder(worker);
       }),
   },
   {
@@ -62,27 +68,23 @@ export const orderingChecks: RelayCheck[] = [
     rule: 'While one worker sends the head of an aggregate, another leaves the rows behind it and serves other aggregates.',
     remedy: `${GATE_REMEDY} Hold no lock during a send.`,
     async run(scenario) {
-      const owner = await scenario.worker({ batchSize: 1 });
-      const other = await scenario.worker({ batchSize: 1 });
+      const [owner, other] = await scenario.pair({ batchSize: 1 });
       const events = aggregate(scenario);
       const elsewhere = scenario.events.next('elsewhere');
       await owner.append(events);
-      const open = await holdSend(scenario, owner, events[0]);
+      const open = await holdSend(owner, events[0]);
       const work = (async () => {
         await other.append([elsewhere]);
-        await runDry(scenario, other);
+        await runDry(other);
         judge(scenario, gateHolds);
         if (scenario.sendsOf(elsewhere).length === 0)
-          await send(scenario, other, [elsewhere], 'while another aggregate is in flight');
+          await send(other, [elsewhere], 'while another aggregate is in flight');
       })();
       const unblocked = await endsUnblocked(scenario, work, { patient: true });
-      demand(
-        unblocked,
-        `${elsewhere.label} to be sent while another aggregate is in flight`,
-        'the second worker waited on a database lock',
-      );
+      const expected = `${elsewhere.label} to be sent while another aggregate is in flight`;
+      demand(unblocked, expected, 'the second worker waited on a database lock');
       await open.finish();
-      await deliverInOrder(scenario, other);
+      await deliverInOrder(other);
     },
   },
   {
@@ -90,20 +92,14 @@ export const orderingChecks: RelayCheck[] = [
     level: 'required',
     rule: 'A row whose claim has run out still holds back the rows behind it, through its reclaim and its retries.',
     remedy: `${GATE_REMEDY} An expired claim is still IN_FLIGHT.`,
-    run: (scenario) =>
-      withEachBatchSize(
-        scenario,
-        async (worker) => {
-          const [head, ...followers] = aggregate(scenario);
-          scenario.broker.fail(head, 3);
-          await worker.append([head]);
-          await strand(scenario, worker, head);
-          await worker.append(followers);
-          await awaitLease(scenario, worker);
-          await deliverInOrder(scenario, worker);
-        },
-        scenario.leased(20),
-      ),
+    async run(scenario) {
+      const play = async (worker: RelayWorker): Promise<void> => {
+        await worker.commitSeveral('B', 2, { on: await strandNew(worker, 'A', { fails: 3 }) });
+        await awaitLease(worker);
+        await deliverInOrder(worker);
+      };
+      await withEachBatchSize(scenario, play, scenario.leased(20));
+    },
   },
   {
     id: 'relay/fifo-behind-locked-head',
@@ -111,21 +107,18 @@ export const orderingChecks: RelayCheck[] = [
     rule: 'Skipping a row that another worker has locked does not let the row behind it through.',
     remedy: 'Test the gate against the whole table, not against the rows that SKIP LOCKED leaves.',
     async run(scenario) {
-      const owner = await scenario.worker({ batchSize: 1 });
-      const other = await scenario.worker({ batchSize: 1 });
+      const [owner, other] = await scenario.pair({ batchSize: 1 });
       const faults = await scenario.writeFaults();
       const events = aggregate(scenario);
       await owner.append(events);
-      await faults.stall(marking('IN_FLIGHT', [events[0]], 'commit'), 'a claim that waits at its commit', {
-        hint: 'No claim of the head came to its commit.',
-      });
-      const claim = Promise.allSettled([passThatSends(scenario, owner, events[0])]);
+      await faultWrites(scenario, 'stall', ['IN_FLIGHT', 'commit'], [events[0]]);
+      const claim = Promise.allSettled([passThatSends(owner, events[0])]);
       await awaitStall(scenario, claim);
       const rival = other.tryPass();
       await endsUnblocked(scenario, rival, { alreadyWaiting: 1 });
       await faults.lift();
       await Promise.all([claim, rival]);
-      await deliverInOrder(scenario, other);
+      await deliverInOrder(other);
     },
   },
   {
@@ -136,13 +129,12 @@ export const orderingChecks: RelayCheck[] = [
       "Store the event's own occurredAt and gate on it, not on an id, a sequence or the time of the insert.",
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
-        const at = (second: number, on?: TestEvent): TestEvent =>
-          scenario.events.next(`at-${second}`, { on, micros: second * SECOND_MICROS });
-        const first = at(3);
-        await worker.append([first]);
-        await worker.append([at(1, first), at(4, first), at(0, first)]);
-        await worker.append([at(2, first)]);
-        await deliverInOrder(scenario, worker);
+        const at = atSecond(scenario);
+        const on = at('at-3', 3);
+        await worker.append([on]);
+        for (const seconds of [[1, 4, 0], [2]])
+          await worker.append(seconds.map((second) => at(`at-${second}`, second, { on })));
+        await deliverInOrder(worker);
       }),
   },
   {
@@ -153,16 +145,11 @@ export const orderingChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased(20));
       for (const state of ['failed', 'expired']) {
-        const earlier = scenario.events.next('earlier');
-        const later = scenario.events.next(state, { on: earlier });
-        scenario.broker.fail(later, 1);
-        scenario.broker.fail(earlier, 2);
-        await worker.append([later]);
-        if (state === 'failed') await send(scenario, worker, [later]);
-        else await strand(scenario, worker, later);
+        const earlier = scenario.events.next('earlier', { fails: 2 });
+        await (state === 'failed' ? sendNew : strandNew)(worker, state, { on: earlier, fails: 1 });
         await worker.append([earlier]);
         await awaitRetries(scenario);
-        await deliverInOrder(scenario, worker);
+        await deliverInOrder(worker);
       }
     },
   },
@@ -174,15 +161,11 @@ export const orderingChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker({ batchSize: 2, maxAttempts: 20, retryDelayMs: 600_000 });
       for (const state of ['failed', 'in-flight']) {
-        const head = scenario.events.next(state);
-        scenario.broker.fail(head);
-        await worker.append([head]);
-        if (state === 'failed') await send(scenario, worker, [head]);
-        else await strand(scenario, worker, head);
+        const head = await (state === 'failed' ? sendNew : strandNew)(worker, state, { fails: Infinity });
         const blocked = scenario.events.several('blocked', 25, { on: head });
         const elsewhere = scenario.events.next('elsewhere');
         await worker.append([...blocked, elsewhere]);
-        await send(scenario, worker, [elsewhere], `while the head of another aggregate is ${state}`);
+        await send(worker, [elsewhere], `while the head of another aggregate is ${state}`);
       }
     },
   },
@@ -193,12 +176,51 @@ export const orderingChecks: RelayCheck[] = [
     remedy: 'Gate with a strict less-than, or break ties by a unique column.',
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
-        const first = scenario.events.next('tied');
+        const first = scenario.events.next('tied', { fails: 1 });
         const tied = scenario.events.several('tied', 3, { on: first, micros: first.micros });
-        scenario.broker.fail(first, 1);
         await worker.append([first, ...tied.slice(0, 2)]);
         await worker.append([...tied.slice(2), scenario.events.next('later', { on: first })]);
-        await deliverInOrder(scenario, worker);
+        await deliverInOrder(worker);
       }),
+  },
+  {
+    id: 'relay/fifo-past-finished-rows',
+    level: 'required',
+    rule: 'A row waits for every earlier open row of its aggregate, whatever PUBLISHED or DEAD rows lie before or between.',
+    remedy: 'Look for any earlier open row, not only at the nearest or the oldest one.',
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 2 });
+      const at = atSecond(scenario);
+      const finished = [at('published-before', 0), at('published-between', 2)];
+      finished.push(at('dead-before', 0, { fails: Infinity }), at('dead-between', 2, { fails: Infinity }));
+      await worker.append(finished);
+      await drain(worker);
+
+      const heads = finished.map((on) => at('head', 1, { on, fails: Infinity }));
+      await worker.append([...heads, ...finished.map((on) => at('follower', 3, { on }))]);
+      // A DEAD row may block its aggregate, so only the other heads are owed a send.
+      await send(worker, heads.slice(0, 2));
+      await runDry(worker);
+      return judge(scenario, gateHolds);
+    },
+  },
+  {
+    id: 'relay/similar-aggregates-do-not-wait',
+    level: 'required',
+    rule: 'Aggregates whose ids differ only in case, length or one character do not wait for each other.',
+    remedy: 'Compare aggregate ids exactly.',
+    async run(scenario) {
+      const worker = await scenario.worker({ maxAttempts: 20, retryDelayMs: 600_000 });
+      const events = SIMILAR_IDS.map((aggregateId) => scenario.events.next(aggregateId, { aggregateId }));
+      scenario.broker.otherwise(reject);
+      if ((await worker.tryAppend(events)) !== undefined) {
+        // The other checks append UUIDs, so this refusal is about the form of the ids.
+        const uuids = await worker.commitSeveral('E', 2);
+        await send(worker, uuids, 'while another aggregate is in backoff');
+        return { summary: 'the relay takes only UUIDs as aggregate ids' };
+      }
+      await send(worker, events, 'while an aggregate with a similar id is in backoff');
+      return judge(scenario);
+    },
   },
 ];

@@ -1,18 +1,18 @@
-import { capabilities } from './scenario/needs';
 import { demand, LeftOut } from '../../harness/check';
-import { reject } from './scenario/scripted-broker';
-import type { Failure } from './scenario/transcript';
-import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import {
   claimsAreSettled,
-  diesOnLastAttempt,
   givesOutcomes,
+  OUTCOME_TABLE,
   outcomesMatchRows,
   rejectedIsFailed,
   returnedIsPublished,
 } from './judges/outcomes';
 import { oneReportFor } from './judges/reports';
+import { capabilities } from './scenario/needs';
+import type { RelayCheck, Scenario } from './scenario/scenario';
+import { reject } from './scenario/scripted-broker';
+import type { Failure } from './scenario/transcript';
 import { holdSend } from './scripts/interruptions';
 import { passUntil } from './scripts/passes';
 import { awaitReports, judgeTour } from './scripts/tour';
@@ -23,17 +23,10 @@ const SLOW_SEND_MS = 1_000;
 async function failInMixedBatch(scenario: Scenario, status: Failure['status']): Promise<void> {
   const worker = await scenario.worker({ maxAttempts: status === 'DEAD' ? 1 : 3, retryDelayMs: 600_000 });
   const events = scenario.events.several('E', 5);
-  for (const event of events.filter((_, index) => index % 2 === 0)) scenario.broker.fail(event);
+  for (const event of events.filter((_, index) => index % 2 === 0)) scenario.broker.fail(event, Infinity);
   await worker.append(events);
-  await passUntil(scenario, worker, (rows) => events.every((event) => rows.status(event) !== 'PENDING'));
-  judge(
-    scenario,
-    rejectedIsFailed,
-    diesOnLastAttempt,
-    claimsAreSettled,
-    returnedIsPublished,
-    outcomesMatchRows,
-  );
+  await passUntil(worker, (rows) => events.every((event) => rows.status(event) !== 'PENDING'));
+  judge(scenario, ...OUTCOME_TABLE);
   for (const event of events)
     demand(scenario.sendsOf(event).length > 0, `the pass to go on to ${event.label}`, 'it was never sent');
 }
@@ -82,9 +75,8 @@ export const outcomeChecks: RelayCheck[] = [
     remedy: 'Wait for the send to return or throw. Running out of patience is a failure, not a success.',
     async run(scenario) {
       const worker = await scenario.worker({ retryDelayMs: 600_000 });
-      const event = scenario.events.next('slow');
-      await worker.append([event]);
-      const open = await holdSend(scenario, worker, event);
+      const event = await worker.commit('slow');
+      const open = await holdSend(worker, event);
       await scenario.scope.watch('a mark during an open send', SLOW_SEND_MS);
       const status = (await scenario.rows()).status(event);
       const { after } = await open.finish(reject);
@@ -93,11 +85,7 @@ export const outcomeChecks: RelayCheck[] = [
         `row ${event.label} not to be PUBLISHED while its send had no answer`,
         status,
       );
-      demand(
-        after.status(event) === 'FAILED',
-        `row ${event.label} to be FAILED after its slow send threw`,
-        after.status(event),
-      );
+      after.demand(event, 'be', 'FAILED', 'after its slow send threw');
     },
   },
   {
@@ -106,9 +94,8 @@ export const outcomeChecks: RelayCheck[] = [
     rule: 'A pass publishes each row that it claims, and returns one outcome for each: the status that it left.',
     remedy: 'Return PUBLISHED, FAILED or DEAD for each claimed row, from the write that committed.',
     async run(scenario) {
-      const seen = await judgeTour(scenario, [outcomesMatchRows, claimsAreSettled, rejectedIsFailed], {
-        reclaims: true,
-      });
+      const judges = [outcomesMatchRows, claimsAreSettled, rejectedIsFailed];
+      const seen = await judgeTour(scenario, judges, { reclaims: true });
       if (!givesOutcomes(scenario.transcript)) throw new LeftOut('runOnce returns no outcomes');
       return seen;
     },

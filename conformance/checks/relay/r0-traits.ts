@@ -1,8 +1,9 @@
-import { accept } from './scenario/scripted-broker';
-import type { RelayCheck } from './scenario/scenario';
 import { hasOutboxCode } from './judges/log-records';
-import { withEachBatchSize } from './scripts/in-order';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck } from './scenario/scenario';
+import { accept } from './scenario/scripted-broker';
 import { awaitLease } from './scripts/drain';
+import { withEachBatchSize } from './scripts/in-order';
 import { refuseMark, strand } from './scripts/interruptions';
 import { settledReports } from './scripts/late-reports';
 import { passThatSends, passUntil, runDry, sendsAgain } from './scripts/passes';
@@ -22,14 +23,12 @@ export const r0TraitChecks: RelayCheck[] = [
     remedy: 'The outcome table requires this too: see relay/mark-published-fails.',
     async run(scenario) {
       const worker = await scenario.worker();
-      const event = scenario.events.next('E');
-      await worker.append([event]);
-      const status = (await refuseMark(scenario, worker, event, 'PUBLISHED', 'statement')).after.status(
-        event,
-      );
+      const event = await worker.commit('E');
+      const { after } = await refuseMark(worker, event, 'PUBLISHED', 'statement');
+      const status = after.status(event);
       if (status !== 'IN_FLIGHT') return { trait: `becomes-${statusWord(status)}` };
-      await runDry(scenario, worker);
-      const { reports, records } = await settledReports(scenario, [worker]);
+      await runDry(worker);
+      const { reports, records } = await settledReports([worker]);
       if ((await scenario.rows()).status(event) !== 'IN_FLIGHT') return { trait: 'settled-before-timeout' };
       const logged = records.some((record) => hasOutboxCode(record) && record.fields.has('runbook_link'));
       return { trait: logged || reports.length > 0 ? 'reported' : 'stays-in-flight' };
@@ -42,21 +41,17 @@ export const r0TraitChecks: RelayCheck[] = [
     rule: 'After a send returns and the mark fails or the worker dies, the same event is sent again on reclaim.',
     remedy: `Consumers must tolerate duplicates: see docs/consumer.md. ${TRAIT_REMEDY}`,
     async run(scenario) {
-      const settings = scenario.leased(10);
-      const survivor = await scenario.worker(settings);
-      const victim = await scenario.worker(settings);
-      const unmarked = scenario.events.next('unmarked');
-      await survivor.append([unmarked]);
-      await refuseMark(scenario, survivor, unmarked, 'PUBLISHED', 'statement');
-      await awaitLease(scenario, survivor);
-      const afterError = await sendsAgain(scenario, survivor, [unmarked]);
+      const [survivor, victim] = await scenario.pair(scenario.leased(10));
+      const unmarked = await survivor.commit('unmarked');
+      await refuseMark(survivor, unmarked, 'PUBLISHED', 'statement');
+      await awaitLease(survivor);
+      const afterError = await sendsAgain(survivor, [unmarked]);
 
-      const orphan = scenario.events.next('orphan');
-      await victim.append([orphan]);
-      await strand(scenario, victim, orphan, accept);
+      const orphan = await victim.commit('orphan');
+      await strand(victim, orphan, accept);
       await victim.kill();
-      await awaitLease(scenario, survivor);
-      const afterCrash = await sendsAgain(scenario, survivor, [orphan]);
+      await awaitLease(survivor);
+      const afterCrash = await sendsAgain(survivor, [orphan]);
       if (afterError === afterCrash) return { trait: afterError ? 'republishes' : 'does-not-republish' };
       return { trait: afterCrash ? 'republishes-only-after-crash' : 'republishes-only-after-error' };
     },
@@ -69,23 +64,21 @@ export const r0TraitChecks: RelayCheck[] = [
     remedy: TRAIT_REMEDY,
     async run(scenario) {
       const overtaken: boolean[] = [];
-      await withEachBatchSize(
-        scenario,
-        async (worker) => {
-          const first = scenario.events.next('first');
-          const pair = [first, scenario.events.next('second', { on: first, micros: first.micros })];
-          // Neither is ever delivered, so whichever goes second has overtaken an open row.
-          for (const event of pair) scenario.broker.fail(event);
-          await worker.append(pair);
-          const offered = (): number => pair.filter((event) => scenario.sendsOf(event).length > 0).length;
-          overtaken.push(await passUntil(scenario, worker, () => offered() === 2));
-          if (offered() === 0) await passThatSends(scenario, worker, first);
-        },
-        { maxAttempts: 100, retryDelayMs: 600_000 },
-      );
-      return {
-        trait: overtaken.every(Boolean) ? 'ungated' : overtaken.some(Boolean) ? 'partly-gated' : 'gated',
+      const play = async (worker: RelayWorker): Promise<void> => {
+        // Neither is ever delivered, so whichever goes second has overtaken an open row.
+        const first = scenario.events.next('first', { fails: Infinity });
+        const pair = [
+          first,
+          scenario.events.next('second', { on: first, micros: first.micros, fails: Infinity }),
+        ];
+        await worker.append(pair);
+        const offered = (): number => pair.filter((event) => scenario.sendsOf(event).length > 0).length;
+        overtaken.push(await passUntil(worker, () => offered() === 2));
+        if (offered() === 0) await passThatSends(worker, first);
       };
+      await withEachBatchSize(scenario, play, { maxAttempts: 100, retryDelayMs: 600_000 });
+      if (overtaken.every(Boolean)) return { trait: 'ungated' };
+      return { trait: overtaken.some(Boolean) ? 'partly-gated' : 'gated' };
     },
   },
   {
@@ -96,9 +89,8 @@ export const r0TraitChecks: RelayCheck[] = [
     remedy: `The adapter decides whether events are lost, so certify it. ${TRAIT_REMEDY}`,
     async run(scenario) {
       const worker = await scenario.worker();
-      const event = scenario.events.next('unstored');
-      await worker.append([event]);
-      const { after } = await passThatSends(scenario, worker, event);
+      const event = await worker.commit('unstored');
+      const { after } = await passThatSends(worker, event);
       return { trait: statusWord(after.status(event)) };
     },
   },

@@ -1,15 +1,14 @@
-import type { WriteFaults } from '../../harness/database/write-faults';
 import { demand } from '../../harness/check';
+import type { WriteFaults } from '../../harness/database/write-faults';
 import { deferred, eventually } from '../../support/waiting';
-import { accept, type Answer } from './scenario/scripted-broker';
-import type { TestEvent } from './scenario/events';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
+import { accept, type Answer } from './scenario/scripted-broker';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
-import { strand } from './scripts/interruptions';
+import { strandNew } from './scripts/interruptions';
 import { send } from './scripts/passes';
 
-type Preparation = (scenario: Scenario, worker: RelayWorker, events: readonly TestEvent[]) => Promise<void>;
+const ROWS = 3;
 
 const MOST_STEPS = 12;
 const STEP_MS = 2_000;
@@ -18,11 +17,8 @@ const STEP_MS = 2_000;
  * Stops every write before it takes a lock and again before it commits, and lets the workers past
  * each stop together. So all have read the rows before any has changed them.
  */
-async function passInLockStep(
-  scenario: Scenario,
-  workers: readonly RelayWorker[],
-  faults: WriteFaults,
-): Promise<void> {
+async function passInLockStep(scenario: Scenario, faults: WriteFaults): Promise<void> {
+  const { workers } = scenario;
   const { attempt, doubts } = scenario.scope;
   const gate = deferred<Answer>();
   for (const event of scenario.events.all)
@@ -57,7 +53,10 @@ async function passInLockStep(
   await passes;
 }
 
-function race(kind: string, prepare: Preparation): RelayCheck {
+function race(
+  kind: string,
+  prepare: (worker: RelayWorker, scenario: Scenario) => Promise<unknown>,
+): RelayCheck {
   return {
     id: `relay/race-for-${kind}-rows`,
     level: 'required',
@@ -68,45 +67,35 @@ function race(kind: string, prepare: Preparation): RelayCheck {
       const lease = kind === 'expired' ? scenario.leased() : {};
       const settings = { ...lease, batchSize: 4, maxAttempts: 20 };
       const first = await scenario.worker(settings);
-      const workers = [first, await scenario.worker(settings), await scenario.worker(settings)];
+      await scenario.pair(settings);
       const faults = await scenario.writeFaults();
-      const events = scenario.events.several('E', 3);
-      await prepare(scenario, first, events);
+      await prepare(first, scenario);
+      const events = scenario.events.all;
 
       const earlier = scenario.transcript.sends.length;
       const before = await scenario.rows();
-      await passInLockStep(scenario, workers, faults);
+      await passInLockStep(scenario, faults);
       const racing = scenario.transcript.sends.slice(earlier);
       for (const event of events) {
         const lanes = racing.filter((sent) => sent.event === event).map(({ lane }) => lane);
-        demand(
-          lanes.length <= 1,
-          `one send of ${before.status(event)} row ${event.label}`,
-          `${lanes.length} sends, by ${lanes.join(', ')}`,
-          'duplicated',
-        );
+        const expected = `one send of ${before.status(event)} row ${event.label}`;
+        demand(lanes.length <= 1, expected, `${lanes.length} sends, by ${lanes.join(', ')}`, 'duplicated');
       }
-      await deliver(scenario, workers, events);
+      await deliver(scenario.workers, events);
       return { summary: `3 workers raced for ${events.length} rows` };
     },
   };
 }
 
 export const raceChecks: RelayCheck[] = [
-  race('pending', (_scenario, worker, events) => worker.append(events)),
-  race('failed', async (scenario, worker, events) => {
-    for (const event of events) scenario.broker.fail(event);
-    await worker.append(events);
-    await send(scenario, worker, events);
+  race('pending', (worker) => worker.commitSeveral('E', ROWS)),
+  race('failed', async (worker, scenario) => {
+    await send(worker, await worker.commitSeveral('E', ROWS, { fails: Infinity }));
     await awaitRetries(scenario);
   }),
-  race('expired', async (scenario, worker, events) => {
-    for (const event of events) {
-      scenario.broker.fail(event);
-      await worker.append([event]);
-      await strand(scenario, worker, event);
-    }
+  race('expired', async (worker, scenario) => {
+    for (let count = 1; count <= ROWS; count += 1) await strandNew(worker, `E${count}`, { fails: Infinity });
     await awaitRetries(scenario);
-    await awaitLease(scenario, worker);
+    await awaitLease(worker);
   }),
 ];

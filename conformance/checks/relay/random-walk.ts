@@ -22,11 +22,7 @@ const RELAY_JUDGES: Judge[] = [
   sends.isFinal('PUBLISHED'),
   sends.isFinal('DEAD'),
   sends.onlyEventsTravel,
-  outcomes.returnedIsPublished,
-  outcomes.rejectedIsFailed,
-  outcomes.claimsAreSettled,
-  outcomes.outcomesMatchRows,
-  outcomes.diesOnLastAttempt,
+  ...outcomes.OUTCOME_TABLE,
   outcomes.attemptsAreCounted,
   reports.oneReportFor('FAILED'),
   reports.oneReportFor('DEAD'),
@@ -36,13 +32,13 @@ const RELAY_JUDGES: Judge[] = [
 ];
 
 /** From the first send of the pass on, every write fails. */
-async function passWithFailingStore(scenario: Scenario, worker: RelayWorker): Promise<void> {
+async function passWithFailingStore(worker: RelayWorker): Promise<void> {
+  const { scenario } = worker;
   const faults = await scenario.writeFaults();
   let armed: Promise<unknown> | undefined;
+  const group = 'store errors';
   scenario.broker.beforeEach = () =>
-    (armed ??= faults.refuse({ moments: ['statement'] }, 'the refusal of every write', {
-      group: 'store errors',
-    }));
+    (armed ??= faults.refuse({ moments: ['statement'] }, 'the refusal of every write', { group }));
   scenario.strandings += 1;
   await worker.tryPass();
   scenario.broker.beforeEach = undefined;
@@ -50,7 +46,7 @@ async function passWithFailingStore(scenario: Scenario, worker: RelayWorker): Pr
 }
 
 async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWorker]): Promise<void> {
-  const generator = xoroshiro128plus(scenario.context.seed);
+  const generator = xoroshiro128plus(scenario.context.run.seed);
   const below = (bound: number): number => unsafeUniformIntDistribution(0, bound - 1, generator);
   const heads = new Map<number, TestEvent>();
   // Waiting out a real clock is slow, so the walk does less of it.
@@ -61,13 +57,10 @@ async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWor
     const count = scenario.events.all.length;
     // Mostly in order, sometimes back-dated, and never tied.
     const second = 1_000 + (below(4) === 0 ? -count : count);
-    const event = scenario.events.next(`E${count + 1}`, {
-      on: heads.get(aggregate),
-      micros: second * SECOND_MICROS,
-    });
+    const fails = [0, 0, 1, 1, 2, 3][below(6)];
+    const options = { on: heads.get(aggregate), micros: second * SECOND_MICROS, fails };
+    const event = scenario.events.next(`E${count + 1}`, options);
     heads.set(aggregate, event);
-    const failedSends = [0, 0, 1, 1, 2, 3][below(6)] ?? 0;
-    scenario.broker.fail(event, failedSends);
     return event;
   };
 
@@ -79,8 +72,8 @@ async function walk(scenario: Scenario, workers: readonly [RelayWorker, RelayWor
       const end = step >= 3 && below(5) === 0 ? 'rollback' : 'commit';
       await worker.append(events, end);
     } else if (action < 15) await worker.pass();
-    else if (action < 16) await passWithFailingStore(scenario, worker);
-    else if (waits-- > 0) await (action < 19 ? awaitRetries(scenario) : awaitLease(scenario, worker));
+    else if (action < 16) await passWithFailingStore(worker);
+    else if (waits-- > 0) await (action < 19 ? awaitRetries(scenario) : awaitLease(worker));
   }
 }
 
@@ -90,13 +83,11 @@ export const randomWalkCheck: RelayCheck = {
   rule: 'Every rule on claims, order, retries and reports holds through a seeded mix of appends, rollbacks, failures and store errors.',
   remedy: 'Follow the timeline to the first mismatch. The same seed repeats the walk.',
   async run(scenario) {
-    const { seed } = scenario.context;
-    scenario.scope.root.rerunWith = ['--seed', String(seed)];
-    const settings = { ...scenario.leased(), batchSize: 3 };
-    const workers = [await scenario.worker(settings), await scenario.worker(settings)] as const;
+    scenario.scope.root.rerunWith = ['--seed', String(scenario.context.run.seed)];
+    const workers = await scenario.pair({ ...scenario.leased(), batchSize: 3 });
     await scenario.writeFaults();
     await walk(scenario, workers);
-    await drain(scenario, workers);
+    await drain(workers);
     await awaitReports(scenario);
     const observation = judge(scenario, ...RELAY_JUDGES);
     const rows = await scenario.rows();
@@ -105,12 +96,12 @@ export const randomWalkCheck: RelayCheck = {
       scenario.sendsOf(event).length === 0 &&
       !wasStranded(scenario.transcript, event);
     const stuck = [...unfinished(scenario, rows), ...scenario.events.all.filter(diedUnsent)];
-    if (stuck[0])
-      scenario.giveUpOn(
-        stuck,
-        `${stuck[0].label} to be sent, and end PUBLISHED or DEAD`,
-        rows.describe(stuck[0]),
-      );
-    return observation;
+    const [first] = stuck;
+    if (!first) return observation;
+    return scenario.giveUpOn(
+      stuck,
+      `${first.label} to be sent, and end PUBLISHED or DEAD`,
+      rows.describe(first),
+    );
   },
 };

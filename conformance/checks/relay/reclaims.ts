@@ -1,20 +1,21 @@
 import { demand } from '../../harness/check';
 import { TryAgain } from '../../harness/scope';
-import type { TestEvent } from './scenario/events';
-import type { Pass } from './scenario/transcript';
-import type { RelayCheck, Scenario } from './scenario/scenario';
 import { judge } from './judges/judge';
 import { leaseRespected } from './judges/sends';
+import type { TestEvent } from './scenario/events';
+import type { RelayCheck } from './scenario/scenario';
+import type { Pass } from './scenario/transcript';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
-import { holdSend, strand } from './scripts/interruptions';
-import { passUntil, runDry, send, type Crew } from './scripts/passes';
+import { holdSend, strand, strandNew } from './scripts/interruptions';
+import { nextOf, passUntil, runDry, send, type Crew } from './scripts/passes';
 
-async function demandLeftAlone(scenario: Scenario, crew: Crew, event: TestEvent, claim: Pass): Promise<void> {
+async function demandLeftAlone(crew: Crew, event: TestEvent, claim: Pass): Promise<void> {
+  const { scenario } = nextOf(crew);
   const sent = scenario.sendsOf(event).length;
   const expiry = claim.startedAt + claim.settings.inFlightTimeoutMs;
-  await runDry(scenario, crew);
+  await runDry(crew);
   await scenario.clock.approach(expiry);
-  await runDry(scenario, crew);
+  await runDry(crew);
   judge(scenario, leaseRespected);
   const status = (await scenario.rows()).status(event);
   if (status === 'IN_FLIGHT' && scenario.sendsOf(event).length === sent) return;
@@ -31,21 +32,17 @@ export const reclaimChecks: RelayCheck[] = [
     remedy:
       'Stamp every claim, on a retry and a reclaim too, and compare that stamp with the configured timeout.',
     async run(scenario) {
-      const settings = scenario.leased(20);
-      const owner = await scenario.worker(settings);
-      const rival = await scenario.worker(settings);
-      const event = scenario.events.next('E');
-      scenario.broker.fail(event);
-      await owner.append([event]);
+      const [owner, rival] = await scenario.pair(scenario.leased(20));
+      const event = await owner.commit('E', { fails: Infinity });
       // Each claim comes long after the append and the claim before it, so a stale stamp shows.
       for (const claim of ['first', 'reclaim', 'retry']) {
-        await awaitLease(scenario, owner);
+        await awaitLease(owner);
         if (claim === 'retry') {
-          await send(scenario, owner, [event], 'after the in-flight timeout');
+          await send(owner, [event], 'after the in-flight timeout');
           await awaitRetries(scenario);
-          await awaitLease(scenario, owner);
+          await awaitLease(owner);
         }
-        await demandLeftAlone(scenario, [rival, owner], event, await strand(scenario, owner, event));
+        await demandLeftAlone([rival, owner], event, await strand(owner, event));
       }
     },
   },
@@ -57,21 +54,23 @@ export const reclaimChecks: RelayCheck[] = [
       'Make expired IN_FLIGHT rows due in the claim query, whoever claimed them and whatever their attempt count.',
     async run(scenario) {
       const { leaseMs, retryMs } = scenario.clock.durations;
-      const settings = { maxAttempts: 20, inFlightTimeoutMs: leaseMs, retryDelayMs: retryMs * 1_000 };
-      const survivor = await scenario.worker(settings);
-      const victim = await scenario.worker(settings);
+      const [survivor, victim] = await scenario.pair({
+        maxAttempts: 20,
+        inFlightTimeoutMs: leaseMs,
+        retryDelayMs: retryMs * 1_000,
+      });
       const event = scenario.events.next('orphan');
       const follower = scenario.events.next('follower', { on: event });
       await scenario.writeFaults();
       await victim.append([event, follower]);
-      const open = await holdSend(scenario, victim, event);
+      const open = await holdSend(victim, event);
       await victim.kill();
       await open.finish().catch(() => undefined);
-      await awaitLease(scenario, survivor);
-      await strand(scenario, survivor, event);
-      await awaitLease(scenario, survivor);
-      await send(scenario, survivor, [event], 'after its second in-flight timeout');
-      await deliver(scenario, survivor, [event, follower]);
+      await awaitLease(survivor);
+      await strand(survivor, event);
+      await awaitLease(survivor);
+      await send(survivor, [event], 'after its second in-flight timeout');
+      await deliver(survivor, [event, follower]);
     },
   },
   {
@@ -81,19 +80,11 @@ export const reclaimChecks: RelayCheck[] = [
     remedy: 'Do not filter expired claims by attempt count, unless something else marks those rows DEAD.',
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased(1));
-      const event = scenario.events.next('E');
-      await worker.append([event]);
-      await strand(scenario, worker, event);
-      await awaitLease(scenario, worker);
-      const settled = await passUntil(scenario, worker, (rows) =>
-        ['PUBLISHED', 'DEAD'].includes(rows.status(event)),
-      );
-      if (!settled)
-        scenario.giveUpOn(
-          [event],
-          `${event.label} to be PUBLISHED or DEAD after its in-flight timeout`,
-          (await scenario.rows()).describe(event),
-        );
+      const event = await strandNew(worker, 'E');
+      await awaitLease(worker);
+      const settled = await passUntil(worker, (rows) => ['PUBLISHED', 'DEAD'].includes(rows.status(event)));
+      const expected = `${event.label} to be PUBLISHED or DEAD after its in-flight timeout`;
+      if (!settled) scenario.giveUpOn([event], expected, (await scenario.rows()).describe(event));
     },
   },
   {
@@ -103,21 +94,13 @@ export const reclaimChecks: RelayCheck[] = [
     remedy: 'Do not reset IN_FLIGHT rows or recreate tables at start-up: another worker may be sending.',
     async run(scenario) {
       const owner = await scenario.worker();
-      const claimed = scenario.events.next('claimed');
-      const waiting = scenario.events.next('waiting');
-      await owner.append([claimed]);
-      await strand(scenario, owner, claimed);
-      await owner.append([waiting]);
+      const claimed = await strandNew(owner, 'claimed');
+      const waiting = await owner.commit('waiting');
       const newcomer = await scenario.worker();
-      await send(scenario, newcomer, [waiting], 'by a worker that started after its commit');
-      await runDry(scenario, newcomer);
+      await send(newcomer, [waiting], 'by a worker that started after its commit');
+      await runDry(newcomer);
       judge(scenario, leaseRespected);
-      const status = (await scenario.rows()).status(claimed);
-      demand(
-        status === 'IN_FLIGHT',
-        `row ${claimed.label} to stay IN_FLIGHT when another worker starts`,
-        status,
-      );
+      (await scenario.rows()).demand(claimed, 'stay', 'IN_FLIGHT', 'when another worker starts');
     },
   },
 ];

@@ -1,30 +1,27 @@
-import { demand, demandNone } from '../../harness/check';
-import { anyCapability, capabilities } from './scenario/needs';
-import { describeFailure, failures } from './scenario/transcript';
-import type { RelayCheck } from './scenario/scenario';
+import { demand } from '../../harness/check';
 import { causeIsTheBrokers } from './judges/causes';
-import { demandFew, judge, objectFew, unless, type Judge } from './judges/judge';
+import { demandFew, judge, objectFew, type Judge } from './judges/judge';
+import { CODES } from './judges/notices';
 import {
   bothKindsReported,
-  CODES,
   noUnearnedReport,
   oneReportFor,
   reportFieldsAreRight,
   reportsCarryNothingElse,
 } from './judges/reports';
 import { onlyEventsTravel } from './judges/sends';
-import { reject } from './scenario/scripted-broker';
+import { anyCapability, capabilities } from './scenario/needs';
+import type { RelayCheck } from './scenario/scenario';
+import { describeFailure, failures } from './scenario/transcript';
 import { awaitRetries } from './scripts/drain';
-import { awaitStall, holdSend, marking } from './scripts/interruptions';
+import { stallMark } from './scripts/interruptions';
 import { soon } from './scripts/passes';
-import { judgeTour, tour, tourGaps } from './scripts/tour';
+import { judgeTour, tookEveryPath, tour } from './scripts/tour';
 
-function forwardedTour(...judges: Judge[]): Pick<RelayCheck, 'needs' | 'run'> {
-  return {
-    needs: capabilities('reports'),
-    run: (scenario) => judgeTour(scenario, judges, { reclaims: true }),
-  };
-}
+const forwardedTour = (...judges: Judge[]): Pick<RelayCheck, 'needs' | 'run'> => ({
+  needs: capabilities('reports'),
+  run: (scenario) => judgeTour(scenario, judges, { reclaims: true }),
+});
 
 const EARLY_REPORT_MS = 150;
 
@@ -59,33 +56,18 @@ export const reportChecks: RelayCheck[] = [
     async run(scenario) {
       const { reports } = scenario.transcript;
       const worker = await scenario.worker();
-      const faults = await scenario.writeFaults();
-      const event = scenario.events.next('E');
-      await worker.append([event]);
+      const event = await worker.commit('E');
       for (const [attempt, status] of (['FAILED', 'FAILED', 'DEAD'] as const).entries()) {
         await awaitRetries(scenario);
-        const open = await holdSend(scenario, worker, event);
         // With the commit held, even a report that the relay does not wait for comes too early.
-        const stall = await faults.stall(
-          marking(status, [event], 'commit'),
-          `a mark ${status} that waits at its commit`,
-          {
-            hint: `No mark ${status} came to its commit.`,
-          },
-        );
-        const pass = open.finish(reject);
+        const { stall, pass } = await stallMark(worker, event, status);
         const reported = (): boolean => reports.length > attempt;
-        await awaitStall(scenario, pass);
         await scenario.scope.watch('a report before its commit', EARLY_REPORT_MS, reported);
-        await faults.lift();
+        await scenario.database.liftWriteFaults();
         await pass;
         await soon(scenario, reported);
-        const seen = reports[attempt]?.rows.status(event);
-        demand(
-          seen === status,
-          `row ${event.label} to be ${status} when the report arrived`,
-          seen ?? 'no report',
-        );
+        const seen = reports[attempt]?.rows.status(event) ?? 'no report';
+        demand(seen === status, `row ${event.label} to be ${status} when the report arrived`, seen);
         stall.confirm();
       }
     },
@@ -109,12 +91,7 @@ export const reportChecks: RelayCheck[] = [
     level: 'required',
     rule: 'A failure report never travels through the outbox or the broker.',
     remedy: 'Report to the log or another channel that works when the broker does not.',
-    async run(scenario) {
-      const production = await scenario.worker({ reporter: 'production' });
-      await tour(scenario, production);
-      judge(scenario, onlyEventsTravel);
-      demandNone(tourGaps(scenario));
-    },
+    run: (scenario) => judgeTour(scenario, [onlyEventsTravel], { reporter: 'production' }),
   },
   {
     id: 'relay/publisher-keeps-cause',
@@ -123,32 +100,27 @@ export const reportChecks: RelayCheck[] = [
     remedy: 'Let the error through, or wrap it with its cause. Do not replace it.',
     needs: [anyCapability('reports', 'failure-log')],
     async run(scenario) {
-      const reporters = [
-        ...(scenario.can('reports') ? ['forward' as const] : []),
-        ...(scenario.can('failure-log') ? ['production' as const] : []),
-      ];
-      const workers = [];
-      for (const reporter of reporters) workers.push(await scenario.worker({ reporter }));
+      if (scenario.can('reports')) await scenario.worker({ reporter: 'forward' });
+      if (scenario.can('failure-log')) await scenario.worker({ reporter: 'production' });
       // A driver may print only the outermost error, and a log may be scrubbed. Either view proves it.
       const seen: string[] = [];
-      for (const worker of workers) {
-        await tour(scenario, worker);
+      for (const worker of scenario.workers) {
+        await tour(worker);
         seen.push(...(await worker.logLines()));
       }
       const unpreserved = causeIsTheBrokers(scenario.transcript, seen);
       seen.push(...scenario.transcript.reports.map(({ fields }) => JSON.stringify(fields.cause ?? '')));
       const all = failures(scenario.transcript);
       const kept = all.filter(({ send }) => seen.some((text) => text.includes(send.errorToken)));
+      const lost = all.filter((failure) => !kept.some(({ attempt }) => attempt === failure.attempt));
+      const observed = 'its text is in no report and no log record';
       demandFew(
-        all.flatMap((failure) =>
-          unless(
-            kept.some(({ attempt }) => attempt === failure.attempt),
-            `the broker's error as the cause of ${describeFailure(failure)}`,
-            'its text is in no report and no log record',
-          ),
-        ),
+        lost.map((one) => ({
+          expected: `the broker's error as the cause of ${describeFailure(one)}`,
+          observed,
+        })),
       );
-      demandNone(tourGaps(scenario));
+      judge(scenario, tookEveryPath);
       objectFew(scenario, unpreserved);
     },
   },

@@ -1,40 +1,35 @@
-import { demand, demandNone } from '../../harness/check';
+import { demand } from '../../harness/check';
 import { TryAgain } from '../../harness/scope';
-import { describeFailure, failures } from './scenario/transcript';
+import { eachFailure, judge, unless } from './judges/judge';
+import { attemptsAreCounted, diesOnLastAttempt, rejectedIsFailed } from './judges/outcomes';
+import { isFinal, notBeforeDue } from './judges/sends';
 import { seconds } from './scenario/instant';
 import type { RowStatus } from './scenario/rows';
 import type { RelayCheck, Scenario } from './scenario/scenario';
-import { judge, unless, type Judge } from './judges/judge';
-import { attemptsAreCounted, diesOnLastAttempt, rejectedIsFailed } from './judges/outcomes';
-import { isFinal, notBeforeDue } from './judges/sends';
+import { describeFailure, failures } from './scenario/transcript';
 import { awaitLease, awaitRetries } from './scripts/drain';
-import { runDry, send } from './scripts/passes';
-import { failInEveryWay, judgeTour, tour, tourGaps } from './scripts/tour';
+import { runDry, send, sendNew } from './scripts/passes';
+import { failInEveryWay, judgeTour, tookEveryPath, tour } from './scripts/tour';
 
 /** Wide, because jitter is the relay's to choose. A constant or a unit mistake lies beyond it. */
 const FIRST_DELAY_FACTOR = 4;
 
-const notDueInThePast: Judge = (transcript) =>
-  failures(transcript).flatMap((failure) => {
-    const delayMs = (failure.nextAttemptAt ?? Infinity) - failure.pass.startedAt;
-    return unless(
-      delayMs + transcript.toleranceMs > -1_000,
-      `a next_attempt_at that follows ${describeFailure(failure)}`,
-      `it lies ${seconds(-delayMs)} before it`,
-    );
-  });
+const notDueInThePast = eachFailure((failure, { toleranceMs }) => {
+  const delayMs = (failure.nextAttemptAt ?? Infinity) - failure.pass.startedAt;
+  const expected = `a next_attempt_at that follows ${describeFailure(failure)}`;
+  return unless(delayMs + toleranceMs > -1_000, expected, `it lies ${seconds(-delayMs)} before it`);
+});
 
 async function demandFinal(scenario: Scenario, status: RowStatus): Promise<void> {
   const worker = await scenario.worker(scenario.leased());
   // More attempts than the row died with, since a claim may test the count and not the status.
   const lenient = await scenario.worker(scenario.leased(10));
-  await tour(scenario, worker);
-  await awaitLease(scenario, worker);
-  await runDry(scenario, [worker, lenient]);
+  await tour(worker);
+  await awaitLease(worker);
+  await runDry([worker, lenient]);
   if (scenario.clock.kind === 'injected') await scenario.clock.goPast(scenario.clock.now() + 2 * 3_600_000);
-  await runDry(scenario, [worker, lenient]);
-  judge(scenario, isFinal(status));
-  demandNone(tourGaps(scenario));
+  await runDry([worker, lenient]);
+  judge(scenario, isFinal(status), tookEveryPath);
 }
 
 export const retryChecks: RelayCheck[] = [
@@ -47,23 +42,18 @@ export const retryChecks: RelayCheck[] = [
     async run(scenario) {
       const { clock } = scenario;
       const { briefMs, leaseMs } = clock.durations;
-      const worker = await scenario.worker({
-        maxAttempts: 5,
-        retryDelayMs: leaseMs,
-        inFlightTimeoutMs: Math.max(briefMs, leaseMs / 3),
-      });
+      const inFlightTimeoutMs = Math.max(briefMs, leaseMs / 3);
+      const worker = await scenario.worker({ maxAttempts: 5, retryDelayMs: leaseMs, inFlightTimeoutMs });
       // Several, because jitter may make one of them due at once.
-      const events = scenario.events.several('E', 3);
-      for (const event of events) scenario.broker.fail(event);
-      await worker.append(events);
+      const events = await worker.commitSeveral('E', 3, { fails: Infinity });
       let probed = false;
       for (const round of [1, 2]) {
-        await send(scenario, worker, events);
-        await runDry(scenario, worker);
+        await send(worker, events);
+        await runDry(worker);
         const dueAt = Math.max(...(await scenario.rows()).all.map((row) => row.nextAttemptAt ?? 0));
         const pacedMs = dueAt - clock.now();
         await clock.approach(dueAt);
-        await runDry(scenario, worker);
+        await runDry(worker);
         judge(scenario, rejectedIsFailed, notBeforeDue);
         probed ||= pacedMs > clock.toleranceMs;
         if (round === 1) await awaitRetries(scenario);
@@ -79,16 +69,12 @@ export const retryChecks: RelayCheck[] = [
     rule: 'A FAILED row is sent again once its next-attempt time has passed, by any worker.',
     remedy: 'Claim FAILED rows whose next_attempt_at has passed, and keep no retry state in memory.',
     async run(scenario) {
-      const first = await scenario.worker({ maxAttempts: 4 });
-      const second = await scenario.worker({ maxAttempts: 4 });
-      const event = scenario.events.next('E');
-      scenario.broker.fail(event, 3);
-      await first.append([event]);
-      await send(scenario, first, [event]);
+      const [first, second] = await scenario.pair({ maxAttempts: 4 });
+      const event = await sendNew(first, 'E', { fails: 3 });
       for (const worker of [first, second, first]) {
         judge(scenario, rejectedIsFailed);
         await awaitRetries(scenario);
-        await send(scenario, worker, [event], 'once its next_attempt_at has passed');
+        await send(worker, [event], 'once its next_attempt_at has passed');
       }
     },
   },
@@ -98,35 +84,24 @@ export const retryChecks: RelayCheck[] = [
     rule: 'The first retry waits about the configured delay, and no next-attempt time lies before its failure.',
     remedy: 'Set next_attempt_at to the time of the failure plus the backoff, starting from retryDelayMs.',
     async run(scenario) {
-      const { retryMs } = scenario.clock.durations;
+      const { clock } = scenario;
+      const { retryMs } = clock.durations;
       const worker = await scenario.worker({ maxAttempts: 5 });
-      const events = scenario.events.several('E', 10);
-      for (const event of events) scenario.broker.fail(event);
-      await worker.append(events);
-      await send(scenario, worker, events);
+      const events = await worker.commitSeveral('E', 10, { fails: Infinity });
+      await send(worker, events);
       judge(scenario, rejectedIsFailed, notDueInThePast);
       const first = failures(scenario.transcript).filter(({ attempt }) => attempt === 1);
-      const { toleranceMs } = scenario.clock;
       const longest = Math.max(...first.map(({ nextAttemptAt = 0, pass }) => nextAttemptAt - pass.startedAt));
       const shortest = Math.min(...first.map(({ nextAttemptAt = 0, pass }) => nextAttemptAt - pass.endedAt));
       const expected = `a first delay near the configured ${seconds(retryMs)}`;
       // A relay on a real clock may round to whole seconds.
       const roundingMs = first.every(({ nextAttemptAt = 0 }) => nextAttemptAt % 1000 === 0) ? 1_000 : 0;
-      demand(
-        longest + toleranceMs + roundingMs >= retryMs / FIRST_DELAY_FACTOR,
-        expected,
-        `at most ${seconds(longest)}`,
-      );
-      demand(
-        shortest - toleranceMs - roundingMs <= retryMs * FIRST_DELAY_FACTOR,
-        expected,
-        `at least ${seconds(shortest)}`,
-      );
+      const slackMs = clock.toleranceMs + roundingMs;
+      demand(longest + slackMs >= retryMs / FIRST_DELAY_FACTOR, expected, `at most ${seconds(longest)}`);
+      demand(shortest - slackMs <= retryMs * FIRST_DELAY_FACTOR, expected, `at least ${seconds(shortest)}`);
       await awaitRetries(scenario);
-      await scenario.clock.goPast(
-        scenario.clock.now() + (scenario.clock.kind === 'real' ? 1_100 : retryMs * 10),
-      );
-      await send(scenario, worker, events);
+      await clock.goPast(clock.now() + (clock.kind === 'real' ? 1_100 : retryMs * 10));
+      await send(worker, events);
       return judge(scenario, notDueInThePast);
     },
   },
@@ -136,20 +111,13 @@ export const retryChecks: RelayCheck[] = [
     rule: 'A row that was never reclaimed dies on exactly its maxAttempts-th failed send.',
     remedy: 'Keep the count in the row, and mark it DEAD when the failed send is number maxAttempts.',
     async run(scenario) {
-      const workers = [await scenario.worker({ maxAttempts: 1 }), await scenario.worker({ maxAttempts: 1 })];
+      const [even, odd] = await scenario.pair({ maxAttempts: 1 });
       for (const maxAttempts of [1, 2, 4]) {
-        if (maxAttempts > 1) for (const worker of workers) await worker.restart({ maxAttempts });
-        const event = scenario.events.next(`max-${maxAttempts}`);
-        scenario.broker.fail(event);
-        await workers[0]?.append([event]);
+        if (maxAttempts > 1) for (const worker of scenario.workers) await worker.restart({ maxAttempts });
+        const event = await even.commit(`max-${maxAttempts}`, { fails: Infinity });
         for (let attempt = 1; attempt <= maxAttempts; attempt += 1) {
           await awaitRetries(scenario);
-          await send(
-            scenario,
-            workers.slice(attempt % 2, (attempt % 2) + 1),
-            [event],
-            `for attempt ${attempt} of ${maxAttempts}`,
-          );
+          await send(attempt % 2 ? odd : even, [event], `for attempt ${attempt} of ${maxAttempts}`);
           judge(scenario, rejectedIsFailed, diesOnLastAttempt);
         }
       }
@@ -162,7 +130,7 @@ export const retryChecks: RelayCheck[] = [
     remedy: 'Treat every error of a send alike. After a timeout, the broker may hold nothing.',
     async run(scenario) {
       const worker = await scenario.worker({ maxAttempts: 2 });
-      await failInEveryWay(scenario, worker);
+      await failInEveryWay(worker);
       return judge(scenario, rejectedIsFailed, diesOnLastAttempt, attemptsAreCounted);
     },
   },

@@ -1,18 +1,18 @@
 import { demand } from '../../harness/check';
-import { capabilities } from './scenario/needs';
+import type { WriteMoment } from '../../harness/database/write-faults';
 import { excerpt } from '../../support/excerpt';
+import { isAbout, parseRecords } from './judges/log-records';
+import { CODES, shown } from './judges/notices';
 import type { TestEvent } from './scenario/events';
-import { failures, type Pass, type Settings } from './scenario/transcript';
+import { capabilities } from './scenario/needs';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
-import { isAbout, parseRecords } from './judges/log-records';
-import { CODES, shown } from './judges/reports';
+import type { Settings } from './scenario/settings';
+import { failures, type Pass } from './scenario/transcript';
 import { awaitLease, awaitRetries, deliver } from './scripts/drain';
-import { MARK_MOMENTS, refuseMark, strand, type Mark } from './scripts/interruptions';
-import { send } from './scripts/passes';
+import { MARK_MOMENTS, MARKS, refuseMark, strandNew, type Mark } from './scripts/interruptions';
 import { settledReports } from './scripts/late-reports';
-
-const MARKS: Mark[] = ['PUBLISHED', 'FAILED', 'DEAD'];
+import { sendNew } from './scripts/passes';
 
 interface Refused {
   event: TestEvent;
@@ -22,33 +22,33 @@ interface Refused {
 }
 
 /** Refuses the mark of a lone row at the statement, and of one in the middle of a batch at the commit. */
-async function refuseEachWay(
-  scenario: Scenario,
-  worker: RelayWorker,
-  mark: Mark,
-  examine?: typeof staysClaimedAndThrows,
-): Promise<Refused[]> {
-  const all: Refused[] = [];
+async function* refuseEachWay(worker: RelayWorker, mark: Mark): AsyncGenerator<Refused> {
+  const { scenario } = worker;
   for (const moment of MARK_MOMENTS) {
     const neighbours = (name: string): TestEvent[] =>
       moment === 'commit' ? [scenario.events.next(name)] : [];
     const before = neighbours('before');
     const event = scenario.events.next(`${mark.toLowerCase()}-${moment}`);
     await worker.append([...before, event, ...neighbours('after')]);
-    const pass = await refuseMark(scenario, worker, event, mark, moment);
-    const refused = { event, pass, fault: `marking ${event.label} ${mark} failed at the ${moment}` };
-    await examine?.(scenario, worker, refused);
-    all.push(refused);
+    yield refuse(worker, event, mark, moment);
   }
-  return all;
 }
 
-function settingsFor(mark: Mark): Partial<Settings> {
-  return { maxAttempts: mark === 'DEAD' ? 1 : 3 };
+async function refuse(
+  worker: RelayWorker,
+  event: TestEvent,
+  mark: Mark,
+  moment: WriteMoment,
+): Promise<Refused> {
+  const pass = await refuseMark(worker, event, mark, moment);
+  return { event, pass, fault: `marking ${event.label} ${mark} failed at the ${moment}` };
 }
+
+const attemptsFor = (mark: Mark): number => (mark === 'DEAD' ? 1 : 3);
 
 /** A scheduled method has no caller to throw to, and may instead log each store error under its own name. */
-async function entryPointLoggedEach(scenario: Scenario, worker: RelayWorker): Promise<boolean> {
+async function entryPointLoggedEach(worker: RelayWorker): Promise<boolean> {
+  const { scenario } = worker;
   const [owner] = scenario.context.details.entryPoint?.split('#') ?? [];
   if (!owner) return false;
   const own = parseRecords(await worker.logLines()).filter(
@@ -59,21 +59,15 @@ async function entryPointLoggedEach(scenario: Scenario, worker: RelayWorker): Pr
   return own.length >= scenario.strandings;
 }
 
-async function staysClaimedAndThrows(
-  scenario: Scenario,
-  worker: RelayWorker,
-  { event, pass, fault }: Refused,
-): Promise<void> {
+async function staysClaimedAndThrows(worker: RelayWorker, refused: Refused): Promise<Refused> {
+  const { event, pass, fault } = refused;
+  pass.after.demand(event, 'stay', 'IN_FLIGHT', `after ${fault}`);
   demand(
-    pass.after.status(event) === 'IN_FLIGHT',
-    `the row to stay IN_FLIGHT after ${fault}`,
-    pass.after.status(event),
-  );
-  demand(
-    pass.error !== undefined || (await entryPointLoggedEach(scenario, worker)),
+    pass.error !== undefined || (await entryPointLoggedEach(worker)),
     `the pass to throw after ${fault}`,
     `it returned ${pass.gaveOutcomes ? shown(pass.outcomes) : 'nothing'}`,
   );
+  return refused;
 }
 
 function markFails(mark: Mark): RelayCheck {
@@ -83,32 +77,19 @@ function markFails(mark: Mark): RelayCheck {
     rule: `When marking a row ${mark} fails, at the statement or at the commit, the row stays IN_FLIGHT and the pass throws.`,
     remedy: 'Keep the mark outside the handler for send errors, and let the store error through.',
     async run(scenario) {
-      const worker = await scenario.worker(settingsFor(mark));
-      await refuseEachWay(scenario, worker, mark, staysClaimedAndThrows);
+      const worker = await scenario.worker({ maxAttempts: attemptsFor(mark) });
+      for await (const refused of refuseEachWay(worker, mark)) await staysClaimedAndThrows(worker, refused);
     },
   };
 }
 
 async function refuseEveryMark(scenario: Scenario, reporter: Settings['reporter']): Promise<Refused[]> {
-  const patient = await scenario.worker({ reporter, ...settingsFor('FAILED') });
-  const impatient = await scenario.worker({ reporter, ...settingsFor('DEAD') });
+  const patient = await scenario.worker({ reporter, maxAttempts: attemptsFor('FAILED') });
+  const impatient = await scenario.worker({ reporter, maxAttempts: attemptsFor('DEAD') });
   const all: Refused[] = [];
   for (const mark of MARKS)
-    all.push(...(await refuseEachWay(scenario, mark === 'DEAD' ? impatient : patient, mark)));
+    for await (const refused of refuseEachWay(mark === 'DEAD' ? impatient : patient, mark)) all.push(refused);
   return all;
-}
-
-/** Holds a later attempt at the event to all that the first is held to. */
-async function refuseLaterMark(
-  scenario: Scenario,
-  worker: RelayWorker,
-  event: TestEvent,
-  mark: Mark,
-): Promise<Refused> {
-  const pass = await refuseMark(scenario, worker, event, mark, 'statement');
-  const refused = { event, pass, fault: `marking ${event.label} ${mark} failed` };
-  await staysClaimedAndThrows(scenario, worker, refused);
-  return refused;
 }
 
 const ANY_FAULT = 'a mark failed';
@@ -116,7 +97,7 @@ const ANY_FAULT = 'a mark failed';
 /** Only the failures that other passes recorded have earned a report. */
 async function demandUnreported(scenario: Scenario, refused: readonly Refused[]): Promise<void> {
   if (!scenario.can('reports')) return;
-  const { reports } = await settledReports(scenario, scenario.workers);
+  const { reports } = await settledReports(scenario.workers);
   const earned = failures(scenario.transcript).filter(
     ({ pass }) => !refused.some((each) => each.pass === pass),
   );
@@ -140,12 +121,9 @@ export const storeErrorChecks: RelayCheck[] = [
       const refused: Refused[] = [];
       for (const mark of MARKS) {
         if (mark === 'DEAD') await worker.restart({ maxAttempts: 2 });
-        const event = scenario.events.next('retried');
-        scenario.broker.fail(event);
-        await worker.append([event]);
-        await send(scenario, worker, [event]);
+        const event = await sendNew(worker, 'retried', { fails: Infinity });
         await awaitRetries(scenario);
-        refused.push(await refuseLaterMark(scenario, worker, event, mark));
+        refused.push(await staysClaimedAndThrows(worker, await refuse(worker, event, mark, 'statement')));
       }
       await demandUnreported(scenario, refused);
     },
@@ -157,13 +135,11 @@ export const storeErrorChecks: RelayCheck[] = [
     remedy: 'Finish a reclaimed row with the same code as a new one.',
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased(20));
-      const event = scenario.events.next('reclaimed');
-      await worker.append([event]);
-      await strand(scenario, worker, event);
+      const event = await strandNew(worker, 'reclaimed');
       const refused: Refused[] = [];
       for (const mark of ['PUBLISHED', 'FAILED'] as const) {
-        await awaitLease(scenario, worker);
-        refused.push(await refuseLaterMark(scenario, worker, event, mark));
+        await awaitLease(worker);
+        refused.push(await staysClaimedAndThrows(worker, await refuse(worker, event, mark, 'statement')));
       }
       await demandUnreported(scenario, refused);
     },
@@ -187,7 +163,7 @@ export const storeErrorChecks: RelayCheck[] = [
     needs: capabilities('failure-log'),
     async run(scenario) {
       const refused = await refuseEveryMark(scenario, 'production');
-      const { records } = await settledReports(scenario, scenario.workers);
+      const { records } = await settledReports(scenario.workers);
       const codes: unknown[] = Object.values(CODES);
       const record = records.find((each) => codes.includes(each.fields.get('error.code')));
       const fault = refused.find(({ event }) => record && isAbout(record, event))?.fault ?? ANY_FAULT;
@@ -207,8 +183,8 @@ export const storeErrorChecks: RelayCheck[] = [
       ] as const) {
         const refused = scenario.events.next('refused');
         await worker.append([refused, ...scenario.events.several('same-batch', 2)]);
-        await refuseMark(scenario, worker, refused, mark, moment);
-        await deliver(scenario, worker, scenario.events.all);
+        await refuseMark(worker, refused, mark, moment);
+        await deliver(worker, scenario.events.all);
       }
     },
   },

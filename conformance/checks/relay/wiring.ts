@@ -1,47 +1,41 @@
 import { demand } from '../../harness/check';
-import { capabilities } from './scenario/needs';
 import { excerpt } from '../../support/excerpt';
-import type { TestEvent } from './scenario/events';
-import { failures, type Transcript, type Settings } from './scenario/transcript';
-import type { RelayWorker } from './scenario/relay-worker';
-import { BROKER_ID, type RelayCheck, type Scenario } from './scenario/scenario';
-import { demandFew, judge } from './judges/judge';
+import { judge } from './judges/judge';
 import {
   causeIsAttached,
+  judgeLog,
   logFieldsAreRight,
   noExtraWarning,
   noLeak,
   oneErrorForEachFailure,
 } from './judges/logs';
 import { oneReportFor, reportFieldsAreRight, reportsCarryNothingElse } from './judges/reports';
-import { awaitRetries, deliver } from './scripts/drain';
-import { soon, passUntil, send } from './scripts/passes';
+import type { TestEvent } from './scenario/events';
+import { capabilities } from './scenario/needs';
+import type { RelayWorker } from './scenario/relay-worker';
+import type { RelayCheck, Scenario } from './scenario/scenario';
+import { BROKER_ID, MESSAGING_OFF, usingBroker, type Settings } from './scenario/settings';
+import { failures, type Transcript } from './scenario/transcript';
+import { awaitRetries, deliverNew } from './scripts/drain';
+import { passUntil, sendNew, soon } from './scripts/passes';
 
-const OFF = { selectedBroker: '', providedBroker: null, maxAttempts: 2 };
+const OFF = { ...MESSAGING_OFF, maxAttempts: 2 };
 
 /** What a null reference says in JavaScript, Java, Python and Go. It may mention a broker by chance. */
 const NULL_REFERENCE =
   /cannot read propert|is not a function|NullPointerException|Cannot invoke|NoneType|nil pointer/i;
 
 /** Follows an event to DEAD with messaging off. Returns the transcript as if the sentinel's throws were sends. */
-async function failWhileOff(scenario: Scenario, worker: RelayWorker): Promise<Transcript> {
-  const event = scenario.events.next('E');
-  await worker.append([event]);
-  for (const [index, expected] of ['FAILED', 'DEAD'].entries()) {
+async function failWhileOff(worker: RelayWorker): Promise<Transcript> {
+  const { scenario } = worker;
+  const event = await worker.commit('E');
+  for (const [index, status] of (['FAILED', 'DEAD'] as const).entries()) {
     await awaitRetries(scenario);
     const before = (await scenario.rows()).describe(event);
-    await passUntil(scenario, worker, (rows) => rows.describe(event) !== before);
-    const status = (await scenario.rows()).status(event);
-    demand(
-      scenario.transcript.sends.length === 0,
-      'no send with messaging off',
-      'a message reached the supplied broker',
-    );
-    demand(
-      status === expected,
-      `row ${event.label} to be ${expected} after attempt ${index + 1} of 2 with messaging off`,
-      status,
-    );
+    await passUntil(worker, (rows) => rows.describe(event) !== before);
+    const { length } = scenario.transcript.sends;
+    demand(length === 0, 'no send with messaging off', 'a message reached the supplied broker');
+    (await scenario.rows()).demand(event, 'be', status, `after attempt ${index + 1} of 2 with messaging off`);
   }
   return withSentinelSends(scenario.transcript, event);
 }
@@ -68,11 +62,8 @@ async function demandRefusedStart(scenario: Scenario, wirings: readonly Partial<
     const named = [wiring.selectedBroker, wiring.providedBroker, 'broker', 'sender'].some(
       (word) => word && error.toLowerCase().includes(word),
     );
-    demand(
-      named && !NULL_REFERENCE.test(error),
-      `an error that names the cause with ${setting}`,
-      `"${excerpt(error)}"`,
-    );
+    const expected = `an error that names the cause with ${setting}`;
+    demand(named && !NULL_REFERENCE.test(error), expected, `"${excerpt(error)}"`);
     await worker.stop();
   }
   // A relay that never starts would pass otherwise.
@@ -90,13 +81,13 @@ export const wiringChecks: RelayCheck[] = [
     needs: capabilities('wiring'),
     async run(scenario) {
       const worker = await scenario.worker(OFF);
-      await failWhileOff(scenario, worker);
+      await failWhileOff(worker);
       await worker.restart({ selectedBroker: '  ' });
-      await failWhileOff(scenario, worker);
+      await failWhileOff(worker);
       await worker.stop();
       worker.settings = { ...worker.settings, selectedBroker: '', providedBroker: BROKER_ID };
       // A blank setting also differs from the supplied broker's id, so refusing to start is right too.
-      if ((await worker.tryStart()) === undefined) await failWhileOff(scenario, worker);
+      if ((await worker.tryStart()) === undefined) await failWhileOff(worker);
     },
   },
   {
@@ -106,15 +97,10 @@ export const wiringChecks: RelayCheck[] = [
     remedy: 'Bind the same reporter whether messaging is on or off.',
     needs: capabilities('wiring', 'reports'),
     async run(scenario) {
-      const transcript = await failWhileOff(scenario, await scenario.worker(OFF));
+      const transcript = await failWhileOff(await scenario.worker(OFF));
       await soon(scenario, () => transcript.reports.length >= failures(transcript).length);
-      judge(
-        { transcript },
-        oneReportFor('FAILED'),
-        oneReportFor('DEAD'),
-        reportFieldsAreRight,
-        reportsCarryNothingElse,
-      );
+      const counts = [oneReportFor('FAILED'), oneReportFor('DEAD')];
+      judge({ transcript }, ...counts, reportFieldsAreRight, reportsCarryNothingElse);
     },
   },
   {
@@ -125,20 +111,12 @@ export const wiringChecks: RelayCheck[] = [
     needs: capabilities('wiring', 'failure-log'),
     async run(scenario) {
       const worker = await scenario.worker({ ...OFF, reporter: 'production' });
-      const transcript = await failWhileOff(scenario, worker);
-      const lines = await worker.logLines();
-      demandFew(
-        [oneErrorForEachFailure, logFieldsAreRight, noExtraWarning, noLeak].flatMap((each) =>
-          each(transcript, lines),
-        ),
-      );
+      const transcript = await failWhileOff(worker);
+      await judgeLog(worker, [oneErrorForEachFailure, logFieldsAreRight, noExtraWarning, noLeak], transcript);
       // A failure with messaging on shows where this logger puts a cause.
-      await worker.restart({ selectedBroker: BROKER_ID, providedBroker: BROKER_ID });
-      const sample = scenario.events.next('sample');
-      scenario.broker.fail(sample);
-      await worker.append([sample]);
-      await send(scenario, worker, [sample]);
-      demandFew(causeIsAttached(transcript, await worker.logLines()));
+      await worker.restart(usingBroker(BROKER_ID));
+      await sendNew(worker, 'sample', { fails: Infinity });
+      await judgeLog(worker, [causeIsAttached], transcript);
     },
   },
   {
@@ -176,14 +154,10 @@ export const wiringChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker({ reporter: 'production' });
       for (const brokerId of ['kafka', 'pigeon']) {
-        await worker.restart({ selectedBroker: brokerId, providedBroker: brokerId });
-        const event = scenario.events.next(brokerId);
-        scenario.broker.fail(event, 1);
-        await worker.append([event]);
-        await deliver(scenario, worker, [event]);
+        await worker.restart(usingBroker(brokerId));
+        await deliverNew(worker, brokerId, { fails: 1 });
       }
-      if (scenario.can('failure-log'))
-        demandFew(logFieldsAreRight(scenario.transcript, await worker.logLines()));
+      if (scenario.can('failure-log')) await judgeLog(worker, [logFieldsAreRight]);
     },
   },
 ];

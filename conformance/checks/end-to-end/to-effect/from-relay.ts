@@ -65,16 +65,16 @@ export const relayToEffect: Check<Line> = {
       rejecting(({ nth }) => nth === 1, { rest: forward }),
     );
     await worker.append(tied);
-    await deliver(scenario, worker, tied);
+    await deliver(worker, tied);
 
     const unmarked = next('unmarked');
     await worker.append([unmarked]);
-    await refuseMark(scenario, worker, unmarked, 'PUBLISHED', 'statement', forward);
+    await refuseMark(worker, unmarked, 'PUBLISHED', 'statement', forward);
     await consumer.drain();
     await member.kill();
     await consumer.bringUp(member);
-    await awaitLease(scenario, worker);
-    await deliver(scenario, worker, [unmarked]);
+    await awaitLease(worker);
+    await deliver(worker, [unmarked]);
     return consumer.conclude();
   },
 };

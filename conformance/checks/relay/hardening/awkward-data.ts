@@ -1,11 +1,11 @@
 import { demand } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
-import { uniqueToken, type TestEvent } from '../scenario/events';
-import type { Send } from '../scenario/transcript';
-import type { RelayWorker } from '../scenario/relay-worker';
-import type { RelayCheck, Scenario } from '../scenario/scenario';
-import { demandFew, judge, unless } from '../judges/judge';
+import { demandFew, judge } from '../judges/judge';
 import { attemptsAreCounted, rejectedIsFailed } from '../judges/outcomes';
+import { uniqueToken, type TestEvent } from '../scenario/events';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { RelayCheck } from '../scenario/scenario';
+import type { Send } from '../scenario/transcript';
 import { deliver } from '../scripts/drain';
 import { deliverInOrder, withEachBatchSize } from '../scripts/in-order';
 import { strand } from '../scripts/interruptions';
@@ -34,10 +34,11 @@ const KEPT: [string, RegExp][] = [
 ];
 
 /** Returns the event's first send, its reclaim and its retry. */
-async function sendEachWay(scenario: Scenario, worker: RelayWorker, event: TestEvent): Promise<Send[]> {
+async function sendEachWay(worker: RelayWorker, event: TestEvent): Promise<Send[]> {
+  const { scenario } = worker;
   scenario.broker.fail(event, 2);
-  await strand(scenario, worker, event);
-  await deliver(scenario, worker, [event]);
+  await strand(worker, event);
+  await deliver(worker, [event]);
   return scenario.sendsOf(event);
 }
 
@@ -50,13 +51,12 @@ export const awkwardDataChecks: RelayCheck[] = [
       'Keep occurredAt to the microsecond, from the append to the gate. A count of milliseconds, or a type that holds one, is too coarse.',
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
-        const first = scenario.events.next('first', { micros: 101 });
+        const first = scenario.events.next('first', { micros: 101, fails: 1 });
         const second = scenario.events.next('second', { on: first, micros: 102 });
         const third = scenario.events.next('third', { on: first, micros: 340 });
-        scenario.broker.fail(first, 1);
         // Out of order, so that breaking a rounded tie by sequence does not pass.
         await worker.append([third, second, first]);
-        await deliverInOrder(scenario, worker);
+        await deliverInOrder(worker);
       }),
   },
   {
@@ -67,15 +67,11 @@ export const awkwardDataChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker({ reporter: 'production', maxAttempts: 10 });
       const lastAttempt = await scenario.worker({ reporter: 'production', maxAttempts: 1 });
-      for (const [each, expected] of [
-        [lastAttempt, 'DEAD'],
-        [worker, 'FAILED'],
-      ] as const) {
+      for (const each of [lastAttempt, worker]) {
+        const expected = each === worker ? 'FAILED' : 'DEAD';
         for (const [name, text] of Object.entries(AWKWARD_TEXTS)) {
-          const event = scenario.events.next('E');
-          scenario.broker.fail(event, 1, text);
-          await each.append([event]);
-          const { after, error } = await passThatSends(scenario, each, event);
+          const event = await each.commit('E', { fails: 1, error: text });
+          const { after, error } = await passThatSends(each, event);
           demand(
             error === undefined && after.status(event) !== 'IN_FLIGHT',
             `row ${event.label} to be ${expected} after an error that holds ${name}`,
@@ -84,7 +80,7 @@ export const awkwardDataChecks: RelayCheck[] = [
         }
       }
       judge(scenario, rejectedIsFailed, attemptsAreCounted);
-      await deliver(scenario, worker, scenario.events.all.slice(Object.keys(AWKWARD_TEXTS).length));
+      await deliver(worker, scenario.events.all.slice(Object.keys(AWKWARD_TEXTS).length));
     },
   },
   {
@@ -93,18 +89,16 @@ export const awkwardDataChecks: RelayCheck[] = [
     rule: 'A payload reaches the broker with the same digits, keys, nulls and characters, on a retry and a reclaim too.',
     remedy: 'Store and send the payload as the text that was given. Do not parse it into doubles or maps.',
     async run(scenario) {
-      const event = scenario.events.next('E', { members: MEMBERS });
       const worker = await scenario.worker(scenario.leased(10));
-      await worker.append([event]);
-      for (const { value, nth } of await sendEachWay(scenario, worker, event)) {
+      const event = await worker.commit('E', { members: MEMBERS });
+      for (const { value, nth } of await sendEachWay(worker, event)) {
         const text = value.toString();
         // An envelope may hold the payload as a string, with its quotes escaped.
         const bare = text.replace(/\\+[nrt]|\\+u0022|[\s"\\]/g, '');
-        const payload = excerpt(text.slice(Math.max(0, text.indexOf(event.marker) - 200)), 500);
+        const observed = excerpt(text.slice(Math.max(0, text.indexOf(event.marker) - 200)), 500);
+        const changed = KEPT.filter(([, pattern]) => !pattern.test(bare));
         demandFew(
-          KEPT.flatMap(([what, pattern]) =>
-            unless(pattern.test(bare), `${what} in send ${nth}`, payload, 'changed'),
-          ),
+          changed.map(([what]) => ({ expected: `${what} in send ${nth}`, observed, harm: 'changed' })),
         );
       }
     },
@@ -122,13 +116,10 @@ export const awkwardDataChecks: RelayCheck[] = [
         await worker.append([scenario.events.next('small')]);
         return { summary: 'append refused it, and took a small one' };
       }
-      for (const { value, nth } of await sendEachWay(scenario, worker, event))
-        demand(
-          value.includes(text),
-          `the whole payload in send ${nth}`,
-          `${value.length} bytes without all of it`,
-          'changed',
-        );
+      for (const { value, nth } of await sendEachWay(worker, event)) {
+        const observed = `${value.length} bytes without all of it`;
+        demand(value.includes(text), `the whole payload in send ${nth}`, observed, 'changed');
+      }
       return judge(scenario);
     },
   },

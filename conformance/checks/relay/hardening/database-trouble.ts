@@ -1,20 +1,17 @@
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { demand } from '../../../harness/check';
 import { impose } from '../../../harness/wire-faults';
-import { eventually } from '../../../support/waiting';
+import { judgeLog, noLeak } from '../judges/logs';
+import { CODES, shown } from '../judges/notices';
 import type { TestEvent } from '../scenario/events';
-import { accept, reject } from '../scenario/scripted-broker';
 import type { RelayWorker } from '../scenario/relay-worker';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
-import { demandFew } from '../judges/judge';
-import { leaks } from '../judges/leaks';
-import { CODES, shown } from '../judges/reports';
-import { deliver } from '../scripts/drain';
+import { accept, reject } from '../scenario/scripted-broker';
 import { HOLDS_NO_CONNECTION, proxiedWorker, recover } from '../scripts/connections';
-import { awaitStall, holdSend, marking, type Mark } from '../scripts/interruptions';
+import { deliver } from '../scripts/drain';
+import { holdSend, MARKS, stallMark, whileRunning, type Mark } from '../scripts/interruptions';
 import { settledReports } from '../scripts/late-reports';
 
-const COMMIT_LIMIT_MS = 20_000;
 const CRASH_MS = 100;
 
 async function terminateConnections(scenario: Scenario, proxy: PostgresProxy, when: string): Promise<number> {
@@ -29,38 +26,19 @@ async function terminateConnections(scenario: Scenario, proxy: PostgresProxy, wh
 
 const afterLoss = (mark: Mark): string => `after the reply to its mark ${mark} was lost`;
 
-async function loseReply(
-  scenario: Scenario,
-  worker: RelayWorker,
-  mark: Mark,
-  proxy: PostgresProxy,
-): Promise<TestEvent> {
-  const faults = await scenario.writeFaults();
-  const event = scenario.events.next(mark.toLowerCase());
-  await worker.append([event]);
-  const open = await holdSend(scenario, worker, event);
-  const stall = await faults.stall(
-    marking(mark, [event], 'commit'),
-    `a mark ${mark} that waits at its commit`,
-    {
-      hint: `No mark ${mark} came to its commit.`,
-    },
-  );
-  const pass = open.finish(mark === 'PUBLISHED' ? accept : reject);
-  await awaitStall(scenario, pass);
+async function loseReply(worker: RelayWorker, mark: Mark, proxy: PostgresProxy): Promise<TestEvent> {
+  const { scenario } = worker;
+  const event = await worker.commit(mark.toLowerCase());
+  const { stall, pass } = await stallMark(worker, event, mark);
   stall.confirm();
   let committed = false;
   const loss = impose(scenario.scope, proxy, 'drop-replies', `a lost reply to the mark ${mark}`, {
     evidence: () => committed,
     hint: 'The reply did not cross the proxy.',
   });
-  await faults.lift();
-  let ended = false;
-  void Promise.allSettled([pass]).then(() => (ended = true));
-  await eventually(async () => {
-    committed = loss.effect.bytes > 0 && (await scenario.rows()).status(event) === mark;
-    return committed || ended;
-  }, COMMIT_LIMIT_MS);
+  await scenario.database.liftWriteFaults();
+  const isMarked = async (): Promise<boolean> => (await scenario.rows()).status(event) === mark;
+  await whileRunning(pass, async () => (committed = loss.effect.bytes > 0 && (await isMarked())));
   proxy.cut();
   proxy.restore();
   loss.confirm();
@@ -73,7 +51,7 @@ async function loseReply(
     after.describe(event),
   );
   await recover(worker, 'a cut connection');
-  if (mark !== 'DEAD') await deliver(scenario, worker, [event]);
+  if (mark !== 'DEAD') await deliver(worker, [event]);
   return event;
 }
 
@@ -100,7 +78,7 @@ export const databaseTroubleChecks: RelayCheck[] = [
       midSend.catch((error: unknown) => scenario.fail(error));
       scenario.strandings += 2;
       await recover(worker, 'its connections were terminated');
-      await deliver(scenario, worker, [first, second]);
+      await deliver(worker, [first, second]);
       return { summary: `${whenIdle} connections terminated when idle, ${await midSend} during a send` };
     },
   },
@@ -112,13 +90,13 @@ export const databaseTroubleChecks: RelayCheck[] = [
     async run(scenario) {
       const { worker, proxy } = await proxiedWorker(scenario);
       const lost = new Map<Mark, TestEvent>();
-      for (const mark of ['PUBLISHED', 'FAILED', 'DEAD'] as const) {
+      for (const mark of MARKS) {
         // A fresh start, because the cut also took any connection that the driver keeps for appends.
         await worker.restart({ maxAttempts: mark === 'DEAD' ? 1 : 5 });
-        lost.set(mark, await loseReply(scenario, worker, mark, proxy));
+        lost.set(mark, await loseReply(worker, mark, proxy));
       }
       await worker.restart({});
-      const { reports } = await settledReports(scenario, [worker]);
+      const { reports } = await settledReports([worker]);
       for (const [mark, event] of lost) {
         const codes = reports.filter((report) => report.event === event).map(({ fields }) => fields.code);
         const truthful = mark === 'PUBLISHED' ? [] : [CODES[mark]];
@@ -148,23 +126,19 @@ export const databaseTroubleChecks: RelayCheck[] = [
       await worker.tryAppend([scenario.events.next('refused-append')]);
       await faults.lift();
 
-      for (const [answer, maxAttempts] of [
-        [accept, 1],
-        [reject, 1],
-        [reject, 5],
-      ] as const) {
+      for (const mark of MARKS) {
+        const maxAttempts = mark === 'FAILED' ? 5 : 1;
         if (maxAttempts !== worker.settings.maxAttempts) await worker.restart({ maxAttempts });
-        const event = scenario.events.next('refused-mark');
-        await worker.append([event]);
+        const event = await worker.commit('refused-mark');
         await refuse('claim');
         await worker.tryPass();
         await faults.lift();
-        const open = await holdSend(scenario, worker, event);
+        const open = await holdSend(worker, event);
         await refuse('mark');
-        await open.finish(answer);
+        await open.finish(mark === 'PUBLISHED' ? accept : reject);
         await faults.lift();
       }
-      demandFew(leaks(await worker.logLines(), scenario.events.all, 'any log'));
+      await judgeLog(worker, [noLeak]);
     },
   },
 ];

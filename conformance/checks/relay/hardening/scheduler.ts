@@ -7,7 +7,7 @@ import type { RelayWorker } from '../scenario/relay-worker';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { accept } from '../scenario/scripted-broker';
 import type { DriverHello } from '../scenario/wire';
-import { marking } from '../scripts/interruptions';
+import { faultWrites } from '../scripts/interruptions';
 
 const RETRY_DELAY_MS = 200;
 
@@ -30,10 +30,8 @@ async function awaitSend(scenario: Scenario, event: TestEvent, nth: number, when
 
 async function awaitDelivery(scenario: Scenario, event: TestEvent, nth: number, when: string): Promise<void> {
   await awaitSend(scenario, event, nth, when);
-  const status = async (): Promise<string> => (await scenario.rows()).status(event);
-  await eventually(async () => (await status()) === 'PUBLISHED', scenario.patienceMs);
-  const last = await status();
-  demand(last === 'PUBLISHED', `row ${event.label} to be PUBLISHED after its send returned`, last);
+  await eventually(async () => (await scenario.rows()).status(event) === 'PUBLISHED', scenario.patienceMs);
+  (await scenario.rows()).demand(event, 'be', 'PUBLISHED', 'after its send returned');
 }
 
 export const schedulerChecks: RelayCheck[] = [
@@ -45,12 +43,8 @@ export const schedulerChecks: RelayCheck[] = [
     remedy: 'Start the scheduler with the application, and have it run passes again and again.',
     async run(scenario) {
       const worker = await scheduledWorker(scenario);
-      const first = scenario.events.next('first');
-      await worker.append([first]);
-      await awaitDelivery(scenario, first, 1, 'with the scheduler on');
-      const later = scenario.events.next('later');
-      scenario.broker.fail(later, 1);
-      await worker.append([later]);
+      await awaitDelivery(scenario, await worker.commit('first'), 1, 'with the scheduler on');
+      const later = await worker.commit('later', { fails: 1 });
       await awaitSend(scenario, later, 1, 'after an earlier delivery');
       await awaitDelivery(scenario, later, 2, 'after its first send failed');
     },
@@ -68,17 +62,12 @@ export const schedulerChecks: RelayCheck[] = [
       const hold = scenario.broker.hold(refused);
       await worker.append([refused]);
       await awaitSend(scenario, refused, 1, 'with the scheduler on');
-      const fault = await faults.refuse(
-        marking('PUBLISHED', [refused], 'statement'),
-        'a refused mark PUBLISHED',
-      );
+      const fault = await faultWrites(scenario, 'refuse', ['PUBLISHED', 'statement'], [refused]);
       hold.release(accept);
       await eventually(async () => (await faults.fired()) > 0, scenario.patienceMs);
       await faults.lift();
       fault.confirm();
-      const later = scenario.events.next('later');
-      await worker.append([later]);
-      await awaitDelivery(scenario, later, 1, 'after a pass met a store error');
+      await awaitDelivery(scenario, await worker.commit('later'), 1, 'after a pass met a store error');
     },
   },
 ];

@@ -1,6 +1,6 @@
-import { demand, Mismatch, NotRun } from '../../../harness/check';
-import { TryAgain } from '../../../harness/scope';
 import { DriverFault } from '../../../driver/driver-fault';
+import { Mismatch, NotRun } from '../../../harness/check';
+import { TryAgain } from '../../../harness/scope';
 import { judge } from '../judges/judge';
 import { leaseRespected } from '../judges/sends';
 import { seconds } from '../scenario/instant';
@@ -19,53 +19,42 @@ async function keepsLengths(scenario: Scenario, processZone: string, databaseZon
   const retryDelayMs = leaseMs / 2;
   const zones = `with the process in ${processZone} and the database in ${databaseZone}`;
   await scenario.database.setDefault('timezone', databaseZone);
-  const worker = await scenario.worker(
-    { maxAttempts: 20, retryDelayMs, inFlightTimeoutMs: leaseMs },
-    { env: { TZ: processZone } },
-  );
-  const failing = scenario.events.several('retried', 6);
-  for (const event of failing) scenario.broker.fail(event, 1);
-  await worker.append(failing);
+  const settings = { maxAttempts: 20, retryDelayMs, inFlightTimeoutMs: leaseMs };
+  const worker = await scenario.worker(settings, { env: { TZ: processZone } });
+  const failing = await worker.commitSeveral('retried', 6, { fails: 1 });
   const failedFrom = clock.now();
-  await send(scenario, worker, failing, zones);
+  await send(worker, failing, zones);
   const failedBy = clock.now();
-  await runDry(scenario, worker);
+  await runDry(worker);
   if (failing.every((event) => scenario.sendsOf(event).length > 1)) {
     const waitedMs = clock.now() - failedFrom;
     if (waitedMs > retryDelayMs / 4)
       throw new TryAgain('The machine was too slow: the retries were due before they could be probed.');
-    demand(
-      false,
-      `a retry delay near ${seconds(retryDelayMs)} ${zones}`,
-      `every row was sent again within ${seconds(waitedMs)}`,
-    );
+    const expected = `a retry delay near ${seconds(retryDelayMs)} ${zones}`;
+    throw new Mismatch({ expected, observed: `every row was sent again within ${seconds(waitedMs)}` });
   }
   await clock.goPast(failedBy + retryDelayMs * (clock.kind === 'real' ? 2 : 4));
   const unsent = failing.filter((event) => scenario.sendsOf(event).length === 1);
-  await send(scenario, worker, unsent, `well after the retry delay ${zones}`);
+  await send(worker, unsent, `well after the retry delay ${zones}`);
 
-  const stranded = scenario.events.next('stranded');
-  await worker.append([stranded]);
-  const claim = await strand(scenario, worker, stranded);
-  await runDry(scenario, worker);
+  const stranded = await worker.commit('stranded');
+  const claim = await strand(worker, stranded);
+  await runDry(worker);
   const { transcript } = scenario;
   // Rows that other zones left behind are not this trial's concern.
   const passes = transcript.passes
     .slice(transcript.passes.indexOf(claim))
     .map((pass) => ({ ...pass, sends: pass.sends.filter(({ event }) => event === stranded) }));
   judge({ transcript: { ...transcript, passes } }, leaseRespected);
-  await awaitLease(scenario, worker);
+  await awaitLease(worker);
   if (scenario.sendsOf(stranded).length === 1)
-    await send(scenario, worker, [stranded], `after the in-flight timeout ${zones}`);
+    await send(worker, [stranded], `after the in-flight timeout ${zones}`);
 }
 
-async function breachIn(
-  scenario: Scenario,
-  processZone: string,
-  databaseZone: string,
-): Promise<Mismatch | undefined> {
+async function breachIn(...trial: Parameters<typeof keepsLengths>): Promise<Mismatch | undefined> {
+  const [scenario] = trial;
   try {
-    await keepsLengths(scenario, processZone, databaseZone);
+    await keepsLengths(...trial);
     return undefined;
   } catch (error) {
     // A row that is hours late is not lost, and its own times cannot say when it is due.
@@ -94,10 +83,8 @@ export const timeZoneCheck: RelayCheck = {
   rule: 'Delays and timeouts keep their length when the process and the database are in opposite time zones.',
   remedy: 'Use timestamptz and instants, or UTC on both sides.',
   async run(scenario) {
-    for (const [processZone, databaseZone] of [
-      [EAST, WEST],
-      [WEST, EAST],
-    ] as const) {
+    for (const processZone of [EAST, WEST]) {
+      const databaseZone = processZone === EAST ? WEST : EAST;
       const [finding] = (await breachIn(scenario, processZone, databaseZone))?.findings ?? [];
       if (!finding) continue;
       const cause = await whoDisagrees(scenario, processZone, databaseZone).catch((error: unknown) => {

@@ -24,8 +24,8 @@ function typesBefore(text: string, token: string): string[] {
 /** The broker's own error, by its text or else by its type, is the cause in each report and each record. */
 export function causeIsTheBrokers(transcript: Transcript, lines: readonly string[]): Finding[] {
   const tokens = transcript.sends.map(({ errorToken }) => errorToken);
-  const reports = reported(transcript).flatMap(({ failure, report }) =>
-    typeof report?.fields.cause === 'string' ? [{ failure, cause: report.fields.cause }] : [],
+  const reports = reported(transcript).flatMap(({ failure, notice }) =>
+    typeof notice?.fields.cause === 'string' ? [{ failure, cause: notice.fields.cause }] : [],
   );
   // The suite knows the type that a driver throws only from wherever it stands before the text.
   const types = [...lines, ...reports.map(({ cause }) => cause)]
@@ -47,14 +47,14 @@ export function causeIsTheBrokers(transcript: Transcript, lines: readonly string
       `it is inside ${outer ?? ''}: ${excerpt(cause)}`,
     );
   };
-  return [
-    ...reports.flatMap(({ failure, cause }) => [
+  const inRecords = eachRecord((record, failure) =>
+    isTheBrokers(textBesideFields(record), failure, 'record'),
+  );
+  return reports
+    .flatMap(({ failure, cause }) => [
       ...isTheBrokers(cause, failure, 'report'),
       ...isUnwrapped(cause, failure),
-    ]),
-    ...eachRecord((record, failure) => isTheBrokers(textBesideFields(record), failure, 'record'))(
-      transcript,
-      lines,
-    ),
-  ].map((finding) => ({ ...finding, fix: FIX }));
+    ])
+    .concat(inRecords(transcript, lines))
+    .map((finding) => ({ ...finding, fix: FIX }));
 }

@@ -1,7 +1,14 @@
 import type { Finding, Harm } from '../../../../reports/model';
 import { demandNone, type Observation } from '../../../harness/check';
 import type { Scope } from '../../../harness/scope';
-import type { Transcript } from '../scenario/transcript';
+import {
+  failures,
+  ofEvents,
+  type EventSend,
+  type Failure,
+  type Pass,
+  type Transcript,
+} from '../scenario/transcript';
 
 export type Judge = (transcript: Transcript) => Finding[];
 
@@ -16,6 +23,19 @@ export function demandFew(findings: readonly Finding[]): void {
 export function objectFew({ scope }: { scope: Scope }, findings: readonly Finding[]): void {
   scope.object(...findings.slice(0, MOST_FINDINGS));
 }
+
+/** Holds each send of a pass to a rule. */
+export const eachSend =
+  (examine: (send: EventSend, pass: Pass, transcript: Transcript) => Finding[]): Judge =>
+  (transcript) =>
+    transcript.passes.flatMap((pass) =>
+      ofEvents(pass.sends).flatMap((send) => examine(send, pass, transcript)),
+    );
+
+export const eachFailure =
+  (examine: (failure: Failure, transcript: Transcript) => Finding[]): Judge =>
+  (transcript) =>
+    failures(transcript).flatMap((failure) => examine(failure, transcript));
 
 export function judge({ transcript }: { transcript: Transcript }, ...judges: Judge[]): Observation {
   demandFew(judges.flatMap((each) => each(transcript)));

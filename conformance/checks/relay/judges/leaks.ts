@@ -1,5 +1,5 @@
 import type { Finding } from '../../../../reports/model';
-import { encodingOf } from '../../../harness/encoding-of';
+import { encodingOf, encodingsIn } from '../../../harness/encoding-of';
 import { excerpt } from '../../../support/excerpt';
 import type { TestEvent } from '../scenario/events';
 import { parseRecords } from './log-records';
@@ -13,30 +13,21 @@ function loggerOf(line: string): string {
   return field ? ` a record with ${field} ${excerpt(JSON.stringify(record?.fields.get(field)))}` : '';
 }
 
-/** `place` completes "no payload … in". */
-export function leaks(
-  lines: readonly string[],
-  events: readonly TestEvent[],
-  place: 'any log' | 'a report',
-): Finding[] {
-  const text = lines.join('\n');
-  return events.flatMap((event) => {
-    const secrets = {
-      payload: event.marker,
-      recipient: event.recipient,
-      'idempotency key': event.idempotencyKey,
-    };
-    return Object.entries(secrets)
-      .flatMap(([name, secret]) => {
-        const encoding = encodingOf(secret, text);
-        if (!encoding) return [];
-        const line = lines.find((each) => encodingOf(secret, each));
-        return {
-          expected: `no payload, recipient or idempotency key in ${place}`,
-          observed: `the ${name} of ${event.label}, as ${encoding}${line ? `, in${loggerOf(line)}: ${excerpt(line, 300)}` : ''}`,
-          harm: place === 'any log' && secret !== event.idempotencyKey ? ('leaked' as const) : undefined,
-        };
-      })
-      .slice(0, 1);
+/** It completes "no payload … in". */
+type Place = 'any log' | 'a report';
+
+export function leaks(lines: readonly string[], events: readonly TestEvent[], place: Place): Finding[] {
+  const find = encodingsIn(lines.join('\n'));
+  return events.flatMap(({ label, marker: payload, recipient, idempotencyKey }): Finding[] => {
+    for (const [name, secret] of Object.entries({ payload, recipient, 'idempotency key': idempotencyKey })) {
+      const encoding = find(secret);
+      if (!encoding) continue;
+      const line = lines.find((each) => encodingOf(secret, each));
+      const expected = `no payload, recipient or idempotency key in ${place}`;
+      const observed = `the ${name} of ${label}, as ${encoding}${line ? `, in${loggerOf(line)}: ${excerpt(line, 300)}` : ''}`;
+      if (place === 'a report' || secret === idempotencyKey) return [{ expected, observed }];
+      return [{ expected, observed, harm: 'leaked' }];
+    }
+    return [];
   });
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../../reports/model';
 import { excerpt } from '../../../support/excerpt';
-import { sameId } from '../scenario/events';
+import type { RelayWorker } from '../scenario/relay-worker';
 import {
   describeFailure,
   failures,
@@ -8,10 +8,10 @@ import {
   type Failure,
   type Transcript,
 } from '../scenario/transcript';
-import { unless } from './judge';
+import { demandFew, unless } from './judge';
 import { leaks } from './leaks';
 import { countedRecords, isAbout, messageOf, type LogRecord } from './log-records';
-import { CODES, expectedNextAttempt, isAttemptCount, isNextAttempt, shown } from './reports';
+import { anId, attemptOf, CODES, isFilled, nextAttemptOf, paired, wrongFields } from './notices';
 
 export type LogJudge = (transcript: Transcript, lines: readonly string[]) => Finding[];
 
@@ -22,26 +22,18 @@ const CAUSE_FIELD =
 const FIXED_FIELD =
   /^(msg|message|error\.(code|category)|dependency_(name|type)|outcome|event_(id|type)|aggregate_id|correlation_id|runbook_link)$/;
 
-function logged(transcript: Transcript): Failure[] {
-  return failures(transcript).filter(({ pass }) => pass.settings.reporter === 'production');
-}
-
 function errorRecords(transcript: Transcript, lines: readonly string[]): LogRecord[] {
   return countedRecords(lines, transcript.events).filter(({ severity }) => severity === 'error');
 }
 
-/** Gives `examine` each failure with its record: an event's records come in the order of its failures. */
 export function eachRecord(examine: (record: LogRecord, failure: Failure) => Finding[]): LogJudge {
-  return (transcript, lines) => {
-    const unpaired = errorRecords(transcript, lines);
-    return logged(transcript).flatMap((failure) => {
-      const index = unpaired.findIndex((record) => isAbout(record, failure.event));
-      const [record] = index < 0 ? [] : unpaired.splice(index, 1);
-      return record
-        ? examine(record, failure)
-        : unless(false, `an ERROR record of ${describeFailure(failure)}`, 'none');
-    });
-  };
+  return (transcript, lines) =>
+    paired(failures(transcript, 'production'), errorRecords(transcript, lines), isAbout).flatMap(
+      ({ failure, notice }) =>
+        notice
+          ? examine(notice, failure)
+          : unless(false, `an ERROR record of ${describeFailure(failure)}`, 'none'),
+    );
 }
 
 export const oneErrorForEachFailure: LogJudge = (transcript, lines) => {
@@ -51,7 +43,7 @@ export const oneErrorForEachFailure: LogJudge = (transcript, lines) => {
   );
   return [
     ...transcript.events.flatMap((event) => {
-      const owed = logged(transcript).filter((failure) => failure.event === event).length;
+      const owed = failures(transcript, 'production').filter((failure) => failure.event === event).length;
       const levels = counted.filter((record) => isAbout(record, event)).map(({ severity }) => severity);
       const errors = levels.filter((level) => level === 'error').length;
       return unless(
@@ -90,38 +82,20 @@ export const silentOnSuccess: LogJudge = ({ events, sends }, lines) => {
 
 export const logFieldsAreRight = eachRecord(({ fields }, failure) => {
   const { event, status, pass } = failure;
-  const field = (name: string, holds: (value: unknown) => boolean, expected: string): Finding[] =>
-    unless(
-      holds(fields.get(name)),
-      `${name} to be ${expected} in the record of ${describeFailure(failure)}`,
-      shown(fields.get(name)),
-    );
-  const text = (name: string, expected: string): Finding[] =>
-    field(name, (value) => value === expected, expected);
-  const id = (name: string, expected: string): Finding[] =>
-    field(name, (value) => sameId(value, expected), expected);
-  return [
-    text('error.code', CODES[status]),
-    field(
-      'error.category',
-      (value) => typeof value === 'number' || (typeof value === 'string' && value.trim() !== ''),
-      'not blank',
-    ),
-    text('dependency_name', pass.settings.selectedBroker.trim() || 'disabled'),
-    text('dependency_type', 'messaging'),
-    text('outcome', status),
-    id('event_id', event.eventId),
-    text('event_type', event.eventType),
-    id('aggregate_id', event.aggregateId),
-    id('correlation_id', event.correlationId),
-    field(
-      'attempt_count',
-      (value) => isAttemptCount(value, failure),
-      String(failure.attempt ?? 'at least 1'),
-    ),
-    text('runbook_link', RUNBOOKS[status]),
-    field('next_attempt_at', (value) => isNextAttempt(value, failure), expectedNextAttempt(failure)),
-  ].flat();
+  return wrongFields('record', failure, Object.fromEntries(fields), {
+    'error.code': CODES[status],
+    'error.category': ['not blank', (value) => typeof value === 'number' || isFilled(value)],
+    dependency_name: pass.settings.selectedBroker.trim() || 'disabled',
+    dependency_type: 'messaging',
+    outcome: status,
+    event_id: anId(event.eventId),
+    event_type: event.eventType,
+    aggregate_id: anId(event.aggregateId),
+    correlation_id: anId(event.correlationId),
+    attempt_count: attemptOf(failure),
+    runbook_link: RUNBOOKS[status],
+    next_attempt_at: nextAttemptOf(failure),
+  });
 });
 
 /** All of a record that could be its cause, with the fields of a usual name first. */
@@ -163,18 +137,23 @@ export const nothingDerivedFromCause = eachRecord((record, failure) => {
     (name) => FIXED_FIELD.test(name) || (places.size > 1 && !CAUSE_FIELD.test(name)),
   );
   const { length } = messageOf(record);
+  const onlyInCause = `the exception's text only in the cause, in the record of ${describeFailure(failure)}`;
+  const short = `a message of at most ${LONGEST_MESSAGE} characters`;
   return [
-    ...unless(
-      derived.length === 0,
-      `the exception's text only in the cause, in the record of ${describeFailure(failure)}`,
-      `it is in ${derived.join(', ')}`,
-    ),
-    ...unless(
-      length <= LONGEST_MESSAGE,
-      `a message of at most ${LONGEST_MESSAGE} characters`,
-      `${length} characters`,
-    ),
+    ...unless(derived.length === 0, onlyInCause, `it is in ${derived.join(', ')}`),
+    ...unless(length <= LONGEST_MESSAGE, short, `${length} characters`),
   ];
 });
 
 export const noLeak: LogJudge = ({ events }, lines) => leaks(lines, events, 'any log');
+
+/** Puts all that a worker has logged to the judges. */
+export async function judgeLog(
+  worker: RelayWorker,
+  judges: LogJudge[],
+  transcript = worker.scenario.transcript,
+) {
+  const lines = await worker.logLines();
+  demandFew(judges.flatMap((each) => each(transcript, lines)));
+  return { summary: `${lines.length} log lines` };
+}

@@ -1,8 +1,8 @@
 import { excerpt } from '../../../support/excerpt';
-import { ofEvents } from '../scenario/transcript';
 import { seconds } from '../scenario/instant';
-import type { RowStatus } from '../scenario/rows';
-import { unless, type Judge } from './judge';
+import type { Row, RowStatus } from '../scenario/rows';
+import { ofEvents, type Pass } from '../scenario/transcript';
+import { eachSend, unless, type Judge } from './judge';
 
 export const claimedBeforeSend: Judge = ({ sends }) =>
   ofEvents(sends).flatMap(({ event, rows, nth }) =>
@@ -43,81 +43,53 @@ export const gateHolds: Judge = ({ sends, events }) =>
     };
   });
 
-export const notBeforeDue: Judge = ({ passes, toleranceMs }) =>
-  passes.flatMap(({ before, sends }) =>
-    ofEvents(sends).flatMap(({ event, at }) => {
-      const row = before.of(event);
-      const earlyMs = row?.status === 'FAILED' ? (row.nextAttemptAt ?? 0) - at : 0;
-      return unless(
-        earlyMs <= toleranceMs,
-        `FAILED row ${event.label} to wait for its next_attempt_at`,
-        `it was sent ${seconds(earlyMs)} early`,
-      );
-    }),
-  );
+export const notBeforeDue = eachSend(({ event, at }, { before }, { toleranceMs }) => {
+  const row = before.of(event);
+  const earlyMs = row?.status === 'FAILED' ? (row.nextAttemptAt ?? 0) - at : 0;
+  const expected = `FAILED row ${event.label} to wait for its next_attempt_at`;
+  return unless(earlyMs <= toleranceMs, expected, `it was sent ${seconds(earlyMs)} early`);
+});
 
 /** For transcripts in which a claim's time is its pass's. Claims of rows that were not sent are not seen. */
-export const leaseRespected: Judge = ({ passes, toleranceMs }) =>
-  passes.flatMap(({ before, sends, settings }, index) =>
-    ofEvents(sends).flatMap(({ event, at }) => {
-      if (before.status(event) !== 'IN_FLIGHT') return [];
-      const claim = passes
-        .slice(0, index)
-        .findLast(
-          (pass) =>
-            pass.before.status(event) !== 'IN_FLIGHT' || pass.sends.some((send) => send.event === event),
-        );
-      const heldMs = at - (claim?.startedAt ?? 0);
-      return unless(
-        heldMs + toleranceMs >= settings.inFlightTimeoutMs,
-        `IN_FLIGHT row ${event.label} to be left alone for ${seconds(settings.inFlightTimeoutMs)} after its claim`,
-        `it was sent again after ${seconds(heldMs)}`,
-      );
-    }),
+export const leaseRespected = eachSend(({ event, at }, pass, { passes, toleranceMs }) => {
+  if (pass.before.status(event) !== 'IN_FLIGHT') return [];
+  const claims = ({ before, sends }: Pass): boolean =>
+    before.status(event) !== 'IN_FLIGHT' || sends.some((send) => send.event === event);
+  const heldMs = at - (passes.slice(0, passes.indexOf(pass)).findLast(claims)?.startedAt ?? 0);
+  const leaseMs = pass.settings.inFlightTimeoutMs;
+  return unless(
+    heldMs + toleranceMs >= leaseMs,
+    `IN_FLIGHT row ${event.label} to be left alone for ${seconds(leaseMs)} after its claim`,
+    `it was sent again after ${seconds(heldMs)}`,
   );
+});
 
-export function isFinal(status: RowStatus): Judge {
-  return ({ passes, events }) =>
+export const isFinal =
+  (status: RowStatus): Judge =>
+  ({ passes, events }) =>
     passes.flatMap(({ before, after, sends }) =>
-      events
-        .filter((event) => before.status(event) === status)
-        .flatMap((event) => {
-          const sent = sends.some((send) => send.event === event);
-          // A relay may purge what it has delivered.
-          const kept = after.status(event) === status || (status === 'PUBLISHED' && !after.of(event));
-          return unless(
-            !sent && kept,
-            `${status} row ${event.label} never to be claimed again`,
-            sent ? 'it was sent again' : `it became ${after.status(event)}`,
-          );
-        }),
+      events.flatMap((event) => {
+        if (before.status(event) !== status) return [];
+        const expected = `${status} row ${event.label} never to be claimed again`;
+        if (sends.some((send) => send.event === event)) return { expected, observed: 'it was sent again' };
+        // A relay may purge what it has delivered.
+        const kept = after.status(event) === status || (status === 'PUBLISHED' && !after.of(event));
+        return unless(kept, expected, `it became ${after.status(event)}`);
+      }),
     );
-}
 
-/** The outbox and the broker carry the appended events and nothing else. */
+/** A report that names no event is `invented`, which the judge of harm finds. This finds the others. */
 export const onlyEventsTravel: Judge = ({ sends, passes, events }) => {
-  const strayRows = [...passes.map((pass) => pass.after), ...sends.map((send) => send.rows)].flatMap(
-    ({ all }) =>
-      all.filter(
-        (row, index) =>
-          !events.some((event) => event.eventId === row.eventId) ||
-          all.findIndex(({ eventId }) => eventId === row.eventId) !== index,
-      ),
-  );
+  const isStray = ({ eventId }: Row, index: number, all: readonly Row[]): boolean =>
+    !events.some((event) => event.eventId === eventId) ||
+    all.findIndex((row) => row.eventId === eventId) !== index;
+  const views = [...passes.map((pass) => pass.after), ...sends.map((send) => send.rows)];
+  const [stray] = views.flatMap(({ all }) => all.filter(isStray));
+  const report = sends.find(({ value }) => /OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(value.toString()));
+  const message = `another message on "${excerpt(report?.topic ?? '')}": ${excerpt(String(report?.value))}`;
+  const row = `an extra row with id ${excerpt(stray?.eventId ?? '')}`;
   return [
-    ...sends.flatMap(({ event, value, topic }) =>
-      unless(
-        event &&
-          value.includes(event.marker) &&
-          !/OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(value.toString()),
-        'only appended events at the broker',
-        `another message on "${excerpt(topic)}": ${excerpt(value.toString())}`,
-      ),
-    ),
-    ...unless(
-      strayRows.length === 0,
-      'one row for each appended event, and no other',
-      `an extra row with id ${excerpt(strayRows[0]?.eventId ?? '')}`,
-    ),
+    ...unless(!report, 'only appended events at the broker', message),
+    ...unless(!stray, 'one row for each appended event, and no other', row),
   ];
 };

@@ -5,8 +5,8 @@ import { withinBatch } from '../judges/sends';
 import type { RelayCheck } from '../scenario/scenario';
 import { proxiedWorker } from '../scripts/connections';
 import { deliver, deliverDespiteErrors } from '../scripts/drain';
-import { strand } from '../scripts/interruptions';
-import { passUntil, runDry, send } from '../scripts/passes';
+import { strandNew } from '../scripts/interruptions';
+import { passUntil, runDry, sendNew } from '../scripts/passes';
 
 const BACKLOG = 5_000;
 const APPEND_SIZE = 500;
@@ -25,9 +25,8 @@ export const backlogChecks: RelayCheck[] = [
       'Put the LIMIT in the query, in a materialized CTE where an UPDATE uses it, and index the columns that the claim and the gate test.',
     async run(scenario) {
       const { worker, proxy } = await proxiedWorker(scenario, { batchSize: BATCH_SIZE });
-      const early = scenario.events.several('early', BATCH_SIZE);
-      await worker.append(early);
-      await deliver(scenario, worker, early);
+      const early = await worker.commitSeveral('early', BATCH_SIZE);
+      await deliver(worker, early);
       await scenario.database.query('ANALYZE');
       scenario.leavesBacklog = true;
       for (let count = 0; count < BACKLOG; count += APPEND_SIZE)
@@ -53,14 +52,13 @@ export const backlogChecks: RelayCheck[] = [
         const earlier = sends.length;
         // A pass that took the whole backlog would go on for minutes.
         scenario.broker.beforeEach = () => {
-          if (sends.length - earlier <= BATCH_SIZE) return;
-          scenario.fail(
-            new Mismatch({ expected: `at most ${BATCH_SIZE} sends in one pass`, observed: 'more' }),
-          );
+          const expected = `at most ${BATCH_SIZE} sends in one pass`;
+          if (sends.length - earlier > BATCH_SIZE)
+            scenario.fail(new Mismatch({ expected, observed: 'more' }));
         };
         const passesBefore = passes.length;
         rowsRead = 0;
-        const moved = await passUntil(scenario, worker, () => sends.length > earlier);
+        const moved = await passUntil(worker, () => sends.length > earlier);
         demand(moved, `events to be sent behind a backlog of ${BACKLOG}`, 'no send in repeated passes');
         demand(
           rowsRead <= MOST_ROWS_READ * (passes.length - passesBefore),
@@ -79,27 +77,15 @@ export const backlogChecks: RelayCheck[] = [
     remedy: 'Have clean-up, and any window on the claim, test the status as well as the age.',
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased(20));
-      const failed = scenario.events.next('failed');
-      const claimed = scenario.events.next('claimed');
-      const pending = scenario.events.next('pending');
       // Each fails once more when it is old, so that a clean-up at the end of a pass meets it too.
-      scenario.broker.fail(failed, 2);
-      scenario.broker.fail(claimed, 2);
-      scenario.broker.fail(pending, 1);
-      await worker.append([failed]);
-      await send(scenario, worker, [failed]);
-      await worker.append([claimed]);
-      await strand(scenario, worker, claimed);
-      await worker.append([pending]);
+      const failed = await sendNew(worker, 'failed', { fails: 2 });
+      const claimed = await strandNew(worker, 'claimed', { fails: 2 });
+      const pending = await worker.commit('pending', { fails: 1 });
       await ageRows(scenario.database, scenario.scope, AGE_DAYS);
       await worker.restart({});
-      await runDry(scenario, worker);
-      await deliverDespiteErrors(
-        scenario,
-        worker,
-        [pending, failed, claimed],
-        `although it is ${AGE_DAYS} days old`,
-      );
+      await runDry(worker);
+      const when = `although it is ${AGE_DAYS} days old`;
+      await deliverDespiteErrors(worker, [pending, failed, claimed], when);
     },
   },
 ];

@@ -1,10 +1,10 @@
-import { TestDatabase } from '../../../harness/database/test-database';
 import { OwnServer } from '../../../harness/database/own-server';
+import { TestDatabase } from '../../../harness/database/test-database';
 import { resolvesWithin } from '../../../support/waiting';
 import { seconds } from '../scenario/instant';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { HOLDS_NO_CONNECTION, proxiedWorker } from '../scripts/connections';
-import { deliver, deliverDespiteErrors } from '../scripts/drain';
+import { deliverDespiteErrors, deliverNew } from '../scripts/drain';
 
 /** All silent links share one wait, which ends before the driver would be taken for hung. */
 const SILENCE_SHARE = 0.9;
@@ -12,19 +12,15 @@ const SILENCE_SHARE = 0.9;
 /** A worker with a delivery behind it, events ahead of it, and no connection that is about to close. */
 async function busyWorker(scenario: Scenario) {
   const { worker, proxy } = await proxiedWorker(scenario, scenario.leased(20));
-  const before = scenario.events.next('before');
-  await worker.append([before]);
-  await deliver(scenario, worker, [before]);
-  const waiting = scenario.events.several('waiting', 2);
-  await worker.append(waiting);
+  await deliverNew(worker, 'before');
+  const waiting = await worker.commitSeveral('waiting', 2);
   await worker.logLines();
   return { worker, proxy, waiting };
 }
 
 async function moveToOwnServer(scenario: Scenario): Promise<OwnServer> {
-  const server = await OwnServer.start(scenario.context.services, scenario.scope);
-  scenario.database = await TestDatabase.create(server.url, scenario.scope);
-  await scenario.database.setDefault('timezone', 'UTC');
+  const server = await OwnServer.start(scenario.context.run.services, scenario.scope);
+  await scenario.use(await TestDatabase.create(server.url, scenario.scope));
   return server;
 }
 
@@ -44,7 +40,7 @@ export const failoverChecks: RelayCheck[] = [
       silence.confirm();
       const limitMs = SILENCE_SHARE * scenario.patienceMs;
       scenario.outlastsLease = true;
-      const delivery = deliverDespiteErrors(scenario, worker, waiting, 'after its connections went silent');
+      const delivery = deliverDespiteErrors(worker, waiting, 'after its connections went silent');
       const inTime = await resolvesWithin(limitMs, delivery);
       if (inTime) {
         // A pool that closes would wait on the silent connections that it has not tried yet.
@@ -69,7 +65,7 @@ export const failoverChecks: RelayCheck[] = [
       });
       for (const session of proxy.sessions)
         session.prelude = { sql: 'SET default_transaction_read_only = on', done: () => demotion.strike() };
-      await deliverDespiteErrors(scenario, worker, waiting, 'after its sessions turned read-only');
+      await deliverDespiteErrors(worker, waiting, 'after its sessions turned read-only');
     },
   },
   {
@@ -83,7 +79,7 @@ export const failoverChecks: RelayCheck[] = [
       const events = scenario.events.several('E', 3);
       for (const event of events) await worker.append([event]);
       await server.crash();
-      await deliverDespiteErrors(scenario, worker, events, 'after the database crashed');
+      await deliverDespiteErrors(worker, events, 'after the database crashed');
     },
   },
   {
@@ -94,19 +90,15 @@ export const failoverChecks: RelayCheck[] = [
     async run(scenario) {
       const server = await moveToOwnServer(scenario);
       const worker = await scenario.worker();
-      const before = scenario.events.next('before');
-      await worker.append([before]);
-      await deliver(scenario, worker, [before]);
-      const unsent = scenario.events.next('unsent');
-      await worker.append([unsent]);
+      await deliverNew(worker, 'before');
+      const unsent = await worker.commit('unsent');
       await worker.stop();
       worker.databaseUrl = await server.restoreElsewhere(scenario.database);
-      scenario.database = new TestDatabase(worker.databaseUrl, scenario.scope);
-      await scenario.database.setDefault('timezone', 'UTC');
+      await scenario.use(new TestDatabase(worker.databaseUrl, scenario.scope));
       await worker.start();
       const later = [scenario.events.next('new'), scenario.events.next('follower', { on: unsent })];
       await worker.append(later);
-      await deliverDespiteErrors(scenario, worker, [unsent, ...later], 'after the restore');
+      await deliverDespiteErrors(worker, [unsent, ...later], 'after the restore');
     },
   },
 ];

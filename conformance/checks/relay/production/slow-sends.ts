@@ -1,11 +1,12 @@
 import { demand, Mismatch } from '../../../harness/check';
+import { TryAgain } from '../../../harness/scope';
 import { labels } from '../scenario/events';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { reject } from '../scenario/scripted-broker';
 import { awaitLease, deliverDespiteErrors } from '../scripts/drain';
 import { holdSend } from '../scripts/interruptions';
 import { settledReports } from '../scripts/late-reports';
-import { soon, runDry } from '../scripts/passes';
+import { runDry, soon } from '../scripts/passes';
 
 const IDLE_LIMIT_MS = 400;
 const QUEUE = 6;
@@ -29,19 +30,14 @@ export const slowSendChecks: RelayCheck[] = [
       for (const event of events)
         scenario.broker.answer(event, (sent) => sent.nth > 1 || scenario.broker.slowly(leaseMs / 4)(sent));
       await worker.append(events);
-      await deliverDespiteErrors(scenario, worker, events, 'to a slow broker');
-      await runDry(scenario, worker);
+      await deliverDespiteErrors(worker, events, 'to a slow broker');
+      await runDry(worker);
       const repeated = events.filter((event) => scenario.sendsOf(event).length > 1);
       const steps = arrivals.slice(1, QUEUE).map((at, index) => at - (arrivals[index] ?? at));
+      const expected = 'one send of each event, since no fault was injected';
       if (Math.max(...steps) > leaseMs * 0.8)
         scenario.scope.log.stall('one send outlasted the in-flight timeout', 0, QUEUE);
-      else
-        demand(
-          repeated.length === 0,
-          'one send of each event, since no fault was injected',
-          `${labels(repeated)} went again`,
-          'duplicated',
-        );
+      else demand(repeated.length === 0, expected, `${labels(repeated)} went again`, 'duplicated');
     },
   },
   {
@@ -58,18 +54,22 @@ export const slowSendChecks: RelayCheck[] = [
         leftOutSince: 'one worker does not try a row again while its send is open',
       });
       await worker.append([event]);
-      const first = await holdSend(scenario, worker, event);
+      const first = await holdSend(worker, event);
       const sentAgain = (): boolean => scenario.sendsOf(event).length > 1;
       const { passes } = scenario.transcript;
       const gaveUp = (): boolean => passes.some(({ sends }) => sends.includes(first.send));
-      await scenario.scope.watch(
+      const moved = (): boolean => gaveUp() || sentAgain();
+      const since = scenario.scope.log.position;
+      const inTime = await scenario.scope.watch(
         'a worker that stops waiting for its send',
         leaseMs * 3,
-        () => gaveUp() || sentAgain(),
+        moved,
       );
+      if (!inTime && scenario.scope.log.stalledSince(since))
+        throw new TryAgain('The machine was too slow to tell whether the worker stops waiting for its send.');
       if (gaveUp()) {
-        await awaitLease(scenario, worker);
-        await deliverDespiteErrors(scenario, worker, [event], 'while its first send was open');
+        await awaitLease(worker);
+        await deliverDespiteErrors(worker, [event], 'while its first send was open');
       }
       overtaking.strike(Number(sentAgain() && first.send.result === 'open'));
       overtaking.confirm();
@@ -78,7 +78,7 @@ export const slowSendChecks: RelayCheck[] = [
       const earned = scenario.transcript.reports.length;
       const sends = scenario.sendsOf(event).length;
       await first.finish(reject);
-      const { reports } = await settledReports(scenario, [worker]);
+      const { reports } = await settledReports([worker]);
       const what = 'after its first send failed late';
       demand(
         (await published()) && scenario.sendsOf(event).length === sends,
@@ -96,8 +96,7 @@ export const slowSendChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased(20));
       scenario.outlastsLease = true;
-      const events = scenario.events.several('E', 2);
-      await worker.append(events);
+      const events = await worker.commitSeveral('E', 2);
       await scenario.database.setDefault('idle_in_transaction_session_timeout', `${IDLE_LIMIT_MS}ms`);
       await worker.restart({});
       const { log } = scenario.scope;
@@ -112,7 +111,7 @@ export const slowSendChecks: RelayCheck[] = [
         else scenario.fail(new Mismatch({ expected, observed, harm: 'duplicated' }));
         return undefined;
       });
-      await deliverDespiteErrors(scenario, worker, events, "under the server's time limit");
+      await deliverDespiteErrors(worker, events, "under the server's time limit");
       // The limit is not to catch the appends that follow.
       await scenario.database.setDefault('idle_in_transaction_session_timeout', '0');
       await worker.restart({});

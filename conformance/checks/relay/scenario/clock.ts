@@ -1,28 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotRun } from '../../../harness/check';
 
-/** Three lengths, far enough apart that a relay which confuses two of them shows it. */
-export interface Durations {
-  readonly briefMs: number;
-  readonly retryMs: number;
-  readonly leaseMs: number;
-}
-
 /** The relay's time, in epoch milliseconds. */
 export interface Clock {
   readonly kind: 'injected' | 'real';
-  readonly durations: Durations;
+  /** Three lengths, far enough apart that a relay which confuses two of them shows it. */
+  readonly durations: Readonly<Record<'briefMs' | 'retryMs' | 'leaseMs', number>>;
   /** How far the relay's reading may be from `now()`. */
   readonly toleranceMs: number;
   now(): number;
   /** The time for the next pass. */
   tick(): number;
   /** Keeps later passes after rows that the database stamped just now. */
-  noteAppend(): void;
+  noteAppend?(): void;
   /** Moves safely beyond `time`. */
-  goPast(time: number): Promise<void>;
+  goPast(time: number): Promise<void> | void;
   /** Moves as near to `time` as is safely before it. */
-  approach(time: number): Promise<void>;
+  approach(time: number): Promise<void> | void;
 }
 
 const BOUNDARY_MARGIN_MS = 1_500;
@@ -47,14 +41,12 @@ export class InjectedClock implements Clock {
     this.advanceTo(Date.now() + this.databaseSkewMs + BOUNDARY_MARGIN_MS);
   }
 
-  goPast(time: number): Promise<void> {
+  goPast(time: number): void {
     this.advanceTo(time + BOUNDARY_MARGIN_MS);
-    return Promise.resolve();
   }
 
-  approach(time: number): Promise<void> {
+  approach(time: number): void {
     this.advanceTo(time - BOUNDARY_MARGIN_MS);
-    return Promise.resolve();
   }
 
   private advanceTo(time: number): void {
@@ -66,38 +58,17 @@ const LONGEST_WAIT_MS = 60_000;
 const ROUNDING_MS = 10;
 const APPROACH_SHARE = 0.65;
 
-export class RealClock implements Clock {
-  readonly kind = 'real';
-  readonly durations: Durations;
-  readonly toleranceMs: number;
-
-  constructor(
-    private readonly databaseSkewMs: number,
-    scale: number,
-  ) {
-    this.durations = { briefMs: 150 * scale, retryMs: 400 * scale, leaseMs: 1_200 * scale };
-    this.toleranceMs = databaseSkewMs + ROUNDING_MS;
-  }
-
-  now(): number {
-    return Date.now();
-  }
-
-  tick(): number {
-    return Date.now() + 1;
-  }
-
-  noteAppend(): void {
-    // Time passes by itself.
-  }
-
-  goPast(time: number): Promise<void> {
-    return wait(time + this.databaseSkewMs + 2 * ROUNDING_MS - Date.now());
-  }
-
-  approach(time: number): Promise<void> {
-    return wait((time - this.toleranceMs - Date.now()) * APPROACH_SHARE);
-  }
+export function realClock(databaseSkewMs: number, scale: number): Clock {
+  const toleranceMs = databaseSkewMs + ROUNDING_MS;
+  return {
+    kind: 'real',
+    durations: { briefMs: 150 * scale, retryMs: 400 * scale, leaseMs: 1_200 * scale },
+    toleranceMs,
+    now: () => Date.now(),
+    tick: () => Date.now() + 1,
+    goPast: (time) => wait(time + toleranceMs + ROUNDING_MS - Date.now()),
+    approach: (time) => wait((time - toleranceMs - Date.now()) * APPROACH_SHARE),
+  };
 }
 
 async function wait(ms: number): Promise<void> {

@@ -26,6 +26,9 @@ export interface EventOptions {
   eventType?: string;
   /** Gives it that event's payload and type. */
   like?: TestEvent;
+  /** How many of its first sends the broker rejects, and with what text. */
+  fails?: number;
+  error?: string;
 }
 
 /** Unique text that survives any escaping, and is long enough to find once encoded. */
@@ -41,17 +44,10 @@ export class Events {
   readonly all: TestEvent[] = [];
   private readonly originMs = Math.floor((Date.now() - HOUR_MS) / 1000) * 1000;
 
-  next(
-    name: string,
-    {
-      on,
-      aggregateId,
-      micros = this.all.length * SECOND_MICROS,
-      members,
-      eventType,
-      like,
-    }: EventOptions = {},
-  ): TestEvent {
+  constructor(private readonly broker?: { fail(event: TestEvent, times: number, text?: string): void }) {}
+
+  next(name: string, options: EventOptions = {}): TestEvent {
+    const { on, aggregateId, micros = this.all.length * SECOND_MICROS, members, eventType, like } = options;
     const eventId = randomUUID();
     const marker = like?.marker ?? uniqueToken('mk');
     const recipient = like?.recipient ?? uniqueToken('to');
@@ -70,6 +66,7 @@ export class Events {
       micros,
     };
     this.all.push(event);
+    if (options.fails) this.broker?.fail(event, options.fails, options.error);
     return event;
   }
 

@@ -7,13 +7,11 @@ import { TestDatabase } from '../../../harness/database/test-database';
 import { Harmed, TryAgain, type Scope } from '../../../harness/scope';
 import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
-import { withSpringCause } from '../spring-causes';
 import { excerpt } from '../../../support/excerpt';
 import { recoveryOf } from '../scripts/recovery';
-import { InjectedClock, RealClock } from './clock';
-import { Events } from './events';
+import { withSpringCause } from '../spring-causes';
+import { InjectedClock, realClock } from './clock';
 import { Scenario, type RelayCheck, type RelayContext } from './scenario';
-import { proveStart } from './start-up';
 import type { DriverHello } from './wire';
 import { WorkerPool } from './worker-pool';
 
@@ -31,17 +29,11 @@ export class RelaySession implements Session<Scenario> {
     const { url } = await run.services.get(postgres);
     const pool = new WorkerPool(options);
     try {
-      const started = await proveStart(pool, url);
-      return new RelaySession(
-        { pool, ...started, seed: run.seed, services: run.services, point: run.point },
-        url,
-        concurrency,
-      );
+      return new RelaySession({ pool, run, ...(await pool.proveStart(url)) }, url, concurrency);
     } catch (error) {
       await pool.close();
-      throw error instanceof DriverFault
-        ? new SetupError(`The relay did not start: ${error.observed}`)
-        : error;
+      if (error instanceof DriverFault) throw new SetupError(`The relay did not start: ${error.observed}`);
+      throw error;
     }
   }
 
@@ -63,13 +55,11 @@ export class RelaySession implements Session<Scenario> {
     const scope = parent.root.branch();
     const { hello } = this.context;
     const database = await TestDatabase.create(this.serverUrl, scope);
-    await database.setDefault('timezone', 'UTC');
     const skewMs = await database.clockSkewMs();
     const clock =
-      hello.clock === 'real'
-        ? new RealClock(skewMs, SLOWING ** (scope.attempt - 1))
-        : new InjectedClock(skewMs);
-    const scenario = new Scenario(this.context, database, hello.rowsQuery, clock, new Events(), scope);
+      hello.clock === 'real' ? realClock(skewMs, SLOWING ** (scope.attempt - 1)) : new InjectedClock(skewMs);
+    const scenario = new Scenario(this.context, database, hello.rowsQuery, clock, scope);
+    await scenario.use(database);
     scope.defer(() => scenario.close({ reuseWorkers: false }));
     scope.subject = recoveryOf(scenario);
     return scenario;
@@ -87,6 +77,8 @@ export class RelaySession implements Session<Scenario> {
     };
     let error: unknown;
     const observation = await withAftermath(scope, play).catch((thrown: unknown) => void (error = thrown));
+    // What the check itself found of a leak says it all.
+    scenario.mayLeak ||= error instanceof Mismatch && error.findings.some(({ harm }) => harm === 'leaked');
     const breached = error instanceof DriverFault;
     // A crash outranks whatever the check made of the silence that followed.
     const closingFault = await scenario.close({ reuseWorkers: !breached && returned });
@@ -110,14 +102,10 @@ export class RelaySession implements Session<Scenario> {
 }
 
 /** A pass that threw with nothing wrong in its database is the likely cause of whatever the check then saw. */
-function withUnearnedError(mismatch: Mismatch, scenario: Scenario): Mismatch {
-  const error = scenario.transcript.passes.findLast(
-    (pass) => pass.error !== undefined && !pass.faulted,
-  )?.error;
+function withUnearnedError(mismatch: Mismatch, { transcript }: Scenario): Mismatch {
+  const { error } = transcript.passes.findLast((pass) => pass.error !== undefined && !pass.faulted) ?? {};
   const [first, ...rest] = mismatch.findings;
   if (!first || error === undefined || first.observed.includes(error.slice(0, 100))) return mismatch;
-  return new Mismatch(
-    { ...first, observed: `${first.observed}; a pass had thrown: ${excerpt(error)}` },
-    ...rest,
-  );
+  const observed = `${first.observed}; a pass had thrown: ${excerpt(error)}`;
+  return new Mismatch({ ...first, observed }, ...rest);
 }

@@ -1,15 +1,16 @@
 import { DriverFault, ErrorReply } from '../../../driver/driver-fault';
-import { DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
 import type { AppendParams, TransactionEnd } from '../../../driver/relay-protocol';
 import type { Worker } from '../../../driver/worker';
 import { demand } from '../../../harness/check';
-import { excerpt } from '../../../support/excerpt';
-import { onTheWire, type TestEvent } from './events';
-import type { Pass, Send, Settings } from './transcript';
-import type { Transcriber } from './transcriber';
-import { readPassResult } from './wire';
 import { ProcessFaults } from '../../../harness/process-faults';
+import { excerpt } from '../../../support/excerpt';
+import { onTheWire, type EventOptions, type TestEvent } from './events';
+import type { Scenario } from './scenario';
+import type { Settings } from './settings';
+import type { Pass, Send } from './transcript';
+import { readPassResult } from './wire';
 
+type End = AppendParams['end'];
 const RESULTS = { commit: 'committed', rollback: 'rolled-back' } as const;
 /** A lease counts as run out a little early, since the relay reads its clock at other moments than the suite. */
 const LEASE_SHARE = 0.9;
@@ -32,22 +33,23 @@ export class RelayWorker {
     readonly driver: Worker,
     number: number,
     public settings: Settings,
-    private readonly transcriber: Transcriber,
-    private readonly startTimeoutMs = DEFAULT_START_TIMEOUT_MS,
+    readonly scenario: Scenario,
   ) {
     const lane = (this.lane = `worker ${number}`);
-    this.databaseUrl = transcriber.database.url;
+    this.databaseUrl = scenario.database.url;
     driver.log.clear();
     driver.serve({
-      send: (params) => transcriber.send(number, lane, params, this.passSends),
-      report: (params) => transcriber.report(lane, params),
+      send: (params) => scenario.send(number, lane, params, this.passSends),
+      report: (params) => scenario.report(lane, params),
     });
   }
 
   /** Returns the message of a start-up failure. */
   async tryStart(): Promise<string | undefined> {
-    const { databaseUrl } = this;
-    const error = await this.refusalOf('start', { ...this.settings, databaseUrl }, this.startTimeoutMs);
+    const { driver, settings, databaseUrl } = this;
+    const error = await refusalOf(
+      driver.request('start', { ...settings, databaseUrl }, driver.startTimeoutMs),
+    );
     this.started = error === undefined;
     return error;
   }
@@ -68,21 +70,20 @@ export class RelayWorker {
 
   /** An injected clock may still show the last check's time, and would stamp appends with it. */
   async resetClock(): Promise<void> {
-    await this.refusalOf('runOnce', { now: new Date(this.transcriber.clock.tick()).toISOString() });
+    await refusalOf(
+      this.driver.request('runOnce', { now: new Date(this.scenario.clock.tick()).toISOString() }),
+    );
   }
 
   /** Returns the message of a failed append. */
-  async tryAppend(
-    events: readonly TestEvent[],
-    end: AppendParams['end'] = 'commit',
-  ): Promise<string | undefined> {
-    const { log } = this.transcriber.scope;
+  async tryAppend(events: readonly TestEvent[], end: End = 'commit'): Promise<string | undefined> {
+    const { log } = this.scenario.scope;
     const since = log.position;
-    this.tx = this.transcriber.begin(events);
+    this.tx = this.scenario.begin(events);
     if (end === 'commit') log.commit(this.tx);
-    const error = await this.refusalOf('append', { events: events.map(onTheWire), end });
+    const error = await refusalOf(this.driver.request('append', { events: events.map(onTheWire), end }));
     // A fault or a stall may have cut the append off after its commit.
-    const isInDoubt = end === 'commit' && (this.transcriber.connectionFaults > 0 || log.stalledSince(since));
+    const isInDoubt = end === 'commit' && (this.scenario.connectionFaults > 0 || log.stalledSince(since));
     if (error === undefined) {
       if (end !== 'open') this.settle(end);
     } else if (isInDoubt) this.note(`append threw: ${excerpt(error)}`);
@@ -90,21 +91,34 @@ export class RelayWorker {
     return error;
   }
 
-  async append(events: readonly TestEvent[], end?: AppendParams['end']): Promise<void> {
+  async append(events: readonly TestEvent[], end?: End): Promise<void> {
     const error = await this.tryAppend(events, end);
     demand(error === undefined, 'append to take valid events', failedWith(error));
   }
 
+  /** Makes an event, and commits it alone. */
+  async commit(name: string, options?: EventOptions): Promise<TestEvent> {
+    const event = this.scenario.events.next(name, options);
+    await this.append([event]);
+    return event;
+  }
+
+  async commitSeveral(name: string, count: number, options?: EventOptions): Promise<TestEvent[]> {
+    const events = this.scenario.events.several(name, count, options);
+    await this.append(events);
+    return events;
+  }
+
   async finish(end: TransactionEnd): Promise<void> {
-    if (end === 'commit') this.transcriber.scope.log.commit(this.tx);
-    await this.mustSucceed('finish', { end });
+    if (end === 'commit') this.scenario.scope.log.commit(this.tx);
+    await this.mustSucceed('finish', this.driver.request('finish', { end }));
     this.settle(end);
   }
 
   /** Logs what became of the latest append, unless that is known already. */
   settle(end: TransactionEnd, error?: string): void {
-    this.transcriber.scope.log.end(this.tx, RESULTS[end], error === undefined ? undefined : { error });
-    this.transcriber.clock.noteAppend();
+    this.scenario.scope.log.end(this.tx, RESULTS[end], error === undefined ? undefined : { error });
+    this.scenario.clock.noteAppend?.();
   }
 
   /** One pass, which may throw. */
@@ -113,7 +127,7 @@ export class RelayWorker {
     const pass = this.runPass().finally(() => (this.passing = false));
     // A check may leave a pass running and never look at it again.
     this.idle = pass.catch((error: unknown) => {
-      if (!this.killed && !this.minded) this.transcriber.fail(error);
+      if (!this.killed && !this.minded) this.scenario.fail(error);
     });
     return pass;
   }
@@ -128,22 +142,18 @@ export class RelayWorker {
   /** Returns the message of the error that the publisher threw. */
   publishFailOpen(correlationId: string, payload: string): Promise<string | undefined> {
     this.note('publish through the fail-open publisher');
-    return this.refusalOf('publishFailOpen', { correlationId, payload });
+    return refusalOf(this.driver.request('publishFailOpen', { correlationId, payload }));
   }
 
   /** Everything that the worker has logged in this check. */
   async logLines(): Promise<string[]> {
-    await this.driver.flushLogs().catch((error: unknown) => {
-      throw error instanceof ErrorReply
-        ? new DriverFault('flushLogs to succeed', failedWith(error.message))
-        : error;
-    });
+    await this.mustSucceed('flushLogs', this.driver.flushLogs());
     return this.driver.log.lines.map((line) => line.text);
   }
 
   stop(): Promise<void> {
     this.started = false;
-    return this.mustSucceed('stop', {});
+    return this.mustSucceed('stop', this.driver.request('stop'));
   }
 
   kill(): Promise<boolean> {
@@ -152,7 +162,7 @@ export class RelayWorker {
   }
 
   get faults(): ProcessFaults {
-    return new ProcessFaults(this.transcriber.scope, this.lane, this.driver.process);
+    return new ProcessFaults(this.scenario.scope, this.lane, this.driver.process);
   }
 
   /** Ends a worker whose crash or hang the check has made a finding of. */
@@ -162,35 +172,22 @@ export class RelayWorker {
   }
 
   private async runPass(): Promise<Pass> {
-    const { clock, transcript, scope } = this.transcriber;
-    const before = await this.transcriber.rows();
+    const { clock, transcript, scope } = this.scenario;
+    const before = await this.scenario.rows();
     const sends: Send[] = (this.passSends = []);
     const now = clock.tick();
     const begun = { settings: this.settings, startedAt: clock.now(), sends };
     const since = scope.log.position;
     this.note('pass');
-    const result = await this.driver.request('runOnce', { now: new Date(now).toISOString() }).then(
-      (reply) => {
-        const { outcomes } = readPassResult(reply ?? {});
-        return { outcomes: outcomes ?? [], gaveOutcomes: Array.isArray(outcomes), error: undefined };
-      },
-      (error: unknown) => {
-        if (!(error instanceof ErrorReply)) throw error;
-        this.note('pass threw');
-        return { outcomes: [], gaveOutcomes: false, error: error.message };
-      },
-    );
+    const request = this.driver.request('runOnce', { now: new Date(now).toISOString() });
+    const error = await refusalOf(request);
+    if (error !== undefined) this.note('pass threw');
+    const { outcomes } = readPassResult(error === undefined ? await request : {});
+    const result = { outcomes: outcomes ?? [], gaveOutcomes: Array.isArray(outcomes), error };
     const endedAt = clock.now();
-    const pass = {
-      ...result,
-      faulted:
-        this.transcriber.connectionFaults > 0 ||
-        (result.error !== undefined && (await this.transcriber.refusedAWrite())),
-      ...begun,
-      endedAt,
-      before,
-      after: await this.transcriber.rows(),
-    };
+    const faulted =
+      this.scenario.connectionFaults > 0 || (error !== undefined && (await this.scenario.refusedAWrite()));
+    const pass = { ...result, ...begun, faulted, endedAt, before, after: await this.scenario.rows() };
     transcript.passes.push(pass);
     this.accountFor(pass, since);
     return pass;
@@ -198,43 +195,39 @@ export class RelayWorker {
 
   /** Logs what befell a pass that no armed fault tells of. */
   private accountFor({ sends, after, startedAt, endedAt, settings }: Pass, since: number): void {
-    const { transcriber } = this;
-    const { log } = transcriber.scope;
+    const { scenario } = this;
+    const { log } = scenario.scope;
     const unmarked = sends.some(({ event, result }) => event && result === 'returned' && after.isOpen(event));
-    if (unmarked && transcriber.connectionFaults > 0)
-      log.fault(this.lane, 'loses a mark to a connection that a fault has spoiled', {
-        since,
-        ofOneSend: true,
-      });
-    if (transcriber.clock.kind !== 'real') return;
+    const text = 'loses a mark to a connection that a fault has spoiled';
+    if (unmarked && scenario.connectionFaults > 0) log.fault(this.lane, text, { since, ofOneSend: true });
+    if (scenario.clock.kind !== 'real') return;
     const lengthMs = endedAt - startedAt;
     const overran = lengthMs >= settings.inFlightTimeoutMs * LEASE_SHARE;
     const retried = new Set(sends.map(({ event }) => event)).size < sends.length;
     if (overran) log.stall(`a pass took ${lengthMs} ms, as long as its claims last`, since);
-    transcriber.outpaced ||=
-      (overran && !transcriber.outlastsLease) || (retried && lengthMs >= settings.retryDelayMs / 2);
+    scenario.outpaced ||=
+      (overran && !scenario.outlastsLease) || (retried && lengthMs >= settings.retryDelayMs / 2);
   }
 
-  private async mustSucceed(method: string, params: object): Promise<void> {
-    const error = await this.refusalOf(method, params);
+  private async mustSucceed(method: string, request: Promise<unknown>): Promise<void> {
+    const error = await refusalOf(request);
     if (error !== undefined) throw new DriverFault(`${method} to succeed`, failedWith(error));
   }
 
-  private async refusalOf(method: string, params: object, timeoutMs?: number): Promise<string | undefined> {
-    try {
-      await this.driver.request(method, params, timeoutMs);
-      return undefined;
-    } catch (error) {
-      if (error instanceof ErrorReply) return error.message;
-      throw error;
-    }
-  }
-
   private note(text: string): void {
-    this.transcriber.scope.record(this.lane, 'action', text);
+    this.scenario.scope.record(this.lane, 'action', text);
   }
 }
 
-export function failedWith(message = ''): string {
-  return `it threw: ${excerpt(message)}`;
+/** The message of an error reply, which the protocol allows. Anything worse is thrown. */
+async function refusalOf(request: Promise<unknown>): Promise<string | undefined> {
+  const [result] = await Promise.allSettled([request]);
+  if (result.status === 'fulfilled') return undefined;
+  if (result.reason instanceof ErrorReply) return result.reason.message;
+  throw result.reason;
 }
+
+export const failedWith = (message = ''): string => `it threw: ${excerpt(message)}`;
+
+/** To follow what was observed of a pass, if that threw. */
+export const andThrew = (error?: string): string => (error === undefined ? '' : `; ${failedWith(error)}`);

@@ -1,4 +1,6 @@
 import { DriverFault } from '../../../driver/driver-fault';
+import { demand } from '../../../harness/check';
+import type { TestDatabase, TextRow } from '../../../harness/database/test-database';
 import { excerpt } from '../../../support/excerpt';
 import type { TestEvent } from './events';
 import { parseInstant } from './instant';
@@ -15,18 +17,12 @@ export interface Row {
   readonly nextAttemptAt?: number;
 }
 
-/** What `rowsQuery` returns, with every value as text. */
-export interface RowsResult {
-  readonly fields: readonly { name: string }[];
-  readonly rows: readonly Record<string, string | null>[];
-}
-
 /** The outbox at one moment, as another connection sees it. */
 export class Rows {
   readonly all: readonly Row[];
   private readonly byId: ReadonlyMap<string, Row>;
 
-  constructor({ fields, rows }: RowsResult) {
+  constructor({ fields, rows }: Awaited<ReturnType<TestDatabase['query']>>) {
     const missing = COLUMNS.filter((column) => !fields.some(({ name }) => name === column));
     if (missing.length > 0) {
       throw new DriverFault(`rowsQuery to return ${COLUMNS.join(', ')}`, `no ${missing.join(', no ')}`);
@@ -48,20 +44,22 @@ export class Rows {
     return ['PENDING', 'IN_FLIGHT', 'FAILED'].includes(this.status(event));
   }
 
+  /** `when` completes "row … to be in that status". */
+  demand(event: TestEvent, verb: 'be' | 'stay', status: RowStatus, when: string): void {
+    const observed = this.status(event);
+    demand(observed === status, `row ${event.label} to ${verb} ${status} ${when}`, observed);
+  }
+
   describe(event: TestEvent): string {
     const row = this.of(event);
     return row ? `${row.status} with attempt count ${row.attemptCount}` : 'no row';
   }
 }
 
-function readRow(row: RowsResult['rows'][number]): Row {
+function readRow(row: TextRow): Row {
   const status = STATUSES.find((known) => known === row.status?.trim());
-  if (!status) {
-    throw new DriverFault(
-      `rowsQuery to give a status among ${STATUSES.join(', ')}`,
-      excerpt(String(row.status)),
-    );
-  }
+  const expected = `rowsQuery to give a status among ${STATUSES.join(', ')}`;
+  if (!status) throw new DriverFault(expected, excerpt(String(row.status)));
   return {
     eventId: String(row.event_id).trim().toLowerCase(),
     status,

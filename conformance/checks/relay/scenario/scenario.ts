@@ -1,32 +1,19 @@
 import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../../driver/limits';
 import type { Capability } from '../../../driver/relay-protocol';
 import { Mismatch, type Check } from '../../../harness/check';
-import type { Services } from '../../../services/service';
+import type { Scope } from '../../../harness/scope';
+import type { RunContext } from '../../../harness/suite';
 import { resolvesWithin } from '../../../support/waiting';
+import { leaks } from '../judges/leaks';
 import type { TestEvent } from './events';
-import type { Send, Settings } from './transcript';
-import { Transcriber } from './transcriber';
 import { lists } from './needs';
 import { RelayWorker } from './relay-worker';
+import { DEFAULT_SETTINGS, type Settings } from './settings';
+import { Transcriber } from './transcriber';
 import type { DriverHello, StartDetails } from './wire';
 import type { WorkerPool } from './worker-pool';
-import type { Scope } from '../../../harness/scope';
 
 export type RelayCheck = Check<Scenario, DriverHello>;
-
-/** Not the name of a real broker, so that a relay which knows only one shows it. */
-export const BROKER_ID = 'conformance';
-
-export const DEFAULT_SETTINGS: Settings = {
-  batchSize: 10,
-  maxAttempts: 3,
-  // Long enough never to run out, unless a check sets it.
-  inFlightTimeoutMs: 900_000,
-  retryDelayMs: 1_000,
-  selectedBroker: BROKER_ID,
-  providedBroker: BROKER_ID,
-  reporter: 'production',
-};
 
 export const WIND_DOWN_MS = 5_000;
 
@@ -35,10 +22,7 @@ export interface RelayContext {
   readonly pool: WorkerPool;
   readonly hello: DriverHello;
   readonly details: StartDetails;
-  readonly seed: number;
-  readonly services: Services;
-  /** The one cell of the sweep to try. */
-  readonly point?: string;
+  readonly run: RunContext;
   /** One more scenario for the same check, on a branch of its scope. */
   another(scope: Scope): Promise<Scenario>;
 }
@@ -52,6 +36,8 @@ export class Scenario extends Transcriber {
   leavesBacklog = false;
   /** How many passes the check has cut short, leaving their rows IN_FLIGHT. */
   strandings = 0;
+  /** Set where a payload in the log is not to be reported at the end, as when it is a trait. */
+  mayLeak = false;
   private closed = false;
 
   constructor(
@@ -89,13 +75,7 @@ export class Scenario extends Transcriber {
       await driver.kill();
       throw new Error('The check has already ended.');
     }
-    const worker = new RelayWorker(
-      driver,
-      this.workers.length + 1,
-      settings,
-      this,
-      pool.options.startTimeoutMs,
-    );
+    const worker = new RelayWorker(driver, this.workers.length + 1, settings, this);
     this.workers.push(worker);
     return worker;
   }
@@ -113,8 +93,8 @@ export class Scenario extends Transcriber {
     return worker;
   }
 
-  sendsOf(event: TestEvent): Send[] {
-    return this.transcript.sends.filter((send) => send.event === event);
+  async pair(changes?: Partial<Settings>): Promise<[RelayWorker, RelayWorker]> {
+    return [await this.worker(changes), await this.worker(changes)];
   }
 
   /** Ends the check for events that should have gone by now. The aftermath finds out whether they ever would. */
@@ -134,6 +114,15 @@ export class Scenario extends Transcriber {
     return endings.find((ending) => ending.status === 'rejected')?.reason;
   }
 
+  /** A leak is harm in whichever check it shows. One finding tells of it. */
+  private seekLeaks({ driver }: RelayWorker): void {
+    if (this.mayLeak || !this.can('failure-log') || driver.log.lines.length === 0) return;
+    const lines = driver.log.lines.map(({ text }) => text);
+    const leak = leaks(lines, this.events.all, 'any log').find(({ harm }) => harm);
+    if (leak && !this.scope.objections.some(({ harm }) => harm === 'leaked'))
+      this.scope.object({ ...leak, fix: 'Log identifiers only, on every path and at every level.' });
+  }
+
   private async retire(worker: RelayWorker, reuse: boolean): Promise<void> {
     let sound = false;
     try {
@@ -144,6 +133,7 @@ export class Scenario extends Transcriber {
       }
     } finally {
       if (!sound) await worker.driver.kill();
+      this.seekLeaks(worker);
       const tail = worker.driver.log.tail();
       if (tail) this.scope.root.logTail = `${this.scope.root.logTail ?? ''}${worker.lane}:\n${tail}\n`;
       if (sound) await this.context.pool.giveBack(worker.driver);

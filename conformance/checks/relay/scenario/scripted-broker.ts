@@ -40,12 +40,6 @@ export function rejecting(
 
 export const reject = rejecting(() => true);
 
-/** A send that gets no reply until the check says so. */
-export interface Hold {
-  readonly arrived: Promise<Send>;
-  release(answer: Answer): void;
-}
-
 /** The broker's side of every send. It accepts, unless a check says otherwise. */
 export class ScriptedBroker {
   /** Awaited before any send is answered. */
@@ -69,12 +63,13 @@ export class ScriptedBroker {
   }
 
   /** Rejects the event's first sends, and accepts the rest. */
-  fail(event: TestEvent, times = Infinity, text?: string): void {
-    this.answer(event, times > 0 ? rejecting(({ nth }) => nth <= times, { text }) : accept);
+  fail(event: TestEvent, times: number, text?: string): void {
+    const answer = rejecting(({ nth }) => nth <= times, { text });
+    this.answer(event, answer);
   }
 
   /** Holds the event's next send. Later ones get the answer that it had before. */
-  hold(event: TestEvent): Hold {
+  hold(event: TestEvent): { arrived: Promise<Send>; release: (answer: Answer) => void } {
     const usual = this.answers.get(event);
     const arrival = deferred<Send>();
     const decision = deferred<Answer>();
@@ -95,10 +90,7 @@ export class ScriptedBroker {
       this.scope.record(send.lane, 'send', `send ${send.event?.label ?? 'of no event'} is held`);
       const decided = Promise.race([decision, this.healed.promise]);
       void decided.then(() => holds.strike(Number(send.result === 'open')));
-      await this.keepOpen(
-        send,
-        decided.then((answer) => this.armed(answer)),
-      );
+      await this.keepOpen(send, decided);
     };
   }
 
@@ -132,9 +124,7 @@ export class ScriptedBroker {
   }
 
   private async keepOpen(send: Send, decided: Promise<Answer>): Promise<void> {
-    await (
-      await decided
-    )(send);
+    await this.armed(await decided)(send);
   }
 
   private armed(answer: Answer): Answer {

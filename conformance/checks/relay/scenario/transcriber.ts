@@ -7,30 +7,30 @@ import { excerpt } from '../../../support/excerpt';
 import { deferred } from '../../../support/waiting';
 import { ScriptedBroker } from './scripted-broker';
 import type { Clock } from './clock';
-import { uniqueToken, type Events, type TestEvent } from './events';
+import { Events, uniqueToken, type TestEvent } from './events';
 import type { Transcript, Message, Send } from './transcript';
 import { Rows } from './rows';
 import { readReport, readSend, withoutNulls } from './wire';
 
-const CONNECTION_FAULTS: FaultKind[] = [
-  'kill',
-  'pause',
-  'cut',
-  'drop-replies',
-  'black-hole',
-  'fail-query',
-  'terminate',
-  'read-only',
+const SPARE_CONNECTIONS: FaultKind[] = [
+  'hold-send',
+  'fail-send',
+  'refuse-write',
+  'stall-write',
+  'circumstance',
 ];
 
 /** Takes the drivers' requests and writes the transcript, with the outbox as it stood at each step. */
 export class Transcriber {
   readonly transcript: Transcript;
   readonly broker: ScriptedBroker;
+  readonly events: Events;
   /** Set where passes outlast their claims on purpose. */
   outlastsLease = false;
   /** On a real clock, a pass took so long that the relay may rightly have lost or repeated a send. */
   outpaced = false;
+  /** It may become a dead letter untried. Any other event that does is lost. */
+  unreadable?: TestEvent;
   private readonly appended = new Set<TestEvent>();
   /** The latest `micros` of each aggregate. */
   private readonly newest = new Map<string, number>();
@@ -38,6 +38,9 @@ export class Transcriber {
   private refusals = 0;
   private brokenReporter?: ArmedFault;
   private readonly failure = deferred<never>();
+  /** Rejects with the first error that happened outside the check's own flow, which `fail` is given. */
+  readonly failed = this.failure.promise;
+  readonly fail = this.failure.reject;
   private lastSeen?: Rows;
   private hasHeldRows = false;
 
@@ -45,32 +48,25 @@ export class Transcriber {
     public database: TestDatabase,
     private readonly rowsQuery: string,
     readonly clock: Clock,
-    readonly events: Events,
     readonly scope: Scope,
   ) {
-    this.transcript = {
-      events: events.all,
-      sends: [],
-      reports: [],
-      passes: [],
-      toleranceMs: clock.toleranceMs,
-    };
     this.broker = new ScriptedBroker(scope);
+    this.events = new Events(this.broker);
+    const { toleranceMs } = clock;
+    this.transcript = { events: this.events.all, sends: [], reports: [], passes: [], toleranceMs };
+    // Only a check's first scenario is raced against it. In the others the error reaches whoever asked.
+    this.failed.catch(() => undefined);
     Object.assign(scope.log.terms, { ordering: 'aggregate', orderWithinTransaction: true });
-  }
-
-  /** Rejects with the first error that happened outside the check's own flow. */
-  get failed(): Promise<never> {
-    return this.failure.promise;
   }
 
   /** How often a fault has struck after which a pass or an append may throw, though the database is sound again. */
   get connectionFaults(): number {
-    return this.scope.faults.strikes(...CONNECTION_FAULTS);
+    return this.scope.faults.strikes() - this.scope.faults.strikes(...SPARE_CONNECTIONS);
   }
 
-  fail(error: unknown): void {
-    this.failure.reject(error);
+  /** In UTC, so that a verdict does not depend on the server. */
+  use(database: TestDatabase): Promise<void> {
+    return (this.database = database).setDefault('timezone', 'UTC');
   }
 
   /** Call it first while no write is open: the triggers need a lock on each table. */
@@ -123,7 +119,9 @@ export class Transcriber {
       const status = rows.status(event);
       if (status !== (this.lastSeen?.status(event) ?? 'no row') && status !== 'PENDING')
         this.scope.record('database', 'state', `row ${event.label} ${status}`);
-      if (status === 'DEAD') this.scope.log.kept(event.eventId);
+      if (status !== 'DEAD') continue;
+      const wasTried = rows.of(event)?.attemptCount !== 0 || this.sendsOf(event).length > 0;
+      if (wasTried || event === this.unreadable) this.scope.log.kept(event.eventId);
     }
     this.hasHeldRows ||= rows.all.length > 0;
     return (this.lastSeen = rows);
@@ -147,32 +145,24 @@ export class Transcriber {
         "another message, while the check's outbox had never held a row. It was not acknowledged",
         { harm: 'invented', fix: 'See that the relay reads the database at databaseUrl, and no other.' },
       );
-    const nth = this.transcript.sends.filter((earlier) => earlier.event === event).length + 1;
-    const send: Send = {
-      ...message,
-      event,
-      nth,
-      lane,
-      at,
-      rows,
-      errorToken: uniqueToken('er'),
-      result: 'open',
-    };
+    const [nth, errorToken] = [this.sendsOf(event).length + 1, uniqueToken('er')];
+    const send: Send = { ...message, event, nth, lane, at, rows, errorToken, result: 'open' };
     this.transcript.sends.push(send);
     passSends.push(send);
     await this.broker.receive(send).finally(() => this.logAnswer(send, from));
   }
 
+  sendsOf(event: TestEvent | undefined): Send[] {
+    return this.transcript.sends.filter((send) => send.event === event);
+  }
+
   async report(lane: string, params: unknown): Promise<void> {
     const fields = withoutNulls(readReport(params).report);
     const event = this.events.byId(fields.eventId);
-    const report = { fields, event, rows: await this.rows() };
-    this.transcript.reports.push(report);
-    this.scope.record(
-      lane,
-      'report',
-      `report ${excerpt(JSON.stringify(fields.code ?? null), 40)} for ${event?.label ?? 'no event'}`,
-    );
+    const rows = await this.rows();
+    this.transcript.reports.push({ fields, event, rows });
+    const code = excerpt(JSON.stringify(fields.code ?? null), 40);
+    this.scope.record(lane, 'report', `report ${code} for ${event?.label ?? 'no event'}`);
     if (!this.brokenReporter) return;
     this.brokenReporter.strike();
     throw new Error('the reporter is broken');
@@ -186,11 +176,8 @@ export class Transcriber {
     if (event && !this.appended.has(event)) return;
     const isIntact = marked.length > 0 && marked.every(({ marker }) => marker === event?.marker);
     const payload = event && isIntact ? event.payload : `on "${topic}", ${excerpt(value.toString(), 400)}`;
-    this.scope.log.message(result === 'returned' ? 'delivery' : 'refusal', {
-      event: event?.eventId,
-      payload,
-      from,
-    });
+    const type = result === 'returned' ? 'delivery' : 'refusal';
+    this.scope.log.message(type, { event: event?.eventId, payload, from });
   }
 
   /** An envelope may name other events too, such as the one before it. The payload then decides. */

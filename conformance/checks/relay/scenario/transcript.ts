@@ -1,8 +1,6 @@
-import type { StartParams } from '../../../driver/relay-protocol';
 import type { TestEvent } from './events';
 import type { Rows } from './rows';
-
-export type Settings = Omit<StartParams, 'databaseUrl'>;
+import type { Settings } from './settings';
 
 export interface Message {
   readonly topic: string;
@@ -94,8 +92,10 @@ export interface Failure {
   readonly attempt?: number;
 }
 
-export function failures(transcript: Transcript): Failure[] {
-  return transcript.passes.flatMap((pass) =>
+/** All of them, or those that went to one reporter. */
+export function failures(transcript: Transcript, reporter?: Settings['reporter']): Failure[] {
+  const passes = transcript.passes.filter(({ settings }) => !reporter || settings.reporter === reporter);
+  return passes.flatMap((pass) =>
     ofEvents(pass.sends).flatMap((send) => {
       const { event } = send;
       const row = pass.after.of(event);

@@ -2,6 +2,14 @@ import type { PassResult, SendParams } from '../../../driver/relay-protocol';
 import { shape } from '../../../driver/shape';
 
 const BASE64 = '^[A-Za-z0-9+/]*={0,2}$';
+const TEXT = { type: 'string' };
+
+const objectOf = (required: object, optional: object = {}) => ({
+  type: 'object',
+  required: Object.keys(required),
+  properties: { ...required, ...optional },
+});
+const listOf = (items: object) => ({ type: ['array', 'null'], items });
 
 export interface DriverHello {
   name: string;
@@ -10,16 +18,11 @@ export interface DriverHello {
   rowsQuery: string;
 }
 
-export const readHello = shape<DriverHello>('the result of hello', {
-  type: 'object',
-  required: ['name', 'clock', 'rowsQuery'],
-  properties: {
-    name: { type: 'string' },
-    clock: { enum: ['injected', 'real'] },
-    capabilities: { type: ['array', 'null'], items: { type: 'string' } },
-    rowsQuery: { type: 'string', pattern: '\\S' },
-  },
-});
+const HELLO = { name: TEXT, clock: { enum: ['injected', 'real'] }, rowsQuery: { ...TEXT, pattern: '\\S' } };
+export const readHello = shape<DriverHello>(
+  'the result of hello',
+  objectOf(HELLO, { capabilities: listOf(TEXT) }),
+);
 
 const DETAILS = ['framework', 'profiles', 'entryPoint', 'context', 'unexercised'] as const;
 
@@ -33,19 +36,10 @@ export function readDetails(result: unknown): StartDetails {
   );
 }
 
-export const readPassResult = shape<{ outcomes?: PassResult['outcomes'] | null }>('the result of runOnce', {
-  type: 'object',
-  properties: {
-    outcomes: {
-      type: ['array', 'null'],
-      items: {
-        type: 'object',
-        required: ['eventId', 'outcome'],
-        properties: { eventId: { type: 'string' }, outcome: { type: 'string' } },
-      },
-    },
-  },
-});
+export const readPassResult = shape<{ outcomes?: PassResult['outcomes'] | null }>(
+  'the result of runOnce',
+  objectOf({}, { outcomes: listOf(objectOf({ eventId: TEXT, outcome: TEXT })) }),
+);
 
 type WireSend = Pick<SendParams, 'topic' | 'value'> & {
   key?: string | null;
@@ -63,11 +57,10 @@ export const readSend = shape<WireSend>('the parameters of send', {
   },
 });
 
-export const readReport = shape<{ report: Record<string, unknown> }>('the parameters of report', {
-  type: 'object',
-  required: ['report'],
-  properties: { report: { type: 'object' } },
-});
+export const readReport = shape<{ report: Record<string, unknown> }>(
+  'the parameters of report',
+  objectOf({ report: { type: 'object' } }),
+);
 
 /** Null means absent. */
 export function withoutNulls<T>(record: Record<string, T | null>): Record<string, T> {

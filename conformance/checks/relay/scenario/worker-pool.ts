@@ -1,8 +1,8 @@
-import { DriverFault, ErrorReply } from '../../../driver/driver-fault';
 import { PROTOCOL_VERSION } from '../../../driver/relay-protocol';
 import { Worker, type WorkerOptions } from '../../../driver/worker';
-import { DEFAULT_START_TIMEOUT_MS } from '../../../driver/limits';
-import { readHello, type DriverHello } from './wire';
+import { createDatabase } from '../../../services/postgres';
+import { DEFAULT_SETTINGS } from './settings';
+import { readDetails, readHello, type DriverHello, type StartDetails } from './wire';
 
 /** Driver processes, kept between checks while they are sound. */
 export class WorkerPool {
@@ -17,19 +17,28 @@ export class WorkerPool {
     const worker = await Worker.launch({ ...this.options, env: { TZ: 'UTC', ...this.options.env, ...env } });
     if (env) this.unshared.add(worker);
     try {
-      const timeoutMs = this.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
-      return {
-        worker,
-        hello: readHello(await worker.request('hello', { protocol: PROTOCOL_VERSION }, timeoutMs)),
-      };
+      const reply = await worker.request('hello', { protocol: PROTOCOL_VERSION }, worker.startTimeoutMs);
+      return { worker, hello: readHello(reply) };
     } catch (error) {
-      await worker.kill();
-      if (!(error instanceof DriverFault || error instanceof ErrorReply)) throw error;
-      const observed = error instanceof DriverFault ? error.observed : error.message;
-      throw new DriverFault(
-        'a valid reply to hello',
-        `${observed}. Its log ends:\n${worker.log.end() || '(no output)'}`,
-      );
+      throw await worker.failedStart('a valid reply to hello', error);
+    }
+  }
+
+  /** Starts the relay once before any check, which tells "no verdict" from a failure. */
+  async proveStart(serverUrl: string): Promise<{ hello: DriverHello; details: StartDetails }> {
+    const { worker, hello } = await this.launch();
+    const database = await createDatabase(serverUrl);
+    try {
+      const params = { ...DEFAULT_SETTINGS, databaseUrl: database.url };
+      const details = readDetails(await worker.request('start', params, worker.startTimeoutMs));
+      // A relay that cannot stop did start. Each check will meet that fault, and fail on it.
+      const stopped = await worker.request('stop').catch(() => undefined);
+      await (stopped === undefined ? worker.kill() : this.giveBack(worker));
+      return { hello, details };
+    } catch (error) {
+      throw await worker.failedStart('a started relay', error);
+    } finally {
+      await database.drop();
     }
   }
 

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { Mismatch } from '../../../harness/check';
 import { runningMs } from '../../../support/running-time';
-import { shown } from '../judges/reports';
+import { shown } from '../judges/notices';
 import type { RelayWorker } from '../scenario/relay-worker';
 import type { Scenario } from '../scenario/scenario';
-import type { Settings } from '../scenario/transcript';
+import type { Settings } from '../scenario/settings';
 import { RETRY_PAUSE_MS } from './drain';
 
 const RECOVERY_MS = 10_000;
@@ -13,10 +12,7 @@ const RECOVERY_MS = 10_000;
 export const HOLDS_NO_CONNECTION = 'the relay holds no connection between its statements';
 
 /** A worker whose passes are seen to reach the database through a proxy. */
-export async function proxiedWorker(
-  scenario: Scenario,
-  settings?: Partial<Settings>,
-): Promise<{ worker: RelayWorker; proxy: PostgresProxy }> {
+export async function proxiedWorker(scenario: Scenario, settings?: Partial<Settings>) {
   const proxy = await scenario.database.proxy();
   const worker = await scenario.worker(settings, { databaseUrl: proxy.url });
   const route = scenario.scope.faults.arm('circumstance', "a pass through the suite's proxy", {

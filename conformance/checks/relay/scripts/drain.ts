@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { demand } from '../../../harness/check';
-import type { TestEvent } from '../scenario/events';
-import { failedWith, type RelayWorker } from '../scenario/relay-worker';
+import type { EventOptions, TestEvent } from '../scenario/events';
+import { andThrew, type RelayWorker } from '../scenario/relay-worker';
 import type { Rows } from '../scenario/rows';
 import type { Scenario } from '../scenario/scenario';
 import { nextOf, passUntil, type Crew } from './passes';
@@ -27,14 +27,13 @@ export async function awaitRetries(scenario: Scenario, only?: readonly TestEvent
 }
 
 /** Moves the clock until every claim made so far has run out. */
-export async function awaitLease(scenario: Scenario, worker: RelayWorker): Promise<void> {
+export async function awaitLease(worker: RelayWorker): Promise<void> {
+  const { scenario } = worker;
   // Only a claim that runs out under a pass accounts for a repeat. Any other was left by a fault that does.
   const underPass = scenario.workers.some(({ passing }) => passing);
   scenario.outlastsLease ||= underPass;
-  scenario.scope.log.fault('clock', 'the in-flight timeout passes', {
-    repeats: Number(underPass),
-    ofOneSend: true,
-  });
+  const reach = { repeats: Number(underPass), ofOneSend: true };
+  scenario.scope.log.fault('clock', 'the in-flight timeout passes', reach);
   await scenario.clock.goPast(scenario.clock.now() + worker.settings.inFlightTimeoutMs);
 }
 
@@ -48,46 +47,38 @@ export function unfinished(scenario: Scenario, rows: Rows): TestEvent[] {
 }
 
 /** Runs passes and moves the clock until every row is PUBLISHED or DEAD, or plainly never will be. */
-export async function drain(scenario: Scenario, crew: Crew): Promise<void> {
-  const worker = nextOf(scenario, crew);
+export async function drain(crew: Crew): Promise<void> {
+  const { scenario } = nextOf(crew);
+  const worker = nextOf(crew);
   const { sends } = scenario.transcript;
   const overdue = (event: TestEvent): boolean =>
     scenario.sendsOf(event).length > Math.min(worker.settings.maxAttempts, 6) + scenario.strandings + 1;
-  for (
-    let rows = await scenario.rows();
-    unfinished(scenario, rows).length > 0;
-    rows = await scenario.rows()
-  ) {
+  for (;;) {
+    const open = unfinished(scenario, await scenario.rows()).length;
+    if (open === 0) return;
     // A relay that sends a row more often than it can be due would keep this loop going.
     if (scenario.events.all.some(overdue) || sends.filter(({ event }) => !event).length > MOST_STRAY_SENDS)
       return;
     const sent = sends.length;
-    const pass = await nextOf(scenario, crew).pass();
+    const pass = await nextOf(crew).pass();
     if (sends.length > sent) continue;
     await awaitRetries(scenario);
     if (scenario.strandings > 0 && pass.after.all.some((row) => row.status === 'IN_FLIGHT'))
-      await awaitLease(scenario, worker);
-    const open = unfinished(scenario, rows).length;
-    if (
-      !(await passUntil(
-        scenario,
-        crew,
-        (now) => sends.length > sent || unfinished(scenario, now).length < open,
-      ))
-    )
-      return;
+      await awaitLease(worker);
+    const moved = (rows: Rows): boolean => sends.length > sent || unfinished(scenario, rows).length < open;
+    if (!(await passUntil(crew, moved))) return;
   }
 }
 
 /** As `drain`, by passes that may throw, and only until `done`. It moves the clock for these events. */
 export async function persevere(
-  scenario: Scenario,
   crew: Crew,
   events: readonly TestEvent[],
   done: (rows: Rows) => boolean,
 ): Promise<void> {
+  const { scenario } = nextOf(crew);
   for (let errors = 0, rounds = 0; errors < MOST_ERRORS && rounds < MOST_ROUNDS + events.length;) {
-    const worker = nextOf(scenario, crew);
+    const worker = nextOf(crew);
     const { after, error, sends } = await worker.tryPass();
     if (done(after)) return;
     if (error !== undefined && sends.length === 0) await sleep(errors++ ? RETRY_PAUSE_MS : 0);
@@ -95,50 +86,48 @@ export async function persevere(
     // A claim that throws on one row may have taken others, so a relay that keeps throwing gets its time too.
     if (sends.length > 0 || (error !== undefined && errors % 10 > 0)) continue;
     await awaitRetries(scenario, events);
-    if (events.some((event) => after.status(event) === 'IN_FLIGHT')) await awaitLease(scenario, worker);
+    if (events.some((event) => after.status(event) === 'IN_FLIGHT')) await awaitLease(worker);
   }
-  await passUntil(scenario, crew, done, 'may throw');
+  await passUntil(crew, done, 'may throw');
 }
 
 async function demandDelivered(
   scenario: Scenario,
   events: readonly TestEvent[],
   when: string,
-  isOver: (event: TestEvent, rows: Rows) => boolean,
 ): Promise<void> {
   const rows = await scenario.rows();
   const left = events.filter(
-    (event) => !isOver(event, rows) || scenario.scope.log.deliveriesOf({ id: event.eventId }) === 0,
+    (event) => rows.isOpen(event) || scenario.scope.log.deliveriesOf({ id: event.eventId }) === 0,
   );
   const [event] = left;
   if (!event) return;
   const results = scenario.sendsOf(event).map(({ result }) => result);
-  const error = scenario.transcript.passes.at(-1)?.error;
-  scenario.giveUpOn(
-    left,
-    `${event.label} to be delivered ${when}`,
-    `${rows.status(event)} after ${results.length} sends (${results.join(', ') || 'never offered'})${error === undefined ? '' : `; ${failedWith(error)}`}`,
-  );
+  const sends = `${results.length} sends (${results.join(', ') || 'never offered'})`;
+  const observed = `${rows.status(event)} after ${sends}${andThrew(scenario.transcript.passes.at(-1)?.error)}`;
+  scenario.giveUpOn(left, `${event.label} to be delivered ${when}`, observed);
 }
 
 /** Drains, and demands that these events end PUBLISHED after a send that returned. */
-export async function deliver(scenario: Scenario, crew: Crew, events: readonly TestEvent[]): Promise<void> {
-  await drain(scenario, crew);
-  await demandDelivered(
-    scenario,
-    events,
-    'and PUBLISHED in the end',
-    (event, rows) => rows.status(event) === 'PUBLISHED',
-  );
+export async function deliver(crew: Crew, events: readonly TestEvent[]): Promise<void> {
+  const { scenario } = nextOf(crew);
+  await drain(crew);
+  await demandDelivered(scenario, events, 'and PUBLISHED in the end');
+  const rows = await scenario.rows();
+  for (const event of events) rows.demand(event, 'be', 'PUBLISHED', 'in the end');
+}
+
+export async function deliverNew(worker: RelayWorker, name: string, options?: EventOptions): Promise<void> {
+  await deliver(worker, [await worker.commit(name, options)]);
 }
 
 /** Demands that the events are delivered in the end, by passes that may throw on the way. */
 export async function deliverDespiteErrors(
-  scenario: Scenario,
   worker: RelayWorker,
   events: readonly TestEvent[],
   when: string,
 ): Promise<void> {
-  await persevere(scenario, worker, events, (rows) => !events.some((event) => rows.isOpen(event)));
-  await demandDelivered(scenario, events, when, (event, rows) => !rows.isOpen(event));
+  const { scenario } = worker;
+  await persevere(worker, events, (rows) => !events.some((event) => rows.isOpen(event)));
+  await demandDelivered(scenario, events, when);
 }

@@ -1,15 +1,16 @@
-import type { Settings } from '../scenario/transcript';
-import type { RelayWorker } from '../scenario/relay-worker';
-import type { Scenario } from '../scenario/scenario';
 import { judge } from '../judges/judge';
 import { gateHolds } from '../judges/sends';
+import type { RelayWorker } from '../scenario/relay-worker';
+import type { Scenario } from '../scenario/scenario';
+import type { Settings } from '../scenario/settings';
 import { deliver, drain } from './drain';
 
 /** Order is judged first: it explains a row that never arrives better than the reverse. */
-export async function deliverInOrder(scenario: Scenario, worker: RelayWorker): Promise<void> {
-  await drain(scenario, worker);
+export async function deliverInOrder(worker: RelayWorker): Promise<void> {
+  const { scenario } = worker;
+  await drain(worker);
   judge(scenario, gateHolds);
-  await deliver(scenario, worker, scenario.events.all);
+  await deliver(worker, scenario.events.all);
 }
 
 /** A claim may sort its batch and still skip the gate, or the reverse. */
@@ -18,9 +19,7 @@ export async function withEachBatchSize(
   play: (worker: RelayWorker) => Promise<void>,
   settings?: Partial<Settings>,
 ): Promise<void> {
-  const workers = [
-    await scenario.worker({ ...settings, batchSize: 10 }),
-    await scenario.worker({ ...settings, batchSize: 1 }),
-  ];
+  const workers = [];
+  for (const batchSize of [10, 1]) workers.push(await scenario.worker({ ...settings, batchSize }));
   for (const worker of workers) await play(worker);
 }

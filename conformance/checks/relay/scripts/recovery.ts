@@ -2,9 +2,10 @@ import type { Recoverable } from '../../../harness/aftermath';
 import { demand, NotRun } from '../../../harness/check';
 import { runningMs } from '../../../support/running-time';
 import { eventually, resolvesWithin } from '../../../support/waiting';
-import { failedWith, type RelayWorker } from '../scenario/relay-worker';
-import { BROKER_ID, WIND_DOWN_MS, type Scenario } from '../scenario/scenario';
-import { persevere, unfinished } from './drain';
+import { andThrew, failedWith, type RelayWorker } from '../scenario/relay-worker';
+import { WIND_DOWN_MS, type Scenario } from '../scenario/scenario';
+import { BROKER_ID, usingBroker } from '../scenario/settings';
+import { awaitLease, persevere, unfinished } from './drain';
 import { passUntil } from './passes';
 
 /** The workers that can be asked for a pass which sends. */
@@ -35,7 +36,7 @@ async function pursue(scenario: Scenario): Promise<void> {
   // The check itself has waited for the first scheduler.
   if (last?.settings.scheduler && last !== scenario.workers[0]) await eventually(done, scenario.patienceMs);
   if (crew.length > 0)
-    await persevere(scenario, crew, all, done).catch((error: unknown) => {
+    await persevere(crew, all, done).catch((error: unknown) => {
       // A real clock cannot be moved to a time that is far off.
       if (!(error instanceof NotRun)) throw error;
       hadItsTurn = false;
@@ -46,7 +47,8 @@ async function pursue(scenario: Scenario): Promise<void> {
 }
 
 /** With the clock where it is, so that neither a retry delay nor a lease can be what brings the event. */
-async function probe(scenario: Scenario, worker: RelayWorker): Promise<void> {
+async function probe(worker: RelayWorker): Promise<void> {
+  const { scenario } = worker;
   await worker.tryPass();
   let event = scenario.events.next('aftermath');
   const refusal = await worker.tryAppend([event]);
@@ -56,13 +58,13 @@ async function probe(scenario: Scenario, worker: RelayWorker): Promise<void> {
     event = scenario.events.next('aftermath');
     await (await scenario.worker(worker.settings)).append([event]);
   }
-  const sent = await passUntil(scenario, worker, () => scenario.sendsOf(event).length > 0, 'may throw');
+  const sent = await passUntil(worker, () => scenario.sendsOf(event).length > 0, 'may throw');
   const { after, error } = await worker.tryPass();
   if (sent) return;
   scenario.giveUpOn(
     [event],
     `${event.label}, committed after every fault had healed, to be sent promptly by ${worker.lane}`,
-    `no send in repeated passes (${after.status(event)})${error === undefined ? '' : `; ${failedWith(error)}`}`,
+    `no send in repeated passes (${after.status(event)})${andThrew(error)}`,
   );
 }
 
@@ -82,16 +84,14 @@ export function recoveryOf(scenario: Scenario): Recoverable {
       const { workers } = scenario;
       for (const worker of workers) if (!worker.driver.fault) await worker.abandon();
       log.fault('suite', 'restarts the relay');
-      await scenario.worker({
-        ...workers.at(-1)?.settings,
-        selectedBroker: BROKER_ID,
-        providedBroker: BROKER_ID,
-      });
+      const worker = await scenario.worker({ ...workers.at(-1)?.settings, ...usingBroker(BROKER_ID) });
+      // What comes only after a timeout is late, and not lost.
+      if (scenario.clock.kind === 'injected') await awaitLease(worker);
     },
     async probe() {
       for (const worker of scenario.leavesBacklog ? [] : await crewOf(scenario)) {
         worker.minded = true;
-        await probe(scenario, worker).catch(async (error: unknown) => {
+        await probe(worker).catch(async (error: unknown) => {
           if (worker.driver.fault) await worker.abandon();
           throw error;
         });

@@ -42,7 +42,7 @@ export const sweepCheck: RelayCheck = {
     const another = async () => trackOf(await scenario.context.another(scenario.scope));
     return player.sweep({
       points: journeys.flat(),
-      only: scenario.context.point,
+      only: scenario.context.run.point,
       applies,
       lanes: 1,
       another,

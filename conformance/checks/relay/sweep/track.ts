@@ -50,7 +50,7 @@ export async function trackOf(scenario: Scenario): Promise<Track> {
     let takeover: Promise<unknown> | undefined;
     journey.names = [event.eventId, event.marker];
     journey.whilePaused = () => {
-      takeover = awaitLease(scenario, victim)
+      takeover = awaitLease(victim)
         .then(() => awaitRetries(scenario, [event]))
         .then(() => survivor.tryPass());
       return endsUnblocked(scenario, Promise.allSettled([takeover]));
@@ -69,9 +69,9 @@ export async function trackOf(scenario: Scenario): Promise<Track> {
     victim.settle(committed ? 'commit' : 'rollback');
     const owed = committed ? [event] : [];
     if (!victim.killed)
-      await following(journey, 'relay', () => deliverDespiteErrors(scenario, victim, owed, 'in the end'));
+      await following(journey, 'relay', () => deliverDespiteErrors(victim, owed, 'in the end'));
     await takeover;
-    if (victim.killed) await deliverDespiteErrors(scenario, survivor, owed, 'in the end');
+    if (victim.killed) await deliverDespiteErrors(survivor, owed, 'in the end');
     const failures = scenario.sendsOf(event).filter(({ result }) => result === 'rejected').length;
     const reports = scenario.transcript.reports.filter((report) => report.event === event).length;
     demand(
