@@ -30,7 +30,8 @@ export const claimChecks: RelayCheck[] = [
     async run(scenario) {
       const worker = await scenario.worker({ ...scenario.leased(10), batchSize: 3 });
       // Statistics of a table with a page and no row make the planner expect one row, however many come.
-      await worker.append([scenario.events.next('undone')], 'rollback');
+      const undone = scenario.events.next('undone');
+      await worker.append([undone], 'rollback');
       await scenario.database.query('ANALYZE');
       await send(worker, await worker.commitSeveral('failed', 7, { fails: 1 }));
       judge(scenario, withinBatch);
@@ -40,7 +41,8 @@ export const claimChecks: RelayCheck[] = [
       await awaitLease(worker);
       await runDry(worker);
       const observation = judge(scenario, withinBatch);
-      await deliver(worker, scenario.events.all);
+      const committed = scenario.events.all.filter((event) => event !== undone);
+      await deliver(worker, committed);
       return observation;
     },
   },
