@@ -12,6 +12,8 @@ export const acknowledgementOf = (broker = ''): string =>
 export const FIXES = {
   afterCommit:
     "Store every event in the caller's transaction, answer the caller only once that has committed, and mark only what was acknowledged. Whatever a writer leaves for later is lost with it.",
+  oneTransaction:
+    'Write the business row and its event in one transaction. List a table that is rightly written apart, such as an audit log, in append.http.unrelatedTables.',
   givenUp:
     'Keep a failed event until it is delivered, or for as long as the promises on outages and poison say.',
   outsideTransaction:

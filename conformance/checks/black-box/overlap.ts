@@ -112,9 +112,8 @@ async function workBeside(first: Rig, second: Rig): Promise<void> {
   const relay = await second.launch();
   await awaitDelivery(second, relay);
   await second.watchFor('the relay to go idle');
-  await relay.stop(second.recoveryMs);
   // Were their positions kept in one place, the first would now move the second past this event.
-  await second.commit('while-stopped');
+  await second.stopWithUnsent(relay, () => second.commit('while-stopped'));
   await deliver(first, 20);
   await first.watchFor('the relay to go idle');
   relay.start();

@@ -26,6 +26,9 @@ async function startServer(services: Services, scope: Scope): Promise<string> {
   try {
     return (await pool.get({ ...postgres, name })).url;
   } catch (error) {
+    // One that is there to be started, and is too slow, is the machine's doing.
+    if (/Waited \d+ ms|timed? ?out|within \d+/i.test(errorMessage(error)))
+      throw new NotRun(`A server of its own did not start in time: ${errorMessage(error)}`);
     throw new LeftOut(
       `it needs a server of its own, and none started (${errorMessage(error).split('\n')[0] ?? ''})`,
     );

@@ -6,10 +6,13 @@ import { ORDERINGS, POISON_POLICIES, type Terms } from '../../../history/history
 /** A relay that runs freely, on its own table and clock. */
 export interface BlackBoxConfig {
   name?: string;
-  setup: SetUpConfig;
-  /** Appends one event inside a transaction: `sql`, or a driver's `module` or `command`. */
-  append: DriverConfig & { sql?: string | string[] };
-  relay: RelayConfig;
+  /** An application may migrate its own database. */
+  setup?: SetUpConfig;
+  /** A process that serves requests on `{{freePort}}`. Without `relay`, it relays too. */
+  application?: RelayConfig;
+  /** Appends one event inside a transaction: `sql`, a driver's `module` or `command`, or `http` to the application. */
+  append: DriverConfig & { sql?: string | string[]; http?: HttpAppend };
+  relay?: RelayConfig;
   destination: DestinationConfig;
   promises?: Partial<Promises>;
   randomRun?: Partial<RandomRunSize>;
@@ -17,6 +20,27 @@ export interface BlackBoxConfig {
   backlogEvents?: number;
   /** How many checks run at once. */
   concurrency?: number;
+}
+
+export interface HttpRequest {
+  path: string;
+  method?: string;
+  headers?: Record<string, string>;
+  /** JSON, with placeholders in its strings. */
+  body?: unknown;
+  /** For messages that hold nothing a caller chose: a JSON Pointer to a value in the reply that they do hold. */
+  id?: string;
+  /** Names for values in the reply, by their JSON Pointers. They are placeholders in the requests that follow. */
+  keep?: Record<string, string>;
+}
+
+export interface HttpAppend extends HttpRequest {
+  /** Made once for each database, ahead of all others: to sign in, or to make a product. */
+  first?: HttpRequest[];
+  /** Another request about the aggregate that this one made. */
+  later?: HttpRequest;
+  /** Tables that a request rightly writes in a transaction of their own. */
+  unrelatedTables?: string[];
 }
 
 export interface DestinationConfig {
@@ -82,26 +106,46 @@ export interface RandomRunSize {
 
 const { command, env, startTimeoutMs } = DRIVER_CONFIG_PROPERTIES;
 
+const PROCESS = object(
+  {
+    command,
+    env,
+    startTimeoutMs,
+    stopSignal: { enum: ['SIGTERM', 'SIGINT'] },
+    pollIntervalMs: whole(1, 60_000),
+    batchSize: whole(1, 2_000),
+    marksRows: { type: 'boolean' },
+  },
+  ['command'],
+);
+const slashed = { type: 'string', pattern: '^/' };
+const REQUEST = {
+  path: slashed,
+  method: { enum: ['POST', 'PUT', 'PATCH', 'DELETE', 'GET'] },
+  headers: { type: 'object', additionalProperties: text },
+  body: {},
+};
+const keep = { type: 'object', additionalProperties: slashed };
+const HTTP = {
+  ...REQUEST,
+  id: slashed,
+  keep,
+  first: { type: 'array', items: object({ ...REQUEST, keep }, ['path']) },
+  later: object({ ...REQUEST, id: slashed }, ['path']),
+  unrelatedTables: { type: 'array', items: text },
+};
+
 export const BLACK_BOX_SCHEMA = object(
   {
     name: text,
     setup: SET_UP_SCHEMA,
+    application: PROCESS,
     append: object({
       ...DRIVER_CONFIG_PROPERTIES,
       sql: { anyOf: [text, { type: 'array', minItems: 1, items: text }] },
+      http: object(HTTP, ['path']),
     }),
-    relay: object(
-      {
-        command,
-        env,
-        startTimeoutMs,
-        stopSignal: { enum: ['SIGTERM', 'SIGINT'] },
-        pollIntervalMs: whole(1, 60_000),
-        batchSize: whole(1, 2_000),
-        marksRows: { type: 'boolean' },
-      },
-      ['command'],
-    ),
+    relay: PROCESS,
     destination: object(
       { kind: text, topic: text, partitions: whole(1, 100), cluster: { type: 'boolean' }, decode: {} },
       ['kind'],
@@ -130,5 +174,5 @@ export const BLACK_BOX_SCHEMA = object(
     backlogEvents: whole(500, 100_000),
     concurrency: whole(1, 16),
   },
-  ['setup', 'append', 'relay', 'destination'],
+  ['append', 'destination'],
 );

@@ -11,6 +11,8 @@ import { withDefaults } from '../../../support/with-defaults';
 import type {
   BlackBoxConfig,
   Decode,
+  HttpRequest,
+  HttpAppend,
   Metadata,
   Promises,
   RandomRunSize,
@@ -21,9 +23,14 @@ import type {
 export interface Settings {
   name: string;
   project: Project;
-  setup: SetUp;
-  append: { sql: string[] } | { driver: WorkerOptions; env?: Record<string, string> };
+  setup?: SetUp;
+  append: { sql: string[] } | { driver: WorkerOptions; env?: Record<string, string> } | { http: HttpAppend };
+  application?: Required<RelayConfig>;
   relay: Required<RelayConfig>;
+  /** Whether the relay is the application itself. */
+  relayServes: boolean;
+  /** Whether two appends can be about one aggregate. */
+  sharesAggregates: boolean;
   /** False where `relay.batchSize` is only the default. */
   declaresBatchSize: boolean;
   destination: BlackBoxConfig['destination'] & {
@@ -60,18 +67,26 @@ const RANDOM_RUN_DEFAULTS = { events: 500, faults: 12, writers: 4, aggregates: 2
 
 export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   const promises = withDefaults(WEAKEST_PROMISES, config.promises);
-  const { sql, ...driver } = config.append;
+  const { sql, http, ...driver } = config.append;
+  const { setup, application, relay = application } = config;
+  const filled = (given?: RelayConfig) =>
+    withDefaults<Required<RelayConfig>>({ ...RELAY_DEFAULTS, command: [] }, given);
   const { kind } = config.destination;
   const problem = problemOf(config, promises);
   if (problem) throw new SetupError(`${project.configFile}: blackBox.${problem}`);
   const settings: Settings = {
-    name: config.name ?? 'black-box relay',
+    name: config.name ?? (application ? 'application' : 'black-box relay'),
     project,
-    setup: readSetUp(config.setup, project, 'blackBox.setup'),
-    append: sql
-      ? { sql: [sql].flat() }
-      : { driver: workerOptions(driver, project, 'blackBox.append'), env: driver.env },
-    relay: withDefaults<Required<RelayConfig>>({ ...RELAY_DEFAULTS, command: [] }, config.relay),
+    setup: setup && readSetUp(setup, project, 'blackBox.setup'),
+    append: http
+      ? { http }
+      : sql
+        ? { sql: [sql].flat() }
+        : { driver: workerOptions(driver, project, 'blackBox.append'), env: driver.env },
+    application: application && filled(application),
+    relay: filled(relay),
+    relayServes: !config.relay,
+    sharesAggregates: !http || hasAggregates(http),
     destination: withDefaults<Settings['destination']>(
       {
         kind,
@@ -82,7 +97,7 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
       },
       config.destination,
     ),
-    declaresBatchSize: config.relay.batchSize !== undefined,
+    declaresBatchSize: relay?.batchSize !== undefined,
     traced: [...[sql ?? []].flat(), ...templatesOf(promises.metadata)]
       .flatMap(placeholdersIn)
       .includes('traceparent'),
@@ -95,15 +110,34 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   return settings;
 }
 
+const textsOf = ({ path, headers, body }: HttpRequest): string[] => [JSON.stringify([path, headers, body])];
+const uses = (request: HttpRequest, name: string): boolean =>
+  textsOf(request).flatMap(placeholdersIn).includes(name);
+const hasAggregates = (http: HttpAppend): boolean => !!http.later || uses(http, 'aggregateId');
+
+function requestProblemOf(http: HttpAppend, promises: Promises): string | undefined {
+  if ([http, http.later].some((request) => request && !request.id && !uses(request, 'marker')))
+    return 'append.http must send {{marker}}, or give "id", by which the suite recognizes its messages. So must "later".';
+  if (promises.ordering === 'aggregate' && !hasAggregates(http))
+    return 'promises.ordering needs two requests about one aggregate: give append.http a "later" one, or use {{aggregateId}}.';
+  const unfit = (['orderWithinTransaction', 'metadata'] as const).find((name) => promises[name]);
+  return (
+    unfit && `promises.${unfit} does not go with append.http, where the application makes its own events.`
+  );
+}
+
 function problemOf(
-  { append, relay, destination, concurrency = 1 }: BlackBoxConfig,
+  { append, setup, application, relay, destination, concurrency = 1 }: BlackBoxConfig,
   promises: Promises,
 ): string | undefined {
-  if ([append.sql, append.module, append.command].filter(Boolean).length !== 1)
-    return 'append needs exactly one of "sql", "module" and "command".';
+  if ([append.sql, append.module, append.command, append.http].filter(Boolean).length !== 1)
+    return 'append needs exactly one of "sql", "module", "command" and "http".';
+  if (!application !== !append.http) return 'application and blackBox.append.http need each other.';
+  if (!application && !(setup && relay)) return `${setup ? 'relay' : 'setup'} is missing.`;
   if (append.sql && ![append.sql].flat().flatMap(placeholdersIn).includes('payload'))
     return 'append.sql must store {{payload}}, by which the suite recognizes an event.';
-  if (!relay.command[0]?.trim()) return 'relay.command must begin with a program.';
+  for (const [key, given] of Object.entries({ relay, application }))
+    if (given && !given.command[0]?.trim()) return `${key}.command must begin with a program.`;
   if (destination.kind !== 'kafka' && BUILT_IN_KINDS.includes(destination.kind) && destination.partitions)
     return 'destination.partitions applies only to Kafka.';
   if (destination.kind !== 'kafka' && destination.cluster)
@@ -114,30 +148,49 @@ function problemOf(
     return 'promises.orderWithinTransaction needs an "ordering" of "aggregate" or "global".';
   if (promises.ordering === 'global' && promises.poison === 'blocks-aggregate')
     return 'promises.poison cannot be "blocks-aggregate" with a global order. Use "blocks-all" or "dead-letter".';
-  return undefined;
+  return append.http && requestProblemOf(append.http, promises);
 }
 
 function templatesOf({ headers = {}, key, body = [] }: Metadata = {}): string[] {
   return [...Object.values(headers), ...(key === undefined ? [] : [key]), ...body];
 }
 
-function refuseUnknownPlaceholders({ setup, append, relay, destination, project, promises }: Settings): void {
+function refuseUnknownPlaceholders({
+  setup,
+  append,
+  application,
+  relay,
+  destination,
+  project,
+  promises,
+}: Settings): void {
   const forCommands = [...RUN_NAMES, ...DATABASE_NAMES];
-  const uses: [string, readonly string[], string[]][] = [
-    ['setup', setup.templates, forCommands],
+  const http = 'http' in append ? append.http : undefined;
+  const requests = http ? [...(http.first ?? []), http, ...(http.later ? [http.later] : [])] : [];
+  const places: [string, readonly string[], string[]][] = [
+    ['setup', setup?.templates ?? [], forCommands],
     ['append.sql', 'sql' in append ? append.sql : [], [...EVENT_NAMES, 'topic']],
     [
       'promises.metadata',
       templatesOf(promises.metadata),
       EVENT_NAMES.filter((name) => !['occurredAt', 'payload'].includes(name)),
     ],
-    [
-      'relay',
-      [...relay.command, ...Object.values(relay.env)],
+    ...Object.entries({ application, relay }).map(([key, given]): (typeof places)[number] => [
+      key,
+      [...(given?.command ?? []), ...Object.values(given?.env ?? {})],
       [...forCommands, ...INSTANCE_NAMES, ...destinationNames(destination.kind)],
-    ],
+    ]),
+    ...requests.map((request, at): (typeof places)[number] => [
+      'append.http',
+      textsOf(request),
+      [
+        ...RUN_NAMES,
+        ...(http?.first?.includes(request) ? [] : ['marker', 'eventId', 'aggregateId']),
+        ...requests.slice(0, at).flatMap(({ keep = {} }) => Object.keys(keep)),
+      ],
+    ]),
   ];
-  for (const [key, texts, known] of uses) {
+  for (const [key, texts, known] of places) {
     const problem = unknownPlaceholder(texts, known);
     if (problem) throw new SetupError(`${project.configFile}: blackBox.${key} ${problem}`);
   }

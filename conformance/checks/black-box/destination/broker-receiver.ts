@@ -162,5 +162,12 @@ function envelopeOf({ key, value, headers }: StoredMessage): Envelope | undefine
   const text = (bytes: Uint8Array | null): string => Buffer.from(bytes ?? []).toString();
   const body = value ?? Object.values(headers).find((bytes) => text(bytes).search(MARKERS) >= 0);
   const named = Object.entries(headers).map(([name, bytes]) => [name.toLowerCase(), text(bytes)] as const);
-  return body && { body: Buffer.from(body), key: text(key), headers: Object.fromEntries(named) };
+  return (
+    body && {
+      body: Buffer.from(body),
+      key: text(key),
+      destination: 'the topic',
+      headers: Object.fromEntries(named),
+    }
+  );
 }

@@ -37,6 +37,12 @@ export const carrying =
   (offer: Offer): boolean =>
     offer.events.includes(id);
 
+/** The same for any message of an application's request. */
+export const causedBy =
+  ({ id }: { id: string }) =>
+  (offer: Offer): boolean =>
+    offer.events.some((part) => part.startsWith(id));
+
 /** A rule that is `harmless` gives a sound relay no cause to send anything twice. */
 interface RuleOptions {
   harmless?: boolean;
@@ -82,9 +88,9 @@ export class Gate {
   }
 
   private async consult(offer: Offer): Promise<Verdict> {
+    // A writer that waited here could never commit. The history has what it takes to judge the send.
+    if (offer.events.some((id) => this.log.isUncommitted(id))) return 'accept';
     if (offer.from < 0) {
-      // A writer that waited here could never commit. The history has what it takes to judge the send.
-      if (offer.events.some((id) => this.log.isUncommitted(id))) return 'accept';
       const isFirst = offer.events.some((id) => !this.triedByWriter.has(id));
       for (const id of offer.events) this.triedByWriter.add(id);
       if (isFirst && this.leavesToRelay) return 'reject';

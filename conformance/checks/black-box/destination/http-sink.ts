@@ -60,6 +60,7 @@ export class HttpSink implements Receiver {
     const opened = await this.intake.open({
       body,
       key: request.url ?? '',
+      destination: (request.url ?? '').replace(/\?.*/, '').replace(/[\w-]*\d[\w-]*/g, '*'),
       headers: Object.fromEntries(headers),
     });
     const offer: Offer = { events: opened.messages.flatMap(({ event }) => event ?? []), from };

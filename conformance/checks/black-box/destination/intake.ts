@@ -8,6 +8,7 @@ import type { EventSource, Mention } from '../rig/event-source';
 import type { EvidenceLog } from '../../../history/evidence-log';
 
 export const MAX_BODY_BYTES = 64 * 1024 * 1024;
+const MOST_UNCLAIMED = 100;
 const GZIP = Buffer.from([0x1f, 0x8b, 0x08]);
 const LIMIT = { maxOutputLength: MAX_BODY_BYTES };
 
@@ -17,9 +18,11 @@ export interface Envelope {
   readonly headers: Readonly<Record<string, string>>;
   /** A record's key, or a request's path. */
   readonly key: string;
+  /** Tells an application's destinations apart. */
+  readonly destination: string;
 }
 
-export interface Opened extends Pick<Envelope, 'headers' | 'key'> {
+export interface Opened extends Omit<Envelope, 'body'> {
   readonly text: string;
   readonly messages: Message[];
 }
@@ -35,6 +38,10 @@ export class Intake {
   private readonly unexplained = new Set<number>();
   /** Hears of each message that is stored. */
   onStored?: (opened: Opened) => void;
+  /** For an application, whose messages hold no payload of the suite's. */
+  recognize?: (opened: Opened) => Message[];
+  /** Its latest messages that belonged to no request, since a reply may yet claim one. */
+  private unclaimed: Parameters<Intake['record']>[] = [];
 
   constructor(
     private readonly events: EventSource,
@@ -53,7 +60,7 @@ export class Intake {
     return this.unexplained.has(from) && this.databases.get(from)?.counts.replyBytes === 0;
   }
 
-  async open({ body, headers, key }: Envelope): Promise<Opened> {
+  async open({ body, headers, key, destination }: Envelope): Promise<Opened> {
     let text = body.toString();
     let problem: string | undefined;
     try {
@@ -64,14 +71,25 @@ export class Intake {
     } catch (error) {
       problem = `decoding it failed: ${errorMessage(error)}`;
     }
+    const opened = { headers, key, destination, text, messages: [] };
+    if (this.recognize) return { ...opened, messages: this.recognize(opened) };
     const messages = this.events.recognize(text, [key, ...Object.entries(headers).flat()].join('\n'));
     if (messages.some(({ carriesId }) => carriesId !== undefined)) this.hasRead = true;
     else if (problem) this.unreadable = `${problem}; it begins ${body.subarray(0, 16).toString('hex')}`;
     // Until one has been read, it is the suite that cannot read them, and no message is held against the relay.
-    return { headers, key, text, messages: problem && !this.hasRead ? [] : messages };
+    return { ...opened, messages: problem && !this.hasRead ? [] : messages };
+  }
+
+  /** An application's reply has named an event. */
+  alias(name: string, eventId: string): void {
+    this.events.aliases.set(name, eventId);
+    for (const [type, opened, place] of this.unclaimed.splice(0))
+      this.record(type, { ...opened, messages: this.recognize?.(opened) ?? [] }, place);
   }
 
   record(type: 'delivery' | 'refusal', opened: Opened, place: Pick<Message, 'from' | 'partition'>): void {
+    if (opened.messages.length === 0)
+      this.unclaimed = [...this.unclaimed.slice(-MOST_UNCLAIMED), [type, opened, place]];
     for (const message of opened.messages) this.log.message(type, { ...message, ...place });
     if (type === 'delivery') this.onStored?.(opened);
   }

@@ -44,7 +44,7 @@ export class Nemesis {
   /** An append driver is killed or paused with the relay, as its commit comes back. */
   private async strikeWriter({ kind, durationMs }: PlannedFault): Promise<void> {
     const { events, settings, writers } = this.rig.parts;
-    if ('sql' in settings.append || (kind !== 'kill' && kind !== 'pause')) return;
+    if ('sql' in settings.append || settings.relayServes || (kind !== 'kill' && kind !== 'pause')) return;
     const transaction = await writers.begin([events.create(`writer-${kind}`)]).catch(() => undefined);
     if (!transaction) return;
     const { writer } = transaction;

@@ -10,6 +10,8 @@ export const POISON_BYTES = 256 * 1024;
 const UUIDS = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi;
 /** An id of the suite's, after its first group. It is far quicker to search for than any UUID. */
 const ID_ENDINGS = /-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}/gi;
+/** A shorter id would be found by chance. */
+const LONG_WORDS = /[\w-]{8,}/g;
 const FIRST_GROUP = 8;
 
 export interface Mention {
@@ -42,6 +44,8 @@ export interface EventOptions {
 export class EventSource {
   /** Changes what is appended. It must keep the id, and the payload's own members. */
   dress = (event: StampedEvent): StampedEvent => event;
+  /** The ids that an application gave to events. */
+  readonly aliases = new Map<string, string>();
   private readonly byMarker = new Map<string, string[]>();
   private readonly aggregates = new Map<string, string>();
   private readonly lookAlikes = new Set<string>();
@@ -119,7 +123,15 @@ export class EventSource {
       const id = text.substring(start, end).toLowerCase();
       return { start, end, events: this.aggregates.has(id) ? [id] : [] };
     });
-    const mentions = [...byMarker, ...byId].filter(({ events }) => events.length > 0);
+    const byAlias = Array.from(
+      this.aliases.size > 0 ? text.matchAll(LONG_WORDS) : [],
+      ({ 0: word, index: start }) => ({
+        start,
+        end: start + word.length,
+        events: [this.aliases.get(word) ?? []].flat(),
+      }),
+    );
+    const mentions = [...byMarker, ...byId, ...byAlias].filter(({ events }) => events.length > 0);
     if (mentions.length > 0) return mentions;
     const encoded = this.mentionedIn(text).filter((id) => !this.lookAlikes.has(id));
     return encoded.length > 0 ? [{ start: 0, end: text.length, events: encoded }] : [];

@@ -5,6 +5,8 @@ import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { TestDatabase } from '../../../harness/database/test-database';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import type { Database } from '../../../services/postgres';
+import { Requests } from '../application/requests';
+import { Servers } from '../application/servers';
 import { openBrokerReceiver } from '../destination/broker-receiver';
 import { Gate } from '../destination/gate';
 import { HttpSink } from '../destination/http-sink';
@@ -72,6 +74,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
         appender: await sqlAppender(proxy.url, append.sql, shared, timeoutMs),
       };
     }
+    if (!('driver' in append)) throw new Error('An application has no writers.');
     const entrance = await entranceOf(number, proxy);
     const values = { ...(await ownValues(number, proxy)), ...entrance.values };
     const options = { ...append.driver, cwd: project.directory, env: environment(values, append.env) };
@@ -79,11 +82,10 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
     const appender = await driverAppender({ ...options, command }, proxy.url, promises.recoveryMs);
     return { number, database: proxy, destination: entrance.proxy, appender };
   };
-  const writers = new Writers(openWriter, events, scope, gate);
 
   const instances: RelayInstance[] = [];
-  const createInstance = async (number: number): Promise<RelayInstance> => {
-    const proxy = await database.proxy(routes.relays);
+  const openInstance = async (number: number): Promise<RelayInstance> => {
+    const proxy = await database.proxy(number < 0 ? routes.writers : routes.relays);
     const entrance = await entranceOf(number, proxy);
     const stateDirectory = path.join(state.path, `relay-${number}`);
     await mkdir(stateDirectory);
@@ -91,8 +93,17 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
     const proxies = { database: proxy, destination: entrance.proxy };
     return new RelayInstance(number, proxies, values, { settings, gate, scope });
   };
+  const servers = new Servers(
+    settings.application?.startTimeoutMs ?? 0,
+    settings.relayServes ? undefined : openInstance,
+  );
+  const requests =
+    'http' in append ? new Requests(append.http, servers, shared, { ...plan, gate, intake }) : undefined;
+  const writers = requests ?? new Writers(openWriter, events, scope, gate);
+  const createInstance = (number: number): Promise<RelayInstance> =>
+    openInstance(number).then((instance) => (settings.relayServes ? servers.adopt(instance) : instance));
   defer(() => Promise.all([writers.close(), ...instances.map((instance) => instance.dispose())]));
-  const parts = { gate, intake, events, log, database, receiver, writers, routes, createInstance };
+  const parts = { gate, intake, events, log, database, receiver, writers, requests, routes, createInstance };
   const rig = new Rig({ ...plan, ...parts }, instances);
   scope.subject = recoveryOf(rig);
   return rig;

@@ -1,5 +1,7 @@
 import type { Rig } from './rig';
 import { runningMs } from '../../../support/running-time';
+import type { Lesson } from '../application/lesson';
+import type { HttpRequest } from '../config/black-box-config';
 
 /** How this relay behaves with no fault in force. Each figure is measured once, by the first check that needs it. */
 export class Pace {
@@ -7,6 +9,9 @@ export class Pace {
   hasDelivered = false;
   /** The longest that it has taken from its start to its first delivery. */
   startMs = 0;
+  /** What each kind of request to an application causes, once `learning` is over. */
+  readonly lessons = new Map<HttpRequest, Lesson>();
+  learning?: Promise<void>;
   private latencyMs?: number;
   private leaseMs?: number;
 

@@ -85,6 +85,18 @@ function search(value: unknown, depth: number): Payload[] {
   return Object.values(value).flatMap((member) => search(member, depth + 1));
 }
 
+/** The plain values in a JSON text, and in any that it quotes, by their JSON Pointers. */
+export function leavesOf(text: string): Map<string, unknown> {
+  const walk = (value: unknown, pointer: string): [string, unknown][] => {
+    const inner = typeof value === 'string' && /^\s*[[{]/.test(value) ? parseJson(value) : value;
+    if (!isRecord(inner)) return [[pointer, value]];
+    return Object.entries(inner).flatMap(([key, member]) =>
+      walk(member, `${pointer}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`),
+    );
+  };
+  return new Map(walk(text, ''));
+}
+
 function parseJson(text: string): unknown {
   try {
     return parse(text);

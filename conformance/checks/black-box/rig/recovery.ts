@@ -80,12 +80,7 @@ export function recoveryOf(rig: Rig): Recoverable {
         writers.heal(),
         ...rig.cures.splice(0).map((cure) => cure()),
       ]);
-      for (const instance of rig.instances) {
-        instance.proxies.database.restore();
-        instance.proxies.destination.restore();
-        instance.resume?.();
-        instance.start();
-      }
+      for (const instance of rig.instances) instance.heal();
     },
     async drain() {
       await rig.settles();

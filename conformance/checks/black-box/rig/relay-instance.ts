@@ -5,31 +5,50 @@ import { Instance } from '../../../harness/instance';
 import { Pulse } from '../../../harness/pulse';
 import { shapeOf } from '../../../harness/sweep/journey';
 import type { RigParts } from './rig';
+import { senderName } from '../../../history/describe';
 
 /** Not a BEGIN, a setting or a pool's test of its connection. */
 export const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
 
-/** A relay's process, with its own ways to the database and to the destination. */
+/** A relay's process or, with a number below zero, that of an application beside it. It comes with its own ways to the database and to the destination. */
 export class RelayInstance extends Instance {
   failedStatements = 0;
+  readonly port?: string;
 
   constructor(
     readonly number: number,
     readonly proxies: { readonly database: PostgresProxy; readonly destination: FaultProxy },
     values: Values,
-    { settings: { relay, project }, gate, scope }: Pick<RigParts, 'settings' | 'gate' | 'scope'>,
+    {
+      settings: { relay, application = relay, project },
+      gate,
+      scope,
+    }: Pick<RigParts, 'settings' | 'gate' | 'scope'>,
   ) {
-    super({ ...relay, directory: project.directory }, values, `relay ${number}`, scope);
+    super(
+      { ...(number < 0 ? application : relay), directory: project.directory },
+      values,
+      senderName(number),
+      scope,
+    );
+    this.port = values.freePort;
     const pulse = new Pulse(
       relay.pollIntervalMs,
       () => this.running && !this.resume && !gate.holdsSendOf(number),
     );
-    scope.pulses.add(pulse);
+    if (number > 0) scope.pulses.add(pulse);
     proxies.database.intercept({
       after: ({ sql }, { failed }): undefined => {
         this.failedStatements += Number(failed);
         if (READS_A_TABLE.test(sql)) pulse.beat(shapeOf(sql.slice(0, 200)));
       },
     });
+  }
+
+  heal(): void {
+    this.proxies.database.restore();
+    this.proxies.destination.restore();
+    this.resume?.();
+    this.start();
   }
 }

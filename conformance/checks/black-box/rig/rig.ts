@@ -10,12 +10,13 @@ import type { Settings } from '../config/settings';
 import { carrying, type Gate, type Hold, type Offer } from '../destination/gate';
 import type { Intake } from '../destination/intake';
 import type { Receiver } from '../destination/receiver';
-import type { Writers } from '../writers/writers';
+import type { Requests } from '../application/requests';
+import type { Writing } from '../writers/writer';
 import type { EventOptions, EventSource, TestEvent } from './event-source';
 import type { Pace } from './pace';
 import type { EvidenceLog } from '../../../history/evidence-log';
 import type { RelayInstance } from './relay-instance';
-import { awaitJoining, warmUp } from './warm-up';
+import { awaitJoining, awaitMigration, warmUp } from './warm-up';
 import { runningMs } from '../../../support/running-time';
 
 export interface RigParts {
@@ -36,7 +37,9 @@ export interface RigParts {
   readonly log: EvidenceLog;
   readonly database: TestDatabase;
   readonly receiver: Receiver;
-  readonly writers: Writers;
+  readonly writers: Writing;
+  /** The same, where they are requests to an application. */
+  readonly requests?: Requests;
   /** Where the proxies of instances and writers that start from now on lead. */
   readonly routes: { relays: string; writers: string };
   createInstance(number: number): Promise<RelayInstance>;
@@ -79,6 +82,7 @@ export class Rig {
 
   /** Starts one more instance, and does not wait for it. */
   async launch(): Promise<RelayInstance> {
+    await awaitMigration(this);
     const instance = await this.parts.createInstance(this.instances.length + 1);
     this.instances.push(instance);
     instance.supervised = this.instances.length > 1;
@@ -91,6 +95,15 @@ export class Rig {
     const event = this.parts.events.create(aggregate, options);
     await this.parts.writers.write([event]);
     return event;
+  }
+
+  /** Ends the relay, with what `commit` commits still unsent. One that also serves the requests must run until then. */
+  async stopWithUnsent(relay: RelayInstance, commit: () => Promise<unknown>): Promise<void> {
+    const hold = this.parts.settings.relayServes ? this.parts.gate.hold(() => true) : undefined;
+    if (!hold) await relay.stop(this.recoveryMs);
+    await commit();
+    if (hold) await relay.kill();
+    hold?.release('reject');
   }
 
   /** Holds matching sends. The hold is a fault, and so is any failure with which they are released. */

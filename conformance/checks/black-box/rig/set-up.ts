@@ -21,14 +21,18 @@ export function runValues(
   return { runId, topic: destination.topic ?? runId.replace('_', '-'), stateDirectory };
 }
 
-export function setUp({ setup, relay }: Settings, databaseUrl: string, ofTheRun: Values): Promise<void> {
-  return runSetUp(setup, databaseUrl, ofTheRun, relay.startTimeoutMs);
+export async function setUp(
+  { setup, relay }: Settings,
+  databaseUrl: string,
+  ofTheRun: Values,
+): Promise<void> {
+  if (setup) await runSetUp(setup, databaseUrl, ofTheRun, relay.startTimeoutMs);
 }
 
 /** A database that has been set up, for rigs to copy. There is none where a copy would lack something, or save no process. */
 export async function makeTemplate(settings: Settings, serverUrl: string): Promise<Database | undefined> {
-  const names = settings.setup.templates.flatMap(placeholdersIn);
-  if (!settings.setup.command || RUN_NAMES.some((name) => names.includes(name))) return undefined;
+  const names = settings.setup?.templates.flatMap(placeholdersIn) ?? [];
+  if (!settings.setup?.command || RUN_NAMES.some((name) => names.includes(name))) return undefined;
   const database = await createDatabase(serverUrl);
   const state = new TemporaryDirectory('black-box');
   let isWhole = false;

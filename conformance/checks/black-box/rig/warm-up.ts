@@ -6,6 +6,7 @@ import type { TestEvent } from './event-source';
 import type { RelayInstance } from './relay-instance';
 import type { Rig } from './rig';
 import { runningMs } from '../../../support/running-time';
+import { learn, progressOf } from '../application/quiet-requests';
 
 const PROBE_INTERVAL_MS = 500;
 const SIGNS_OF_LIFE = 3;
@@ -44,7 +45,7 @@ function watchWork(proxy: PostgresProxy, ms: number): { work(): string | undefin
  * nothing from before its slot was made.
  */
 export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<void> {
-  const { intake, pace, log, settings } = rig.parts;
+  const { intake, pace, log, requests, settings } = rig.parts;
   const { startTimeoutMs } = settings.relay;
   const failure = (problem: string): DidNotStart =>
     new DidNotStart(
@@ -80,6 +81,9 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
     const waitedMs = Math.round(runningMs() - startedAt);
     const connected = waitedMs > startTimeoutMs && instance.proxies.database.counts.replyBytes > 0;
     const work = activity.work() ?? (connected && 'connected to the database');
+    const call = requests?.calls.current;
+    if (call && !call.lesson && (work || waitedMs > startTimeoutMs))
+      throw failure(`a request with no fault caused no message.\n${progressOf(call)}`);
     if (work)
       throw new NeverDelivers({
         harm: 'lost',
@@ -93,7 +97,7 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
       probes.push(await rig.commit(`probe-${log.entries.length}`, { role: 'probe' }));
     } catch (error) {
       if (!(error instanceof AppendFailed)) throw error;
-      throw new DidNotStart(`${settings.project.configFile}: blackBox.append failed: ${error.message}`);
+      throw appendFailure(rig, error, instance.output.text);
     }
     await rig.until(() => arrived() || crashed(), PROBE_INTERVAL_MS);
   }
@@ -101,6 +105,30 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
   pace.hasDelivered = true;
   pace.startMs = Math.max(pace.startMs, Math.round(runningMs() - startedAt));
   await rig.until(() => probes.slice(-1).every((probe) => log.deliveriesOf(probe) > 0), rig.glanceMs);
+  if (requests)
+    await (pace.learning ??= learn(rig, requests)).catch((error: unknown) => {
+      throw error instanceof AppendFailed ? appendFailure(rig, error, instance.output.text) : error;
+    });
+}
+
+function appendFailure(
+  { parts: { settings, writers } }: Rig,
+  { message }: Error,
+  relayLog?: string,
+): DidNotStart {
+  const log = settings.relayServes ? relayLog : settings.application && writers.logTail;
+  return new DidNotStart(
+    `${settings.project.configFile}: blackBox.append failed: ${message}${log ? `\nIts log:\n${log}` : ''}`,
+  );
+}
+
+/** An application beside the relay may make the tables that the relay needs, and has by the time that it takes a request. */
+export async function awaitMigration(rig: Rig): Promise<void> {
+  const { application, relayServes } = rig.parts.settings;
+  if (!application || relayServes || rig.instances.length > 0) return;
+  await rig.commit('migrated', { role: 'probe' }).catch((error: unknown) => {
+    throw error instanceof AppendFailed ? appendFailure(rig, error) : error;
+  });
 }
 
 /** Scenarios begin with an idle relay, whose usual pace is known. */

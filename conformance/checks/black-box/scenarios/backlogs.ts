@@ -6,7 +6,7 @@ import { times } from '../../../support/times';
 import type { TestEvent } from '../rig/event-source';
 import { ReadMeter } from '../rig/read-meter';
 import type { Rig } from '../rig/rig';
-import type { BlackBoxCheck } from './check';
+import { relayApart, type BlackBoxCheck } from './check';
 import { runningMs } from '../../../support/running-time';
 
 /** Well within the shortest lease that the manual allows. */
@@ -116,6 +116,7 @@ export const largeBacklog: BlackBoxCheck = {
   seconds: 45,
   rule: 'A large backlog arrives whole, in batches that keep their size, and is never all in memory.',
   remedy: 'Limit each read in a materialized query, and read no further ahead than the sends have come.',
+  needs: [relayApart],
   async run(rig) {
     const { log, settings } = rig.parts;
     const { batchSize, startTimeoutMs } = settings.relay;
@@ -140,7 +141,9 @@ export const largeBacklog: BlackBoxCheck = {
       );
     }
 
-    const size = settings.backlogEvents ?? clamp(drainable, LARGE.least, LARGE.most);
+    const size =
+      settings.backlogEvents ??
+      clamp(drainable, LARGE.least, settings.application ? LARGE.least : LARGE.most);
     await relay.stop(rig.recoveryMs);
     await commitMany(rig, 50);
     await freezeStatistics(rig);

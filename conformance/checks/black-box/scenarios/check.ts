@@ -41,22 +41,27 @@ export const separateRequests = unless(
     destination.kind !== 'http' && 'on a broker, an unanswered send also holds up the retries behind it',
 );
 
-export const timestamps = unless(
-  ({ append }) =>
-    'sql' in append &&
-    !append.sql.some((sql) => sql.includes('occurredAt')) &&
-    'the append stores no {{occurredAt}}',
+const OWN_EVENTS = 'the application makes its own events';
+/** The append takes this part of an event from the suite. */
+const storing = (name: string) =>
+  unless(({ append }) =>
+    'http' in append
+      ? OWN_EVENTS
+      : 'sql' in append &&
+        !append.sql.some((sql) => sql.includes(name)) &&
+        `the append stores no {{${name}}}`,
+  );
+export const timestamps = storing('occurredAt');
+export const eventTypes = storing('eventType');
+export const chosenEvents = unless(({ application }) => !!application && OWN_EVENTS);
+export const sharedAggregates = unless(
+  ({ sharesAggregates }) => !sharesAggregates && 'no two requests are about one aggregate',
 );
-
+export const relayApart = unless(
+  ({ relayServes }) => relayServes && 'the application relays in the process that serves requests',
+);
 export const appendDriver = unless(
   ({ append }) => 'sql' in append && 'the append is SQL, which sends nothing itself',
-);
-
-export const eventTypes = unless(
-  ({ append }) =>
-    'sql' in append &&
-    !append.sql.some((sql) => sql.includes('eventType')) &&
-    'the append stores no {{eventType}}',
 );
 
 export const restFlows = unless(

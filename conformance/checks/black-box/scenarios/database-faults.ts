@@ -28,14 +28,20 @@ async function meetWrite(
   await rig.awaitFault(fault, () => faults.fired());
 }
 
+/** The triggers need a lock on each table, and so come before the relay, unless the application has yet to make those. */
+async function startWithTriggers(rig: Rig): Promise<{ relay: RelayInstance; faults: WriteFaults }> {
+  const { database, settings } = rig.parts;
+  if (!settings.application) await database.writeFaults();
+  return { relay: await rig.start(), faults: await database.writeFaults() };
+}
+
 /** Lets a send succeed, and from then on fails every write. `lift` says how many repeats that accounts for. */
 async function failMarks(
   rig: Rig,
   beforeFault?: () => void,
 ): Promise<{ event: TestEvent; lift: () => Promise<number> }> {
-  const { database, log, settings } = rig.parts;
-  const faults = await database.writeFaults();
-  await rig.start();
+  const { log, settings } = rig.parts;
+  const { faults } = await startWithTriggers(rig);
   const hold = await rig.commitAndHold('a');
   await rig.watchFor('what the relay logs as it sends', 100);
   beforeFault?.();
@@ -173,8 +179,7 @@ export const lostCommitReply: BlackBoxCheck = {
   needs: [marks],
   async run(rig) {
     const { database, log, scope } = rig.parts;
-    const faults = await database.writeFaults();
-    const relay = await rig.start();
+    const { relay, faults } = await startWithTriggers(rig);
     const loseNextReply = async (provoke: () => void): Promise<void> => {
       const ending = log.lasting('database', 'stalls a commit');
       await meetWrite(rig, faults, 'stall', { moments: ['commit'] }, provoke);
@@ -194,8 +199,7 @@ export const lostCommitReply: BlackBoxCheck = {
       await rig.drain();
     };
     // First whichever write a relay begins with, a claim perhaps, and then the one that follows a send.
-    await relay.stop(rig.recoveryMs);
-    await rig.commit('a');
+    await rig.stopWithUnsent(relay, () => rig.commit('a'));
     await loseNextReply(() => relay.start());
     const hold = await rig.commitAndHold('a');
     await loseNextReply(() => hold.release());

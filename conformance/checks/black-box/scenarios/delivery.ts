@@ -1,5 +1,5 @@
 import { times } from '../../../support/times';
-import type { BlackBoxCheck } from './check';
+import { chosenEvents, type BlackBoxCheck } from './check';
 import { startWithWriters } from './steps';
 
 /** Ordinary data that templating, tidying and reviving code tends to alter. */
@@ -43,12 +43,14 @@ export const lateCommit: BlackBoxCheck = {
   remedy:
     'Do not move a cursor past ids or timestamps that open transactions may still fill. Mark rows, or read the log.',
   async run(rig) {
-    const { events, writers, log } = rig.parts;
+    const { events, writers, log, scope } = rig.parts;
     await startWithWriters(rig);
     await writers.prepare(2);
     let overtaken = 0;
     for (const end of ['commit', 'rollback'] as const) {
       const slow = await writers.begin([events.create(`slow-${end}`)]);
+      const open = { evidence: () => slow.isOpen, leftOutSince: 'the append holds no transaction open' };
+      scope.faults.arm('circumstance', 'a transaction that stays open', open).confirm();
       const quick = events.create(`quick-${end}`);
       // A sound design may block this append, or hold its event back, until the open transaction ends.
       const patienceMs = Math.max(2 * rig.glanceMs, rig.recoveryMs / 4);
@@ -95,7 +97,7 @@ export const crashMidSend: BlackBoxCheck = {
     await rig.watchFor('a mark ahead of the answer');
     await relay.kill();
     hold.release('reject');
-    await rig.commit('while-down');
+    if (!rig.parts.settings.relayServes) await rig.commit('while-down');
     relay.start();
     await rig.drain();
     // Shutdown has code of its own, which may settle a send that did not succeed.
@@ -122,6 +124,7 @@ export const exactJson: BlackBoxCheck = {
   level: 'hardening',
   rule: 'Long numbers keep their digits, nulls and empty values keep their keys, and a long text stays whole.',
   remedy: 'Carry the payload as text of any length. Parsing it can round numbers and drop nulls.',
+  needs: [chosenEvents],
   async run(rig) {
     await startWithWriters(rig);
     for (const [index, content] of AWKWARD_CONTENTS.entries())

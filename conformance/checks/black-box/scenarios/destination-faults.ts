@@ -1,4 +1,4 @@
-import { demand, demandNone, Mismatch } from '../../../harness/check';
+import { demand, LeftOut } from '../../../harness/check';
 import { impose } from '../../../harness/wire-faults';
 import { times } from '../../../support/times';
 import { carrying, type Offer, type Verdict } from '../destination/gate';
@@ -188,6 +188,8 @@ export const poison: BlackBoxCheck = {
     const { receiver, events, gate, log, scope, settings, writers } = rig.parts;
     const relay = await rig.start();
     const padded = receiver.refusesBySize;
+    if (padded && settings.application)
+      throw new LeftOut('this broker refuses only a large message, and the application makes its own');
     const fullBatch = padded
       ? Math.min(settings.relay.batchSize, MAX_PADDED_POISON)
       : settings.relay.batchSize;

@@ -3,7 +3,7 @@ import { ageRows } from '../../../harness/database/age-rows';
 import { times } from '../../../support/times';
 import { carrying } from '../destination/gate';
 import { AppendFailed } from '../writers/writers';
-import { eventTypes, marks, restFlows, type BlackBoxCheck } from './check';
+import { chosenEvents, eventTypes, marks, restFlows, type BlackBoxCheck } from './check';
 
 const AGE_DAYS = 45;
 const CLEAN_UP_MS = 2_000;
@@ -19,12 +19,11 @@ export const oldRows: BlackBoxCheck = {
     const relay = await rig.start();
     // One whose send has failed, and others that were never tried.
     const failed = await rig.commitAndHold('a');
-    const stopping = relay.stop(rig.recoveryMs);
+    const stopping = rig.stopWithUnsent(relay, async () => {
+      for (const aggregate of ['a', 'b', 'b', 'b', 'c']) await rig.commit(aggregate);
+    });
     failed.release('reject');
-    const retries = rig.parts.gate.add(() => 'reject');
-    await stopping;
-    retries();
-    for (const aggregate of ['a', 'b', 'b', 'b', 'c']) await rig.commit(aggregate);
+    await stopping.finally(rig.parts.gate.add(() => 'reject'));
     await ageRows(database, scope, AGE_DAYS);
     const hold = rig.hold(() => true);
     relay.start();
@@ -40,6 +39,7 @@ export const lookAlikes: BlackBoxCheck = {
   level: 'hardening',
   rule: 'Events with equal payloads and different ids each have their own fate.',
   remedy: 'Find, mark and de-duplicate an event by its id, never by its content.',
+  needs: [chosenEvents],
   async run(rig) {
     const { events, log, writers } = rig.parts;
     await rig.start();

@@ -84,17 +84,21 @@ export const databaseCrash: BlackBoxCheck = {
   rule: 'Events that committed just before the database crashed still arrive, and so do new ones.',
   remedy: 'Keep the outbox in a logged table, leave synchronous_commit on, and reconnect.',
   async run(rig) {
-    const { log, scope, writers } = rig.parts;
-    const { database } = (await rig.start()).proxies;
+    const { log, scope, settings, writers } = rig.parts;
+    const relay = await rig.start();
+    const { database } = relay.proxies;
     await rig.commit('a');
     await rig.drain();
+    const commit = async (): Promise<void> => {
+      for (const aggregate of ['a', 'b', 'a']) await rig.commit(aggregate);
+    };
     // Cut off, so that the events are still unsent at the crash, and no write of the relay's flushes them.
-    impose(scope, database, 'cut', 'the cut of the database');
+    if (!settings.relayServes) impose(scope, database, 'cut', 'the cut of the database');
     const ending = log.lasting('database', 'is cut off from the relay');
-    for (const aggregate of ['a', 'b', 'a']) await rig.commit(aggregate);
+    await (settings.relayServes ? rig.stopWithUnsent(relay, commit) : commit());
     await writers.disconnect();
     await serverOf(rig).crash();
-    database.restore();
+    relay.heal();
     ending('has crashed and recovered', 2);
     await rig.commit('a');
     return rig.conclude();
@@ -128,10 +132,11 @@ export const databaseRestore: BlackBoxCheck = {
     const relay = await rig.start();
     await rig.commit('a');
     await rig.conclude();
-    await relay.stop(rig.recoveryMs);
     // No dump holds the log, so one who reads it drains first.
     const readsLog = (await database.number('SELECT count(*) FROM pg_replication_slots')) > 0;
-    if (!readsLog) for (const aggregate of ['a', 'b']) await rig.commit(aggregate);
+    await rig.stopWithUnsent(relay, async () => {
+      for (const aggregate of readsLog ? [] : ['a', 'b']) await rig.commit(aggregate);
+    });
     await writers.disconnect();
     routes.writers = routes.relays = await serverOf(rig).restoreElsewhere(database);
     relay.proxies.database.redirect(routes.relays);

@@ -5,7 +5,7 @@ import type { Metadata } from '../config/black-box-config';
 import { fill } from '../../../driver/placeholders';
 import type { Opened } from '../destination/intake';
 import { fieldsOf, type TestEvent } from '../rig/event-source';
-import type { BlackBoxCheck } from './check';
+import { chosenEvents, type BlackBoxCheck } from './check';
 
 const FIELDS = ['eventType', 'aggregateId', 'correlationId', 'idempotencyKey', 'traceparent'] as const;
 
@@ -61,6 +61,7 @@ export const metadata: BlackBoxCheck = {
   level: 'hardening',
   rule: 'The event type, key, correlation id and trace headers arrive as promised, and a retry carries what a first send does.',
   remedy: 'Store the metadata with the event, and build every send, first or not, from the stored row.',
+  needs: [chosenEvents],
   async run(rig) {
     const { events, gate, intake, settings, writers } = rig.parts;
     const relay = await rig.start();

@@ -7,6 +7,9 @@ import { ordering, timestamps, type BlackBoxCheck } from './check';
 async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
   const { events, gate, log, writers } = rig.parts;
   await rig.start();
+  // An application must have answered its first request about an aggregate before it can be given another.
+  await rig.commit('a');
+  await rig.drain();
   const busy = await rig.commitAndHold('busy');
   const head = events.create('a');
   const first = rig.hold(carrying(head));

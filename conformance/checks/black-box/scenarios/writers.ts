@@ -3,7 +3,7 @@ import { resolvesWithin } from '../../../support/waiting';
 import { carrying } from '../destination/gate';
 import type { Rig } from '../rig/rig';
 import { AppendFailed } from '../writers/writers';
-import { appendDriver, type BlackBoxCheck } from './check';
+import { relayApart, sharedAggregates, appendDriver, type BlackBoxCheck } from './check';
 import { startWithWriters } from './steps';
 
 /** While the writer's own send is open for a moment, the relay gets to look at the same row. */
@@ -26,7 +26,7 @@ export const writerSends: BlackBoxCheck = {
   rule: 'A writer that also sends does so only after its commit, never beside the relay, and loses nothing when that send fails or it dies in it.',
   remedy:
     "Store every event in the caller's transaction, claim it and send after the commit, and mark only what was acknowledged.",
-  needs: [appendDriver],
+  needs: [relayApart, appendDriver],
   async run(rig) {
     const { events, gate, pace, scope, settings, writers } = rig.parts;
     await startWithWriters(rig);
@@ -88,6 +88,7 @@ export const writersMeet: BlackBoxCheck = {
   rule: 'Of concurrent appends to one aggregate, new or not, each commits or fails with an error that invites a retry.',
   remedy:
     "Do not look for an aggregate's row or next number and then insert it. Use ON CONFLICT, a lock or a sequence.",
+  needs: [sharedAggregates],
   async run(rig) {
     const { writers } = rig.parts;
     await startWithWriters(rig);

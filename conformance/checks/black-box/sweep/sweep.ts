@@ -21,9 +21,11 @@ export const sweepCheck: BlackBoxCheck = {
     // Recorded with one instance: whether a rival also reads the row is chance, which no replay could count on.
     const player = new Player(trackOf(rig));
     await player.learnIdling();
+    // An append driver does nothing else, and an application may.
+    const dedicated = settings.application ? [] : ['writer'];
     const points = [
-      ...(await player.survey('first', ['writer'])),
-      ...(await player.survey('retry', ['writer'])),
+      ...(await player.survey('first', dedicated)),
+      ...(await player.survey('retry', dedicated)),
     ];
     // A lone instance may take back at its start what it held when it died. No other journey reaches those steps.
     const recovery = settings.promises.instances === 'one' ? await player.survey('restart') : [];
@@ -38,7 +40,7 @@ export const sweepCheck: BlackBoxCheck = {
     return player.sweep({
       points,
       only: run.point,
-      applies: ({ actor, sql }, fault) => fault !== 'commit' || (actor === 'relay' && sql !== undefined),
+      applies: ({ actor, sql }, fault) => fault !== 'commit' || (actor !== 'writer' && sql !== undefined),
       lanes: Math.min(rig.parts.width, MOST_LANES),
       async another() {
         const other = await rig.parts.another();

@@ -2,7 +2,7 @@ import type { Actor, Journey } from '../../../harness/sweep/journey';
 import type { Track } from '../../../harness/sweep/player';
 import type { SweepFault } from '../../../harness/sweep/points';
 import { deferred, resolvesWithin } from '../../../support/waiting';
-import { carrying, type Offer, type Verdict } from '../destination/gate';
+import { causedBy, type Offer, type Verdict } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
@@ -16,8 +16,8 @@ const AT_A_SEND: Partial<Record<SweepFault, Verdict>> = {
   kill: 'reject',
 };
 
-const actorOf = (instance: RelayInstance): Actor => ({
-  role: 'relay',
+const actorOf = ({ parts }: Rig, instance: RelayInstance): Actor => ({
+  role: parts.settings.relayServes ? 'application' : 'relay',
   kill: () => instance.kill().finally(() => instance.start()),
   pause: () => instance.pause(),
 });
@@ -32,22 +32,22 @@ async function depart(rig: Rig, journey: Journey, event: TestEvent) {
     pause: () => writers.pause(writer),
   };
   // An append in SQL is one transaction of the suite's own making.
-  if (!('sql' in settings.append)) journey.follow(author, writer.database);
-  writer.isVictim = () => journey.victim === author;
+  if (!('sql' in settings.append || settings.relayServes)) journey.follow(author, writer.database);
+  writer.isVictim = () => (settings.relayServes ? !!journey.victim : journey.victim === author);
   // Polls wait for the commit, so that the first one after it is the one that finds the event.
   const committed = deferred();
   const afterCommit = resolvesWithin(rig.glanceMs, committed.promise).then(() => undefined);
   const undo = rig.instances.map((instance) => {
     const stop = instance.proxies.database.intercept({
-      before: ({ opensTransaction }) => (opensTransaction ? afterCommit : undefined),
+      before: ({ opensTransaction }) => (opensTransaction && !settings.relayServes ? afterCommit : undefined),
     });
-    journey.follow(actorOf(instance), instance.proxies.database);
+    journey.follow(actorOf(rig, instance), instance.proxies.database);
     return stop;
   });
   let sends = 0;
   const answer = async (offer: Offer, isFirst: boolean): Promise<Verdict> => {
     const instance = rig.instances.find(({ number }) => number === offer.from);
-    const sender = instance ? actorOf(instance) : author;
+    const sender = instance ? actorOf(rig, instance) : author;
     const met = await journey.act(sender, () => offer.verdict !== undefined && offer.verdict !== 'accept');
     if (met) return AT_A_SEND[met] ?? 'accept';
     if (isFirst && journey.name === 'restart') await sender.kill();
@@ -55,7 +55,7 @@ async function depart(rig: Rig, journey: Journey, event: TestEvent) {
   };
   const harmless = journey.name === 'first' && (!journey.cell || journey.cell.point.sql !== undefined);
   undo.push(
-    gate.add((offer) => (carrying(event)(offer) ? answer(offer, ++sends === 1) : undefined), { harmless }),
+    gate.add((offer) => (causedBy(event)(offer) ? answer(offer, ++sends === 1) : undefined), { harmless }),
   );
   const written = writers
     .begin([event], writer)
@@ -117,7 +117,7 @@ export const trackOf = (rig: Rig): Track => ({
       seen = sends.length;
       await rig.watchFor('the relay to go idle');
     }
-    for (const instance of rig.instances) journey.follow(actorOf(instance), instance.proxies.database);
+    for (const instance of rig.instances) journey.follow(actorOf(rig, instance), instance.proxies.database);
     await rig.watchFor("the relay's idle statements");
   },
 });

@@ -9,7 +9,7 @@ import type { EventSource, TestEvent } from '../rig/event-source';
 import { ProcessFaults } from '../../../harness/process-faults';
 import type { Scope } from '../../../harness/scope';
 import { CommitWitness } from './commit-witness';
-import type { Writer } from './writer';
+import type { OpenTransaction, Writer, Writing } from './writer';
 
 /** Serialization failures, deadlocks and lock time-outs, by SQLSTATE or as frameworks word them. */
 const INVITES_RETRY =
@@ -25,16 +25,9 @@ export class AppendFailed extends Error {
   }
 }
 
-export interface OpenTransaction {
-  readonly writer: Writer;
-  /** Returns once the result is known. A writer whose own send is being held finishes later. */
-  end(end: TransactionEnd): Promise<void>;
-}
-
-/** Runs transactions on as many writers as are needed at once, and records each. Rejects with `AppendFailed`. */
-export class Writers {
+/** Appends in SQL or through a driver, on one writer for each transaction that is under way. */
+export class Writers implements Writing {
   readonly all = new Set<Writer>();
-  /** Every failure, also those that came after `end` had returned. */
   readonly failures: AppendFailed[] = [];
   /** The end of the log of the last driver that failed. */
   logTail = '';
@@ -51,12 +44,10 @@ export class Writers {
     private readonly gate: Gate,
   ) {}
 
-  /** Opens writers ahead of time, so that transactions can start together. */
   async prepare(count: number): Promise<void> {
     this.idle.push(...(await Promise.all(times(count, () => this.take()))));
   }
 
-  /** A writer whose transaction has begun, where the append allows that. Give it to `begin`. */
   async headStart(): Promise<Writer> {
     const writer = await this.take();
     await writer.appender.open?.();
@@ -72,13 +63,20 @@ export class Writers {
     };
     await writer.appender.append(events.map((event) => this.events.stamp(event))).catch(rollBack);
     this.open.set(writer, tx);
+    const isOpen =
+      writer.database.opaque || writer.database.sessions.some(({ inTransaction }) => inTransaction);
     return {
       writer,
+      isOpen,
       end: async (end) => {
         this.open.delete(writer);
         if (end === 'commit') return this.commit(writer, tx, events);
         await writer.appender.finish(end).catch(rollBack);
-        this.scope.log.end(tx, 'rolled-back');
+        this.scope.log.end(
+          tx,
+          'rolled-back',
+          isOpen ? undefined : { error: 'no transaction was open to roll back' },
+        );
         this.idle.push(writer);
       },
     };
@@ -88,7 +86,6 @@ export class Writers {
     await (await this.begin(events)).end(end);
   }
 
-  /** Whether its process was there to be killed. Whatever it had open fails, and is recorded. */
   async kill(writer: Writer): Promise<boolean> {
     writer.faulted = writer.killed = true;
     return this.faultsOf(writer).kill(() => this.discard(writer));
@@ -98,7 +95,6 @@ export class Writers {
     return this.faultsOf(writer).pause();
   }
 
-  /** A transaction that a scenario has left open may rightly hold up the relay. */
   async heal(): Promise<void> {
     for (const writer of this.all) writer.destination?.restore();
     for (const [writer, tx] of this.open) {
@@ -108,7 +104,6 @@ export class Writers {
     }
   }
 
-  /** Closes the idle writers. Later transactions open new ones. */
   async disconnect(): Promise<void> {
     await Promise.all(this.idle.splice(0).map((writer) => this.discard(writer)));
   }

@@ -1,0 +1,60 @@
+import { helpDesk } from '../../../../fixtures/free-running/help-desk/config';
+import { docBlocks } from '../../../../test-support/doc-blocks';
+import { leftOut, objections, runBlackBox } from '../../../../test-support/run-black-box';
+import example from '../../../../fixtures/free-running/help-desk/outbox-conformance.config.json';
+
+jest.setTimeout(300_000);
+
+const byId = helpDesk('sends-only-ids', { id: '/id', body: { subject: 'a fixed text' }, later: undefined });
+const FORCED = ['delivers-committed', 'late-commit', 'crash-mid-send'];
+
+test('the manual shows the example that is run here', () => {
+  expect(JSON.parse(docBlocks('applications.md', 'json')[0]).blackBox.append).toEqual(
+    example.blackBox.append,
+  );
+});
+
+test.concurrent.each([
+  ['one process', helpDesk(), [...FORCED, 'order-after-retry', 'random-run']],
+  ['a relay apart', helpDesk('apart', {}, true), [...FORCED, 'failing-marks']],
+  ['messages that hold only its own id', { ...byId, promises: {} }, FORCED],
+  [
+    'an access log',
+    helpDesk('logs-each-access', { unrelatedTables: ['access_log'] }),
+    ['delivers-committed'],
+  ],
+])('a sound application passes: %s', async (_, config, names) => {
+  const report = await runBlackBox({ ...config, concurrency: 3 }, names);
+  expect([objections(report), leftOut(report)]).toEqual([[], []]);
+});
+
+test.concurrent.each([
+  ['announces-afterwards', 'sweep', 'lost', /with ticket written and notice not/, 'first/3/kill'],
+  ['answers-first', 'delivers-committed', 'lost', /201.*though it had not committed/],
+  ['announces-through-the-pool', 'delivers-committed', 'invented', /delivered though rolled back/],
+  ['one-mark-for-all', 'failed-send', 'lost', /no send of it was ever acknowledged/],
+])('%s fails %s with one cause', async (name, check, harm, words, ...[point]) => {
+  const report = await runBlackBox(helpDesk(name), [check], { profile: 'r0', point });
+  expect(report).toMatchObject({
+    exitCode: 1,
+    causes: [{ harm, evidence: { observed: expect.stringMatching(words) } }],
+  });
+});
+
+test.concurrent.each([
+  [helpDesk('refused', { body: { title: '{{marker}}' } }), /answered with 400 .*needs a subject/],
+  [helpDesk('signed out', { first: [{ path: '/sessions', keep: { token: '/jwt' } }] }), /no value at \/jwt/],
+  [helpDesk('sends-only-ids'), /answered with 201[^]*wrote to ticket, notice[^]*no message held its/],
+  [
+    { ...helpDesk(), application: { command: ['sh', '-c', 'echo no licence; exit 3'] } },
+    /code 3[^]*no licence/,
+  ],
+  [helpDesk('unmarked', { body: {} }), /must send \{\{marker\}\}/],
+  [helpDesk('unordered', { later: undefined }), /ordering needs two requests about one aggregate/],
+])(
+  'a request that does not get through costs the verdict, and shows where it stopped (%#)',
+  async (config, message) => {
+    const report = await runBlackBox(config, ['burst']);
+    expect(report).toMatchObject({ exitCode: 2, problems: [expect.stringMatching(message)] });
+  },
+);

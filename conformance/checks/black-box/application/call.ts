@@ -1,0 +1,100 @@
+import type { TransactionEnd } from '../../../driver/relay-protocol';
+import type { RoundTrip, Transaction } from '../../../faults/postgres/round-trip';
+import { short } from '../../../history/anomaly';
+import type { HistoryEvent, Message } from '../../../history/history';
+import { excerpt } from '../../../support/excerpt';
+import { deferred } from '../../../support/waiting';
+import type { Opened } from '../destination/intake';
+import type { TestEvent } from '../rig/event-source';
+import { leavesOf } from '../rig/payloads';
+import type { Answer } from './http';
+import { likeliest, type Lesson, type MessageKind, type Write } from './lesson';
+
+const payloadOf = (kind?: MessageKind): string =>
+  `that quiet requests had (${kind?.members.join(', ') ?? ''})`;
+
+/** One request: what the wire shows of its transactions, and the messages that it owes. */
+export class Call {
+  /** One for each message that it owes. Scenarios aim at the one with the event's own id. */
+  readonly parts = new Map<MessageKind | undefined, HistoryEvent>();
+  /** What is seen while there is no lesson yet. */
+  readonly writes: Write[] = [];
+  readonly messages: Opened[] = [];
+  answer?: Answer;
+  /** The value that `append.http.id` points at. */
+  id?: string;
+  /** Resolves as its commit waits at the proxy. */
+  readonly atCommit = deferred();
+  /** Whether it had written inside a transaction by then. */
+  isOpen = false;
+  readonly decision = deferred<TransactionEnd>();
+  /** Once it is recorded as rolled back, no commit of its goes through. */
+  isVoid = false;
+  private readonly tables = new Map<Transaction, Set<string>>();
+  private readonly committing = new Set<Transaction>();
+  private readonly texts = new Map<MessageKind, string>();
+
+  /** `turn` picks the message that gets the event's id, so that faults come to each in turn. */
+  constructor(
+    readonly event: TestEvent,
+    readonly lesson: Lesson | undefined,
+    scopeOf: (destination?: string) => string,
+    turn: number,
+  ) {
+    const owed = lesson?.kinds.filter(({ isOwed }) => isOwed) ?? [undefined];
+    for (const [index, kind] of owed.entries())
+      this.parts.set(kind, {
+        id: index === turn % owed.length ? event.id : `${event.id}/${index}`,
+        label: `${short(event.id)}${owed.length > 1 ? ` (message ${index + 1}, to ${kind?.destination ?? ''})` : ''}`,
+        aggregate: scopeOf(kind?.destination),
+        payload: payloadOf(kind),
+        role: event.role,
+      });
+  }
+
+  get committedTables(): Set<string> {
+    return new Set(
+      [...this.tables].flatMap(([{ result }, tables]) => (result === 'committed' ? [...tables] : [])),
+    );
+  }
+
+  /** A commit may have reached the server, and has had no reply. */
+  get isInDoubt(): boolean {
+    return [...this.committing].some(({ result }) => !result);
+  }
+
+  /** Hears of each round trip of its transactions, and holds the commit of its first write until that is decided. */
+  async meet({ transaction }: RoundTrip, tables: string[], commits: boolean): Promise<'error' | undefined> {
+    const before = this.tables.get(transaction) ?? [];
+    const written = new Set([...before, ...tables]);
+    this.tables.set(transaction, written);
+    if (!commits) return undefined;
+    if (written.has(this.lesson?.writes[0]?.table ?? '')) {
+      this.isOpen ||= [...before].length > 0;
+      this.atCommit.resolve();
+      await this.decision.promise;
+    }
+    if (this.isVoid) return 'error';
+    this.committing.add(transaction);
+    return undefined;
+  }
+
+  /** Which of its messages this is. Of kinds that read alike, each keeps the text that it first had. */
+  recognize(message: Opened): Message[] {
+    const { lesson, texts } = this;
+    if (!lesson) return [{ event: this.event.id, payload: payloadOf() }];
+    const alike = likeliest(lesson.kinds, message).flatMap((index) => lesson.kinds[index] ?? []);
+    const kind =
+      alike.find((one) => texts.get(one) === message.text) ??
+      alike.find((one) => !texts.has(one)) ??
+      alike[0];
+    const part = this.parts.get(kind);
+    if (!kind || !part) return [];
+    if (!texts.has(kind)) texts.set(kind, message.text);
+    const leaves = leavesOf(message.text);
+    // In a batch, the members stand wherever its place there puts them.
+    const isBatch = leaves.size > kind.members.length;
+    const isWhole = isBatch || kind.members.every((member) => leaves.has(member));
+    return [{ event: part.id, payload: isWhole ? part.payload : excerpt(message.text, 400) }];
+  }
+}

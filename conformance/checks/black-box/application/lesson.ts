@@ -1,0 +1,113 @@
+import { shapeOf } from '../../../harness/sweep/journey';
+import type { Opened } from '../destination/intake';
+import { leavesOf } from '../rig/payloads';
+
+const WRITES = /\b(insert into|merge into|delete from|(?<!\b(?:for|do|key) )update) (?:only )?([\w."?]+)/gi;
+const CALLS = /\b(call|select|from) ([\w."?]+) ?\(/gi;
+
+export interface Write {
+  /** As in `insert into orders`. */
+  readonly text: string;
+  /** Or the function, for a call of one. */
+  readonly table: string;
+  readonly isCall: boolean;
+  /** Whether its statement held the request's marker. */
+  readonly marked?: boolean;
+}
+
+/** One of the messages that a request causes. */
+export interface MessageKind {
+  readonly destination: string;
+  /** What every such message says, by which it is told from the request's others. */
+  readonly words: readonly string[];
+  /** The JSON Pointers of the values that it always has. */
+  readonly members: readonly string[];
+  /** Where it holds the reply's id. */
+  readonly idPlaces: readonly string[];
+  /** False for one that only some requests cause. */
+  readonly isOwed: boolean;
+}
+
+/** What one kind of request does with no fault in force, and so what each later one is held to. */
+export interface Lesson {
+  /** The first write to each table, in order. */
+  readonly writes: readonly Write[];
+  readonly kinds: readonly MessageKind[];
+}
+
+export interface Observed {
+  readonly writes: readonly Write[];
+  readonly messages: readonly Opened[];
+  readonly id?: string;
+}
+
+export function writesIn(sql: string): Write[] {
+  const shape = shapeOf(sql).toLowerCase();
+  return [WRITES, CALLS].flatMap((pattern) =>
+    Array.from(shape.matchAll(pattern), ([, verb = '', table = '']) => ({
+      text: `${verb} ${table}`,
+      table,
+      isCall: pattern === CALLS,
+    })),
+  );
+}
+
+/** A message's values as texts, by where they stand. */
+export function placesOf({ text, key, headers }: Opened): Map<string, string> {
+  const places = [...leavesOf(text), ['key', key], ['body', text], ...Object.entries(headers)] as const;
+  return new Map(places.map(([place, value]) => [place, String(value)]));
+}
+
+const wordsOf = ({ text, headers }: Opened): string[] => [
+  ...new Set([text, ...Object.values(headers)].join(' ').match(/\b[a-z_]+\b/gi)),
+];
+
+/** Those of the kinds that the message is most like, by their positions. */
+export function likeliest(kinds: readonly MessageKind[], message: Opened): number[] {
+  const said = new Set(wordsOf(message));
+  const scores = kinds.map(({ destination, words }) =>
+    destination === message.destination
+      ? words.reduce((sum, word) => sum + (said.has(word) ? 1 : -1), 0)
+      : -Infinity,
+  );
+  const best = Math.max(...scores);
+  return scores.flatMap((score, index) => (score === best && best > -Infinity ? index : []));
+}
+
+function kindOf(message: Opened, id?: string): MessageKind {
+  return {
+    destination: message.destination,
+    words: wordsOf(message),
+    members: [...leavesOf(message.text).keys()],
+    idPlaces: [...placesOf(message)].flatMap(([place, value]) => (value === id ? place : [])),
+    isOwed: true,
+  };
+}
+
+/** Only what all the quiet requests share, so that nothing which happened by chance is demanded. */
+export function lessonOf(observed: readonly Observed[]): Lesson {
+  const [first = [], ...others] = observed.map(({ writes }) => {
+    // Most functions only read, so one counts only where nothing else writes.
+    const real = writes.some(({ isCall }) => !isCall) ? writes.filter(({ isCall }) => !isCall) : writes;
+    return real.filter(({ table }, at) => real.findIndex((other) => other.table === table) === at);
+  });
+  const writes = first.filter(({ text }) => others.every((all) => all.some((other) => other.text === text)));
+
+  let kinds: MessageKind[] | undefined;
+  for (const { messages, id } of observed) {
+    const distinct = [
+      ...new Map(messages.map((one) => [one.destination + wordsOf(one).join() + one.text, one])).values(),
+    ];
+    const unmatched = [...(kinds ?? [])];
+    const seen = distinct.map((message): MessageKind => {
+      const own = kindOf(message, id);
+      const [known] = unmatched.splice(likeliest(unmatched, message)[0] ?? Infinity, 1);
+      if (!known) return { ...own, isOwed: kinds === undefined };
+      const both = (list: 'words' | 'members' | 'idPlaces') =>
+        known[list].filter((one) => own[list].includes(one));
+      return { ...known, words: both('words'), members: both('members'), idPlaces: both('idPlaces') };
+    });
+    kinds = [...seen, ...unmatched.map((kind) => ({ ...kind, isOwed: false }))];
+  }
+  return { writes, kinds: kinds ?? [] };
+}

@@ -1,0 +1,47 @@
+import { SetupError } from '../../../harness/check';
+import { times } from '../../../support/times';
+import type { Rig } from '../rig/rig';
+import type { Call } from './call';
+import { lessonOf } from './lesson';
+import type { Requests } from './requests';
+
+const QUIET_REQUESTS = 3;
+const LEAST_QUIET_MS = 1_000;
+
+/** How far a request came on its way to the destination. */
+export function progressOf({ answer, writes, messages }: Call): string {
+  const tables = [...new Set(writes.map(({ table }) => table))].join(', ');
+  return [
+    `Request  ${answer?.told ?? 'not answered'}`,
+    `Commit   ${tables ? `wrote to ${tables}` : "nothing was written to the check's database. Point the application at {{databaseUrl}}"}`,
+    `Send     ${messages.length > 0 ? 'seen' : 'no message held its {{marker}}, or the value at append.http.id. See that one does, and that it goes to the address which the suite gives'}`,
+  ].join('\n');
+}
+
+/** Follows a few requests of each kind, one at a time and with no fault, to learn what such a request causes. */
+export async function learn(rig: Rig, { calls, http }: Requests): Promise<void> {
+  const { pace, settings, receiver, gate } = rig.parts;
+  const quietMs = Math.max(rig.glanceMs, LEAST_QUIET_MS);
+  const stopAt = (call: Call | undefined, problem: string): SetupError =>
+    new SetupError(`${settings.name}: ${problem}.\n${call ? progressOf(call) : ''}`);
+  const { leavesToRelay } = gate;
+  gate.leavesToRelay = false;
+  for (const request of http.later ? [http, http.later] : [http]) {
+    const observed: Call[] = [];
+    for (const aggregate of times(QUIET_REQUESTS, (index) => `quiet-request-${index}`)) {
+      const call = calls.byMarker.get((await rig.commit(aggregate, { role: 'probe' })).marker);
+      if (!call || !(await rig.until(() => call.messages.length > 0)))
+        throw stopAt(call, 'a request with no fault caused no message');
+      observed.push(call);
+      for (let seen = 0; seen < call.messages.length; await receiver.catchUp()) {
+        seen = call.messages.length;
+        await rig.watchFor("a request's further messages", quietMs, () => call.messages.length > seen);
+      }
+    }
+    const lesson = lessonOf(observed);
+    if (lesson.writes.length === 0 || !lesson.kinds.some(({ isOwed }) => isOwed))
+      throw stopAt(observed[0], 'its requests have no write and message in common that the suite can see');
+    pace.lessons.set(request, lesson);
+  }
+  gate.leavesToRelay = leavesToRelay;
+}

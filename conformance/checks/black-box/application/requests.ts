@@ -1,0 +1,237 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Values } from '../../../driver/placeholders';
+import type { TransactionEnd } from '../../../driver/relay-protocol';
+import { FIXES } from '../../../history/remedies';
+import { oneAtATime } from '../../../support/one-at-a-time';
+import { runningMs } from '../../../support/running-time';
+import { deferred, eventually, resolvesWithin } from '../../../support/waiting';
+import type { HttpAppend, HttpRequest } from '../config/black-box-config';
+import { causedBy } from '../destination/gate';
+import type { TestEvent } from '../rig/event-source';
+import type { RigParts } from '../rig/rig';
+import type { Author, OpenTransaction, Writing } from '../writers/writer';
+import { AppendFailed } from '../writers/writers';
+import { Call } from './call';
+import { Calls } from './calls';
+import { ask, isSuccess, keptFrom, type Answer, type Known } from './http';
+import type { Servers } from './servers';
+
+/** A pool may hand out that many connections which a fault has spoiled. */
+const LEAST_TRIES = 12;
+const RETRY_MS = 100;
+const LAST_REPLY_MS = 2_000;
+const SIGNED_OUT = [401, 403];
+
+type Parts = Pick<RigParts, 'settings' | 'scope' | 'pace' | 'gate' | 'intake'>;
+
+/** Appends through the application's own API. The wire says what became of each request, and a success is owed. */
+export class Requests implements Writing {
+  readonly calls: Calls;
+  readonly failures: AppendFailed[] = [];
+  private readonly open = new Set<OpenTransaction>();
+  private readonly inTurn = oneAtATime();
+  private readonly cookies = new Map<string, string>();
+  /** The name in the log, and what its first reply gave, for each aggregate that exists. */
+  private readonly aggregates = new Map<string, Known>();
+  private readonly closing = new AbortController();
+  private signedIn?: Promise<void>;
+  private readonly known: Known;
+
+  constructor(
+    readonly http: HttpAppend,
+    private readonly servers: Servers,
+    shared: Values,
+    private readonly parts: Parts,
+  ) {
+    const calls = (this.calls = new Calls(http.unrelatedTables));
+    this.known = { ...shared };
+    servers.interceptor = calls.interceptor;
+    parts.intake.recognize = (message) => calls.recognize(message);
+  }
+
+  get all(): Iterable<Author> {
+    return this.servers.all;
+  }
+
+  get logTail(): string {
+    return this.servers.logTail;
+  }
+
+  take = (): Promise<Author> => this.servers.take();
+  headStart = (): Promise<undefined> => Promise.resolve(undefined);
+  prepare = async (): Promise<void> => void (await this.take());
+  kill = (author: Author): Promise<boolean> => this.servers.kill(author);
+  pause = (author: Author): (() => void) | undefined => this.servers.pause(author);
+  disconnect = (): Promise<void> => this.servers.disconnect();
+
+  async heal(): Promise<void> {
+    this.servers.heal();
+    await Promise.allSettled([...this.open].map((transaction) => transaction.end('rollback')));
+  }
+
+  close(): Promise<void> {
+    this.closing.abort();
+    return this.servers.close();
+  }
+
+  async write(events: readonly TestEvent[], end: TransactionEnd = 'commit'): Promise<void> {
+    for (const event of events) await (await this.begin([event])).end(end);
+  }
+
+  /** Each event is a request. The last is left waiting at its commit. One that a sweep's fault has met is not tried again. */
+  async begin(events: readonly TestEvent[], given?: Author): Promise<OpenTransaction> {
+    const [event] = events.slice(-1);
+    if (!event) throw new Error('A request needs an event.');
+    await this.write(events.slice(0, -1));
+    const writer = given ?? (await this.take());
+    await (this.signedIn ??= this.signIn(true));
+    const { log } = this.parts.scope;
+    const { call, request, values } = this.plan(event);
+    const tx = log.begin([...call.parts.values()]);
+    if (!call.lesson) log.commit(tx);
+
+    const answered = deferred();
+    const start = async (): Promise<void> => {
+      this.calls.current = call;
+      this.send(call, request, values, given).then(answered.resolve, answered.reject);
+      await Promise.race([answered.promise, call.atCommit.promise]);
+    };
+    // Statements that hold no marker are told apart by coming one request at a time.
+    await (call.lesson?.writes.every(({ marked }) => marked) ? start() : this.inTurn(start));
+    const transaction: OpenTransaction = {
+      writer,
+      isOpen: call.isOpen,
+      end: (end) => (
+        this.open.delete(transaction),
+        this.end(call, tx, end, answered.promise, request.id === undefined)
+      ),
+    };
+    this.open.add(transaction);
+    return transaction;
+  }
+
+  private plan(event: TestEvent): { call: Call; request: HttpRequest; values: Known } {
+    const { http, calls, parts } = this;
+    const { id, marker, aggregate } = event;
+    const earlier = this.aggregates.get(aggregate);
+    const request = (earlier && http.later) ?? http;
+    // With a later request, one whose first never succeeded must start anew.
+    const aggregateId =
+      parts.settings.sharesAggregates && !http.later ? aggregate : `${aggregate}-${id.slice(-8)}`;
+    const values = { aggregateId, ...earlier, marker, eventId: id };
+    const isGlobal = parts.settings.promises.ordering === 'global';
+    const scopeOf = (destination = ''): string =>
+      `${isGlobal ? 'all' : values.aggregateId} ${destination}`.trim();
+    const call = new Call(event, parts.pace.lessons.get(request), scopeOf, calls.byMarker.size);
+    calls.byMarker.set(marker, call);
+    return { call, request, values };
+  }
+
+  private async ask(request: HttpRequest, values: Known, given?: Author): Promise<Answer> {
+    const { promises } = this.parts.settings;
+    const late = new AbortController();
+    const signal = AbortSignal.any([late.signal, this.closing.signal]);
+    const asking = this.servers.ask(given, (port) =>
+      ask(port, request, { ...this.known, ...values }, this.cookies, signal),
+    );
+    // The suite itself may hold its commit, or pause it.
+    if (!(await resolvesWithin(2 * promises.recoveryMs + this.servers.startMs, asking))) late.abort();
+    return asking;
+  }
+
+  /** When it is done again, as for a session that a restart has lost, a step may rightly be refused as a repeat. */
+  private async signIn(isFirst: boolean): Promise<void> {
+    for (const request of this.http.first ?? []) {
+      const answer = await this.ask(request, {});
+      Object.assign(this.known, keptFrom(request, answer));
+      const missing = Object.entries(request.keep ?? {}).find(([name]) => !(name in this.known));
+      if (isFirst && (missing || !isSuccess(answer)))
+        throw new AppendFailed(`${answer.told}${missing ? `, which has no value at ${missing[1]}` : ''}`);
+    }
+  }
+
+  /** As a client would, it asks again where nothing has committed. */
+  private async send(call: Call, request: HttpRequest, values: Known, given?: Author): Promise<void> {
+    const { scope, settings, intake } = this.parts;
+    const deadline = runningMs() + settings.promises.recoveryMs;
+    for (let tries = 1; ; tries++) {
+      const answer = await this.ask({ headers: this.http.headers, ...request }, values, given);
+      const { status = 500, code, told, leaves } = answer;
+      await eventually(() => !call.isInDoubt, LAST_REPLY_MS);
+      const isWrong = status < 500 && (!call.lesson || ![...SIGNED_OUT, 409, 429].includes(status));
+      const isOver = call.isVoid || call.isInDoubt || call.committedTables.size > 0 || code === 'ABORT_ERR';
+      if (
+        isSuccess(answer) ||
+        given?.isVictim?.() ||
+        isWrong ||
+        isOver ||
+        (tries >= LEAST_TRIES && runningMs() > deadline)
+      ) {
+        call.answer = answer;
+        if (request.id !== undefined && leaves.has(request.id)) call.id = String(leaves.get(request.id));
+        if (call.id !== undefined) intake.alias(call.id, call.event.id);
+        if (isSuccess(answer) && request === this.http && this.http.later)
+          this.aggregates.set(call.event.aggregate, { ...values, ...keptFrom(request, answer) });
+        return;
+      }
+      if (call.lesson && status >= 500 && scope.faults.strikes() === 0)
+        this.failures.push(new AppendFailed(told));
+      await (SIGNED_OUT.includes(status) ? this.signIn(false) : sleep(RETRY_MS));
+    }
+  }
+
+  /** A request is not traceable where only its reply tells which messages are its own. */
+  private async end(
+    call: Call,
+    tx: number,
+    end: TransactionEnd,
+    answered: Promise<void>,
+    isTraceable: boolean,
+  ): Promise<void> {
+    const { gate, scope } = this.parts;
+    const { log } = scope;
+    const isCommitted = (): boolean => call.committedTables.size > 0;
+    const isSending = (): boolean => [...gate.waiting].some(causedBy(call.event));
+    call.isVoid = end === 'rollback';
+    if (!call.isVoid && call.lesson) log.commit(tx);
+    const forgive = call.isVoid ? this.servers.forgiveExit() : undefined;
+    call.decision.resolve(end);
+    // An application may wait for its own send before it answers.
+    await Promise.race([
+      answered,
+      eventually(() => !!call.answer || (!call.isVoid && isCommitted() && isSending()), Infinity),
+    ]);
+    const { answer, lesson } = call;
+    if (!answer) return log.end(tx, 'committed');
+
+    if (isSuccess(answer)) {
+      // It may have answered ahead of its commit.
+      if (lesson) await eventually(isCommitted, LAST_REPLY_MS);
+      if (call.isVoid) log.commit(tx);
+      call.isVoid = false;
+      const error = `${answer.told}, though it had not committed`;
+      return log.end(tx, 'committed', lesson && !isCommitted() ? { error } : undefined);
+    }
+    const written = [...call.committedTables];
+    const [absent] = lesson?.writes.filter(({ table }) => !written.includes(table)) ?? [];
+    const tear =
+      absent && written.length > 0 ? `, with ${written.join(', ')} written and ${absent.table} not` : '';
+    const error = answer.told + tear;
+    // What committed alone may be the event itself. A transaction with two tables has a business row too.
+    if (absent && written.length === 1 && !(call.isVoid && isTraceable))
+      scope.defer(() => {
+        if (isTraceable && log.deliveriesOf(call.event) === 0) return;
+        const harm = isTraceable ? 'invented' : 'lost';
+        const expected = 'a business row and its event to be both there or both absent';
+        scope.object({ key: 'torn', harm, expected, observed: error, fix: FIXES.oneTransaction });
+      });
+    if (call.isVoid) return forgive?.(answer).then(() => log.end(tx, 'rolled-back'));
+    call.isVoid = written.length === 0;
+    const isSure = call.isVoid ? !call.isInDoubt && lesson?.writes.some(({ marked }) => marked) : isTraceable;
+    log.end(tx, !isSure ? 'unknown' : call.isVoid ? 'rolled-back' : 'committed', { error });
+    if (written.length > 0) return;
+    const failure = new AppendFailed(answer.told, scope.faults.strikes() > 0);
+    this.failures.push(failure);
+    throw failure;
+  }
+}
