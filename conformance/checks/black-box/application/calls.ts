@@ -36,7 +36,9 @@ export class Calls {
       const tables = learned(call).map(({ table }) => table);
       return call.meet(trip, tables, COMMITS.test(sql) || !this.begun.has(transaction));
     },
-    after: ({ sql, bytes }, { wrote, failed }): undefined => {
+    after: ({ sql, bytes, transaction }, { wrote, failed }): undefined => {
+      // Behind a request that was still unanswered, only now is it known which transaction began.
+      if (BEGINS.test(sql)) this.begun.add(transaction);
       const call = this.current;
       // Once it is being sent, or has been answered after a write, the rest is the relay's work.
       if (!call || call.lesson || failed || (call.writes.length > 0 && (call.answer ?? call.messages[0])))
