@@ -25,7 +25,7 @@ test.concurrent('the reference passes every scenario', async () => {
   ]);
   expect(reports.flatMap(objections)).toEqual([]);
   expect(reports.flatMap(leftOut)).toEqual(
-    ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot'].sort(),
+    ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot', 'retention'].sort(),
   );
   const sweep = reports[0].checks.find(({ id }) => id === 'black-box/sweep');
   expect(sweep.summary).toMatch(/^\d+ points × 6 faults tried/);

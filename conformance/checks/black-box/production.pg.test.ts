@@ -29,6 +29,7 @@ test.concurrent.each([
     plainRelay('starting-slowly', { recoveryMs: 4000, env: { START_MS: '5000' } }),
     ['crash-mid-send'],
   ],
+  ['a clean-up', plainRelay('purging', { retentionMs: 7 * 86_400_000 }), ['retention', 'old-rows']],
   ['gzip', plainRelay('compressing'), ['failed-send']],
   [
     'snapshots',

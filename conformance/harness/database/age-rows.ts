@@ -37,3 +37,13 @@ export async function ageRows(database: TestDatabase, scope: Scope, days: number
   }
   fault.confirm();
 }
+
+/** The tables in which some row has this text, plainly or in a `bytea`. */
+export async function tablesHolding(database: TestDatabase, text: string): Promise<string[]> {
+  const pattern = `${text}|${Buffer.from(text).toString('hex')}`;
+  const found: string[] = [];
+  for (const { name } of (await database.query<{ name: string }>(SUBJECT_TABLES)).rows)
+    if (await database.number(`SELECT count(*) FROM ${name} t WHERE (t.*)::text ~ $1`, [pattern]))
+      found.push(name);
+  return found;
+}

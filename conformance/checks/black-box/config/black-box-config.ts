@@ -90,6 +90,8 @@ export interface Promises {
   recoveryMs: number;
   /** The longest outage of the destination that needs no manual replay. Zero promises none. */
   outageMs: number;
+  /** How long after its delivery an event may stay in the database. */
+  retentionMs?: number;
   metadata?: Metadata;
   /** The other promises hold behind a pooler in this mode too. */
   pooler?: 'transaction';
@@ -157,6 +159,7 @@ export const BLACK_BOX_SCHEMA = object(
       poison: { enum: POISON_POLICIES },
       recoveryMs: whole(100, 3_600_000),
       outageMs: whole(0, 3_600_000),
+      retentionMs: whole(0, 1_000 * 86_400_000),
       metadata: object({
         headers: { type: 'object', additionalProperties: text },
         key: text,

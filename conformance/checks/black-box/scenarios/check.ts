@@ -73,6 +73,9 @@ export const outages = unless(
   ({ promises }) => promises.outageMs === 0 && 'no outage is promised to be survived',
 );
 
+export const retention = unless(
+  ({ promises }) => promises.retentionMs === undefined && 'no retention is promised',
+);
 export const pooler = unless(({ promises }) => !promises.pooler && 'nothing is promised behind a pooler');
 
 /** For a step that must read the relay's statements. */

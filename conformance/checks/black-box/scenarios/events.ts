@@ -1,9 +1,9 @@
-import { LeftOut } from '../../../harness/check';
-import { ageRows } from '../../../harness/database/age-rows';
+import { demand, LeftOut } from '../../../harness/check';
+import { ageRows, tablesHolding } from '../../../harness/database/age-rows';
 import { times } from '../../../support/times';
 import { carrying } from '../destination/gate';
 import { AppendFailed } from '../writers/writers';
-import { chosenEvents, eventTypes, marks, restFlows, type BlackBoxCheck } from './check';
+import { chosenEvents, eventTypes, marks, restFlows, retention, type BlackBoxCheck } from './check';
 
 const AGE_DAYS = 45;
 const CLEAN_UP_MS = 2_000;
@@ -30,6 +30,36 @@ export const oldRows: BlackBoxCheck = {
     await rig.awaitFault(hold.fault);
     await rig.watchFor('a clean-up', CLEAN_UP_MS + rig.glanceMs);
     hold.release('reject');
+    return rig.conclude();
+  },
+};
+
+export const finishedRows: BlackBoxCheck = {
+  id: 'black-box/retention',
+  level: 'hardening',
+  rule: 'Once the promised retention has passed, no table holds a delivered payload.',
+  remedy: 'Delete delivered rows by their age, at start-up and on a timer. See that the timer is started.',
+  needs: [retention, chosenEvents],
+  async run(rig) {
+    const { database, scope, settings } = rig.parts;
+    const relay = await rig.start();
+    const event = await rig.commit('a');
+    await rig.conclude();
+    await relay.stop(rig.recoveryMs);
+    let holding = await tablesHolding(database, event.marker);
+    if (holding.length > 0)
+      await ageRows(database, scope, 1 + Math.ceil((settings.promises.retentionMs ?? 0) / 86_400_000));
+    relay.start();
+    await rig.until(async () => {
+      await rig.watchFor('a clean-up');
+      return (holding = await tablesHolding(database, event.marker)).length === 0;
+    });
+    demand(
+      holding.length === 0,
+      'no delivered payload past its retention',
+      `one is still in ${holding.join(', ')}`,
+      'wasteful',
+    );
     return rig.conclude();
   },
 };

@@ -19,7 +19,7 @@ import {
   timedOutSend,
   timeZones,
 } from './destination-faults';
-import { lookAlikes, oldRows, unknownEventType } from './events';
+import { finishedRows, lookAlikes, oldRows, unknownEventType } from './events';
 import { databaseCrash, databaseRestore, readOnlySessions, silentLink } from './failover';
 import { idleSlot, transactionPooler } from './hosting';
 import {
@@ -73,6 +73,7 @@ export const SCENARIOS: readonly BlackBoxCheck[] = [
   longOutage,
   largeBacklog,
   oldRows,
+  finishedRows,
   lookAlikes,
   unknownEventType,
   metadata,
