@@ -1,6 +1,7 @@
 import { helpDesk } from '../../../../fixtures/free-running/help-desk/config';
 import { docBlocks } from '../../../../test-support/doc-blocks';
-import { leftOut, objections, runBlackBox } from '../../../../test-support/run-black-box';
+import { leftOut, runBlackBox } from '../../../../test-support/run-black-box';
+import { objections } from '../../../../test-support/run-project';
 import example from '../../../../fixtures/free-running/help-desk/outbox-conformance.config.json';
 
 jest.setTimeout(300_000);

@@ -86,12 +86,12 @@ function kindOf(message: Opened, id?: string): MessageKind {
 
 /** Only what all the quiet requests share, so that nothing which happened by chance is demanded. */
 export function lessonOf(observed: readonly Observed[]): Lesson {
-  const [first = [], ...others] = observed.map(({ writes }) => {
-    // Most functions only read, so one counts only where nothing else writes.
-    const real = writes.some(({ isCall }) => !isCall) ? writes.filter(({ isCall }) => !isCall) : writes;
-    return real.filter(({ table }, at) => real.findIndex((other) => other.table === table) === at);
-  });
-  const writes = first.filter(({ text }) => others.every((all) => all.some((other) => other.text === text)));
+  const shared = (observed[0]?.writes ?? []).filter(({ text }) =>
+    observed.every(({ writes }) => writes.some((other) => other.text === text)),
+  );
+  // Most functions only read, so one counts only where nothing else writes.
+  const real = shared.some(({ isCall }) => !isCall) ? shared.filter(({ isCall }) => !isCall) : shared;
+  const writes = real.filter(({ table }, at) => real.findIndex((other) => other.table === table) === at);
 
   let kinds: MessageKind[] | undefined;
   for (const { messages, id } of observed) {

@@ -26,6 +26,7 @@ export async function learn(rig: Rig, { calls, http }: Requests): Promise<void> 
     new SetupError(`${settings.name}: ${problem}.\n${call ? progressOf(call) : ''}`);
   const { leavesToRelay } = gate;
   gate.leavesToRelay = false;
+  await rig.watchFor('the relay to go idle', quietMs);
   for (const request of http.later ? [http, http.later] : [http]) {
     const observed: Call[] = [];
     for (const aggregate of times(QUIET_REQUESTS, (index) => `quiet-request-${index}`)) {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Values } from '../../../driver/placeholders';
 import type { TransactionEnd } from '../../../driver/relay-protocol';
 import { FIXES } from '../../../history/remedies';
+import { errorMessage } from '../../../support/error-message';
 import { oneAtATime } from '../../../support/one-at-a-time';
 import { runningMs } from '../../../support/running-time';
 import { deferred, eventually, resolvesWithin } from '../../../support/waiting';
@@ -131,9 +132,9 @@ export class Requests implements Writing {
     const { promises } = this.parts.settings;
     const late = new AbortController();
     const signal = AbortSignal.any([late.signal, this.closing.signal]);
-    const asking = this.servers.ask(given, (port) =>
-      ask(port, request, { ...this.known, ...values }, this.cookies, signal),
-    );
+    const asking = this.servers
+      .ask(given, (port) => ask(port, request, { ...this.known, ...values }, this.cookies, signal))
+      .catch((error: unknown) => ({ code: 'ABORT_ERR', told: errorMessage(error), leaves: new Map() }));
     // The suite itself may hold its commit, or pause it.
     if (!(await resolvesWithin(2 * promises.recoveryMs + this.servers.startMs, asking))) late.abort();
     return asking;
