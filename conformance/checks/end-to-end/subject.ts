@@ -34,5 +34,10 @@ async function open(
     run: async (scenario) =>
       check.run({ scenario, kafka: await KafkaLine.open(scenario, client, service, adapter) }),
   }));
-  return { ...carried, close: async () => void (await Promise.all([session.close(), client.close()])) };
+  return {
+    ...carried,
+    close: async () => {
+      await Promise.all([session.close(), client.close()]);
+    },
+  };
 }

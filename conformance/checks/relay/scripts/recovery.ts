@@ -30,17 +30,20 @@ async function pursue(scenario: Scenario): Promise<void> {
   const done = (): boolean => log.outstanding.size === 0;
   if (done()) return;
   scenario.outlastsLease = false;
-  let hadItsTurn = true;
   const crew = await crewOf(scenario);
   const last = scenario.workers.at(-1);
   // The check itself has waited for the first scheduler.
   if (last?.settings.scheduler && last !== scenario.workers[0]) await eventually(done, scenario.patienceMs);
-  if (crew.length > 0)
-    await persevere(crew, all, done).catch((error: unknown) => {
-      // A real clock cannot be moved to a time that is far off.
-      if (!(error instanceof NotRun)) throw error;
-      hadItsTurn = false;
-    });
+  const hadItsTurn =
+    crew.length === 0 ||
+    (await persevere(crew, all, done).then(
+      () => true,
+      (error: unknown) => {
+        // A real clock cannot be moved to a time that is far off.
+        if (error instanceof NotRun) return false;
+        throw error;
+      },
+    ));
   const after = await scenario.rows();
   const due = new Set(hadItsTurn && !scenario.outpaced ? unfinished(scenario, after) : []);
   for (const event of all) if (after.isOpen(event) && !due.has(event)) log.kept(event.eventId);
