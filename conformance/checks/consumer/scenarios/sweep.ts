@@ -110,7 +110,10 @@ function trackOf(rig: ConsumerRig): Track {
       // A repeat has no effect to wait for, and may need no statement.
       else if (!(await scope.watch('a statement about the event', 10 * GLANCE_MS, isDone)))
         await rig.awaitOffsets([event.partition]);
-      if (!journey.cell) return await rig.awaitQuiet();
+      if (!journey.cell) {
+        await rig.awaitQuiet();
+        return;
+      }
       journey.end();
       // It tempts the consumer to overtake the event, or to commit past it.
       await rig.publish([follower]);
