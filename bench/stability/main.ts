@@ -60,9 +60,11 @@ async function exitCodeOf({ name, isSound, words }: Run, stutters: boolean): Pro
   const out = mkdtempSync(path.join(tmpdir(), 'outbox-stability-'));
   const child = spawn(process.execPath, [...words, out], { stdio: ['ignore', 'ignore', 'inherit'] });
   const stutter = async (): Promise<void> => {
-    for (await sleep(4_000 * Math.random()); child.kill('SIGSTOP'); await sleep(4_000)) {
+    await sleep(4_000 * Math.random());
+    while (child.kill('SIGSTOP')) {
       await sleep(1_000);
       child.kill('SIGCONT');
+      await sleep(4_000);
     }
   };
   if (stutters) void stutter();

@@ -8,6 +8,7 @@ import { excerpt } from '../support/excerpt';
 import { packageFile } from '../support/package-file';
 import type { ProcessGroup } from '../support/process-group';
 import { thrownInCheck } from '../support/thrown';
+import { crowding } from '../support/running-time';
 import { deferred, resolvesWithin } from '../support/waiting';
 import { DriverFault, ErrorReply } from './driver-fault';
 import { DEFAULT_REQUEST_TIMEOUT_MS, DEFAULT_START_TIMEOUT_MS } from './limits';
@@ -171,7 +172,7 @@ export class Worker {
     }
   }
 
-  /** Counts ticks, not time: waiting on the suite, or a stall of the suite itself, is not a hang. */
+  /** Counts ticks, not time: waiting on the suite or for a core, or a stall of the suite itself, is not a hang. */
   private async watch<T>(
     awaited: string,
     work: Promise<T>,
@@ -181,7 +182,7 @@ export class Worker {
     let waitedMs = 0;
     const watchdog = setInterval(() => {
       onTick?.();
-      if (!this.connection?.openRequests) waitedMs += WATCHDOG_TICK_MS;
+      if (!this.connection?.openRequests) waitedMs += WATCHDOG_TICK_MS / crowding();
       if (waitedMs > timeoutMs)
         this.fail(new DriverFault(awaited, `the driver hung: nothing in ${timeoutMs} ms`));
     }, WATCHDOG_TICK_MS);

@@ -73,7 +73,11 @@ export class Instance {
   /** Returns a function that lets it go on, or nothing where it was not running. */
   pause(): (() => void) | undefined {
     const resume = new ProcessFaults(this.scope, this.lane, this.process).pause();
-    return (this.resume = resume && (() => ((this.resume = undefined), resume())));
+    const goOn = (): void => {
+      this.resume = undefined;
+      resume?.();
+    };
+    return (this.resume = resume && goOn);
   }
 
   kill(): Promise<boolean> {

@@ -1,5 +1,4 @@
-import { availableParallelism, loadavg } from 'node:os';
-import { runningMs, stalls } from '../support/running-time';
+import { crowding, runningMs, stalls } from '../support/running-time';
 import type { Entry, HistoryEvent, Message, Reach, Step, Terms, TransactionResult } from './history';
 import { obligation } from './owed';
 
@@ -72,7 +71,7 @@ export class EvidenceLog {
 
   /** A server's slow answer, just now. On an idle machine that is the doing of the subject's own request. */
   delay(server: string, ms: number): void {
-    if (ms < LEAST_STALL_MS || (loadavg()[0] ?? 0) < availableParallelism()) return;
+    if (ms < LEAST_STALL_MS || crowding() === 1) return;
     this.delayedMs += ms;
     const from = performance.now() - this.startedAt - ms;
     this.stall(

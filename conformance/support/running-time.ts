@@ -1,3 +1,5 @@
+import { availableParallelism, loadavg } from 'node:os';
+
 const TICK_MS = 25;
 /** A timer that is later than this was not merely queued behind other work. */
 const SLACK_MS = 100;
@@ -19,3 +21,6 @@ export function runningMs(): number {
   seenAt = now;
   return now - stalledMs;
 }
+
+/** How many processes want each core of late, and so how much longer than usual their work takes. */
+export const crowding = (): number => Math.max(1, (loadavg()[0] ?? 0) / availableParallelism());

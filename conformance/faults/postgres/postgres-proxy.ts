@@ -110,7 +110,8 @@ export class PostgresProxy extends FaultProxy {
     const head = await firstBytes(client, 4);
     const startUp = Buffer.concat([head, await firstBytes(client, head.readUInt32BE() - head.length)]);
     const database = databaseOf(startUp);
-    if (!this.offLimits?.has(database)) return client.unshift(startUp);
+    client.unshift(startUp);
+    if (!this.offLimits?.has(database)) return;
     const refusal = `the fence refuses the database "${database}", which is not the check's own`;
     await new Promise<void>((resolve) => client.end(fatal('42501', refusal), resolve));
     throw new Error(refusal);

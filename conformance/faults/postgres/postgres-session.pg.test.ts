@@ -35,7 +35,10 @@ test.each([
 
   const at = steps.indexOf(DEMOTE);
   stream.write(Buffer.concat(steps.slice(0, Math.max(at, 0))));
-  if (at > 0) await eventually('the first replies', () => /(2\0\0\0\x04|\x05I)$/.test(replies));
+  if (at > 0)
+    await eventually('the first replies', () =>
+      ['2\0\0\0\x04', '\x05I'].some((end) => replies.endsWith(end)),
+    );
   if (at >= 0) proxy.sessions[0].prelude = { sql: 'SET default_transaction_read_only = on', done() {} };
   for (const step of steps.slice(at + 1)) {
     const before = replies.length;

@@ -34,9 +34,10 @@ export async function learn(rig: Rig, { calls, http }: Requests): Promise<void> 
       if (!call || !(await rig.until(() => call.messages.length > 0)))
         throw stopAt(call, 'a request with no fault caused no message');
       observed.push(call);
-      for (let seen = 0; seen < call.messages.length; await receiver.catchUp()) {
+      for (let seen = 0; seen < call.messages.length;) {
         seen = call.messages.length;
         await rig.watchFor("a request's further messages", quietMs, () => call.messages.length > seen);
+        await receiver.catchUp();
       }
     }
     const lesson = lessonOf(observed);

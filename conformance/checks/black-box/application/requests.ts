@@ -60,7 +60,7 @@ export class Requests implements Writing {
 
   take = (): Promise<Author> => this.servers.take();
   headStart = (): Promise<undefined> => Promise.resolve(undefined);
-  prepare = async (): Promise<void> => void (await this.take());
+  prepare = (): Promise<unknown> => this.take();
   kill = (author: Author): Promise<boolean> => this.servers.kill(author);
   pause = (author: Author): (() => void) | undefined => this.servers.pause(author);
   disconnect = (): Promise<void> => this.servers.disconnect();
@@ -203,15 +203,17 @@ export class Requests implements Writing {
       eventually(() => !!call.answer || (!call.isVoid && isCommitted() && isSending()), Infinity),
     ]);
     const { answer, lesson } = call;
-    if (!answer) return log.end(tx, 'committed');
-
-    if (isSuccess(answer)) {
+    if (!answer || isSuccess(answer)) {
       // It may have answered ahead of its commit.
-      if (lesson) await eventually(isCommitted, LAST_REPLY_MS);
+      const isEarly = lesson && !(await eventually(isCommitted, LAST_REPLY_MS));
       if (call.isVoid) log.commit(tx);
       call.isVoid = false;
-      const error = `${answer.told}, though it had not committed`;
-      return log.end(tx, 'committed', lesson && !isCommitted() ? { error } : undefined);
+      log.end(
+        tx,
+        'committed',
+        isEarly ? { error: `${answer?.told ?? ''}, though it had not committed` } : undefined,
+      );
+      return;
     }
     const written = [...call.committedTables];
     const [absent] = lesson?.writes.filter(({ table }) => !written.includes(table)) ?? [];

@@ -54,12 +54,13 @@ export class Servers {
 
   /** Waits until the process listens. */
   async ask(given: Author | undefined, send: (port: string) => Promise<Answer>): Promise<Answer> {
-    for (const deadline = runningMs() + this.startMs; ; await sleep(KNOCK_MS)) {
+    for (const deadline = runningMs() + this.startMs; ;) {
       const own = given && this.instances.get(given);
       const instance = own?.running ? own : this.instances.get(await this.take());
       const answer = await send(instance?.port ?? '');
       if (instance && answer.status) instance.supervised = true;
       if (answer.code !== 'ECONNREFUSED' || runningMs() > deadline) return answer;
+      await sleep(KNOCK_MS);
     }
   }
 

@@ -30,8 +30,9 @@ async function sendProbe(rig: Rig): Promise<{ tookMs: number; metRemnant: boolea
   await writers.write([event]);
   // Its turn begins when the relay has done with others, such as poison, which take as long as the machine makes them.
   let startedAt = runningMs();
-  gate.onOffer = (offer) =>
-    void (hold.sends.length > 0 || carrying(event)(offer) || (startedAt = runningMs()));
+  gate.onOffer = (offer) => {
+    if (hold.sends.length === 0 && !carrying(event)(offer)) startedAt = runningMs();
+  };
   const seen = await rig.until(() => hold.sends.length > 0 || log.deliveriesOf(event) > 0);
   const tookMs = Math.round(runningMs() - startedAt);
   gate.onOffer = undefined;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Mismatch, NotRun, type Observation } from '../../../harness/check';
+import { NotRun, type Observation } from '../../../harness/check';
 import { leftOutWhen } from '../../../harness/needs';
 import type { NodeFaults } from '../../../harness/node-faults';
 import type { Settings } from '../config/settings';

@@ -63,7 +63,7 @@ export const pollError: BlackBoxCheck = {
   rule: 'After one failed poll, later events arrive with no restart.',
   remedy: 'Catch errors inside the poll loop, and schedule the next poll whatever the last one did.',
   async run(rig) {
-    const { log, scope } = rig.parts;
+    const { scope } = rig.parts;
     const { database } = (await rig.start()).proxies;
     demandReadableWire(rig);
     const streams = database.terminate((session) => session?.replicates ?? false);

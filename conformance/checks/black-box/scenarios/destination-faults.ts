@@ -41,7 +41,7 @@ export const timedOutSend: BlackBoxCheck = {
   remedy: 'Treat a send that timed out as failed, and retry it.',
   needs: [separateRequests],
   async run(rig) {
-    const { events, gate, log, scope, writers } = rig.parts;
+    const { events, gate, scope, writers } = rig.parts;
     await rig.start();
     const event = events.create('a');
     const sends = gate.watch(carrying(event));

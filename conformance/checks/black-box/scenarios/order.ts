@@ -5,7 +5,7 @@ import { ordering, timestamps, type BlackBoxCheck } from './check';
 
 /** Fails an event once, with one follower in its batch and another that comes during its backoff. */
 async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
-  const { events, gate, log, writers } = rig.parts;
+  const { events, gate, writers } = rig.parts;
   await rig.start();
   // An application must have answered its first request about an aggregate before it can be given another.
   await rig.commit('a');

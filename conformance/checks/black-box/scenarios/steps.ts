@@ -14,7 +14,7 @@ export async function terminateSessions(
   relay: RelayInstance,
   when: 'idle' | 'mid-send',
 ): Promise<void> {
-  const { log, scope } = rig.parts;
+  const { scope } = rig.parts;
   const fault = scope.faults.arm('terminate', `the termination of sessions, ${when}`, {
     group: 'sessions',
     lane: `relay ${relay.number}`,

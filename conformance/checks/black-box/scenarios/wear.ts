@@ -12,7 +12,7 @@ const LATEST_MARK_MS = 3_000;
 
 /** A send that was refused at once stored nothing, and so accounts for no second copy. */
 async function rejectOnce(rig: Rig): Promise<void> {
-  const { events, gate, log, scope, writers } = rig.parts;
+  const { events, gate, scope, writers } = rig.parts;
   const event = events.create('rejected');
   const fault = scope.faults.arm('fail-send', 'the failure of a send');
   const isFirst = (offer: Offer): boolean => !fault.struck && offer.from > 0 && carrying(event)(offer);

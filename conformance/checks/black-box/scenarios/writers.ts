@@ -28,7 +28,7 @@ export const writerSends: BlackBoxCheck = {
     "Store every event in the caller's transaction, claim it and send after the commit, and mark only what was acknowledged.",
   needs: [relayApart, appendDriver],
   async run(rig) {
-    const { events, gate, pace, scope, settings, writers } = rig.parts;
+    const { events, gate, pace, settings, writers } = rig.parts;
     await startWithWriters(rig);
     await writers.write([events.create('doomed')], 'rollback');
     await raceTheRelay(rig, 0);

@@ -57,7 +57,7 @@ export interface Writing {
   readonly logTail: string;
   take(): Promise<Author>;
   /** Opens writers ahead of time, so that transactions can start together. */
-  prepare(count: number): Promise<void>;
+  prepare(count: number): Promise<unknown>;
   /** A writer whose transaction has begun, where the append allows that. Give it to `begin`. */
   headStart(): Promise<Author | undefined>;
   begin(events: readonly TestEvent[], given?: Author): Promise<OpenTransaction>;

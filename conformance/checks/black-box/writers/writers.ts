@@ -128,7 +128,8 @@ export class Writers implements Writing {
           if (witness.isOpen && writer.appender.process && events.some(({ role }) => !role)) {
             await this.kill(writer);
             const error = 'which it had reported and not yet made, its writer was killed';
-            return this.scope.log.end(tx, 'committed', { error });
+            this.scope.log.end(tx, 'committed', { error });
+            return;
           }
           // PostgreSQL answers the COMMIT of a failed transaction with a rollback, and not every client tells.
           this.scope.log.end(
