@@ -82,10 +82,8 @@ export const acknowledgementChecks: AdapterCheck[] = [
       // An adapter may take them in turn, so none is timed, and those still open end with the process.
       await Promise.all(sends.map(({ ended }) => ended));
       const resolved = sends.filter(({ outcome }) => outcome === 'resolved');
-      demandUnresolved(
-        resolved.slice(0, 1),
-        `although nothing reached the broker (${resolved.length} did so)`,
-      );
+      const when = `although nothing reached the broker (${resolved.length} did so)`;
+      demandUnresolved(resolved.slice(0, 1), when);
       await trial.retire(route.adapter);
     },
   },

@@ -38,12 +38,8 @@ async function demandNextResolves(
     const next = await route.send(`the send after ${after}`);
     if (next.outcome === 'resolved') return;
     if (tries === TRIES) doubtTimeOut(trial, next);
-    demand(
-      tries < TRIES,
-      `the next send after ${after} to resolve`,
-      `it rejected, ${TRIES} times of ${TRIES}: ${next.error ?? ''}`,
-      'stalled',
-    );
+    const observed = `it rejected, ${TRIES} times of ${TRIES}: ${next.error ?? ''}`;
+    demand(tries < TRIES, `the next send after ${after} to resolve`, observed, 'stalled');
   }
 }
 

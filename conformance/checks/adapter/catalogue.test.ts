@@ -8,13 +8,8 @@ testEveryCheckHasABrokenSubject(ADAPTER_CHECKS, FIRST_CATCHES, CLUSTER_CATCHES, 
 
 describe('a certificate', () => {
   const facts = { brokerLocation: 'kafka', hasCredentials: false, carries: { bytes: true, headers: true } };
-  const candidate = {
-    adapter: 'orders',
-    broker: 'kafka',
-    brokerVersion: '4.1.2',
-    checks: ADAPTER_CHECKS,
-    facts,
-  };
+  const names = { adapter: 'orders', broker: 'kafka', brokerVersion: '4.1.2' };
+  const candidate = { ...names, checks: ADAPTER_CHECKS, facts };
   const owed = ADAPTER_CHECKS.filter(({ id }) => !/delivery-mode|no-credential|cluster-/.test(id));
   const passes = owed.map(({ id }) => ({ id, status: 'passed' }));
   const ids = (claims) => claims.map(({ id }) => id);
@@ -42,9 +37,8 @@ describe('a certificate', () => {
 
   test('survives a check that is left out, and lists it as unproven', () => {
     const [first, ...rest] = passes;
-    const { certified, unproven } = certificateOf(candidate, rest, [
-      { id: first.id, text: 'It is left out.' },
-    ]);
+    const leftOut = [{ id: first.id, text: 'It is left out.' }];
+    const { certified, unproven } = certificateOf(candidate, rest, leftOut);
     expect([certified, unproven[0].id]).toEqual([true, first.id]);
   });
 
@@ -58,11 +52,8 @@ describe('a certificate', () => {
     const results = [...passes, ...others.map((id) => ({ id, status: 'passed' })), { id: last, status }];
     const certificate = certificateOf({ ...candidate, facts: { ...facts, cluster: true } }, results);
     const hasFailover = (claims) => ids(claims).includes('failover');
-    expect([
-      certificate.certified,
-      hasFailover(certificate.proven),
-      hasFailover(certificate.unproven),
-    ]).toEqual([proven, proven, !proven]);
+    const seen = [certificate.certified, hasFailover(certificate.proven), hasFailover(certificate.unproven)];
+    expect(seen).toEqual([proven, proven, !proven]);
   });
 
   test('is refused when a check was not selected', () => {

@@ -16,26 +16,17 @@ async function closeCleanly(adapter: Sender): Promise<void> {
 async function demandNothingOpen(trial: Trial, adapter: Sender): Promise<void> {
   // A time-out that was never cleared gets as long as a send would.
   const disconnected = await eventually(() => trial.proxy.openConnections === 0, adapter.limitMs);
-  demand(
-    disconnected,
-    'no connection to the broker after close',
-    `${trial.proxy.openConnections} still open`,
-  );
+  const expected = 'no connection to the broker after close';
+  demand(disconnected, expected, `${trial.proxy.openConnections} still open`);
   await adapter.process.ping();
 
   const exited = await trial.retire(adapter, adapter.limitMs);
   const { log, process } = adapter.process.worker;
   const open = log.lines.find(({ text }) => text.startsWith('Still open:'))?.text ?? '';
-  demand(
-    exited,
-    'the process to end by itself after close',
-    `it was running after ${adapter.limitMs} ms. ${open}`.trim(),
-  );
-  demand(
-    process.ending === 'exited with code 0',
-    'the process to end cleanly after close',
-    `it ${process.ending ?? ''}`,
-  );
+  const lingering = `it was running after ${adapter.limitMs} ms. ${open}`.trim();
+  demand(exited, 'the process to end by itself after close', lingering);
+  const { ending = '' } = process;
+  demand(ending === 'exited with code 0', 'the process to end cleanly after close', `it ${ending}`);
 }
 
 export const closingChecks: AdapterCheck[] = [
@@ -50,11 +41,8 @@ export const closingChecks: AdapterCheck[] = [
       for (const [which, route] of Object.entries({ 'had sent': used, 'had never sent': unused })) {
         await closeCleanly(route.adapter);
         const { outcome } = await route.send('A');
-        demand(
-          outcome === 'rejected',
-          'a send after close to reject',
-          `it resolved, on an adapter that ${which}`,
-        );
+        const expected = 'a send after close to reject';
+        demand(outcome === 'rejected', expected, `it resolved, on an adapter that ${which}`);
       }
     },
   },

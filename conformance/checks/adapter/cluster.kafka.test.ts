@@ -20,11 +20,9 @@ needsPrograms('java', 'mvn')('on three nodes', () => {
 });
 
 test('a config that does not ask for the cluster starts none, and owes none of its checks', async () => {
-  const { checks, services, certificates } = await certify(reference, {
-    only: ['adapter/{cluster-*,order}'],
-  });
+  const only = ['adapter/{cluster-*,order}'];
+  const { checks, services, certificates } = await certify(reference, { only });
   expect([checks, services]).toMatchObject([[{ id: 'adapter/reference/order' }], [{ name: 'kafka' }]]);
-  expect(certificates[0].unproven.filter(({ id }) => /cluster|failover/.test(id))).toMatchObject([
-    { id: 'failover' },
-  ]);
+  const owed = certificates[0].unproven.filter(({ id }) => /cluster|failover/.test(id));
+  expect(owed).toMatchObject([{ id: 'failover' }]);
 });

@@ -54,9 +54,8 @@ needsPrograms('java', 'mvn')('a topic that the suite did not create', () => {
       const java = [findProgram('java'), '-XX:TieredStopAtLevel=1', '-cp', await kafkaClasspath()];
       const args = [`${proxy.host}:${proxy.port}`, destination.topic, CODECS.join()];
       await runProgram([...java, 'Compress.java', ...args], { cwd, timeoutMs: 100_000 });
-      const read = (await destination.read()).map(
-        ({ key, value }) => `${key} ${values.indexOf(String(value))}`,
-      );
+      const stored = await destination.read();
+      const read = stored.map(({ key, value }) => `${key} ${values.indexOf(String(value))}`);
       expect(read).toEqual(CODECS.flatMap((codec) => values.map((_, index) => `${codec} ${index}`)));
       const publishes = await Promise.all(requests.map(kafkaBroker.unpackPublish));
       const sent = publishes

@@ -15,9 +15,8 @@ const SAMPLE = {
 test.concurrent.each(Object.keys(INJECTORS))(
   'with no %s, a check that counts on it does not pass',
   async (injector) => {
-    const { checks, certificates } = await certifyDisarmed(injector, {
-      only: [`adapter/${SAMPLE[injector]}`],
-    });
+    const only = [`adapter/${SAMPLE[injector]}`];
+    const { checks, certificates } = await certifyDisarmed(injector, { only });
     expect(certificates[0].proven).toEqual([]);
     const unstruck = checks.flatMap(({ faults }) => faults.filter(({ strikes }) => strikes === 0));
     // With nothing silenced, the adapter seems to keep no connection.

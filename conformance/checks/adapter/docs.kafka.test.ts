@@ -29,9 +29,8 @@ test(
     const { status, stdout } = cli(['run'], project);
 
     const report = readFileSync(path.join(project, 'reports/outbox-conformance/report.json'), 'utf8');
-    const warnings = ['cut-during-refusal', 'silent-link'].map((id) =>
-      expect.stringContaining(`${id} warned`),
-    );
+    const warned = (id) => expect.stringContaining(`${id} warned`);
+    const warnings = ['cut-during-refusal', 'silent-link'].map(warned);
     expect([complaints(JSON.parse(report)), status]).toEqual([warnings, 0]);
     // A broker that is given by URL does not tell its version.
     const versionless = (text) => text.replace(/ on kafka.*/, '');
@@ -45,9 +44,8 @@ test('the exchange in adapter-protocol.md is one that the reference adapter has'
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line.slice(1)));
-  const worker = await Worker.launch(
-    adapterOptions({ module: fixture('reference/kafka') }, { directory: '.' }),
-  );
+  const options = adapterOptions({ module: fixture('reference/kafka') }, { directory: '.' });
+  const worker = await Worker.launch(options);
   try {
     for (const { id, method, params } of messages.filter((message) => message.method)) {
       const { result, error } = messages.findLast((message) => message.id === id);

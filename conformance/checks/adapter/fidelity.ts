@@ -49,11 +49,9 @@ export const fidelityChecks: AdapterCheck[] = [
       const json = ` { "n" : 9007199254740993, "e\u0301" : "${marker}😀", "x" : 1.0 }\r\n`;
       const { bytes } = trial.venue.carries;
       const usual = {
-        ...(bytes && {
-          'bytes that are not UTF-8': { filling: NOT_UTF8 },
-          'every byte': { filling: EVERY_BYTE },
-        }),
-        ...(!bytes && { 'text beyond ASCII': { filling: AWKWARD_TEXT } }),
+        ...(bytes
+          ? { 'bytes that are not UTF-8': { filling: NOT_UTF8 }, 'every byte': { filling: EVERY_BYTE } }
+          : { 'text beyond ASCII': { filling: AWKWARD_TEXT } }),
         '300 KB': { filling: randomBytes(300_000) },
         'loosely written JSON': { marker, value: Buffer.from(json) },
       };

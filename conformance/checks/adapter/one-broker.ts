@@ -42,11 +42,8 @@ export const oneBrokerChecks: AdapterCheck[] = [
       const seen = trial.proxy instanceof KafkaProxy ? trial.proxy.produceAcks : [];
       if (seen.length === 0) throw new NotRun('No Produce request crossed the proxy.');
       const weak = seen.filter((acks) => acks !== ALL_REPLICAS);
-      demand(
-        weak.length === 0,
-        'acks=all in every Produce request',
-        `acks=${[...new Set(weak)].join(' and ')} in ${weak.length} of ${seen.length}`,
-      );
+      const observed = `acks=${[...new Set(weak)].join(' and ')} in ${weak.length} of ${seen.length}`;
+      demand(weak.length === 0, 'acks=all in every Produce request', observed);
       return { summary: `${seen.length} Produce requests read on the wire` };
     },
   },
@@ -70,11 +67,8 @@ export const oneBrokerChecks: AdapterCheck[] = [
         const { partition } = copies[0] ?? {};
         return partition === expected ? [] : [`${message.label} is on ${String(partition)}, not ${expected}`];
       });
-      demand(
-        strays.length === 0,
-        "each key on the Java client's partition",
-        `${strays.length} of ${HASHED_KEYS} keys elsewhere; ${strays[0] ?? ''}`,
-      );
+      const observed = `${strays.length} of ${HASHED_KEYS} keys elsewhere; ${strays[0] ?? ''}`;
+      demand(strays.length === 0, "each key on the Java client's partition", observed);
       return { summary: `${HASHED_KEYS} keys over ${PARTITIONS} partitions` };
     },
   },

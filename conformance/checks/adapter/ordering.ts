@@ -4,14 +4,8 @@ import { resolvesWithin } from '../../support/waiting';
 import { headerDifferences, keyDifferences } from './trial/compare';
 import { Route } from './trial/route';
 import type { AdapterSend } from './trial/sender';
-import {
-  demandProxied,
-  demandStored,
-  demandUnresolved,
-  objectToChanges,
-  warmUp,
-  type AdapterCheck,
-} from './trial/steps';
+import { demandProxied, demandStored, demandUnresolved, objectToChanges, warmUp } from './trial/steps';
+import type { AdapterCheck } from './trial/steps';
 
 const KEYS = ['order-1', 'order-2', 'order-3', 'order-4'];
 const SENDS_PER_KEY = 8;

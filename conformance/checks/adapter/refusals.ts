@@ -46,14 +46,10 @@ export const refusalChecks: AdapterCheck[] = [
       const nowhere = await trial.refused('unroutable');
       const alone = await route.send('the unroutable message', nowhere);
       // A return must be matched to its own message, not to whichever is confirmed next.
-      await Promise.all([
-        route.send('A'),
-        route.send('the unroutable message between A and B', nowhere),
-        route.send('B'),
-      ]);
-      return {
-        summary: alone.outcome === 'rejected' ? 'it rejected' : 'the destination was created, and stored it',
-      };
+      const between = 'the unroutable message between A and B';
+      await Promise.all([route.send('A'), route.send(between, nowhere), route.send('B')]);
+      if (alone.outcome === 'rejected') return { summary: 'it rejected' };
+      return { summary: 'the destination was created, and stored it' };
     },
   },
   {
@@ -73,10 +69,8 @@ export const refusalChecks: AdapterCheck[] = [
       const sends: AdapterSend[] = [];
       for (const message of trio('in turn')) sends.push(await route.send(...message));
       sends.push(...(await Promise.all(trio('at once').map((message) => route.send(...message)))));
-      await demandRefused(
-        trial,
-        sends.filter((_, index) => index % 3 === 1),
-      );
+      const oversizeSends = sends.filter((_, index) => index % 3 === 1);
+      await demandRefused(trial, oversizeSends);
 
       // Where there is room for a shortened copy. Some brokers have room for all of it.
       await route.send('a message of several megabytes', huge());

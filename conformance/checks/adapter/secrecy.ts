@@ -89,10 +89,8 @@ export const secrecyChecks: AdapterCheck[] = [
         trial.scope.object(...leaks(password, 'the password', output, false));
 
       // A made-up login meets the paths of a refusal and of no broker at all. An open Redis refuses only the name.
-      const wrong = {
-        username: 'outbox-conformance-nobody',
-        password: `pw${randomBytes(10).toString('hex')}`,
-      };
+      const madeUp = `pw${randomBytes(10).toString('hex')}`;
+      const wrong = { username: 'outbox-conformance-nobody', password: madeUp };
       const { topic } = await trial.destination();
       const meet = async (situation: string, hasConnected: () => boolean): Promise<void> => {
         const adapter = await trial.launch('brisk', { credentials: wrong });

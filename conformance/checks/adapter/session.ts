@@ -101,14 +101,10 @@ export async function openSession(
     const venue = await venueOn(setting, service, cleanUps.defer);
     const begunAt = performance.now();
     const brokerId = await brokerIdOf(venue);
+    const details = { broker: service.name, brokerId, timeoutMs: String(venue.timeoutMs) };
     const carries = scopeOf(venue.carries);
     return {
-      details: {
-        broker: service.name,
-        brokerId,
-        timeoutMs: String(venue.timeoutMs),
-        ...(carries && { carries }),
-      },
+      details: { ...details, ...(carries && { carries }) },
       concurrency: concurrency ?? affordable(performance.now() - begunAt),
       run: async (check: AdapterCheck, scope) =>
         runCheck(check.onCluster ? await clusterVenue(setting, services, scope.defer) : venue, check, scope),

@@ -4,6 +4,7 @@ import { loadBroker, locateBroker } from '../../brokers/find-broker';
 import { kafkaCluster } from '../../brokers/kafka/cluster/cluster-service';
 import { DRIVER_CONFIG_PROPERTIES, type DriverConfig } from '../../driver/driver-config';
 import { SetupError } from '../../harness/check';
+import { object, text, whole } from '../../harness/schema-parts';
 import type { Project, Subject, Suite } from '../../harness/suite';
 import type { Service } from '../../services/service';
 import { ADAPTER_CHECKS } from './catalogue';
@@ -31,6 +32,22 @@ export interface AdapterConfig extends DriverConfig {
   /** How many checks run at once, each with its own process. */
   concurrency?: number;
 }
+
+const FILLED = { type: 'string', minLength: 1 };
+const LOGIN = object({ username: { type: 'string' }, password: FILLED }, ['username', 'password']);
+const ADAPTER_SCHEMA = object(
+  {
+    name: text,
+    broker: FILLED,
+    credentials: { ...LOGIN, type: ['boolean', 'object'] },
+    cluster: { type: 'boolean' },
+    carries: object({ bytes: { type: 'boolean' }, headers: { type: 'boolean' } }),
+    timeoutMs: whole(100, 60_000),
+    concurrency: whole(1, 32),
+    ...DRIVER_CONFIG_PROPERTIES,
+  },
+  ['broker'],
+);
 
 const DEFAULT_TIMEOUT_MS = 1_000;
 
@@ -68,12 +85,8 @@ function adapterSubject(config: AdapterConfig, project: Project, key: string): S
       const onlyCluster = selected.every(({ onCluster }) => onCluster);
       service = await services.get(onlyCluster ? kafkaCluster : broker.service);
       const login = credentials === true ? loginFor(broker, service.url) : credentials || undefined;
-      return openSession(
-        { broker, brokerLocation, launch, timeoutMs, credentials: login, carries },
-        service,
-        services,
-        concurrency,
-      );
+      const setting = { broker, brokerLocation, launch, timeoutMs, credentials: login, carries };
+      return openSession(setting, service, services, concurrency);
     },
     conclude: () => ({
       unsupportedClaims: limitsOf(name, carries),
@@ -93,33 +106,7 @@ export const adapterSuite: Suite<AdapterConfig[], Notes> = {
   catalogue: ADAPTER_CHECKS,
   isReportedAs: (checkId, id) =>
     id !== checkId && id.startsWith('adapter/') && id.endsWith(checkId.slice('adapter'.length)),
-  configSchema: {
-    type: 'array',
-    items: {
-      type: 'object',
-      required: ['broker'],
-      additionalProperties: false,
-      properties: {
-        name: { type: 'string', pattern: '\\S' },
-        broker: { type: 'string', minLength: 1 },
-        credentials: {
-          type: ['boolean', 'object'],
-          required: ['username', 'password'],
-          additionalProperties: false,
-          properties: { username: { type: 'string' }, password: { type: 'string', minLength: 1 } },
-        },
-        cluster: { type: 'boolean' },
-        carries: {
-          type: 'object',
-          additionalProperties: false,
-          properties: { bytes: { type: 'boolean' }, headers: { type: 'boolean' } },
-        },
-        timeoutMs: { type: 'integer', minimum: 100, maximum: 60_000 },
-        concurrency: { type: 'integer', minimum: 1, maximum: 32 },
-        ...DRIVER_CONFIG_PROPERTIES,
-      },
-    },
-  },
+  configSchema: { type: 'array', items: ADAPTER_SCHEMA },
   subjects: (configs, project) =>
     configs.map((config, index) => adapterSubject(config, project, `adapters[${index}]`)),
   conclude(results, leftOut, { adapter, broker, service, facts }) {

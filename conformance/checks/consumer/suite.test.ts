@@ -41,10 +41,7 @@ test('a template in JSON keeps its types, and a tie shares all but the ids', asy
   const events = new Events(settingsOf({ ...reference, message }, project).message);
   const pair = events.several('E', 2, { tied: true });
   const [first, second] = await Promise.all(pair.map((event) => events.recordOf(event)));
-  expect(JSON.parse(second.value)).toEqual({
-    id: pair[1].id,
-    at: JSON.parse(first.value).at,
-    data: { n: 2 },
-  });
+  const { at } = JSON.parse(first.value);
+  expect(JSON.parse(second.value)).toEqual({ id: pair[1].id, at, data: { n: 2 } });
   expect(second.key).toEqual(first.key);
 });

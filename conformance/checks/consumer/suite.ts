@@ -39,14 +39,7 @@ export const consumerSuite: Suite<ConsumerConfig> = {
   seconds: 5,
   subjects(config, project) {
     const settings = settingsOf(config, project);
-    return [
-      {
-        kind: 'consumer',
-        name: settings.name,
-        checks: CONSUMER_CHECKS,
-        facts: settings,
-        open: (run) => open(settings, run),
-      },
-    ];
+    const subject = { name: settings.name, checks: CONSUMER_CHECKS, facts: settings };
+    return [{ kind: 'consumer', ...subject, open: (run) => open(settings, run) }];
   },
 };

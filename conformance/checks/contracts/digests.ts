@@ -17,6 +17,7 @@ const withNote = (note: Partial<Contribution>, binding: Partial<Binding> = {}) =
 const split = (id: string, destination: string, topic: string) =>
   withNote({ id, destination }, { destination, topic });
 const WHOLE = split('shop.note', 'notes', 'topic');
+const LETTER_IN_TOPIC = split('shop.note', 'note', 'stopic');
 const SWAPPED = [
   { ...ORDERS, topic: NOTES.topic },
   { ...NOTES, topic: ORDERS.topic },
@@ -31,19 +32,11 @@ const CHANGES: [what: string, changed: readonly Name[], after: object, before?: 
   ['dropping a contract', NAMES, { contracts: [ORDER], bindings: [ORDERS] }],
   ['swapping two topics', ['settings'], { bindings: SWAPPED }],
   ['moving a letter from an id to its destination', ['catalog'], split('shop.not', 'enotes', 'topic'), WHOLE],
-  [
-    'moving a letter from a destination to its topic',
-    ['settings'],
-    split('shop.note', 'note', 'stopic'),
-    WHOLE,
-  ],
+  ['moving a letter from a destination to its topic', ['settings'], LETTER_IN_TOPIC, WHOLE],
 ];
 
-async function digestsOf(
-  fork: Fork,
-  what: string,
-  { contracts = [ORDER, NOTE], bindings = [ORDERS, NOTES] },
-) {
+async function digestsOf(fork: Fork, what: string, deployment: Partial<ReturnType<typeof withNote>>) {
+  const { contracts = [ORDER, NOTE], bindings = [ORDERS, NOTES] } = deployment;
   const { catalogDigest, schemaDigest } = await fork.accepts(what, 'compileCatalog', { contracts });
   const { settingsDigest } = await fork.accepts(what, 'activate', { ...ACTIVE, contracts, bindings });
   return { catalog: catalogDigest, schema: schemaDigest, settings: settingsDigest };

@@ -1,14 +1,6 @@
 import { capable, checksOf } from './fork';
-import {
-  carrying,
-  encoding,
-  fromBase64,
-  LONE_SURROGATES,
-  METADATA_TEXTS,
-  NOTE,
-  ORDER_VALUES,
-  twisted,
-} from './samples';
+import { carrying, encoding, fromBase64, twisted } from './samples';
+import { LONE_SURROGATES, METADATA_TEXTS, NOTE, ORDER_VALUES } from './samples';
 
 export const ENCODER_INPUT_CHECKS = checksOf('encoder', [
   {
@@ -23,11 +15,8 @@ export const ENCODER_INPUT_CHECKS = checksOf('encoder', [
         'a map with the same fields': twisted('map'),
         'an unregistered type with the same fields': twisted('unregistered'),
       });
-      const custom = await fork.offers(
-        'an order with its own serializer',
-        'encode',
-        twisted('custom-serializer'),
-      );
+      const serializing = twisted('custom-serializer');
+      const custom = await fork.offers('an order with its own serializer', 'encode', serializing);
       const unchanged = !custom || custom.envelope === plain.envelope;
       fork.expect(unchanged, 'a custom serializer to have no say', 'it changed the envelope');
     },
@@ -80,11 +69,8 @@ export const ENCODER_INPUT_CHECKS = checksOf('encoder', [
       }
       // An envelope need not carry these. One that does must not repair them.
       for (const name of METADATA_TEXTS) {
-        const marked = await fork.accepts(
-          `an order with another ${name}`,
-          'encode',
-          carrying(name, 'marker'),
-        );
+        const params = carrying(name, 'marker');
+        const marked = await fork.accepts(`an order with another ${name}`, 'encode', params);
         if (!fromBase64(marked.envelope).includes('marker')) continue;
         for (const [kind, text] of Object.entries(LONE_SURROGATES))
           await fork.refuses(`a ${kind} lone surrogate in ${name}`, 'encode', carrying(name, text));

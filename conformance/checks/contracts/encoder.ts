@@ -15,18 +15,12 @@ const AMOUNTS = [
   '12345678901234567890123',
   '0.000000000000000000001',
 ];
+const EMPTY_VALUES = { quantity: '0', express: false, channel: 'STORE', note: '', tags: [], lines: [] };
 const EXTREME_LINES = [0, 0, 2147483647, -2147483648].map((count) => ({ sku: '', count }));
 
 const ORDERS: Record<string, Partial<OrderValues>> = {
   'a plain order': {},
-  'an order of empty values': {
-    quantity: '0',
-    express: false,
-    channel: 'STORE',
-    note: '',
-    tags: [],
-    lines: [],
-  },
+  'an order of empty values': EMPTY_VALUES,
   'an order with no note': { note: null },
   'an order with awkward text': {
     reference: AWKWARD_TEXT,

@@ -56,12 +56,8 @@ export const EVIDENCE_CHECKS = checksOf('evidence', [
         throw new NotRun('the driver declares fewer than two evidenceParts, so they have one order');
       const first = await fork.accepts('all parts', 'combineEvidence', { parts });
       const compare = (when: string, wanted?: Combined, found?: Combined): void => {
-        if (wanted && found)
-          fork.expectSame(
-            `the same manifest ${when}`,
-            fromBase64(wanted.manifest),
-            fromBase64(found.manifest),
-          );
+        if (!wanted || !found) return;
+        fork.expectSame(`the same manifest ${when}`, fromBase64(wanted.manifest), fromBase64(found.manifest));
       };
       const orders = { reversed: parts.toReversed(), rotated: [...parts.slice(1), ...parts.slice(0, 1)] };
       for (const [how, reordered] of Object.entries(orders)) {
@@ -73,9 +69,8 @@ export const EVIDENCE_CHECKS = checksOf('evidence', [
       const one = await fork.offers('failed parts', 'combineEvidence', { parts: failed });
       await fork.driver.restart();
       const again = await fork.accepts('all parts in a new process', 'combineEvidence', { parts });
-      const other = await fork.offers('failed parts reversed', 'combineEvidence', {
-        parts: failed.toReversed(),
-      });
+      const reversed = failed.toReversed();
+      const other = await fork.offers('failed parts reversed', 'combineEvidence', { parts: reversed });
       compare('in a new process', first, again);
       compare('with its failed parts reversed', one, other);
     },

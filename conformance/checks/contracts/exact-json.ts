@@ -24,9 +24,7 @@ export function fingerprint(value: unknown): string {
   if (isLosslessNumber(value)) return exactValue(value) ?? '';
   if (Array.isArray(value)) return `[${value.map(fingerprint).join()}]`;
   if (typeof value !== 'object' || !value) return JSON.stringify(value ?? null);
-  const members = Object.entries(value).map(
-    ([key, member]) => `${JSON.stringify(key)}:${fingerprint(member)}`,
-  );
+  const members = Object.entries(value).map(([key, own]) => `${JSON.stringify(key)}:${fingerprint(own)}`);
   return `{${members.sort().join()}}`;
 }
 

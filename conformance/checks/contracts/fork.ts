@@ -67,10 +67,8 @@ export class Fork {
   async accepts<M extends Method>(what: string, method: M, params: Params<M>): Promise<Result<M>> {
     const reply = await this.ask(what, method, params);
     if (!isRefusal(reply)) return reply;
-    throw new Mismatch({
-      expected: `${what} to be accepted`,
-      observed: `refused: ${excerpt(reply.refused)}`,
-    });
+    const observed = `refused: ${excerpt(reply.refused)}`;
+    throw new Mismatch({ expected: `${what} to be accepted`, observed });
   }
 
   /** For input that the implementation is free to refuse. */

@@ -25,11 +25,8 @@ export const LIMIT_CHECKS = checksOf('encoder', [
       const spaces = Buffer.alloc(Math.max(0, probes.past(limits, 'envelopeBytes') - own.length), ' ');
       const oversize = Buffer.concat([own.subarray(0, 1), spaces, own.subarray(1)]);
       await fork.refuses('an envelope past the envelopeBytes limit', 'parse', parsing(oversize, 'envelope'));
-      await fork.offers(
-        'the deepest arrays that the limits allow',
-        'parse',
-        parsing(probes.deepestAllowed(limits)),
-      );
+      const deepest = parsing(probes.deepestAllowed(limits));
+      await fork.offers('the deepest arrays that the limits allow', 'parse', deepest);
       return { summary: probes.maskedLimits(limits) };
     },
   },

@@ -18,9 +18,8 @@ export const PATTERN_CHECKS = checksOf('registry', [
       await expectVerdicts(fork, 'no constraints', [schemaOf({})], ['{"a":"a"}'], []);
       await expectInvalid(fork, oversizeDocuments(limits));
       // An engine that ran first would never answer. To refuse the pattern is as safe as to bound its input.
-      const loaded = await fork.offers('a pathological pattern', 'loadSchemas', {
-        schemas: matching('^(a|aa)+$'),
-      });
+      const schemas = matching('^(a|aa)+$');
+      const loaded = await fork.offers('a pathological pattern', 'loadSchemas', { schemas });
       if (!loaded || fork.findings.length > 0) return;
       const text = `{"a":"${longText(limits)}!"}`;
       await expectInvalid(fork, { 'an over-long string against a pathological pattern': text });

@@ -110,6 +110,7 @@ export const SCHEMA_LOADING_CHECKS = checksOf('registry', [
       await once(server.listen(0, '127.0.0.1'), 'listening');
       const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/schema.json`;
       const referring = ($ref: string): SchemaBytes => schemaOf({ properties: { a: { $ref } } });
+      const intoOther = referring(`${OTHER_ID}#/$defs/missing`);
       try {
         await fork.refusesEach('loadSchemas', {
           'a schema with no $id': loading(exactBytes(JSON.stringify({ $schema: DIALECT, type: 'object' }))),
@@ -119,10 +120,7 @@ export const SCHEMA_LOADING_CHECKS = checksOf('registry', [
           'a $ref with the scheme in capitals': loading(referring('URN:conformance:other:1'), OTHER),
           'a $ref to a URN that was not supplied': loading(referring(OTHER_ID)),
           'a $ref to a missing fragment': loading(referring('#/$defs/missing')),
-          'a $ref to a missing fragment of a supplied URN': loading(
-            referring(`${OTHER_ID}#/$defs/missing`),
-            OTHER,
-          ),
+          'a $ref to a missing fragment of a supplied URN': loading(intoOther, OTHER),
           'a $ref to an unsupplied URN in an unused definition': probe({ $defs: { a: { $ref: OTHER_ID } } }),
           'an $id whose scheme only starts with urn': loading(schemaOf({}, 'urnx:conformance:probe:1')),
           'an http $id on a later schema': loading(OTHER, schemaOf({}, url)),

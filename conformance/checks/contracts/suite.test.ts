@@ -69,11 +69,8 @@ describe('a driver that is incomplete or unwell', () => {
   });
 
   test('a crash fails its own check, and the next gets a new process', async () => {
-    const report = await runWith(
-      'forge: () => process.exit(3)',
-      'catalog/compiler-only-values',
-      'parser/no-repair',
-    );
+    const crash = 'forge: () => process.exit(3)';
+    const report = await runWith(crash, 'catalog/compiler-only-values', 'parser/no-repair');
     expect(report.checks.map(({ status }) => status)).toEqual(['failed', 'passed']);
     expect(said(report.checks[0])).toContain('for a genuine contract; the driver exited with code 3');
   });

@@ -23,11 +23,8 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
     async run({ scenario, kafka }) {
       const worker = await scenario.worker({ maxAttempts: 10 });
       const head = scenario.events.next('A');
-      const committed = [
-        head,
-        ...scenario.events.several('A', 3, { on: head }),
-        ...scenario.events.several('B', 4),
-      ];
+      const followers = scenario.events.several('A', 3, { on: head });
+      const committed = [head, ...followers, ...scenario.events.several('B', 4)];
       const failsOnce = rejecting(({ nth }) => nth === 1, { rest: kafka.forward });
       scenario.broker.answer(head, failsOnce);
       await worker.append([scenario.events.next('rolled-back')], 'rollback');
@@ -81,10 +78,8 @@ export const END_TO_END_CHECKS: readonly Check<EndToEnd>[] = [
     rule: 'When the first of two events with equal occurred_at fails once, Kafka stores the second before it.',
     remedy: TRAIT_REMEDY,
     async run({ scenario, kafka }) {
-      const worker = await scenario.worker({
-        maxAttempts: 10,
-        retryDelayMs: scenario.clock.durations.leaseMs,
-      });
+      const retryDelayMs = scenario.clock.durations.leaseMs;
+      const worker = await scenario.worker({ maxAttempts: 10, retryDelayMs });
       const first = scenario.events.next('first');
       const pair = [first, scenario.events.next('second', { on: first, micros: first.micros })];
       // The relay may start with either. That one fails for as long as the other could pass it.

@@ -32,11 +32,8 @@ export class KafkaLine {
     scenario.scope.defer(() => topic.remove());
     const proxy = await KafkaProxy.start(addressOf(service.url, kafkaBroker.defaultPort));
     scenario.scope.defer(() => proxy.close());
-    const adapter = await AdapterProcess.open(options, {
-      host: proxy.host,
-      port: proxy.port,
-      timeoutMs: ADAPTER_TIMEOUT_MS,
-    }).catch((error: unknown) => {
+    const settings = { host: proxy.host, port: proxy.port, timeoutMs: ADAPTER_TIMEOUT_MS };
+    const adapter = await AdapterProcess.open(options, settings).catch((error: unknown) => {
       throw error instanceof ErrorReply
         ? new DriverFault('the adapter to start', `it threw: ${excerpt(error.message)}`)
         : error;
@@ -72,13 +69,11 @@ export class KafkaLine {
     scope.review();
     scope.annotate = (finding) => (finding.harm === 'lost' ? { ...finding, ...NOT_STORED } : finding);
     // A lost acknowledgement may store a record twice, so only first copies count.
-    scope.log.holds(
-      stored.flatMap((event, index) =>
-        stored.indexOf(event) < index
-          ? []
-          : { event: event?.eventId, payload: event?.payload ?? String(values[index]) },
-      ),
-    );
+    const copies = stored.map((event, at) => ({
+      event: event?.eventId,
+      payload: event?.payload ?? String(values[at]),
+    }));
+    scope.log.holds(copies.filter((_, at) => stored.indexOf(stored[at]) === at));
     return stored;
   }
 }

@@ -7,9 +7,8 @@ export function riding<Theirs, Ours>(
   session: Session<Theirs>,
   carrier: (check: Check<Ours>, scope: Scope) => Check<Theirs>,
 ): Session<Ours> {
-  const { details } = session;
   return {
-    details,
+    details: session.details,
     run: (check, scope) => session.run(carrier(check, scope), scope),
     close: () => session.close(),
   };

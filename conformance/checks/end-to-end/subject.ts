@@ -34,10 +34,5 @@ async function open(
     run: async (scenario) =>
       check.run({ scenario, kafka: await KafkaLine.open(scenario, client, service, adapter) }),
   }));
-  return {
-    ...carried,
-    close: async () => {
-      await Promise.all([session.close(), client.close()]);
-    },
-  };
+  return { ...carried, close: () => Promise.all([session.close(), client.close()]).then(() => undefined) };
 }

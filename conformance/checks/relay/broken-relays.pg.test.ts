@@ -48,13 +48,8 @@ test.concurrent.each(Object.entries(BROKEN_RELAYS))(
       check in OPEN_TRAITS ? { [check]: { value: OPEN_TRAITS[check], reason: 'as the reference' } } : {};
     // A dead scheduler or a silent link shows only when the wait for it runs out.
     const patience = /scheduler|silent-link/.test(check) && { requestTimeoutMs: 6_000 };
-    const report = await runRelay(
-      { ...fixtureDriver('broken', { BROKEN_RELAY: name }), ...patience },
-      {
-        only: [check],
-        baseline: { formatVersion: 1, traits },
-      },
-    );
+    const relay = { ...fixtureDriver('broken', { BROKEN_RELAY: name }), ...patience };
+    const report = await runRelay(relay, { only: [check], baseline: { formatVersion: 1, traits } });
     const [result] = report.checks;
     const objected = name in OBJECTIONABLE_RELAYS;
     const trait = objected ? undefined : result.trait?.observed;

@@ -25,8 +25,7 @@ test.each([
 });
 
 test('a pass that never ends accounts for a repeat of what it had not marked when its claim ran out', async () => {
-  const { checks } = await runRelay(variantDriver(MARKS_LATE, { concurrency: 10 }), {
-    only: ['relay/hung-send-holds-no-lock'],
-  });
+  const relay = variantDriver(MARKS_LATE, { concurrency: 10 });
+  const { checks } = await runRelay(relay, { only: ['relay/hung-send-holds-no-lock'] });
   expect(checks).toMatchObject([{ status: 'passed', findings: [] }]);
 });

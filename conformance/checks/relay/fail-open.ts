@@ -55,13 +55,10 @@ export const failOpenChecks: RelayCheck[] = [
         await publish(worker, message, 'although its send threw');
         await soon(scenario, async () => (await loudRecords(worker)).length > index);
         const records = (await loudRecords(worker)).slice(index);
-        demand(
-          records.length === 1 &&
-            records.every((record) => record.severity === 'warn' && isAbout(record, message)),
-          `one WARN record with correlation id ${message.correlationId}`,
-          records.map(({ severity, text }) => `${severity.toUpperCase()} ${excerpt(text)}`).join('; ') ||
-            'no record above INFO holds it',
-        );
+        const warns = records.every((record) => record.severity === 'warn' && isAbout(record, message));
+        const expected = `one WARN record with correlation id ${message.correlationId}`;
+        const seen = records.map(({ severity, text }) => `${severity.toUpperCase()} ${excerpt(text)}`);
+        demand(records.length === 1 && warns, expected, seen.join('; ') || 'no record above INFO holds it');
       }
       await judgeLog(worker, [noLeak]);
     },

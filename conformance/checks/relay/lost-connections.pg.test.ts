@@ -25,9 +25,8 @@ async function expectTrueVerdicts(decorators = '') {
 }
 
 test("strikes a relay with a role of its own, where the suite's user has only CREATEDB", async () => {
-  const [suite, relay, password] = ['suite', 'relay', ''].map(
-    (name) => name + randomBytes(6).toString('hex'),
-  );
+  const unique = (name) => name + randomBytes(6).toString('hex');
+  const [suite, relay, password] = ['suite', 'relay', ''].map(unique);
   const admin = await connectPostgres(serverUrl);
   await admin.query(`CREATE ROLE ${suite} LOGIN CREATEDB PASSWORD '${password}';
     CREATE ROLE ${relay} LOGIN PASSWORD '${password}' IN ROLE ${suite};
@@ -50,10 +49,8 @@ needsPgBouncer('behind PgBouncer', () => {
 
 test('does not run on a relay that goes around the proxy', async () => {
   const [result] = (await run(`{ ${DIES}, ${withUrl({ host: new URL(serverUrl).host })} }`)).checks;
-  expect(result).toMatchObject({
-    status: 'not-run',
-    reason: expect.stringMatching(/host and port of databaseUrl/),
-  });
+  const reason = expect.stringMatching(/host and port of databaseUrl/);
+  expect(result).toMatchObject({ status: 'not-run', reason });
 });
 
 test('is left out for a relay that holds no connection', async () => {
@@ -61,8 +58,6 @@ test('is left out for a relay that holds no connection', async () => {
     pool: (pool) => Object.assign(pool.options, { maxUses: 1 }) && pool,
   }`);
   expect(report.checks).toEqual([]);
-  expect(report.unsupportedClaims).toContainEqual({
-    id: ID,
-    text: expect.stringMatching(/holds no connection/),
-  });
+  const text = expect.stringMatching(/holds no connection/);
+  expect(report.unsupportedClaims).toContainEqual({ id: ID, text });
 });

@@ -101,13 +101,10 @@ export const openTraitChecks: RelayCheck[] = [
         await worker.commitSeveral(`R${round}-`, ROWS_PER_ATTEMPT, { fails: Infinity });
         await send(worker, all);
       }
-      const measured = failures(scenario.transcript).filter(
-        ({ pass }) => pass.settings.retryDelayMs === MEASURED_DELAY_MS,
-      );
+      const isMeasured = ({ pass }: Failure): boolean => pass.settings.retryDelayMs === MEASURED_DELAY_MS;
+      const measured = failures(scenario.transcript).filter(isMeasured);
       const delayOf = ({ nextAttemptAt = 0, pass }: Failure): number => nextAttemptAt - pass.startedAt;
-      const delays = [1, 2, 3].map((attempt) =>
-        measured.filter((failure) => failure.attempt === attempt).map(delayOf),
-      );
+      const delays = [1, 2, 3].map((n) => measured.filter(({ attempt }) => attempt === n).map(delayOf));
       const noiseMs = Math.max(...measured.map(({ pass }) => pass.endedAt - pass.startedAt)) + 5;
       const complete = delays.every((each) => each.length > 0);
       if (scenario.clock.kind === 'real' && (!complete || noiseMs > MEASURED_DELAY_MS / 4))

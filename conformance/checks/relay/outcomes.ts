@@ -80,11 +80,8 @@ export const outcomeChecks: RelayCheck[] = [
       await scenario.scope.watch('a mark during an open send', SLOW_SEND_MS);
       const status = (await scenario.rows()).status(event);
       const { after } = await open.finish(reject);
-      demand(
-        status !== 'PUBLISHED',
-        `row ${event.label} not to be PUBLISHED while its send had no answer`,
-        status,
-      );
+      const expected = `row ${event.label} not to be PUBLISHED while its send had no answer`;
+      demand(status !== 'PUBLISHED', expected, status);
       after.demand(event, 'be', 'FAILED', 'after its slow send threw');
     },
   },

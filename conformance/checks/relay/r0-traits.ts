@@ -67,10 +67,8 @@ export const r0TraitChecks: RelayCheck[] = [
       const play = async (worker: RelayWorker): Promise<void> => {
         // Neither is ever delivered, so whichever goes second has overtaken an open row.
         const first = scenario.events.next('first', { fails: Infinity });
-        const pair = [
-          first,
-          scenario.events.next('second', { on: first, micros: first.micros, fails: Infinity }),
-        ];
+        const second = scenario.events.next('second', { on: first, micros: first.micros, fails: Infinity });
+        const pair = [first, second];
         await worker.append(pair);
         const offered = (): number => pair.filter((event) => scenario.sendsOf(event).length > 0).length;
         overtaken.push(await passUntil(worker, () => offered() === 2));

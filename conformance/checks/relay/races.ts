@@ -32,12 +32,9 @@ async function passInLockStep(scenario: Scenario, faults: WriteFaults): Promise<
   const passes = Promise.allSettled(
     workers.map((worker) => worker.tryPass().finally(() => finished.add(worker.lane))),
   );
-  const resting = (): number =>
-    workers.filter(
-      ({ lane }) =>
-        finished.has(lane) ||
-        scenario.transcript.sends.some((sent) => sent.lane === lane && sent.result === 'open'),
-    ).length;
+  const isSending = (lane: string): boolean =>
+    scenario.transcript.sends.some((sent) => sent.lane === lane && sent.result === 'open');
+  const resting = (): number => workers.filter(({ lane }) => finished.has(lane) || isSending(lane)).length;
   for (let step = 0; step < MOST_STEPS && resting() < workers.length; step += 1) {
     const met = await eventually(
       async () => resting() + (await scenario.database.waitingConnections()) >= workers.length,

@@ -98,10 +98,7 @@ export const randomWalkCheck: RelayCheck = {
     const stuck = [...unfinished(scenario, rows), ...scenario.events.all.filter(diedUnsent)];
     const [first] = stuck;
     if (!first) return observation;
-    return scenario.giveUpOn(
-      stuck,
-      `${first.label} to be sent, and end PUBLISHED or DEAD`,
-      rows.describe(first),
-    );
+    const expected = `${first.label} to be sent, and end PUBLISHED or DEAD`;
+    return scenario.giveUpOn(stuck, expected, rows.describe(first));
   },
 };

@@ -53,12 +53,8 @@ export const reclaimChecks: RelayCheck[] = [
     remedy:
       'Make expired IN_FLIGHT rows due in the claim query, whoever claimed them and whatever their attempt count.',
     async run(scenario) {
-      const { leaseMs, retryMs } = scenario.clock.durations;
-      const [survivor, victim] = await scenario.pair({
-        maxAttempts: 20,
-        inFlightTimeoutMs: leaseMs,
-        retryDelayMs: retryMs * 1_000,
-      });
+      const retryDelayMs = scenario.clock.durations.retryMs * 1_000;
+      const [survivor, victim] = await scenario.pair({ ...scenario.leased(20), retryDelayMs });
       const event = scenario.events.next('orphan');
       const follower = scenario.events.next('follower', { on: event });
       await scenario.writeFaults();

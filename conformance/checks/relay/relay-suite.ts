@@ -1,5 +1,6 @@
 import type { CheckResult } from '../../../reports/model';
 import { DRIVER_CONFIG_PROPERTIES, workerOptions, type DriverConfig } from '../../driver/driver-config';
+import { object, whole } from '../../harness/schema-parts';
 import type { Subject, Suite } from '../../harness/suite';
 import { RELAY_CHECKS } from './catalogue';
 import { schedulerChecks } from './hardening/scheduler';
@@ -24,14 +25,7 @@ const ranScheduler = ({ id, status }: CheckResult): boolean =>
 export const relaySuite: Suite<RelayAloneConfig> = {
   key: 'relay',
   title: 'Relay',
-  configSchema: {
-    type: 'object',
-    additionalProperties: false,
-    properties: {
-      ...DRIVER_CONFIG_PROPERTIES,
-      concurrency: { type: 'integer', minimum: 1, maximum: 16 },
-    },
-  },
+  configSchema: object({ ...DRIVER_CONFIG_PROPERTIES, concurrency: whole(1, 16) }),
   catalogue: RELAY_CHECKS,
   subjects(config, project) {
     const options = workerOptions(config, project, 'relay');

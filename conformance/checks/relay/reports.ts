@@ -114,12 +114,8 @@ export const reportChecks: RelayCheck[] = [
       const kept = all.filter(({ send }) => seen.some((text) => text.includes(send.errorToken)));
       const lost = all.filter((failure) => !kept.some(({ attempt }) => attempt === failure.attempt));
       const observed = 'its text is in no report and no log record';
-      demandFew(
-        lost.map((one) => ({
-          expected: `the broker's error as the cause of ${describeFailure(one)}`,
-          observed,
-        })),
-      );
+      const expectations = lost.map((one) => `the broker's error as the cause of ${describeFailure(one)}`);
+      demandFew(expectations.map((expected) => ({ expected, observed })));
       judge(scenario, tookEveryPath);
       objectFew(scenario, unpreserved);
     },

@@ -34,12 +34,7 @@ async function* refuseEachWay(worker: RelayWorker, mark: Mark): AsyncGenerator<R
   }
 }
 
-async function refuse(
-  worker: RelayWorker,
-  event: TestEvent,
-  mark: Mark,
-  moment: WriteMoment,
-): Promise<Refused> {
+async function refuse(worker: RelayWorker, event: TestEvent, mark: Mark, moment: WriteMoment) {
   const pass = await refuseMark(worker, event, mark, moment);
   return { event, pass, fault: `marking ${event.label} ${mark} failed at the ${moment}` };
 }
@@ -98,9 +93,8 @@ const ANY_FAULT = 'a mark failed';
 async function demandUnreported(scenario: Scenario, refused: readonly Refused[]): Promise<void> {
   if (!scenario.can('reports')) return;
   const { reports } = await settledReports(scenario.workers);
-  const earned = failures(scenario.transcript).filter(
-    ({ pass }) => !refused.some((each) => each.pass === pass),
-  );
+  const cutShort = refused.map(({ pass }) => pass);
+  const earned = failures(scenario.transcript).filter(({ pass }) => !cutShort.includes(pass));
   for (const { event, fields } of reports) {
     const index = earned.findIndex((failure) => failure.event === event);
     const fault = refused.findLast((each) => each.event === event)?.fault ?? ANY_FAULT;
@@ -177,13 +171,10 @@ export const storeErrorChecks: RelayCheck[] = [
     remedy: 'Leave unsent rows claimed or release them, and give the connection back in a clean state.',
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased(20));
-      for (const [mark, moment] of [
-        ['PUBLISHED', 'statement'],
-        ['FAILED', 'commit'],
-      ] as const) {
+      for (const mark of ['PUBLISHED', 'FAILED'] as const) {
         const refused = scenario.events.next('refused');
         await worker.append([refused, ...scenario.events.several('same-batch', 2)]);
-        await refuseMark(worker, refused, mark, moment);
+        await refuseMark(worker, refused, mark, mark === 'FAILED' ? 'commit' : 'statement');
         await deliver(worker, scenario.events.all);
       }
     },

@@ -35,16 +35,12 @@ export function strayHeaders(
   others: readonly TestMessage[],
 ): Finding[] {
   // The name alone is no proof: an adapter may add a `content-type` of its own.
+  const isAnothers = (name: string, text: string): boolean =>
+    !Object.hasOwn(message.headers, name) && others.some(({ headers }) => headers[name] === text);
+  const expected = `${message.label} to have no header of another message`;
   return Object.entries(record.headers)
-    .filter(
-      ([name, bytes]) =>
-        !Object.hasOwn(message.headers, name) &&
-        others.some(({ headers }) => headers[name] === Buffer.from(bytes).toString()),
-    )
-    .map(([name]) => ({
-      expected: `${message.label} to have no header of another message`,
-      observed: `the header "${name}"`,
-    }));
+    .filter(([name, bytes]) => isAnothers(name, Buffer.from(bytes).toString()))
+    .map(([name]) => ({ expected, observed: `the header "${name}"` }));
 }
 
 export function keyDifferences(message: TestMessage, record: StoredMessage, inHeader = false): Finding[] {
@@ -63,10 +59,6 @@ export function keyDifferences(message: TestMessage, record: StoredMessage, inHe
     : named.every(([, bytes]) => bytes.length === 0);
   if (intact) return [];
   const observed = named.map(([name, bytes]) => `${describeBytes(bytes)} in "${name}"`).join(', ');
-  return [
-    {
-      expected: `${expected}, in a header: raw, base64 or hex`,
-      observed: observed || 'no header that holds it',
-    },
-  ];
+  const inAHeader = `${expected}, in a header: raw, base64 or hex`;
+  return [{ expected: inAHeader, observed: observed || 'no header that holds it' }];
 }

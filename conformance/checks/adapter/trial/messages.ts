@@ -20,12 +20,10 @@ export const newMarker = (): string => MARKER_PREFIX + randomBytes(5).toString('
 
 const MARKERS = new RegExp(`${MARKER_PREFIX}[0-9a-f]{10}`, 'g');
 
-export const markersIn = (value: Uint8Array | null): Set<string> =>
-  new Set(
-    Buffer.from(value ?? [])
-      .toString('latin1')
-      .match(MARKERS),
-  );
+export function markersIn(value: Uint8Array | null): Set<string> {
+  const text = Buffer.from(value ?? []).toString('latin1');
+  return new Set(text.match(MARKERS));
+}
 
 /** Beyond the usual limits of clients too, where an adapter may have a size test of its own. */
 export const huge = (): MessageParts => ({ filling: randomBytes(4 * 1024 * 1024) });

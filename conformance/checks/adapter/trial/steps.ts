@@ -65,12 +65,9 @@ export function objectToChanges(
 
 /** `when` completes "it resolved …". */
 export function demandUnresolved(sends: readonly AdapterSend[], when: string): void {
+  const early = sends.filter(({ outcome }) => outcome === 'resolved').map(({ message }) => message.label);
+  const observed = `it resolved ${when}`;
   demandNone(
-    sends
-      .filter(({ outcome }) => outcome === 'resolved')
-      .map(({ message }) => ({
-        expected: `${message.label} not to resolve without an acknowledgement`,
-        observed: `it resolved ${when}`,
-      })),
+    early.map((label) => ({ expected: `${label} not to resolve without an acknowledgement`, observed })),
   );
 }

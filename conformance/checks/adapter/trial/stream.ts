@@ -43,12 +43,8 @@ export class SendStream {
     if (this.failure) throw this.failure;
     const lanes = stuck();
     const error = lanes.flat().findLast((send) => send.error !== undefined)?.error ?? 'none';
-    demand(
-      lanes.length === 0,
-      `sends on every key to resolve ${when}`,
-      `on ${lanes.length} of ${KEYS.length} keys none did in ${limitMs} ms. The last error: ${error}`,
-      'stalled',
-    );
+    const observed = `on ${lanes.length} of ${KEYS.length} keys none did in ${limitMs} ms. The last error: ${error}`;
+    demand(lanes.length === 0, `sends on every key to resolve ${when}`, observed, 'stalled');
   }
 
   /** Begins no more sends. */

@@ -37,9 +37,7 @@ export class Target {
 
   /** The evidence of a refusal is a message that the destination does not hold. */
   countRefusals(sends: readonly LoggedSend[]): void {
-    const met = sends.filter(
-      ({ message, copies }) => this.refuses(message) && (this.wasMissing || !copies[0]),
-    );
-    this.refusals = met.length;
+    const refused = sends.filter(({ message }) => this.refuses(message));
+    this.refusals = refused.filter(({ copies }) => this.wasMissing || !copies[0]).length;
   }
 }

@@ -95,15 +95,10 @@ export class Trial {
 
   /** A new adapter process that has not been started. */
   async launch(pace: Pace, overrides?: Partial<AdapterSettings>): Promise<Sender> {
-    const { launch, timeoutMs, credentials } = this.venue;
+    const { launch, credentials } = this.venue;
     const { host, port } = this.proxy;
-    const settings = {
-      host,
-      port,
-      timeoutMs: timeoutMs * (pace === 'patient' ? PATIENCE : 1),
-      credentials,
-      ...overrides,
-    };
+    const timeoutMs = this.venue.timeoutMs * (pace === 'patient' ? PATIENCE : 1);
+    const settings = { host, port, timeoutMs, credentials, ...overrides };
     const sender = new Sender(await AdapterProcess.launch(launch), settings, this);
     this.running.add(sender);
     return sender;

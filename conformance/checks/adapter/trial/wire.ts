@@ -38,9 +38,8 @@ export class Wire {
     if (!(this.proxy instanceof KafkaProxy)) return;
     this.proxy.onFailedProduce = (code) => {
       this.produceErrors.push(code);
-      this.scope.log.fault('cluster', `fails a send with ${code ?? 'a closed connection'}`, {
-        ofOneSend: true,
-      });
+      const text = `fails a send with ${code ?? 'a closed connection'}`;
+      this.scope.log.fault('cluster', text, { ofOneSend: true });
     };
   }
 

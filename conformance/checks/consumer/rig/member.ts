@@ -32,10 +32,8 @@ export class Member extends Instance {
     super(launch, values, `consumer ${parts.number}`, parts.scope);
     // Some clients fetch in the background. The others wait for their handler, and that for the database.
     let fetchesWhileBusy = false;
-    const pulse = new Pulse(
-      GLANCE_MS,
-      () => this.running && !this.resume && (fetchesWhileBusy || !this.busy),
-    );
+    const listens = () => this.running && !this.resume && (fetchesWhileBusy || !this.busy);
+    const pulse = new Pulse(GLANCE_MS, listens);
     parts.scope.pulses.add(pulse);
     parts.kafka.onFetch = () => {
       fetchesWhileBusy ||= this.busy;

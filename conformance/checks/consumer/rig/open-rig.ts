@@ -39,10 +39,8 @@ export async function openConsumerRig(plan: ConsumerPlan): Promise<ConsumerRig> 
   const { GroupClient } = await import('../../../brokers/kafka/group-client');
   const groups = await GroupClient.connect(service.url);
   defer(() => groups.close());
-  for (const name of [
-    ...(plan.topic ? [] : [topic]),
-    ...settings.otherTopics.map((one) => fill(one, shared)),
-  ]) {
+  const otherTopics = settings.otherTopics.map((one) => fill(one, shared));
+  for (const name of plan.topic ? otherTopics : [topic, ...otherTopics]) {
     const access = { brokerLocation: 'kafka', service, client: groups };
     const destination = await freshDestination(access, 'open', PARTITIONS, { name });
     defer(() => destination.remove());

@@ -66,10 +66,7 @@ export class ConsumerRig {
 
   constructor(readonly parts: Parts) {
     parts.scope.subject = this.recovery();
-    parts.scope.annotate = (finding) => ({
-      ...finding,
-      observed: finding.observed + this.causeOfLoss(finding),
-    });
+    parts.scope.annotate = (found) => ({ ...found, observed: found.observed + this.causeOfLoss(found) });
   }
 
   /** The consumer may be restarting, which is no part of what it promises. */
@@ -109,10 +106,8 @@ export class ConsumerRig {
     if (!member.atWork) {
       const [problem] = member.parts.kafka.problems;
       const silent = `did not read from {{kafkaBrokers}} within ${settings.startTimeoutMs} ms`;
-      throw await this.didNotWork(
-        member,
-        ended() ? String(member.crashes.at(-1)) : `${silent}${problem ? ` (${problem})` : ''}`,
-      );
+      const what = ended() ? String(member.crashes.at(-1)) : `${silent}${problem ? ` (${problem})` : ''}`;
+      throw await this.didNotWork(member, what);
     }
     habits.startMs = Math.max(habits.startMs, runningMs() - startedAt);
   }
@@ -340,12 +335,9 @@ export class ConsumerRig {
   /** Before the consumer has ever worked, that is a fault of the set-up, and no verdict. */
   private async didNotWork(member: Member, what: string): Promise<Error> {
     const { habits, settings } = this.parts;
+    const expected = 'the consumer to get to work, as it did before';
     if (habits.hasApplied)
-      return new Mismatch({
-        harm: 'stalled',
-        expected: 'the consumer to get to work, as it did before',
-        observed: `${member.lane} ${what}`,
-      });
+      return new Mismatch({ harm: 'stalled', expected, observed: `${member.lane} ${what}` });
     const log = member.running ? member.output.text : await member.output.final();
     return new SetupError(
       `${settings.name} did not get to work: it ${what}. Its log ends:\n${log || '(no output)'}`,

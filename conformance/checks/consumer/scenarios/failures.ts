@@ -90,18 +90,12 @@ export const failureChecks: ConsumerCheck[] = [
       const failing = events.create('failing');
       const errors = armFailure(rig, "the failure of an event's statements");
       const stop = rig.onStatement(member, failing, () => (errors.strike(), 'error'));
-      await outlast(rig, errors, [
-        failing,
-        events.create('behind', { after: failing }),
-        events.create('beside'),
-      ]);
+      const batch = [failing, events.create('behind', { after: failing }), events.create('beside')];
+      await outlast(rig, errors, batch);
       stop();
       await rig.drain();
-      await outlast(
-        rig,
-        impose(scope, database, 'cut', 'an outage of the database'),
-        events.several('during', 3),
-      );
+      const outage = impose(scope, database, 'cut', 'an outage of the database');
+      await outlast(rig, outage, events.several('during', 3));
       database.restore();
       return rig.conclude();
     },

@@ -16,10 +16,8 @@ export async function publishAndHold(rig: ConsumerRig, member: Member): Promise<
   const { events, scope } = rig.parts;
   rig.demandReadableWire();
   const event = events.create('held');
-  const fault = scope.faults.arm('stall-write', "the hold of an event's first statement", {
-    lane: 'database',
-    hint: UNSEEN_ID,
-  });
+  const text = "the hold of an event's first statement";
+  const fault = scope.faults.arm('stall-write', text, { lane: 'database', hint: UNSEEN_ID });
   const decision = deferred<'cut' | undefined>();
   const stop = rig.onStatement(member, event, () => (fault.strike(), decision.promise));
   const release = (action?: 'cut'): void => {
@@ -35,8 +33,7 @@ export async function publishAndHold(rig: ConsumerRig, member: Member): Promise<
 
 /** Gives the consumer time to commit past an event that has had no effect, and kills it. */
 export async function killAfterCommit(rig: ConsumerRig, member: Member, event: ConsumerEvent): Promise<void> {
-  await rig.parts.scope.watch('an offset commit ahead of the effect', rig.commitWindowMs, () =>
-    rig.committedPast(event),
-  );
+  const committed = () => rig.committedPast(event);
+  await rig.parts.scope.watch('an offset commit ahead of the effect', rig.commitWindowMs, committed);
   await member.kill();
 }

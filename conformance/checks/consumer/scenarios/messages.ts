@@ -101,18 +101,14 @@ export const messageChecks: ConsumerCheck[] = [
         sound.value?.subarray(0, sound.value.length / 2) ?? null,
         Buffer.alloc(0),
       ];
-      const unreadable = [
-        ...values.map((value) => ({ ...sound, value })),
-        { ...sound, value: null, headers: {} },
-      ];
+      const tombstone = { ...sound, value: null, headers: {} };
+      const unreadable = [...values.map((value) => ({ ...sound, value })), tombstone];
       const before = events.create('before');
       const behind = events.create('behind', { after: before, optional: blocks });
       const records = [await events.recordOf(before), ...unreadable, await events.recordOf(behind)];
       await rig.publishRecords(0, records, [before, ...unreadable.map(() => bad), behind]);
-      return rig.conclude(
-        `${unreadable.length} unreadable messages`,
-        times(PARTITIONS, Number).slice(Number(blocks)),
-      );
+      const flowing = times(PARTITIONS, Number).slice(Number(blocks));
+      return rig.conclude(`${unreadable.length} unreadable messages`, flowing);
     },
   },
   {

@@ -57,11 +57,8 @@ async function awaitSuccessor(
   const blocked = async (): Promise<boolean> => (await database.waitingConnections()) > 0;
   await paused.evict();
   await scope.watch('a successor to the paused instance', rig.patienceMs, async () => arrived || blocked());
-  await scope.watch(
-    "the successor's work",
-    4 * GLANCE_MS,
-    async () => (await rig.backlog()) === 0 || blocked(),
-  );
+  const isThrough = async () => (await rig.backlog()) === 0 || blocked();
+  await scope.watch("the successor's work", 4 * GLANCE_MS, isThrough);
   for (const stop of stops) stop();
 }
 
@@ -151,12 +148,8 @@ export const sweepCheck: ConsumerCheck = {
     const player = new Player(trackOf(await crew(rig)));
     await player.learnIdling();
     const statements = [...(await player.survey('first')), ...(await player.survey('repeat'))];
-    scope.faults
-      .arm('circumstance', "the recording of the consumer's statements", {
-        evidence: () => statements.length,
-        hint: UNSEEN_ID,
-      })
-      .confirm();
+    const options = { evidence: () => statements.length, hint: UNSEEN_ID };
+    scope.faults.arm('circumstance', "the recording of the consumer's statements", options).confirm();
     const probe = events.create('probe');
     await rig.apply([probe]);
     // One that has been seen to commit keeps its point, however slow it is now.
@@ -173,8 +166,7 @@ export const sweepCheck: ConsumerCheck = {
       lanes: Math.min(settings.concurrency, MOST_LANES),
       another: async () => trackOf(await crew(await rig.parts.another())),
     });
-    return {
-      summary: commits ? summary : `${String(summary)}; it committed no offset to Kafka, so none was faulted`,
-    };
+    if (commits) return { summary };
+    return { summary: `${String(summary)}; it committed no offset to Kafka, so none was faulted` };
   },
 };

@@ -25,6 +25,7 @@ interface Facts {
   readonly consumer: Settings;
 }
 
+const GAPS = "a random run's rollbacks would leave gaps in {{sequence}}";
 /** The consumer's faults are spread over this part of the events, so that the last still meets traffic. */
 const FAULTED_PART = 0.8;
 
@@ -55,11 +56,7 @@ export const blackBoxToEffect: Check<Line, Facts> = {
   seconds: 60,
   needs: [
     leftOutWhen(({ relay }) => relay.destination.kind !== 'kafka' && "the relay's destination is not Kafka"),
-    leftOutWhen(
-      ({ consumer }) =>
-        consumer.promises.ordering === 'sequence' &&
-        "a random run's rollbacks would leave gaps in {{sequence}}",
-    ),
+    leftOutWhen(({ consumer }) => consumer.promises.ordering === 'sequence' && GAPS),
   ],
   rule: 'Under random faults of the writers, the relay, the broker and the consumer, a committed event has one effect and no other has any.',
   remedy:

@@ -37,33 +37,24 @@ export const relayToEffect: Check<Line> = {
     const rolledBack = next('rolled-back');
     // One partition, so that the topic's order is the order of arrival whatever key the relay uses.
     const forward = async ({ event, key, value, headers }: Send): Promise<void> => {
-      const owed = event && event !== rolledBack ? [event] : [];
-      await consumer.publishRecords(
-        0,
-        [{ key, value, headers }],
-        owed.map((one) => ({
-          id: one.eventId,
-          label: one.label,
-          aggregate: one.aggregateId,
-          sequence: sequences.get(one),
-        })),
-      );
+      const owed = (event && event !== rolledBack ? [event] : []).map((one) => ({
+        id: one.eventId,
+        label: one.label,
+        aggregate: one.aggregateId,
+        sequence: sequences.get(one),
+      }));
+      await consumer.publishRecords(0, [{ key, value, headers }], owed);
     };
     scenario.broker.otherwise(forward);
-    const worker = await scenario.worker({
-      maxAttempts: 10,
-      inFlightTimeoutMs: scenario.clock.durations.leaseMs,
-    });
+    const worker = await scenario.worker(scenario.leased(10));
     scenario.outlastsLease = true;
     await worker.append([rolledBack], 'rollback');
 
     const first = next('first');
     const second = next('second', { on: first, micros: first.micros });
     const tied = [first, second, next('third', { on: second })];
-    scenario.broker.answer(
-      first,
-      rejecting(({ nth }) => nth === 1, { rest: forward }),
-    );
+    const failsOnce = rejecting(({ nth }) => nth === 1, { rest: forward });
+    scenario.broker.answer(first, failsOnce);
     await worker.append(tied);
     await deliver(worker, tied);
 

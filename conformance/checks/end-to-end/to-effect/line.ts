@@ -22,12 +22,8 @@ export function readableBy(
   sequence: number,
 ): Pick<DriverEvent, 'eventType' | 'payload'> {
   const hex = event.eventId.replaceAll('-', '');
-  const values: Values = {
-    traceparent: `00-${hex}-${hex.slice(0, 16)}-01`,
-    ...event,
-    eventType,
-    sequence: String(sequence),
-  };
+  const traceparent = `00-${hex}-${hex.slice(0, 16)}-01`;
+  const values: Values = { traceparent, ...event, eventType, sequence: String(sequence) };
   const members = fill(payload, values).slice(1, -1);
   return { eventType, payload: members ? `${event.payload.slice(0, -1)},${members}}` : event.payload };
 }

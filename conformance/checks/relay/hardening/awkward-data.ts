@@ -72,11 +72,10 @@ export const awkwardDataChecks: RelayCheck[] = [
         for (const [name, text] of Object.entries(AWKWARD_TEXTS)) {
           const event = await each.commit('E', { fails: 1, error: text });
           const { after, error } = await passThatSends(each, event);
-          demand(
-            error === undefined && after.status(event) !== 'IN_FLIGHT',
-            `row ${event.label} to be ${expected} after an error that holds ${name}`,
-            `${after.status(event)}${error === undefined ? '' : `, and the pass threw: ${excerpt(error)}`}`,
-          );
+          const status = after.status(event);
+          const threw = error === undefined ? '' : `, and the pass threw: ${excerpt(error)}`;
+          const wanted = `row ${event.label} to be ${expected} after an error that holds ${name}`;
+          demand(error === undefined && status !== 'IN_FLIGHT', wanted, status + threw);
         }
       }
       judge(scenario, rejectedIsFailed, attemptsAreCounted);

@@ -45,11 +45,9 @@ async function loseReply(worker: RelayWorker, mark: Mark, proxy: PostgresProxy):
 
   const { after } = await pass;
   const row = after.of(event);
-  demand(
-    row?.status === mark && (mark === 'PUBLISHED' || row.attemptCount === 1),
-    `row ${event.label} to stay ${mark}, with one attempt, ${afterLoss(mark)}`,
-    after.describe(event),
-  );
+  const expected = `row ${event.label} to stay ${mark}, with one attempt, ${afterLoss(mark)}`;
+  const observed = after.describe(event);
+  demand(row?.status === mark && (mark === 'PUBLISHED' || row.attemptCount === 1), expected, observed);
   await recover(worker, 'a cut connection');
   if (mark !== 'DEAD') await deliver(worker, [event]);
   return event;
@@ -100,11 +98,9 @@ export const databaseTroubleChecks: RelayCheck[] = [
       for (const [mark, event] of lost) {
         const codes = reports.filter((report) => report.event === event).map(({ fields }) => fields.code);
         const truthful = mark === 'PUBLISHED' ? [] : [CODES[mark]];
-        demand(
-          codes.every((code, index) => code === truthful[index]),
-          `no report of a change that did not happen to ${event.label} ${afterLoss(mark)}`,
-          shown(codes),
-        );
+        const isTrue = codes.every((code, index) => code === truthful[index]);
+        const expected = `no report of a change that did not happen to ${event.label} ${afterLoss(mark)}`;
+        demand(isTrue, expected, shown(codes));
       }
     },
   },

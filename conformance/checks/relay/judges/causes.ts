@@ -16,9 +16,8 @@ const TYPE = /\w*(?:Error|Exception)\b/g;
 /** The types of error named on the way to this text, the outermost first. */
 function typesBefore(text: string, token: string): string[] {
   const end = text.indexOf(token);
-  return (
-    text.slice(Math.max(0, end - 2_000), Math.max(0, end)).match(new RegExp(`${TYPE.source}(?=:)`, 'g')) ?? []
-  );
+  const before = text.slice(Math.max(0, end - 2_000), Math.max(0, end));
+  return before.match(new RegExp(`${TYPE.source}(?=:)`, 'g')) ?? [];
 }
 
 /** The broker's own error, by its text or else by its type, is the cause in each report and each record. */
@@ -41,11 +40,9 @@ export function causeIsTheBrokers(transcript: Transcript, lines: readonly string
     );
   const isUnwrapped = (cause: string, failure: Failure): Finding[] => {
     const [outer, ...inner] = typesBefore(cause, failure.send.errorToken);
-    return unless(
-      !UNCHECKED.test(inner.at(-1) ?? ''),
-      `an unchecked error of the broker to reach the report of ${describeFailure(failure)} unwrapped`,
-      `it is inside ${outer ?? ''}: ${excerpt(cause)}`,
-    );
+    const expected = `an unchecked error of the broker to reach the report of ${describeFailure(failure)} unwrapped`;
+    const observed = `it is inside ${outer ?? ''}: ${excerpt(cause)}`;
+    return unless(!UNCHECKED.test(inner.at(-1) ?? ''), expected, observed);
   };
   const inRecords = eachRecord((record, failure) =>
     isTheBrokers(textBesideFields(record), failure, 'record'),

@@ -1,14 +1,8 @@
 import type { Finding, Harm } from '../../../../reports/model';
 import { demandNone, type Observation } from '../../../harness/check';
 import type { Scope } from '../../../harness/scope';
-import {
-  failures,
-  ofEvents,
-  type EventSend,
-  type Failure,
-  type Pass,
-  type Transcript,
-} from '../scenario/transcript';
+import { failures, ofEvents } from '../scenario/transcript';
+import type { EventSend, Failure, Pass, Transcript } from '../scenario/transcript';
 
 export type Judge = (transcript: Transcript) => Finding[];
 

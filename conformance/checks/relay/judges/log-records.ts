@@ -9,6 +9,7 @@ export interface LogRecord {
   readonly fields: ReadonlyMap<string, unknown>;
 }
 
+const LEVEL_FIELDS = ['level', 'log.level', 'level_value', 'severity', 'levelname'];
 const NAMED_LEVELS: [RegExp, Severity][] = [
   [/^(trace|debug|info(rmation)?|notice|verbose|fine(r|st)?)$/i, 'quiet'],
   [/^warn(ing)?$/i, 'warn'],
@@ -30,18 +31,15 @@ const DEEPEST_FIELD = 8;
 function flatten(value: unknown, name = '', depth = 0): [string, unknown][] {
   if (value === null) return [];
   if (typeof value !== 'object' || Array.isArray(value) || depth === DEEPEST_FIELD) return [[name, value]];
-  return Object.entries(value).flatMap(([key, inner]) =>
-    flatten(inner, name ? `${name}.${key}` : key, depth + 1),
-  );
+  const prefix = name && `${name}.`;
+  return Object.entries(value).flatMap(([key, inner]) => flatten(inner, prefix + key, depth + 1));
 }
 
 function parseRecord(text: string): LogRecord[] {
   if (!text.trimStart().startsWith('{')) return [];
   try {
     const fields = new Map(flatten(JSON.parse(text)));
-    const levels = ['level', 'log.level', 'level_value', 'severity', 'levelname'].map((name) =>
-      severityOf(fields.get(name)),
-    );
+    const levels = LEVEL_FIELDS.map((name) => severityOf(fields.get(name)));
     return [{ text, fields, severity: levels.find((level) => level !== 'unknown') ?? 'unknown' }];
   } catch {
     return [];
@@ -58,11 +56,9 @@ export function isAbout({ text }: LogRecord, event: TestEvent): boolean {
 }
 
 export function hasOutboxCode({ text, fields }: LogRecord): boolean {
+  if (/OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(text)) return true;
   const code = fields.get('error.code');
-  return (
-    /OUTBOX_(PUBLISH_FAILED|DEAD_LETTER)/.test(text) ||
-    (typeof code === 'string' && code.startsWith('OUTBOX_'))
-  );
+  return typeof code === 'string' && code.startsWith('OUTBOX_');
 }
 
 /** The relay's own records. A pool's or an ORM's hold no event id, correlation id or code. */

@@ -1,13 +1,8 @@
 import type { Finding } from '../../../../reports/model';
 import { excerpt } from '../../../support/excerpt';
 import type { RelayWorker } from '../scenario/relay-worker';
-import {
-  describeFailure,
-  failures,
-  mayHaveDiedUnsent,
-  type Failure,
-  type Transcript,
-} from '../scenario/transcript';
+import { describeFailure, failures, mayHaveDiedUnsent } from '../scenario/transcript';
+import type { Failure, Transcript } from '../scenario/transcript';
 import { demandFew, unless } from './judge';
 import { leaks } from './leaks';
 import { countedRecords, isAbout, messageOf, type LogRecord } from './log-records';
@@ -120,13 +115,11 @@ export const causeIsAttached: LogJudge = (transcript, lines) => {
     .flatMap((record) => transcript.sends.flatMap(({ errorToken }) => fieldsHolding(record, errorToken)))
     .filter((name) => !FIXED_FIELD.test(name));
   const isCause = (name: string): boolean => quoting.includes(name) || CAUSE_FIELD.test(name);
-  return eachRecord((record, failure) =>
-    unless(
-      [...record.fields].some(([name, value]) => isCause(name) && value !== ''),
-      `the cause attached to the record of ${describeFailure(failure)}`,
-      excerpt(record.text, 500),
-    ),
-  )(transcript, lines);
+  return eachRecord(({ fields, text }, failure) => {
+    const hasCause = [...fields].some(([name, value]) => isCause(name) && value !== '');
+    const expected = `the cause attached to the record of ${describeFailure(failure)}`;
+    return unless(hasCause, expected, excerpt(text, 500));
+  })(transcript, lines);
 };
 
 export const nothingDerivedFromCause = eachRecord((record, failure) => {

@@ -13,24 +13,20 @@ const afterEachPass =
     );
 
 const leaves = (answer: Send['result'], verb: string, ...statuses: string[]): Judge =>
-  eachSend(({ event, result, nth }, { after, error }) =>
-    unless(
-      error !== undefined || result !== answer || statuses.includes(after.status(event)),
-      `row ${event.label} to be ${statuses.join(' or ')} after send ${nth} ${verb}`,
-      after.status(event),
-    ),
-  );
+  eachSend(({ event, result, nth }, { after, error }) => {
+    if (error !== undefined || result !== answer) return [];
+    const expected = `row ${event.label} to be ${statuses.join(' or ')} after send ${nth} ${verb}`;
+    return unless(statuses.includes(after.status(event)), expected, after.status(event));
+  });
 
 export const returnedIsPublished = leaves('returned', 'returned', 'PUBLISHED');
 export const rejectedIsFailed = leaves('rejected', 'threw', 'FAILED', 'DEAD');
 
-export const claimsAreSettled = afterEachPass((event, { before, after }) =>
-  unless(
-    after.status(event) !== 'IN_FLIGHT' || before.status(event) === 'IN_FLIGHT',
-    `the pass to publish ${event.label}, which it claimed`,
-    'the pass returned and left it IN_FLIGHT',
-  ),
-);
+export const claimsAreSettled = afterEachPass((event, { before, after }) => {
+  if (after.status(event) !== 'IN_FLIGHT' || before.status(event) === 'IN_FLIGHT') return [];
+  const expected = `the pass to publish ${event.label}, which it claimed`;
+  return unless(false, expected, 'the pass returned and left it IN_FLIGHT');
+});
 
 /** An entry point may return nothing. One that ever returns outcomes owes them all. */
 export const givesOutcomes = ({ passes }: Transcript): boolean => passes.some((pass) => pass.gaveOutcomes);
@@ -43,11 +39,8 @@ const oneOutcomeEach = afterEachPass((event, { sends, outcomes, before, after })
   const [status, observed] = [after.status(event), excerpt(given.join(', ')) || 'none'];
   if (!sent && before.status(event) === status)
     return [{ expected: `no outcome for ${event.label}, which the pass did not touch`, observed }];
-  return unless(
-    given.length === 1 && given[0] === status,
-    `one outcome, ${status}, for ${event.label}`,
-    observed,
-  );
+  const expected = `one outcome, ${status}, for ${event.label}`;
+  return unless(given.length === 1 && given[0] === status, expected, observed);
 });
 
 export const outcomesMatchRows: Judge = (transcript) =>
@@ -65,11 +58,8 @@ export const attemptsAreCounted = eachFailure((failure) => {
   const count = failure.pass.after.of(failure.event)?.attemptCount;
   const { attempt } = failure;
   if (attempt === undefined) return [];
-  return unless(
-    count === attempt,
-    `attempt_count ${attempt} after ${describeFailure(failure)}`,
-    String(count),
-  );
+  const expected = `attempt_count ${attempt} after ${describeFailure(failure)}`;
+  return unless(count === attempt, expected, String(count));
 });
 
 export const OUTCOME_TABLE = [

@@ -1,11 +1,6 @@
 import { excerpt } from '../../../support/excerpt';
-import {
-  describeFailure,
-  failures,
-  mayHaveDiedUnsent,
-  type Failure,
-  type Transcript,
-} from '../scenario/transcript';
+import { describeFailure, failures, mayHaveDiedUnsent } from '../scenario/transcript';
+import type { Failure, Transcript } from '../scenario/transcript';
 import { unless, type Judge } from './judge';
 import { leaks } from './leaks';
 import { anId, attemptOf, CODES, isFilled, nextAttemptOf, paired, shown, wrongFields } from './notices';
@@ -21,12 +16,13 @@ const FIELDS = [
   'cause',
 ];
 
+const forwarded = (transcript: Transcript, event: Failure['event']): Failure[] =>
+  failures(transcript, 'forward').filter((failure) => failure.event === event);
+
 export function oneReportFor(status: Failure['status']): Judge {
   return (transcript) =>
     transcript.events.flatMap((event) => {
-      const owed = failures(transcript, 'forward').filter(
-        (one) => one.event === event && one.status === status,
-      );
+      const owed = forwarded(transcript, event).filter((one) => one.status === status);
       const given = transcript.reports.filter((report) => report.event === event);
       const matching = given.filter((report) => report.fields.code === CODES[status]);
       const mayDieUnsent = status === 'DEAD' && mayHaveDiedUnsent(transcript, event);
@@ -44,7 +40,7 @@ export const noUnearnedReport: Judge = (transcript) => [
   ),
   ...transcript.events.flatMap((event) => {
     const given = transcript.reports.filter((report) => report.event === event);
-    const owed = failures(transcript, 'forward').filter((failure) => failure.event === event);
+    const owed = forwarded(transcript, event);
     return unless(
       given.length <= owed.length + Number(mayHaveDiedUnsent(transcript, event)),
       `no report for ${event.label} beyond its ${owed.length} recorded failures`,

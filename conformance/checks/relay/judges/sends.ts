@@ -5,13 +5,10 @@ import { ofEvents, type Pass } from '../scenario/transcript';
 import { eachSend, unless, type Judge } from './judge';
 
 export const claimedBeforeSend: Judge = ({ sends }) =>
-  ofEvents(sends).flatMap(({ event, rows, nth }) =>
-    unless(
-      rows.status(event) === 'IN_FLIGHT',
-      `row ${event.label} to be committed as IN_FLIGHT when send ${nth} arrived`,
-      rows.status(event),
-    ),
-  );
+  ofEvents(sends).flatMap(({ event, rows, nth }) => {
+    const expected = `row ${event.label} to be committed as IN_FLIGHT when send ${nth} arrived`;
+    return unless(rows.status(event) === 'IN_FLIGHT', expected, rows.status(event));
+  });
 
 export const withinBatch: Judge = ({ passes, events }) =>
   passes.flatMap(({ before, after, sends, settings }) => {
@@ -21,11 +18,9 @@ export const withinBatch: Judge = ({ passes, events }) =>
         (before.status(event) !== 'IN_FLIGHT' &&
           [after, ...sends.map((send) => send.rows)].some((rows) => rows.status(event) === 'IN_FLIGHT')),
     );
-    return unless(
-      claimed.length <= settings.batchSize,
-      `at most ${settings.batchSize} rows claimed in one pass`,
-      `${claimed.length}: ${claimed.map((event) => `${event.label} from ${before.status(event)}`).join(', ')}`,
-    );
+    const expected = `at most ${settings.batchSize} rows claimed in one pass`;
+    const observed = `${claimed.length}: ${claimed.map((event) => `${event.label} from ${before.status(event)}`).join(', ')}`;
+    return unless(claimed.length <= settings.batchSize, expected, observed);
   });
 
 export const gateHolds: Judge = ({ sends, events }) =>
@@ -57,11 +52,8 @@ export const leaseRespected = eachSend(({ event, at }, pass, { passes, tolerance
     before.status(event) !== 'IN_FLIGHT' || sends.some((send) => send.event === event);
   const heldMs = at - (passes.slice(0, passes.indexOf(pass)).findLast(claims)?.startedAt ?? 0);
   const leaseMs = pass.settings.inFlightTimeoutMs;
-  return unless(
-    heldMs + toleranceMs >= leaseMs,
-    `IN_FLIGHT row ${event.label} to be left alone for ${seconds(leaseMs)} after its claim`,
-    `it was sent again after ${seconds(heldMs)}`,
-  );
+  const expected = `IN_FLIGHT row ${event.label} to be left alone for ${seconds(leaseMs)} after its claim`;
+  return unless(heldMs + toleranceMs >= leaseMs, expected, `it was sent again after ${seconds(heldMs)}`);
 });
 
 export const isFinal =

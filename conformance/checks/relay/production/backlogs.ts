@@ -29,12 +29,9 @@ export const backlogChecks: RelayCheck[] = [
       await deliver(worker, early);
       await scenario.database.query('ANALYZE');
       scenario.leavesBacklog = true;
+      const nth = (n: number) => scenario.events.next(`E${n}`, { micros: n * 1_000 });
       for (let count = 0; count < BACKLOG; count += APPEND_SIZE)
-        await worker.append(
-          Array.from({ length: APPEND_SIZE }, (_, index) =>
-            scenario.events.next(`E${count + index}`, { micros: (count + index) * 1_000 }),
-          ),
-        );
+        await worker.append(Array.from({ length: APPEND_SIZE }, (_, index) => nth(count + index)));
 
       const { sends, passes } = scenario.transcript;
       const seen = scenario.scope.faults.arm('circumstance', 'statements that meet the backlog', {
@@ -60,12 +57,9 @@ export const backlogChecks: RelayCheck[] = [
         rowsRead = 0;
         const moved = await passUntil(worker, () => sends.length > earlier);
         demand(moved, `events to be sent behind a backlog of ${BACKLOG}`, 'no send in repeated passes');
-        demand(
-          rowsRead <= MOST_ROWS_READ * (passes.length - passesBefore),
-          `a pass with a batch of ${BATCH_SIZE} not to read a backlog of ${BACKLOG}`,
-          `the database returned ${rowsRead} rows`,
-          'wasteful',
-        );
+        const most = MOST_ROWS_READ * (passes.length - passesBefore);
+        const thrift = `a pass with a batch of ${BATCH_SIZE} not to read a backlog of ${BACKLOG}`;
+        demand(rowsRead <= most, thrift, `the database returned ${rowsRead} rows`, 'wasteful');
       }
       return judge(scenario, withinBatch);
     },

@@ -15,9 +15,8 @@ const METADATA = ['eventType', 'aggregateType', 'aggregateId', 'correlationId', 
 /** The parts of a message that hold this text. */
 function placesOf({ value, headers }: Send, text: string): string[] {
   const parts = Object.entries(headers).map(([name, own]) => [`the header ${name}`, own] as const);
-  return [['the value', value.toString()] as const, ...parts].flatMap(([place, content]) =>
-    content.toLowerCase().includes(text.toLowerCase()) ? place : [],
-  );
+  const holds = (content: string): boolean => content.toLowerCase().includes(text.toLowerCase());
+  return [['the value', value.toString()] as const, ...parts].flatMap(([at, own]) => (holds(own) ? at : []));
 }
 
 export const oddEventChecks: RelayCheck[] = [
@@ -38,11 +37,9 @@ export const oddEventChecks: RelayCheck[] = [
       meeting.strike(Number(!(await scenario.rows()).of(first)));
       await one.finish('commit');
       const error = await rival;
-      demand(
-        error === undefined || INVITES_RETRY.test(error),
-        'the second of two first appends to commit, or to fail with an error that invites a retry',
-        `it threw: ${excerpt(error ?? '')}`,
-      );
+      const expected =
+        'the second of two first appends to commit, or to fail with an error that invites a retry';
+      demand(error === undefined || INVITES_RETRY.test(error), expected, `it threw: ${excerpt(error ?? '')}`);
       const again = error === undefined ? second : await other.commit('retry', { on: first });
       await deliver(one, [first, again]);
     },

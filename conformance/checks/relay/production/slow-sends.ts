@@ -60,11 +60,8 @@ export const slowSendChecks: RelayCheck[] = [
       const gaveUp = (): boolean => passes.some(({ sends }) => sends.includes(first.send));
       const moved = (): boolean => gaveUp() || sentAgain();
       const since = scenario.scope.log.position;
-      const inTime = await scenario.scope.watch(
-        'a worker that stops waiting for its send',
-        leaseMs * 3,
-        moved,
-      );
+      const text = 'a worker that stops waiting for its send';
+      const inTime = await scenario.scope.watch(text, leaseMs * 3, moved);
       if (!inTime && scenario.scope.log.stalledSince(since))
         throw new TryAgain('The machine was too slow to tell whether the worker stops waiting for its send.');
       if (gaveUp()) {

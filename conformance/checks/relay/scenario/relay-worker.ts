@@ -47,9 +47,8 @@ export class RelayWorker {
   /** Returns the message of a start-up failure. */
   async tryStart(): Promise<string | undefined> {
     const { driver, settings, databaseUrl } = this;
-    const error = await refusalOf(
-      driver.request('start', { ...settings, databaseUrl }, driver.startTimeoutMs),
-    );
+    const request = driver.request('start', { ...settings, databaseUrl }, driver.startTimeoutMs);
+    const error = await refusalOf(request);
     this.started = error === undefined;
     return error;
   }
@@ -70,9 +69,8 @@ export class RelayWorker {
 
   /** An injected clock may still show the last check's time, and would stamp appends with it. */
   async resetClock(): Promise<void> {
-    await refusalOf(
-      this.driver.request('runOnce', { now: new Date(this.scenario.clock.tick()).toISOString() }),
-    );
+    const now = new Date(this.scenario.clock.tick()).toISOString();
+    await refusalOf(this.driver.request('runOnce', { now }));
   }
 
   /** Returns the message of a failed append. */

@@ -19,10 +19,8 @@ export interface DriverHello {
 }
 
 const HELLO = { name: TEXT, clock: { enum: ['injected', 'real'] }, rowsQuery: { ...TEXT, pattern: '\\S' } };
-export const readHello = shape<DriverHello>(
-  'the result of hello',
-  objectOf(HELLO, { capabilities: listOf(TEXT) }),
-);
+const CAPABILITIES = { capabilities: listOf(TEXT) };
+export const readHello = shape<DriverHello>('the result of hello', objectOf(HELLO, CAPABILITIES));
 
 const DETAILS = ['framework', 'profiles', 'entryPoint', 'context', 'unexercised'] as const;
 

@@ -15,9 +15,8 @@ export const RETRY_PAUSE_MS = 50;
 /** Moves the clock until every failed row, or each of these, is due. */
 export async function awaitRetries(scenario: Scenario, only?: readonly TestEvent[]): Promise<void> {
   const rows = await scenario.rows();
-  const failed = (only?.flatMap((event) => rows.of(event) ?? []) ?? rows.all).filter(
-    (row) => row.status === 'FAILED',
-  );
+  const awaited = only?.flatMap((event) => rows.of(event) ?? []) ?? rows.all;
+  const failed = awaited.filter((row) => row.status === 'FAILED');
   for (const { nextAttemptAt, eventId } of failed) {
     const label = scenario.events.byId(eventId)?.label ?? eventId;
     demand(nextAttemptAt, `FAILED row ${label} to have a next_attempt_at`, 'none that reads as a time');
@@ -48,8 +47,8 @@ export function unfinished(scenario: Scenario, rows: Rows): TestEvent[] {
 
 /** Runs passes and moves the clock until every row is PUBLISHED or DEAD, or plainly never will be. */
 export async function drain(crew: Crew): Promise<void> {
-  const { scenario } = nextOf(crew);
   const worker = nextOf(crew);
+  const { scenario } = worker;
   const { sends } = scenario.transcript;
   const overdue = (event: TestEvent): boolean =>
     scenario.sendsOf(event).length > Math.min(worker.settings.maxAttempts, 6) + scenario.strandings + 1;
@@ -91,11 +90,7 @@ export async function persevere(
   await passUntil(crew, done, 'may throw');
 }
 
-async function demandDelivered(
-  scenario: Scenario,
-  events: readonly TestEvent[],
-  when: string,
-): Promise<void> {
+async function demandDelivered(scenario: Scenario, events: readonly TestEvent[], when: string) {
   const rows = await scenario.rows();
   const left = events.filter(
     (event) => rows.isOpen(event) || scenario.scope.log.deliveriesOf({ id: event.eventId }) === 0,

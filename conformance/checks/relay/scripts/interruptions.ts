@@ -84,11 +84,7 @@ export async function strand(worker: RelayWorker, event: TestEvent, answer = rej
   return pass;
 }
 
-export async function strandNew(
-  worker: RelayWorker,
-  name: string,
-  options?: EventOptions,
-): Promise<TestEvent> {
+export async function strandNew(worker: RelayWorker, name: string, options?: EventOptions) {
   const event = await worker.commit(name, options);
   await strand(worker, event);
   return event;

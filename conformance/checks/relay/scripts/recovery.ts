@@ -64,11 +64,9 @@ async function probe(worker: RelayWorker): Promise<void> {
   const sent = await passUntil(worker, () => scenario.sendsOf(event).length > 0, 'may throw');
   const { after, error } = await worker.tryPass();
   if (sent) return;
-  scenario.giveUpOn(
-    [event],
-    `${event.label}, committed after every fault had healed, to be sent promptly by ${worker.lane}`,
-    `no send in repeated passes (${after.status(event)})${andThrew(error)}`,
-  );
+  const expected = `${event.label}, committed after every fault had healed, to be sent promptly by ${worker.lane}`;
+  const observed = `no send in repeated passes (${after.status(event)})${andThrew(error)}`;
+  scenario.giveUpOn([event], expected, observed);
 }
 
 export function recoveryOf(scenario: Scenario): Recoverable {

@@ -9,12 +9,9 @@ import { trackOf } from './track';
  * transaction that is not the journey's last. One inside a transaction leaves what the kill before it does.
  */
 function killPoints(points: readonly Point[], steps: readonly JourneyStep[]): Point[] {
-  const endsTransaction = ({ key }: Point): boolean =>
-    steps.some(
-      (step) =>
-        step.key === key &&
-        (!step.transaction || steps.findLast(({ transaction }) => transaction === step.transaction) === step),
-    );
+  const isLast = (step: JourneyStep): boolean =>
+    !step.transaction || steps.findLast(({ transaction }) => transaction === step.transaction) === step;
+  const endsTransaction = ({ key }: Point): boolean => steps.some((step) => step.key === key && isLast(step));
   return points.slice(0, -1).filter(endsTransaction);
 }
 
@@ -40,12 +37,7 @@ export const sweepCheck: RelayCheck = {
       return fault === 'pause' ? point.actor === 'relay' : fault === 'error' || point.sql !== undefined;
     };
     const another = async () => trackOf(await scenario.context.another(scenario.scope));
-    return player.sweep({
-      points: journeys.flat(),
-      only: scenario.context.run.point,
-      applies,
-      lanes: 1,
-      another,
-    });
+    const only = scenario.context.run.point;
+    return player.sweep({ points: journeys.flat(), only, applies, lanes: 1, another });
   },
 };

@@ -7,10 +7,8 @@ const sweepAt = async (point, relay = fixtureDriver('reference')) =>
 afterEach(() => jest.restoreAllMocks());
 
 test('--point repeats the one cell that a Rerun line names', async () => {
-  const { rerun, sweep } = await sweepAt(
-    'first/2/error',
-    fixtureDriver('broken', { BROKEN_RELAY: 'hides-a-failed-insert' }),
-  );
+  const relay = fixtureDriver('broken', { BROKEN_RELAY: 'hides-a-failed-insert' });
+  const { rerun, sweep } = await sweepAt('first/2/error', relay);
   expect(rerun).toContain('--point first/2/error');
   expect(sweep.points.flatMap(({ cells }) => cells).filter((cell) => cell !== 'none')).toEqual(['failed']);
 });

@@ -23,11 +23,7 @@ export async function trackOf(scenario: Scenario): Promise<Track> {
     pause: () => victim.faults.pause(),
   });
 
-  async function following<T>(
-    journey: Journey,
-    role: string,
-    work: () => Promise<T>,
-  ): Promise<T | undefined> {
+  async function following<T>(journey: Journey, role: string, work: () => Promise<T>) {
     journey.follow(as(role), proxy);
     try {
       return await work();
@@ -74,11 +70,8 @@ export async function trackOf(scenario: Scenario): Promise<Track> {
     if (victim.killed) await deliverDespiteErrors(survivor, owed, 'in the end');
     const failures = scenario.sendsOf(event).filter(({ result }) => result === 'rejected').length;
     const reports = scenario.transcript.reports.filter((report) => report.event === event).length;
-    demand(
-      reports <= failures,
-      `no report for ${event.label} beyond its ${failures} failed sends`,
-      `${reports} reports`,
-    );
+    const expected = `no report for ${event.label} beyond its ${failures} failed sends`;
+    demand(reports <= failures, expected, `${reports} reports`);
   }
 
   return {
