@@ -1,6 +1,8 @@
 import type { Finding } from '../../reports/model';
 import { Mismatch } from '../support/errors';
 
+const FIX = 'Read the end of the log, and compare the driver with docs/protocol.md.';
+
 /** The driver crashed, hung, passed a limit or broke the protocol. It fails the running check. */
 export class DriverFault extends Mismatch {
   constructor(
@@ -8,12 +10,7 @@ export class DriverFault extends Mismatch {
     readonly observed: string,
     more?: Pick<Finding, 'harm' | 'fix'>,
   ) {
-    super({
-      expected,
-      observed,
-      fix: 'Read the end of the log, and compare the driver with docs/protocol.md.',
-      ...more,
-    });
+    super({ expected, observed, fix: FIX, ...more });
   }
 }
 

@@ -57,13 +57,10 @@ export function bind(sql: string, known: Values): { text: string; values: (strin
 
 /** Every value is also a variable: `databaseUrl` is `OUTBOX_DATABASE_URL`. */
 export function environment(values: Values, own: Values = {}): Values {
-  return Object.fromEntries([
-    ...Object.entries(values).map(([name, value]): [string, string] => [
-      `OUTBOX_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`,
-      value,
-    ]),
-    ...Object.entries(own).map(([name, value]): [string, string] => [name, fill(value, values)]),
-  ]);
+  const variable = (name: string): string => `OUTBOX_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+  const given = Object.entries(values).map(([name, value]) => [variable(name), value] as const);
+  const filled = Object.entries(own).map(([name, value]) => [name, fill(value, values)] as const);
+  return Object.fromEntries([...given, ...filled]);
 }
 
 export function databaseValues(databaseUrl: string): Record<(typeof DATABASE_NAMES)[number], string> {

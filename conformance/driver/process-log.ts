@@ -20,10 +20,8 @@ export class ProcessLog {
     streams: Record<LogLine['stream'], Readable>,
     private readonly onOverflow: (limit: string) => void,
   ) {
-    this.ended = Promise.all([
-      this.capture('stdout', streams.stdout),
-      this.capture('stderr', streams.stderr),
-    ]);
+    const { stdout, stderr } = streams;
+    this.ended = Promise.all([this.capture('stdout', stdout), this.capture('stderr', stderr)]);
   }
 
   /** Forgets the lines so far, and starts the limits afresh. */

@@ -1,10 +1,6 @@
 import type { Socket } from 'node:net';
-import {
-  createJSONRPCErrorResponse,
-  createJSONRPCRequest,
-  createJSONRPCSuccessResponse,
-  type JSONRPCID,
-} from 'json-rpc-2.0';
+import { createJSONRPCErrorResponse, createJSONRPCRequest, createJSONRPCSuccessResponse } from 'json-rpc-2.0';
+import type { JSONRPCID } from 'json-rpc-2.0';
 import split from 'split2';
 import { errorMessage } from '../support/error-message';
 import { excerpt } from '../support/excerpt';
@@ -57,9 +53,8 @@ export class RpcConnection {
     const lines = socket.pipe(split('\n', { maxLength: DRIVER_LIMITS.lineCharacters }));
     lines.on('data', (line: string) => this.guard(() => this.receive(line)));
     lines.on('error', () => {
-      onFault(
-        new DriverFault(`at most ${DRIVER_LIMITS.lineCharacters} characters in a message`, 'a longer line'),
-      );
+      const limit = `at most ${DRIVER_LIMITS.lineCharacters} characters in a message`;
+      onFault(new DriverFault(limit, 'a longer line'));
     });
   }
 

@@ -12,9 +12,7 @@ export function shape<T>(name: string, schema: SchemaObject): (value: unknown) =
     validate ??= ajv.compile<T>(schema);
     if (validate(value)) return value;
     const problem = ajv.errorsText(validate.errors, { dataVar: name });
-    throw new DriverFault(
-      `${name} as the protocol defines it`,
-      `${problem}: ${excerpt(JSON.stringify(value ?? null))}`,
-    );
+    const observed = `${problem}: ${excerpt(JSON.stringify(value ?? null))}`;
+    throw new DriverFault(`${name} as the protocol defines it`, observed);
   };
 }

@@ -31,12 +31,8 @@ test('one exception leads every output to its line, with one Fix for the checks 
   const outputs = ['junit.xml', 'index.html', 'report.json'].map((name) =>
     readFileSync(path.join(out, name), 'utf8'),
   );
-  for (const text of [
-    ...outputs,
-    summary,
-    githubAnnotations(report, { project: directory, checkout: directory }),
-  ])
-    expect(text).toContain('RangeError: / by zero');
+  const annotations = githubAnnotations(report, { project: directory, checkout: directory });
+  for (const text of [...outputs, summary, annotations]) expect(text).toContain('RangeError: / by zero');
   expect(summary.match(/ {2}Fix /g)).toHaveLength(1);
   expect(summary).toContain('Also in');
 });

@@ -49,11 +49,8 @@ export class Worker {
       const port = String((server.address() as AddressInfo).port);
       const env = { ...options.env, OUTBOX_DRIVER_PORT: port, PYTHONPATH: pythonPath(options.env) };
       const door = new DatabaseDoor();
-      const worker = new Worker(
-        startFenced(options.command, { cwd: options.cwd, env }, door.given),
-        options,
-        door,
-      );
+      const group = startFenced(options.command, { cwd: options.cwd, env }, door.given);
+      const worker = new Worker(group, options, door);
       await worker.accept(once(server, 'connection') as Promise<[Socket]>);
       return worker;
     } finally {
@@ -197,8 +194,7 @@ export class Worker {
     if (this.closing) return;
     this.closing = true;
     await resolvesWithin(LAST_WORDS_MS, this.process.ended);
-    this.fail(
-      new DriverFault('a running driver', `the driver ${this.process.ending ?? 'closed its socket'}`),
-    );
+    const ending = this.process.ending ?? 'closed its socket';
+    this.fail(new DriverFault('a running driver', `the driver ${ending}`));
   }
 }

@@ -23,6 +23,9 @@ export interface LinkEvents {
   tapFailed(error: unknown): void;
 }
 
+/** One empty part, which lets a close wait in a lane behind the bytes before it. */
+const inItsTurn = (): Buffer[] => [Buffer.alloc(0)];
+
 /** One client connection and its twin to the server. The proxy decides what crosses. */
 export class ProxyLink {
   /** Replies kept back, in order. */
@@ -43,35 +46,22 @@ export class ProxyLink {
   ) {
     const tap = createTap(this);
     const [toServer, toClient] = [this.lane(), this.lane()];
-    client.on('data', (chunk: Buffer) => {
-      if (this.silent) return;
-      toServer(
-        () => tap.requests(chunk),
-        (bytes) => events.request(this, bytes),
-      );
-    });
-    server.on('data', (chunk: Buffer) => {
-      if (this.silent) return;
-      toClient(
-        () => tap.replies(chunk),
-        (bytes) => events.reply(this, bytes),
-      );
-    });
+    const forward =
+      (lane: typeof toServer, way: keyof Tap, event: 'request' | 'reply') => (chunk: Buffer) => {
+        const pass = (bytes: Buffer): void => events[event](this, bytes);
+        if (!this.silent) lane(() => tap[way](chunk), pass);
+      };
+    client.on('data', forward(toServer, 'requests', 'request'));
+    server.on('data', forward(toClient, 'replies', 'reply'));
     server.once('close', () => {
-      toClient(
-        () => [Buffer.alloc(0)],
-        () => {
-          this.serverClosed = true;
-          if (!this.silent) events.serverClosed(this);
-        },
-      );
+      toClient(inItsTurn, () => {
+        this.serverClosed = true;
+        if (!this.silent) events.serverClosed(this);
+      });
     });
     client.once('close', () => {
       // A request that is still being held reaches the server, as one delayed in the network would.
-      toServer(
-        () => [Buffer.alloc(0)],
-        () => server.end(),
-      );
+      toServer(inItsTurn, () => server.end());
       events.clientClosed(this);
     });
     // `close` follows every socket error.

@@ -28,12 +28,8 @@ export const throwawaySettings = {
 
 /** Settings as the variables that an image takes. */
 export function kafkaEnvironment(settings: KafkaSettings): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(settings).map(([key, value]) => [
-      `KAFKA_${key.replaceAll('.', '_').toUpperCase()}`,
-      String(value),
-    ]),
-  );
+  const variable = (key: string): string => `KAFKA_${key.replaceAll('.', '_').toUpperCase()}`;
+  return Object.fromEntries(Object.entries(settings).map(([key, value]) => [variable(key), String(value)]));
 }
 
 /** For a JVM that lives for minutes, and shares its cores. */
@@ -66,11 +62,8 @@ export async function prepareNode(
   await writeProperties(path.join(directory, 'server.properties'), { ...settings, 'log.dirs': 'data' });
   if (!(await mkdir(path.join(directory, 'data'), { recursive: true }))) return;
   // This file is all that a static quorum needs of `kafka-storage format`, which would cost a second JVM.
-  await writeProperties(path.join(directory, 'data', 'meta.properties'), {
-    version: 1,
-    'node.id': String(settings['node.id']),
-    'cluster.id': clusterId,
-  });
+  const meta = { version: 1, 'node.id': String(settings['node.id']), 'cluster.id': clusterId };
+  await writeProperties(path.join(directory, 'data', 'meta.properties'), meta);
 }
 
 /** One process that is both broker and KRaft controller. The `listeners` of `more` come beside its own. */
@@ -102,8 +95,6 @@ export async function startLocalKafka(
 }
 
 function writeProperties(file: string, properties: KafkaSettings): Promise<void> {
-  return writeFile(
-    file,
-    Object.entries(properties).map(([key, value]) => `${key}=${value}\n`),
-  );
+  const lines = Object.entries(properties).map(([key, value]) => `${key}=${value}\n`);
+  return writeFile(file, lines);
 }

@@ -45,21 +45,16 @@ export async function startLocalPostgres(probe: (url: string) => Promise<string>
       await chmod(path.join(directory, 'password'), 0o644);
       const cluster = ['--pgdata=data', '--encoding=UTF8', '--no-locale', '--no-sync'];
       const login = ['--username=postgres', '--pwfile=password', '--auth=password'];
-      await runProgram([path.join(programs, 'initdb'), ...cluster, ...login], {
-        cwd: directory,
-        env,
-        ...user,
-      });
+      const initdb = [path.join(programs, 'initdb'), ...cluster, ...login];
+      await runProgram(initdb, { cwd: directory, env, ...user });
+      const pidFile = path.join(directory, 'data/postmaster.pid');
       const loopbackOnly = ['-h', '127.0.0.1', '-p', String(port), '-k', ''];
       return {
         command: [path.join(programs, 'postgres'), '-D', 'data', ...loopbackOnly, ...throwawaySettings],
         env,
         url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
         // An immediate shutdown still frees shared memory and ends the backends, which leave the group.
-        shutdown: {
-          signal: 'SIGQUIT',
-          isDone: () => !existsSync(path.join(directory, 'data/postmaster.pid')),
-        },
+        shutdown: { signal: 'SIGQUIT', isDone: () => !existsSync(pidFile) },
       };
     },
   });
@@ -78,11 +73,9 @@ function cheapVerifier(password: string): string {
 
 async function installedPrograms(): Promise<string | undefined> {
   const newestFirst = (a: string, b: string): number => b.localeCompare(a, 'en', { numeric: true });
-  const offPath = HOMES.flatMap((home) =>
-    globSync(`${path.basename(home)}/bin/postgres`, { cwd: path.dirname(home), absolute: true }).sort(
-      newestFirst,
-    ),
-  );
+  const serversIn = (home: string): string[] =>
+    globSync(`${path.basename(home)}/bin/postgres`, { cwd: path.dirname(home), absolute: true });
+  const offPath = HOMES.flatMap((home) => serversIn(home).sort(newestFirst));
   for (const candidate of ['postgres', ...offPath]) {
     const server = findProgram(candidate);
     // One in root's home is of no use to the user that the server runs as.

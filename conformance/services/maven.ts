@@ -29,10 +29,8 @@ export async function mavenClasspath(coordinates: readonly string[]): Promise<st
     const options = ['-DincludeScope=runtime', '-DoutputDirectory=lib', '-Dmdep.prependGroupId=true'];
     // Without the last, one failed download is remembered for a day.
     const flags = ['--batch-mode', '--quiet', '--update-snapshots'];
-    await runProgram([mvn, ...flags, copy, ...options, ...GIVE_UP_SOON], {
-      cwd: directory,
-      timeoutMs: 600_000,
-    }).catch((error: unknown) => {
+    const command = [mvn, ...flags, copy, ...options, ...GIVE_UP_SOON];
+    await runProgram(command, { cwd: directory, timeoutMs: 600_000 }).catch((error: unknown) => {
       const cause = excerpt(errorMessage(error).replaceAll('\n', ' '), 400);
       throw new NotRun(`Maven could not fetch ${coordinates.join(', ')} (${cause})`);
     });

@@ -57,10 +57,8 @@ export async function startTransactionPooler(databaseUrl: string): Promise<Poole
       await writeFile(path.join(directory, 'users'), `${quoted(user, '"')} ${quoted(secret, '"')}\n`);
       await writeFile(path.join(directory, 'pgbouncer.ini'), `${settings.join('\n')}\n`);
       const login = [user, secret].map(encodeURIComponent).join(':');
-      return {
-        command: [program, 'pgbouncer.ini'],
-        url: `postgres://${login}@127.0.0.1:${port}/${database}`,
-      };
+      const url = `postgres://${login}@127.0.0.1:${port}/${database}`;
+      return { command: [program, 'pgbouncer.ini'], url };
     },
   });
 

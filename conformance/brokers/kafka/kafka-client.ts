@@ -2,13 +2,8 @@ import { ConfigResourceTypes, Kafka, logLevel, PartitionAssigners, Partitioners 
 import type { Admin, Cluster, PartitionMetadata } from 'kafkajs';
 import { times } from '../../support/times';
 import { waitUntil } from '../../support/waiting';
-import {
-  addressOf,
-  SIZE_LIMIT_BYTES,
-  type BrokerClient,
-  type Destination,
-  type DestinationKind,
-} from '../broker';
+import { addressOf, SIZE_LIMIT_BYTES } from '../broker';
+import type { BrokerClient, Destination, DestinationKind } from '../broker';
 import { oneAtATime } from '../../support/one-at-a-time';
 import './codecs';
 import './idle-timer';
@@ -57,11 +52,8 @@ export class KafkaClient implements BrokerClient {
     const read = (reader = new TopicReader(this.cluster, topic)) => this.persist(() => reader.readNew());
     if (kind !== 'unroutable') {
       const numPartitions = partitions ?? (kind === 'open' ? 3 : 1);
-      await this.admin.createTopics({
-        waitForLeaders: false,
-        timeout: TIMEOUT_MS,
-        topics: [{ topic, numPartitions, configEntries: entriesOf(settings) }],
-      });
+      const topics = [{ topic, numPartitions, configEntries: entriesOf(settings) }];
+      await this.admin.createTopics({ waitForLeaders: false, timeout: TIMEOUT_MS, topics });
       await read();
     }
     const follower = new TopicReader(this.cluster, topic);
@@ -102,15 +94,11 @@ export class KafkaClient implements BrokerClient {
   /** Replaces every setting of the topic, and returns once the broker has them. */
   private async configure(name: string, settings: Record<string, string>): Promise<void> {
     const topic = { type: ConfigResourceTypes.TOPIC, name };
-    await this.admin.alterConfigs({
-      validateOnly: false,
-      resources: [{ ...topic, configEntries: entriesOf(settings) }],
-    });
+    const changed = [{ ...topic, configEntries: entriesOf(settings) }];
+    await this.admin.alterConfigs({ validateOnly: false, resources: changed });
     const applied = async (): Promise<boolean | undefined> => {
-      const { resources } = await this.admin.describeConfigs({
-        includeSynonyms: false,
-        resources: [{ ...topic, configNames: Object.keys(settings) }],
-      });
+      const asked = [{ ...topic, configNames: Object.keys(settings) }];
+      const { resources } = await this.admin.describeConfigs({ includeSynonyms: false, resources: asked });
       return resources[0]?.configEntries.every((entry) => entry.configValue === settings[entry.configName]);
     };
     await waitUntil(`the settings of ${name} to apply`, applied, { timeoutMs: TIMEOUT_MS });

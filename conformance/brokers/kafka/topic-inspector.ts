@@ -72,9 +72,7 @@ async function inspectAt(
   try {
     await cluster.connect();
     const broker = (cluster as unknown as { brokerPool: { seedBroker: Broker } }).brokerPool.seedBroker;
-    const { versions } = broker as unknown as {
-      versions: Record<number, { maxVersion: number } | undefined>;
-    };
+    const { versions } = broker as unknown as { versions: Partial<Record<number, { maxVersion: number }>> };
     if ((versions[METADATA]?.maxVersion ?? 0) < SAFE_METADATA)
       throw new Error('The broker is so old that asking about a topic could create it.');
     const facts = new Map<string, TopicFacts>();
@@ -104,12 +102,9 @@ async function replicasOf(broker: Broker, topic: string): Promise<number[]> {
 }
 
 async function settingsOf(broker: Broker, name: string): Promise<Record<string, string | null>> {
-  const { resources } = await (
-    broker as unknown as Pick<ReturnType<Kafka['admin']>, 'describeConfigs'>
-  ).describeConfigs({
-    includeSynonyms: false,
-    resources: [{ type: ConfigResourceTypes.TOPIC, name }],
-  });
+  const admin = broker as unknown as Pick<ReturnType<Kafka['admin']>, 'describeConfigs'>;
+  const topic = { type: ConfigResourceTypes.TOPIC, name };
+  const { resources } = await admin.describeConfigs({ includeSynonyms: false, resources: [topic] });
   const entries = resources.flatMap(({ configEntries }) => configEntries);
   return Object.fromEntries(entries.map(({ configName, configValue }) => [configName, configValue]));
 }

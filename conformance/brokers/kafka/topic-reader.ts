@@ -53,9 +53,8 @@ export class TopicReader {
     await this.cluster.refreshMetadataIfNecessary();
     const ids = this.cluster.getNodeIds();
     // Each in turn, since any one may be down or behind.
-    const { topicMetadata } = await (
-      await this.node(ids[this.lookUps++ % ids.length])
-    ).metadata([this.topic]);
+    const node = await this.node(ids[this.lookUps++ % ids.length]);
+    const { topicMetadata } = await node.metadata([this.topic]);
     const leaders = new Map<number, number[]>();
     for (const { partitionId, leader } of topicMetadata.flatMap((entry) => entry.partitionMetadata))
       leaders.set(leader, [...(leaders.get(leader) ?? []), partitionId]);

@@ -9,16 +9,11 @@ const LOGIN = { name: 'outbox', password: randomBytes(12).toString('hex') };
 
 /** `guest` serves adapters that take no login. The other user has a password that a leak check can look for. */
 const USERS = [{ name: 'guest', password: 'guest' }, LOGIN];
+const ALL_RIGHTS = { configure: '.*', write: '.*', read: '.*' };
 const DEFINITIONS = JSON.stringify({
   vhosts: [{ name: '/' }],
   users: USERS.map((user) => ({ ...user, tags: '' })),
-  permissions: USERS.map(({ name }) => ({
-    user: name,
-    vhost: '/',
-    configure: '.*',
-    write: '.*',
-    read: '.*',
-  })),
+  permissions: USERS.map(({ name }) => ({ user: name, vhost: '/', ...ALL_RIGHTS })),
 });
 const IN_CONTAINER = 'load_definitions = /etc/rabbitmq/definitions.json\nloopback_users.guest = false\n';
 

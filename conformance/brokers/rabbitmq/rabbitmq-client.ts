@@ -1,11 +1,6 @@
 import { connect, type Channel, type ChannelModel, type GetMessage } from 'amqplib';
-import {
-  SIZE_LIMIT_BYTES,
-  type BrokerClient,
-  type Destination,
-  type DestinationKind,
-  type StoredMessage,
-} from '../broker';
+import { SIZE_LIMIT_BYTES } from '../broker';
+import type { BrokerClient, Destination, DestinationKind, StoredMessage } from '../broker';
 import { oneAtATime } from '../../support/one-at-a-time';
 
 const NOT_FOUND = 404;

@@ -2,7 +2,6 @@ import { workerOptions, type DriverConfig } from '../driver-config';
 import { shape } from '../shape';
 import { Worker, type WorkerOptions } from '../worker';
 import type { Project } from '../../support/project';
-import { DEFAULT_START_TIMEOUT_MS } from '../limits';
 import { packageFile } from '../../support/package-file';
 import { ADAPTER_PROTOCOL_VERSION, type AdapterMessage, type AdapterSettings } from './adapter-contract';
 
@@ -35,7 +34,7 @@ export class AdapterProcess {
   private limitMs?: number;
 
   static async launch(options: WorkerOptions): Promise<AdapterProcess> {
-    return new AdapterProcess(await Worker.launch(options), options);
+    return new AdapterProcess(await Worker.launch(options));
   }
 
   /** Launches and starts an adapter, and leaves no process behind when that fails. */
@@ -50,20 +49,14 @@ export class AdapterProcess {
     }
   }
 
-  private constructor(
-    readonly worker: Worker,
-    private readonly options: WorkerOptions,
-  ) {}
+  private constructor(readonly worker: Worker) {}
 
   /** Proves that the process is alive and has read every earlier request. */
   async ping(): Promise<void> {
     await this.worker.request('hello', { protocol: ADAPTER_PROTOCOL_VERSION });
   }
 
-  async start(
-    settings: AdapterSettings,
-    limitMs = this.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
-  ): Promise<void> {
+  async start(settings: AdapterSettings, limitMs = this.worker.startTimeoutMs): Promise<void> {
     await this.ping();
     this.limitMs = settleLimitMs(settings.timeoutMs);
     this.brokerId = readStart(await this.worker.request('start', settings, limitMs)).brokerId;
@@ -72,11 +65,8 @@ export class AdapterProcess {
   /** Several sends may be open at once. */
   async send({ topic, key, value, headers }: AdapterMessage, limitMs = this.limitMs): Promise<void> {
     const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
-    await this.worker.request(
-      'send',
-      { topic, key: key && base64(key), value: base64(value), headers },
-      limitMs,
-    );
+    const params = { topic, key: key && base64(key), value: base64(value), headers };
+    await this.worker.request('send', params, limitMs);
   }
 
   /** Calls the adapter's `close`. The process stays. */

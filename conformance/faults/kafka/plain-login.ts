@@ -4,6 +4,7 @@ import type { KafkaRequest } from './requests';
 import { int16, int32, string, varint } from './wire';
 
 const SASL_AUTHENTICATION_FAILED = 58;
+const NO_CLIENT_ID = string('', false);
 
 /** Clients count their requests up from zero, or from just below the largest number. */
 export const STAND_IN_ID = -0x0b0c;
@@ -12,21 +13,14 @@ export const STAND_IN_ID = -0x0b0c;
  * After SaslHandshake v0 a client sends its token bare, and a listener with no login would hang up on it. The broker
  * gets this harmless request in its place, so that the answer comes back through whatever fault is in force.
  */
-export const BARE_TOKEN_STAND_IN = frameOf(
-  int16(API_VERSIONS),
-  int16(0),
-  int32(STAND_IN_ID),
-  string('', false),
-);
+export const BARE_TOKEN_STAND_IN = frameOf(int16(API_VERSIONS), int16(0), int32(STAND_IN_ID), NO_CLIENT_ID);
 
 /**
  * The reply of a broker that offers SASL/PLAIN. It replaces the refusal of a listener that has no
  * login, so that an adapter can be given a password there.
  */
-export function loginReply(
-  { apiKey, version, correlationId, flexible }: KafkaRequest,
-  accept: boolean,
-): Buffer {
+export function loginReply(request: KafkaRequest, accept: boolean): Buffer {
+  const { apiKey, version, correlationId, flexible } = request;
   if (apiKey === SASL_HANDSHAKE)
     return frameOf(int32(correlationId), int16(0), int32(1), string('PLAIN', false));
   const noTags = flexible ? [varint(0)] : [];

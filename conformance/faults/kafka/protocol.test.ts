@@ -43,12 +43,8 @@ function encoding(flexible, unknownTags = []) {
 const text = fc.string({ unit: 'grapheme', maxLength: 80, size: 'max' });
 const blob = fc.uint8Array({ maxLength: 200, size: 'max' }).map((array) => Buffer.from(array));
 const unknownTags = fc.array(fc.tuple(fc.integer({ min: 1, max: 500 }), blob), { maxLength: 2 });
-const node = fc.record({
-  id: fc.nat(),
-  host: text,
-  port: fc.integer({ min: 1, max: 65535 }),
-  rack: fc.option(text),
-});
+const anyPort = fc.integer({ min: 1, max: 65535 });
+const node = fc.record({ id: fc.nat(), host: text, port: anyPort, rack: fc.option(text) });
 
 forAll(
   'frames come out whole, however they are cut',
@@ -86,14 +82,11 @@ forAll(
   (version, messages, extra) => {
     const flexible = version >= 9;
     const e = encoding(flexible, extra);
+    const recordErrors = (message) => e.list([1], () => [filler(4), e.text(message)]);
     const reply = (code) => {
       const partition = (message) => [
         [filler(4), i16(code), filler(8), only(version >= 2, filler(8)), only(version >= 5, filler(8))],
-        only(
-          version >= 8,
-          e.list([1], () => [filler(4), e.text(message)]),
-          e.text(message),
-        ),
+        only(version >= 8, recordErrors(message), e.text(message)),
       ];
       const topic = (name) => [version >= 13 ? filler(16) : e.text(name), e.list(messages, partition)];
       return frame(i32(42), e.tags, e.list(['a', 'b'], topic), filler(4), e.tags);
@@ -157,18 +150,10 @@ const REPLIES = [
     [16, 18],
     12,
     (e, _, nodes, extra) => {
-      const partition = () => [
-        filler(30),
-        e.list([1], () => filler(16)),
-        filler(4),
-        uvarint(301),
-        filler(300),
-      ];
-      return [
-        filler(10),
-        e.list([1], () => [filler(16), e.list(nodes, partition)]),
-        endpoints(e, nodes, extra),
-      ];
+      const aborted = e.list([1], () => filler(16));
+      const partition = () => [filler(30), aborted, filler(4), uvarint(301), filler(300)];
+      const topic = () => [filler(16), e.list(nodes, partition)];
+      return [filler(10), e.list([1], topic), endpoints(e, nodes, extra)];
     },
   ],
 ];
@@ -184,9 +169,8 @@ for (const [name, apiKey, [min, max], flexibleFrom, body] of REPLIES)
       const reply = (list) => frame(i32(42), e.tags, body(e, version, list, extra));
       const request = { apiKey, version, flexible: version >= APIS[apiKey].flexibleFrom };
       const rewritten = await rewriteAddresses(reply(nodes), request, async (old) => reroute(old));
-      expect(rewritten.toString('hex')).toBe(
-        reply(nodes.map((n) => ({ ...n, ...reroute(n) }))).toString('hex'),
-      );
+      const rerouted = nodes.map((n) => ({ ...n, ...reroute(n) }));
+      expect(rewritten.toString('hex')).toBe(reply(rerouted).toString('hex'));
     },
   );
 
@@ -207,12 +191,8 @@ forAll(
   [fc.boolean(), fc.array(fc.tuple(fc.nat(70), fc.nat(30))), unknownTags],
   (flexible, offers, extra) => {
     const { list } = encoding(flexible, extra);
-    const reply = (apis) =>
-      frame(
-        i32(42),
-        i16(0),
-        list(apis, ([key, max]) => [i16(key), i16(0), i16(max)]),
-      );
+    const offer = ([key, max]) => [i16(key), i16(0), i16(max)];
+    const reply = (apis) => frame(i32(42), i16(0), list(apis, offer));
     const capped = offers.map(([key, max]) => [key, Math.min(max, APIS[key]?.newest ?? max)]);
     expect(capVersions(reply(offers), flexible)).toEqual(reply(capped));
   },

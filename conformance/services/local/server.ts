@@ -54,12 +54,8 @@ async function launch(server: LocalServer, directory: TemporaryDirectory): Promi
     group.signal(shutdown.signal);
     blockUntil(() => shutdown.isDone());
   });
-  const group = new ProcessGroup(command, {
-    cwd: directory.path,
-    env,
-    orphanSignal: shutdown?.signal,
-    ...server.user,
-  });
+  const options = { cwd: directory.path, env, orphanSignal: shutdown?.signal, ...server.user };
+  const group = new ProcessGroup(command, options);
   const log = new OutputTail().follow(group.stdout, group.stderr);
   const stop = async () => {
     await (shutdown ? group.stop(SHUTDOWN_TIMEOUT_MS, shutdown.signal) : group.kill());
@@ -80,16 +76,12 @@ async function launch(server: LocalServer, directory: TemporaryDirectory): Promi
     ]);
   };
   try {
-    return {
-      url,
-      stop,
-      ...(await waitUntil('the server to answer', ready, { timeoutMs: START_TIMEOUT_MS })),
-    };
+    const { version } = await waitUntil('the server to answer', ready, { timeoutMs: START_TIMEOUT_MS });
+    return { url, stop, version };
   } catch (error) {
     await stop();
-    throw new Error(`${errorMessage(error)}${lastRefusal}. Its log ends:\n${await log.final()}`, {
-      cause: error,
-    });
+    const message = `${errorMessage(error)}${lastRefusal}. Its log ends:\n${await log.final()}`;
+    throw new Error(message, { cause: error });
   }
 }
 
