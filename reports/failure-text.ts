@@ -70,7 +70,7 @@ export function failureText(check: CheckResult, cause?: Cause, clip: Clip = (tex
     ...labelled('Struck', struckText(check)),
     ...labelled('Timeline', timelineText(check.timeline)),
     ...labelled('Log', log && clip(log)),
-    ...labelled('Fix', fix),
+    ...labelled('Fix', check.findings.length > 0 ? fix : undefined),
     ...labelled('Remedy', cause && remedyBeside(cause, check)),
     ...labelled('Rerun', check.rerun),
   ].join('\n');

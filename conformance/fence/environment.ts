@@ -30,7 +30,9 @@ export function safeEnvironment(
   own: NodeJS.ProcessEnv = {},
 ): NodeJS.ProcessEnv {
   const replaced: NodeJS.ProcessEnv = { DATABASE_URL: own.OUTBOX_DATABASE_URL };
-  for (const [name, value = ''] of Object.entries(inherited)) {
+  // With none of these, libpq goes to the machine's own server. With only some, it cannot log in.
+  const libpq = { PGHOST: '', PGPORT: '', PGDATABASE: '', PGUSER: '', PGPASSWORD: '' };
+  for (const [name, value = ''] of Object.entries({ ...libpq, ...inherited })) {
     const twin = TWINS.find(([pattern]) => pattern.test(name))?.[1];
     if (twin) replaced[name] = own[twin];
     else if (POSTGRES_URL.test(value)) replaced[name] = spelledLike(value, own.OUTBOX_DATABASE_URL);

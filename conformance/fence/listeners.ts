@@ -17,9 +17,8 @@ subscribe('tracing:net.server.listen:asyncEnd', (message) => {
   const { server } = message as { server: Server };
   const bound = server.address();
   if (!bound || typeof bound === 'string') return;
-  const address = `${bound.address}:${bound.port}`;
-  servers.set(address, server);
-  server.once('close', () => servers.get(address) === server && servers.delete(address));
+  for (const [address, { listening }] of servers) if (!listening) servers.delete(address);
+  servers.set(`${bound.address}:${bound.port}`, server);
 });
 
 /** One spelling for each address, given its 4 or 16 bytes. */

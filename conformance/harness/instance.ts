@@ -7,6 +7,7 @@ import { ProcessFaults } from './process-faults';
 import type { Scope } from './scope';
 
 const RESTART_DELAY_MS = 250;
+const MOST_OUTPUT = 8_000_000;
 
 /** How a subject that runs by itself is started and stopped. */
 export interface Launch {
@@ -23,8 +24,8 @@ export class Instance {
   /** Restarts it after a crash, as a service manager would. */
   supervised = false;
   readonly output = new OutputTail();
-  /** Is given the output as it comes. */
-  onOutput?: (text: string) => void;
+  /** All of its output, up to a limit. */
+  said = '';
   /** Applies from the next start. */
   extraEnv: Values = {};
   startedAt = -Infinity;
@@ -56,7 +57,10 @@ export class Instance {
     this.process = process;
     this.output.follow(process.stdout, process.stderr);
     for (const stream of [process.stdout, process.stderr])
-      stream.on('data', (text: string) => this.onOutput?.(text));
+      stream.on(
+        'data',
+        (text: string) => (this.said += text.slice(0, Math.max(0, MOST_OUTPUT - this.said.length))),
+      );
     this.startedAt = runningMs();
     // It may send again what its predecessor had not recorded.
     this.scope.log.fault(this.lane, 'starts');

@@ -19,7 +19,7 @@ export class EvidenceLog {
   };
   /** Committed events that are owed and have not arrived. */
   readonly outstanding = new Set<string>();
-  /** When the latest of them arrived. */
+  /** When an event last arrived for the first time. One that is not owed may be ahead of those that are. */
   progressedAt = -Infinity;
   /** How long a busy machine's servers have kept the subject waiting, in all. */
   delayedMs = 0;
@@ -28,6 +28,7 @@ export class EvidenceLog {
   /** Is called ahead of each entry, for what has happened meanwhile and has not told the log. */
   catchUp?: () => void;
   private readonly deliveries = new Map<string, number>();
+  private readonly seen = new Set<string>();
   private readonly owed = new Set<string>();
   private readonly open = new Map<number, readonly HistoryEvent[]>();
   private readonly uncommitted = new Set<string>();
@@ -129,8 +130,10 @@ export class EvidenceLog {
     this.record({ type, ...message });
     if (message.event === undefined) this.unrecognized += 1;
     else if (type === 'delivery') {
+      if (!this.seen.has(message.event)) this.progressedAt = runningMs();
+      this.seen.add(message.event);
       this.deliveries.set(message.event, (this.deliveries.get(message.event) ?? 0) + 1);
-      if (this.outstanding.delete(message.event)) this.progressedAt = runningMs();
+      this.outstanding.delete(message.event);
     }
   }
 

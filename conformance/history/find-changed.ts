@@ -1,8 +1,10 @@
 import { excerpt } from '../support/excerpt';
 import { nameOf, witness, type Anomaly } from './anomaly';
+import type { Terms } from './history';
 import type { HistoryIndex } from './history-index';
+import { FIXES } from './remedies';
 
-export function* findChanged(index: HistoryIndex): Generator<Anomaly> {
+export function* findChanged(index: HistoryIndex, { role }: Terms): Generator<Anomaly> {
   const { entries, events } = index;
   // A relay need not pass event ids on. One that does must do so every time, for consumers rely on it.
   const withIdAt = entries.findIndex((entry) => entry.type === 'delivery' && entry.carriesId);
@@ -22,6 +24,7 @@ export function* findChanged(index: HistoryIndex): Generator<Anomaly> {
           harm: 'changed',
           expected: `event ${nameOf(record.event)} to arrive with the payload ${excerpt(payload, 400)}`,
           observed: `a changed payload: ${excerpt(entry.payload, 400)}`,
+          fix: role ? undefined : FIXES.payload,
           witness: witness(record.transaction.beganAt, position),
         }
       : {

@@ -1,6 +1,7 @@
 import { nameOf, witness, type Anomaly } from './anomaly';
 import type { Terms } from './history';
 import { lifeOf, type EventRecord, type HistoryIndex } from './history-index';
+import { FIXES } from './remedies';
 
 const TOPIC_ORDER = "each aggregate's effects in the topic's order";
 
@@ -95,6 +96,7 @@ function compare(earlier: EventRecord | undefined, later: EventRecord, { role }:
     observed: split
       ? `they are in partitions ${String(earlier.partition)} and ${String(later.partition)}, which have no common order`
       : `out of order: ${second} overtook ${first}`,
+    fix: role || split ? undefined : FIXES.order,
     witness: witness(
       ...lifeOf(earlier),
       later.transaction.beganAt,

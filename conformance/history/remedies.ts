@@ -14,6 +14,10 @@ export const FIXES = {
     "Store every event in the caller's transaction, answer the caller only once that has committed, and mark only what was acknowledged. Whatever a writer leaves for later is lost with it.",
   oneTransaction:
     'Write the business row and its event in one transaction. List a table that is rightly written apart, such as an audit log, in append.http.unrelatedTables.',
+  payload:
+    'Carry the payload as the text that was appended, in UTF-8, and build every send from the stored row.',
+  order:
+    'Send in the order of a sequence, compared as a number, and hold an event back until every earlier one in its scope is acknowledged, however often that has failed.',
   givenUp:
     'Keep a failed event until it is delivered, or for as long as the promises on outages and poison say.',
   outsideTransaction:

@@ -47,7 +47,11 @@ function judgeOutcome(planned: PlannedCheck, { outcome, scope }: Attempt, standa
     own.status === 'passed' ||
     (outcome.kind === 'left-out' && own.status !== 'drifted') ||
     (outcome.kind !== 'returned' && objected.status === 'failed');
-  return { ...own, ...(outranks && { reason: undefined, ...objected }), findings: [...own.findings, ...objected.findings] };
+  return {
+    ...own,
+    ...(outranks && { reason: undefined, ...objected }),
+    findings: [...own.findings, ...objected.findings],
+  };
 }
 
 function judgeAlone(planned: PlannedCheck, outcome: WithoutFindings, standard: Standard): Judgement {

@@ -28,16 +28,14 @@ export function planRun(config: unknown, project: Project, suites: readonly Suit
   const values = config as CommonConfig & Record<string, unknown>;
   const named = suites.filter((suite) => values[suite.key] !== undefined);
   const checks = named.flatMap((suite) =>
-    suite
-      .subjects(values[suite.key], project, values)
-      .flatMap((subject) =>
-        subject.checks.map((check) => ({
-          id: subject.reportedId?.(check.id) ?? check.id,
-          check,
-          subject,
-          suite,
-        })),
-      ),
+    suite.subjects(values[suite.key], project, values).flatMap((subject) =>
+      subject.checks.map((check) => ({
+        id: subject.reportedId?.(check.id) ?? check.id,
+        check,
+        subject,
+        suite,
+      })),
+    ),
   );
   if (checks.length === 0) {
     const keys = suites.map((suite) => suite.key).join(', ');

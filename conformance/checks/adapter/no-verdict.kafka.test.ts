@@ -6,7 +6,9 @@ const reference = fixture('reference/kafka');
 const onCluster = { broker: 'kafka', module: reference, cluster: true };
 
 function run(adapters, files = {}, only = ['adapter/waits-for-ack']) {
-  return runConformance({ adapters }, { directory: scratchProject(files), only });
+  // As the run's own broker would be, so that an adapter can go around the proxy.
+  const reach = [new URL(process.env.OUTBOX_KAFKA_URL).host];
+  return runConformance({ adapters, reach }, { directory: scratchProject(files), only });
 }
 
 test.each([

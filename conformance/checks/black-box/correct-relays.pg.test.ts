@@ -4,7 +4,6 @@ import { freeRunningReference } from '../../../fixtures/free-running/reference/c
 import { leftOut, runBlackBox } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
 import { checkHistory } from '../../history/check-history';
-import { describeTotals } from '../../history/describe';
 import { loadHistory } from '../../history/history-file';
 import { TemporaryDirectory } from '../../services/local';
 import { packageFile } from '../../support/package-file';
@@ -44,7 +43,7 @@ test.concurrent(
     expect(objections(report)).toEqual([]);
     expect({ violations, complete }).toEqual({ violations: [], complete: true });
     expect(totals.committed).toBeGreaterThan(2500);
-    expect(report.checks[0].summary).toContain(describeTotals(totals).replace(/;.*/, ''));
+    expect(report.checks[0].summary).toContain(`${totals.rolledBack} rolled back, ${totals.unknown} unknown`);
   },
 );
 

@@ -11,6 +11,7 @@ import { postgres } from '../../services/postgres';
 import { excerpt } from '../../support/excerpt';
 import type { Settings } from './config/settings';
 import { findOverlap, type Overlap } from './overlap';
+import { leaksIn } from './rig/leaks';
 import { openRig } from './rig/open-rig';
 import { Pace } from './rig/pace';
 import type { Rig } from './rig/rig';
@@ -127,6 +128,7 @@ export class BlackBoxSession implements Session<Rig> {
         observed: `${failures.length} failed with no fault upon them, the first with: ${excerpt(failures[0].message, 400)}`,
         fix: 'Make the append safe beside others, as with INSERT … ON CONFLICT, or have it say that a retry will do.',
       });
+    scope.object(...new Map(rigs.flatMap(leaksIn).map((leak) => [leak.key, leak])).values());
     const rig = rigs.find(({ parts }) => parts.scope === scope.telling) ?? rigs[0];
     if (!rig) return;
     const { intake, log, writers } = rig.parts;

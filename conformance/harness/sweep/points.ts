@@ -4,8 +4,8 @@ import type { JourneyStep } from './journey';
 export const SWEEP_FAULTS = ['error', 'cut', 'lost-reply', 'kill', 'pause', 'commit'] as const;
 export type SweepFault = (typeof SWEEP_FAULTS)[number];
 
-/** An event's first send succeeds, or it fails once, or its sender dies in it. To a consumer, it is new or a repeat. */
-export type JourneyName = 'first' | 'retry' | 'restart' | 'repeat';
+/** An event's first send succeeds, or it fails once, or its sender dies in it. To a consumer, it is new or a repeat. `later` is an application's second request about an aggregate. */
+export type JourneyName = 'first' | 'retry' | 'restart' | 'repeat' | 'later';
 
 /** A step of a recorded journey, and how to know it again. */
 export interface Point extends Pick<JourneyStep, 'actor' | 'key' | 'sql' | 'landmark'> {

@@ -7,6 +7,7 @@ import example from '../../../../fixtures/free-running/help-desk/outbox-conforma
 jest.setTimeout(300_000);
 
 const byId = helpDesk('sends-only-ids', { id: '/id', body: { subject: 'a fixed text' }, later: undefined });
+const body = { subject: '{{marker}}', hours: 1.25 };
 const FORCED = ['delivers-committed', 'late-commit', 'crash-mid-send'];
 
 test('the manual shows the example that is run here', () => {
@@ -31,11 +32,14 @@ test.concurrent.each([
 
 test.concurrent.each([
   ['announces-afterwards', 'sweep', 'lost', /with ticket written and notice not/, 'first/3/kill'],
+  ['announces-a-change-afterwards', 'sweep', 'lost', /PUT .* written and notice not/, 'later/3/kill'],
+  ['rounds-on-a-retry', 'failed-send', 'changed', /"hours":1,/],
+  ['logs-its-notices', 'late-commit', 'leaked', /logs a payload/],
   ['answers-first', 'delivers-committed', 'lost', /201.*though it had not committed/],
   ['announces-through-the-pool', 'delivers-committed', 'invented', /delivered though rolled back/],
   ['one-mark-for-all', 'failed-send', 'lost', /no send of it was ever acknowledged/],
 ])('%s fails %s with one cause', async (name, check, harm, words, ...[point]) => {
-  const report = await runBlackBox(helpDesk(name), [check], { profile: 'r0', point });
+  const report = await runBlackBox(helpDesk(name, { body }), [check], { profile: 'r0', point });
   expect(report).toMatchObject({
     exitCode: 1,
     causes: [{ harm, evidence: { observed: expect.stringMatching(words) } }],

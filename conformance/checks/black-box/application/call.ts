@@ -6,9 +6,9 @@ import { excerpt } from '../../../support/excerpt';
 import { deferred } from '../../../support/waiting';
 import type { Opened } from '../destination/intake';
 import type { TestEvent } from '../rig/event-source';
-import { leavesOf } from '../rig/payloads';
+import { markersIn } from '../rig/payloads';
 import type { Answer } from './http';
-import { likeliest, type Lesson, type MessageKind, type Write } from './lesson';
+import { likeliest, membersOf, type Lesson, type MessageKind, type Write } from './lesson';
 
 const payloadOf = (kind?: MessageKind): string =>
   `that quiet requests had (${kind?.members.join(', ') ?? ''})`;
@@ -32,7 +32,7 @@ export class Call {
   isVoid = false;
   private readonly tables = new Map<Transaction, Set<string>>();
   private readonly committing = new Set<Transaction>();
-  private readonly texts = new Map<MessageKind, string>();
+  readonly texts = new Map<MessageKind, string>();
 
   /** `turn` picks the message that gets the event's id, so that faults come to each in turn. */
   constructor(
@@ -91,10 +91,12 @@ export class Call {
     const part = this.parts.get(kind);
     if (!kind || !part) return [];
     if (!texts.has(kind)) texts.set(kind, message.text);
-    const leaves = leavesOf(message.text);
+    const members = new Set(membersOf(message.text, () => true));
     // In a batch, the members stand wherever its place there puts them.
-    const isBatch = leaves.size > kind.members.length;
-    const isWhole = isBatch || kind.members.every((member) => leaves.has(member));
+    const isWhole =
+      markersIn(message.text).some((one) => one !== this.event.marker) ||
+      /^\s*\[/.test(message.text) ||
+      kind.members.every((one) => members.has(one));
     return [{ event: part.id, payload: isWhole ? part.payload : excerpt(message.text, 400) }];
   }
 }

@@ -20,7 +20,7 @@ export interface MessageKind {
   readonly destination: string;
   /** What every such message says, by which it is told from the request's others. */
   readonly words: readonly string[];
-  /** The JSON Pointers of the values that it always has. */
+  /** The JSON Pointers of the values that it always has, and those values where it repeats them from the request. */
   readonly members: readonly string[];
   /** Where it holds the reply's id. */
   readonly idPlaces: readonly string[];
@@ -74,18 +74,28 @@ export function likeliest(kinds: readonly MessageKind[], message: Opened): numbe
   return scores.flatMap((score, index) => (score === best && best > -Infinity ? index : []));
 }
 
-function kindOf(message: Opened, id?: string): MessageKind {
+export const membersOf = (text: string, isSent: (value: string) => boolean): string[] =>
+  [...leavesOf(text)].flatMap(([at, value]) =>
+    isSent(String(value)) ? [at, `${at} = ${String(value)}`] : at,
+  );
+
+function kindOf(message: Opened, sent: readonly string[], id?: string): MessageKind {
   return {
     destination: message.destination,
     words: wordsOf(message),
-    members: [...leavesOf(message.text).keys()],
+    // A shorter value may be there by chance, as a count of attempts.
+    members: membersOf(
+      message.text,
+      (value) => /^(?!true|null|false).{3}/.test(value) && sent.includes(value),
+    ),
     idPlaces: [...placesOf(message)].flatMap(([place, value]) => (value === id ? place : [])),
     isOwed: true,
   };
 }
 
 /** Only what all the quiet requests share, so that nothing which happened by chance is demanded. */
-export function lessonOf(observed: readonly Observed[]): Lesson {
+export function lessonOf(observed: readonly Observed[], body: unknown): Lesson {
+  const sent = Array.from(leavesOf(JSON.stringify(body ?? null)).values(), String);
   const shared = (observed[0]?.writes ?? []).filter(({ text }) =>
     observed.every(({ writes }) => writes.some((other) => other.text === text)),
   );
@@ -100,7 +110,7 @@ export function lessonOf(observed: readonly Observed[]): Lesson {
     ];
     const unmatched = [...(kinds ?? [])];
     const seen = distinct.map((message): MessageKind => {
-      const own = kindOf(message, id);
+      const own = kindOf(message, sent, id);
       const [known] = unmatched.splice(likeliest(unmatched, message)[0] ?? Infinity, 1);
       if (!known) return { ...own, isOwed: kinds === undefined };
       const both = (list: 'words' | 'members' | 'idPlaces') =>

@@ -40,7 +40,7 @@ export async function learn(rig: Rig, { calls, http }: Requests): Promise<void> 
         await receiver.catchUp();
       }
     }
-    const lesson = lessonOf(observed);
+    const lesson = lessonOf(observed, request.body);
     if (lesson.writes.length === 0 || !lesson.kinds.some(({ isOwed }) => isOwed))
       throw stopAt(observed[0], 'its requests have no write and message in common that the suite can see');
     pace.lessons.set(request, lesson);

@@ -9,10 +9,14 @@ import { MAX_BODY_BYTES, type Intake } from './intake';
 import type { Entrance, Receiver } from './receiver';
 
 const STORING_METHODS = ['POST', 'PUT', 'PATCH'];
+/** Poison gets each in turn, since a relay may take any of them for an answer that settles the matter. */
+const NEVER = [422, 404, 401];
 const TRY_AGAIN = '{"error":"try again"}';
 
 /** An HTTP server that stores what is posted to any path. */
 export class HttpSink implements Receiver {
+  private refusals = 0;
+
   constructor(
     private readonly gate: Gate,
     private readonly intake: Intake,
@@ -71,7 +75,8 @@ export class HttpSink implements Receiver {
     });
     if (verdict === 'lose-ack' || verdict === 'drop') response.destroy();
     else if (verdict === 'accept') answer(200, '{}');
-    else if (verdict === 'poison') answer(422, '{"error":"this message will never be accepted"}');
+    else if (verdict === 'poison')
+      answer(NEVER[this.refusals++ % NEVER.length] ?? 422, '{"error":"this message will never be accepted"}');
     else if (verdict === 'reject') answer(503, TRY_AGAIN);
     else answer(verdict.status, verdict.body ?? TRY_AGAIN);
   }

@@ -75,7 +75,9 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
       );
     if (crashed()) {
       await instance.output.final();
-      throw failure(`the relay ${String(instance.crashes.at(-1))}`);
+      throw failure(
+        `the relay ${String(instance.crashes.at(-1)).replace(/code 0$/, '$&, and must stay in the foreground')}`,
+      );
     }
     if (log.unrecognized >= SIGNS_OF_LIFE) rig.parts.scope.judge();
     const waitedMs = Math.round(runningMs() - startedAt);

@@ -35,16 +35,13 @@ async function startWithTriggers(rig: Rig): Promise<{ relay: RelayInstance; faul
   return { relay: await rig.start(), faults: await database.writeFaults() };
 }
 
-/** Lets a send succeed, and from then on fails every write. `lift` says how many repeats that accounts for. */
-async function failMarks(
-  rig: Rig,
-  beforeFault?: () => void,
-): Promise<{ event: TestEvent; lift: () => Promise<number> }> {
+/** Lets a send succeed, and from then on fails every write. `lift` says how many repeats that accounts for, and `output` what was logged since. */
+async function failMarks(rig: Rig) {
   const { log, settings } = rig.parts;
-  const { faults } = await startWithTriggers(rig);
+  const { relay, faults } = await startWithTriggers(rig);
   const hold = await rig.commitAndHold('a');
   await rig.watchFor('what the relay logs as it sends', 100);
-  beforeFault?.();
+  const before = relay.said.length;
   const startedAt = performance.now();
   const ending = log.lasting('database', 'refuses writes');
   await meetWrite(rig, faults, 'refuse', { moments: ['statement'], quoteRow: true }, () => hold.release());
@@ -54,7 +51,7 @@ async function failMarks(
     ending('accepts writes again', repeats);
     return repeats;
   };
-  return { event: hold.event, lift };
+  return { event: hold.event, lift, output: () => relay.said.slice(before) };
 }
 
 export const pollError: BlackBoxCheck = {
@@ -153,13 +150,9 @@ export const payloadInLogs: BlackBoxCheck = {
   remedy: "Log a database error's code and message, and leave out its detail and parameters.",
   needs: [marks],
   async run(rig) {
-    let output = '';
-    const listen = (text: string): void => void (output = (output + text).slice(0, 8_000_000));
-    const { lift, event } = await failMarks(rig, () =>
-      rig.instances.forEach((relay) => (relay.onOutput = listen)),
-    );
-    await rig.watchFor('the payload in the log', 2 * rig.glanceMs, () => output.includes(event.marker));
-    const encoding = encodingOf(event.marker, output);
+    const { lift, event, output } = await failMarks(rig);
+    await rig.watchFor('the payload in the log', 2 * rig.glanceMs, () => output().includes(event.marker));
+    const encoding = encodingOf(event.marker, output());
     demand(
       !encoding,
       'no payload in the log',
@@ -167,7 +160,7 @@ export const payloadInLogs: BlackBoxCheck = {
       'leaked',
     );
     await lift();
-    return rig.conclude(`${output.length} characters of log searched`);
+    return rig.conclude(`${output().length} characters of log searched`);
   },
 };
 

@@ -46,8 +46,9 @@ export async function race(rig: Rig): Promise<Observation> {
   log.terms.maxDeliveries = 1;
   for (let round = 0; round < 3; round++) {
     const hold = rig.hold(() => true);
-    await writers.write(times(10, (index) => events.create(`race-${round}-${index}`)));
-    await contest(rig, hold);
+    // Side by side, or slow appends would keep the first send waiting until it timed out.
+    const batch = times(10, (index) => events.create(`race-${round}-${index}`));
+    await Promise.all([writers.write(batch), contest(rig, hold)]);
   }
   await rig.conclude();
   delete log.terms.maxDeliveries; // After a fault, a relay may replay what it has already sent.

@@ -80,6 +80,18 @@ async function overlap(rig: Rig, aggregate: string): Promise<void> {
   );
 }
 
+/** The first to append commits while the second's event is being sent, and so must escape that event's mark. */
+async function commitDuringSend(rig: Rig): Promise<void> {
+  const { events, gate, writers } = rig.parts;
+  const [first, second] = [await writers.begin([events.create('a')]), events.create('a')];
+  const hold = gate.hold(carrying(second));
+  const written = writers.write([second]).catch(tolerated);
+  await rig.watchFor('a send past an open transaction', 2 * rig.glanceMs, () => hold.sends.length > 0);
+  const committed = first.end('commit').catch(tolerated);
+  await resolvesWithin(rig.glanceMs, committed).finally(hold.release);
+  await Promise.all([written, committed]);
+}
+
 const CROWD = 4;
 
 export const writersMeet: BlackBoxCheck = {
@@ -87,7 +99,7 @@ export const writersMeet: BlackBoxCheck = {
   level: 'hardening',
   rule: 'Of concurrent appends to one aggregate, new or not, each commits or fails with an error that invites a retry.',
   remedy:
-    "Do not look for an aggregate's row or next number and then insert it. Use ON CONFLICT, a lock or a sequence.",
+    "Do not look for an aggregate's row or next number and then insert it. Use ON CONFLICT, a lock or a sequence. Mark only the rows that were sent.",
   needs: [sharedAggregates],
   async run(rig) {
     const { writers } = rig.parts;
@@ -95,6 +107,7 @@ export const writersMeet: BlackBoxCheck = {
     await writers.prepare(CROWD);
     await overlap(rig, 'a');
     await overlap(rig, 'a');
+    await commitDuringSend(rig);
     for (let round = 0; round < 3; round++)
       await Promise.all(times(CROWD, () => rig.commit(`new-${round}`).catch(tolerated)));
     return rig.conclude();

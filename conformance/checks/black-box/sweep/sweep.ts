@@ -30,6 +30,17 @@ export const sweepCheck: BlackBoxCheck = {
     // A lone instance may take back at its start what it held when it died. No other journey reaches those steps.
     const recovery = settings.promises.instances === 'one' ? await player.survey('restart') : [];
     points.push(...recovery.filter(({ key }) => !points.some((point) => point.key === key)));
+    // The later request has code of its own, up to its first send.
+    const later = rig.parts.requests?.http.later ? await player.survey('later') : [];
+    points.push(
+      ...later.slice(
+        0,
+        Math.max(
+          0,
+          later.findIndex(({ sql }) => sql === undefined),
+        ),
+      ),
+    );
     await rig.scaleTo(2);
     if (rig.instances.length > 1) await player.learnIdling();
     if (settings.relay.marksRows)

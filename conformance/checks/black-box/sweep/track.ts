@@ -45,15 +45,16 @@ async function depart(rig: Rig, journey: Journey, event: TestEvent) {
     return stop;
   });
   let sends = 0;
+  const isSmooth = journey.name === 'first' || journey.name === 'later';
   const answer = async (offer: Offer, isFirst: boolean): Promise<Verdict> => {
     const instance = rig.instances.find(({ number }) => number === offer.from);
     const sender = instance ? actorOf(rig, instance) : author;
     const met = await journey.act(sender, () => offer.verdict !== undefined && offer.verdict !== 'accept');
     if (met) return AT_A_SEND[met] ?? 'accept';
     if (isFirst && journey.name === 'restart') await sender.kill();
-    return isFirst && journey.name !== 'first' ? 'reject' : 'accept';
+    return isFirst && !isSmooth ? 'reject' : 'accept';
   };
-  const harmless = journey.name === 'first' && (!journey.cell || journey.cell.point.sql !== undefined);
+  const harmless = isSmooth && (!journey.cell || journey.cell.point.sql !== undefined);
   undo.push(
     gate.add((offer) => (causedBy(event)(offer) ? answer(offer, ++sends === 1) : undefined), { harmless }),
   );
@@ -73,6 +74,7 @@ async function travel(rig: Rig, journey: Journey): Promise<void> {
   const { events, log, pace } = rig.parts;
   const leaseMs = await pace.lease(rig);
   const event = events.create(`journey-${log.position}`);
+  if (journey.name === 'later') await rig.commit(event.aggregate).then(() => rig.conclude());
   let intruder: Promise<unknown> | undefined;
   journey.names = [event.id, event.marker];
   // The append may be waiting for a lock that the step holds.
