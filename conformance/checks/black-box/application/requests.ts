@@ -15,7 +15,8 @@ import { AppendFailed } from '../writers/writers';
 import { Call } from './call';
 import { Calls } from './calls';
 import { ask, isSuccess, keptFrom, type Answer, type Known } from './http';
-import type { Servers } from './servers';
+import type { RelayInstance } from '../rig/relay-instance';
+import { Servers } from './servers';
 
 /** A pool may hand out that many connections which a fault has spoiled. */
 const LEAST_TRIES = 12;
@@ -26,53 +27,38 @@ const SIGNED_OUT = [401, 403];
 type Parts = Pick<RigParts, 'settings' | 'scope' | 'pace' | 'gate' | 'intake'>;
 
 /** Appends through the application's own API. The wire says what became of each request, and a success is owed. */
-export class Requests implements Writing {
-  readonly calls: Calls;
+export class Requests extends Servers implements Writing {
   readonly failures: AppendFailed[] = [];
   private readonly open = new Set<OpenTransaction>();
   private readonly inTurn = oneAtATime();
   private readonly cookies = new Map<string, string>();
   /** The name in the log, and what its first reply gave, for each aggregate that exists. */
   private readonly aggregates = new Map<string, Known>();
-  private readonly closing = new AbortController();
   private signedIn?: Promise<void>;
   private readonly known: Known;
 
   constructor(
     readonly http: HttpAppend,
-    private readonly servers: Servers,
     shared: Values,
     private readonly parts: Parts,
+    openInstance: (number: number) => Promise<RelayInstance>,
   ) {
-    const calls = (this.calls = new Calls(http.unrelatedTables));
+    const { relayServes, application } = parts.settings;
+    super(
+      new Calls(http.unrelatedTables),
+      application?.startTimeoutMs ?? 0,
+      relayServes ? undefined : openInstance,
+    );
     this.known = { ...shared };
-    servers.interceptor = calls.interceptor;
-    parts.intake.recognize = (message) => calls.recognize(message);
+    parts.intake.recognize = (message) => this.calls.recognize(message);
   }
 
-  get all(): Iterable<Author> {
-    return this.servers.all;
-  }
-
-  get logTail(): string {
-    return this.servers.logTail;
-  }
-
-  take = (): Promise<Author> => this.servers.take();
   headStart = (): Promise<undefined> => Promise.resolve(undefined);
   prepare = (): Promise<unknown> => this.take();
-  kill = (author: Author): Promise<boolean> => this.servers.kill(author);
-  pause = (author: Author): (() => void) | undefined => this.servers.pause(author);
-  disconnect = (): Promise<void> => this.servers.disconnect();
 
   async heal(): Promise<void> {
-    this.servers.heal();
+    for (const instance of this.instances.values()) instance.heal();
     await Promise.allSettled([...this.open].map((transaction) => transaction.end('rollback')));
-  }
-
-  close(): Promise<void> {
-    this.closing.abort();
-    return this.servers.close();
   }
 
   async write(events: readonly TestEvent[], end: TransactionEnd = 'commit'): Promise<void> {
@@ -132,11 +118,11 @@ export class Requests implements Writing {
     const { promises } = this.parts.settings;
     const late = new AbortController();
     const signal = AbortSignal.any([late.signal, this.closing.signal]);
-    const asking = this.servers
-      .ask(given, (port) => ask(port, request, { ...this.known, ...values }, this.cookies, signal))
-      .catch((error: unknown) => ({ code: 'ABORT_ERR', told: errorMessage(error), leaves: new Map() }));
+    const asking = this.onceListening(given, (port) =>
+      ask(port, request, { ...this.known, ...values }, this.cookies, signal),
+    ).catch((error: unknown) => ({ code: 'ABORT_ERR', told: errorMessage(error), leaves: new Map() }));
     // The suite itself may hold its commit, or pause it.
-    if (!(await resolvesWithin(2 * promises.recoveryMs + this.servers.startMs, asking))) late.abort();
+    if (!(await resolvesWithin(2 * promises.recoveryMs + this.startMs, asking))) late.abort();
     return asking;
   }
 
@@ -195,7 +181,7 @@ export class Requests implements Writing {
     const isSending = (): boolean => [...gate.waiting].some(causedBy(call.event));
     call.isVoid = end === 'rollback';
     if (!call.isVoid && call.lesson) log.commit(tx);
-    const forgive = call.isVoid ? this.servers.forgiveExit() : undefined;
+    const forgive = call.isVoid ? this.forgiveExit() : undefined;
     call.decision.resolve(end);
     // An application may wait for its own send before it answers.
     await Promise.race([

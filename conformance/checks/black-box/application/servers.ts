@@ -1,10 +1,10 @@
-import type { Interceptor } from '../../../faults/postgres/round-trip';
 import { runningMs } from '../../../support/running-time';
 import { eventually } from '../../../support/waiting';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { Author } from '../writers/writer';
 import { AppendFailed } from '../writers/writers';
+import type { Calls } from './calls';
 import type { Answer } from './http';
 
 const KNOCK_MS = 50;
@@ -12,14 +12,14 @@ const EXIT_MS = 1_000;
 
 /** The processes that serve requests: the relay's own instances, or one apart from them, which `create` makes. */
 export class Servers {
-  interceptor: Interceptor = {};
-  private readonly instances = new Map<Author, RelayInstance>();
+  protected readonly closing = new AbortController();
+  protected readonly instances = new Map<Author, RelayInstance>();
   private apart?: Promise<RelayInstance>;
   private opened = 0;
-  private closed = false;
 
   constructor(
-    readonly startMs: number,
+    readonly calls: Calls,
+    protected readonly startMs: number,
     private readonly create?: (number: number) => Promise<RelayInstance>,
   ) {}
 
@@ -32,28 +32,33 @@ export class Servers {
   }
 
   adopt(instance: RelayInstance): RelayInstance {
-    instance.proxies.database.intercept(this.interceptor);
+    instance.proxies.database.intercept(this.calls.interceptor);
     this.instances.set({ number: instance.number, database: instance.proxies.database }, instance);
     return instance;
   }
 
   /** One that is running and not paused. */
   async take(): Promise<Author> {
-    const first = this.create && !this.apart && !this.closed;
+    const first = this.create && !this.apart && !this.closing.signal.aborted;
     if (first)
       this.apart = this.create(-++this.opened).then((instance) => (this.adopt(instance).start(), instance));
     await this.apart;
     const up = () => [...this.instances].find(([, { running, resume }]) => running && !resume)?.[0];
     const neverServed = () => [...this.instances.values()].find((one) => !one.supervised && one.crashes[0]);
-    await eventually(() => this.closed || !!(up() ?? neverServed()), this.startMs);
+    await eventually(() => this.closing.signal.aborted || !!(up() ?? neverServed()), this.startMs);
     const author = up();
-    if (author && !this.closed) return author;
+    if (author && !this.closing.signal.aborted) return author;
     await neverServed()?.output.final();
-    throw new AppendFailed(`the application ${neverServed()?.crashes[0] ?? 'is not running'}`, this.closed);
+    throw new AppendFailed(
+      `the application ${neverServed()?.crashes[0] ?? 'is not running'}`,
+      this.closing.signal.aborted,
+    );
   }
 
-  /** Waits until the process listens. */
-  async ask(given: Author | undefined, send: (port: string) => Promise<Answer>): Promise<Answer> {
+  protected async onceListening(
+    given: Author | undefined,
+    send: (port: string) => Promise<Answer>,
+  ): Promise<Answer> {
     for (const deadline = runningMs() + this.startMs; ;) {
       const own = given && this.instances.get(given);
       const instance = own?.running ? own : this.instances.get(await this.take());
@@ -82,10 +87,6 @@ export class Servers {
     };
   }
 
-  heal(): void {
-    for (const instance of this.create ? this.instances.values() : []) instance.heal();
-  }
-
   /** Ends the process that stands apart. The next request starts another. */
   async disconnect(): Promise<void> {
     const instance = await this.apart;
@@ -95,7 +96,7 @@ export class Servers {
   }
 
   close(): Promise<void> {
-    this.closed = true;
+    this.closing.abort();
     return this.disconnect();
   }
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { sendingThrough } from '../../../../fixtures/free-running/broken-on-brokers';
+import { BROKEN_ON_CLUSTER, sendingThrough } from '../../../../fixtures/free-running/broken-on-brokers';
 import { freeRunningReference } from '../../../../fixtures/free-running/reference/config';
-import { runBlackBox } from '../../../../test-support/run-black-box';
+import { shareOneCluster } from '../../../../test-support/cluster-runs';
+import { runBlackBox, testCaught } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
 import { kafkaBroker } from '../../../brokers/kafka/kafka-broker';
 
@@ -54,4 +55,9 @@ test("someone else's topic is left alone", async () => {
     await theirs.remove();
     await client.close();
   }
+});
+
+describe('on three nodes', () => {
+  shareOneCluster();
+  for (const [name, broken] of Object.entries(BROKEN_ON_CLUSTER)) testCaught(name, broken);
 });

@@ -6,7 +6,6 @@ import { TestDatabase } from '../../../harness/database/test-database';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import type { Database } from '../../../services/postgres';
 import { Requests } from '../application/requests';
-import { Servers } from '../application/servers';
 import { openBrokerReceiver } from '../destination/broker-receiver';
 import { Gate } from '../destination/gate';
 import { HttpSink } from '../destination/http-sink';
@@ -93,15 +92,13 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
     const proxies = { database: proxy, destination: entrance.proxy };
     return new RelayInstance(number, proxies, values, { settings, gate, scope });
   };
-  const servers = new Servers(
-    settings.application?.startTimeoutMs ?? 0,
-    settings.relayServes ? undefined : openInstance,
-  );
   const requests =
-    'http' in append ? new Requests(append.http, servers, shared, { ...plan, gate, intake }) : undefined;
+    'http' in append ? new Requests(append.http, shared, { ...plan, gate, intake }, openInstance) : undefined;
   const writers = requests ?? new Writers(openWriter, events, scope, gate);
   const createInstance = (number: number): Promise<RelayInstance> =>
-    openInstance(number).then((instance) => (settings.relayServes ? servers.adopt(instance) : instance));
+    openInstance(number).then((instance) =>
+      requests && settings.relayServes ? requests.adopt(instance) : instance,
+    );
   defer(() => Promise.all([writers.close(), ...instances.map((instance) => instance.dispose())]));
   const parts = { gate, intake, events, log, database, receiver, writers, requests, routes, createInstance };
   const rig = new Rig({ ...plan, ...parts }, instances);

@@ -2,34 +2,13 @@ import { randomRun } from '../random-run/random-run';
 import { sweepCheck } from '../sweep/sweep';
 import { largeBacklog, serverTimeLimits, slowBacklog } from './backlogs';
 import { CLUSTER_SCENARIOS } from './cluster';
-import {
-  droppedConnections,
-  failingMarks,
-  lostCommitReply,
-  payloadInLogs,
-  pollError,
-} from './database-faults';
+import * as database from './database-faults';
 import { burst, crashMidSend, deliversCommitted, exactJson, lateCommit } from './delivery';
-import {
-  failedSend,
-  hostileErrorText,
-  longOutage,
-  poison,
-  shortOutage,
-  timedOutSend,
-  timeZones,
-} from './destination-faults';
+import * as destination from './destination-faults';
 import { finishedRows, lookAlikes, oldRows, unknownEventType } from './events';
 import { databaseCrash, databaseRestore, readOnlySessions, silentLink } from './failover';
 import { idleSlot, transactionPooler } from './hosting';
-import {
-  batchLease,
-  competingInstances,
-  hungSend,
-  lostSessions,
-  selfOvertake,
-  staleWrite,
-} from './instances';
+import * as instances from './instances';
 import { metadata } from './metadata';
 import { orderAfterRetry, orderBehindSlowSend, orderOfCloseTimestamps } from './order';
 import type { BlackBoxCheck } from './check';
@@ -41,36 +20,36 @@ export const SCENARIOS: readonly BlackBoxCheck[] = [
   deliversCommitted,
   lateCommit,
   burst,
-  failedSend,
-  timedOutSend,
+  destination.failedSend,
+  destination.timedOutSend,
   crashMidSend,
-  competingInstances,
+  instances.competingInstances,
   orderAfterRetry,
   orderBehindSlowSend,
   randomRun,
-  pollError,
-  failingMarks,
-  shortOutage,
+  database.pollError,
+  database.failingMarks,
+  destination.shortOutage,
   gracefulShutdown,
-  droppedConnections,
-  lostCommitReply,
-  payloadInLogs,
-  poison,
-  hostileErrorText,
-  timeZones,
+  database.droppedConnections,
+  database.lostCommitReply,
+  database.payloadInLogs,
+  destination.poison,
+  destination.hostileErrorText,
+  destination.timeZones,
   exactJson,
   orderOfCloseTimestamps,
-  hungSend,
-  batchLease,
-  staleWrite,
+  instances.hungSend,
+  instances.batchLease,
+  instances.staleWrite,
   sweepCheck,
   writerSends,
   writersMeet,
-  lostSessions,
-  selfOvertake,
+  instances.lostSessions,
+  instances.selfOvertake,
   slowBacklog,
   serverTimeLimits,
-  longOutage,
+  destination.longOutage,
   largeBacklog,
   oldRows,
   finishedRows,
