@@ -18,21 +18,16 @@ export function* findChanged(index: HistoryIndex, { role }: Terms): Generator<An
     const changedId = withIdAt >= 0 && entry.carriesId === false;
     if (!(changedPayload || changedId) || reported.has(id)) continue;
     reported.add(id);
-    yield changedPayload
-      ? {
-          kind: 'changed',
-          harm: 'changed',
-          expected: `event ${nameOf(record.event)} to arrive with the payload ${excerpt(payload, 400)}`,
-          observed: `a changed payload: ${excerpt(entry.payload, 400)}`,
-          fix: role ? undefined : FIXES.payload,
-          witness: witness(record.transaction.beganAt, position),
-        }
-      : {
-          kind: 'changed',
-          harm: 'changed',
-          expected: `event ${nameOf(record.event)} to arrive with its id, as other events do`,
-          observed: 'its payload under a changed id, or with none',
-          witness: witness(record.transaction.beganAt, withIdAt, position),
-        };
+    const [how, observed] = changedPayload
+      ? [`the payload ${excerpt(payload, 400)}`, `a changed payload: ${excerpt(entry.payload, 400)}`]
+      : ['its id, as other events do', 'its payload under a changed id, or with none'];
+    yield {
+      kind: 'changed',
+      harm: 'changed',
+      expected: `event ${nameOf(record.event)} to arrive with ${how}`,
+      observed,
+      fix: changedPayload && !role ? FIXES.payload : undefined,
+      witness: witness(record.transaction.beganAt, changedPayload ? undefined : withIdAt, position),
+    };
   }
 }

@@ -1,10 +1,5 @@
-import {
-  InvalidHistory,
-  type Entry,
-  type HistoryEvent,
-  type Message,
-  type TransactionResult,
-} from './history';
+import { InvalidHistory } from './history';
+import type { Entry, HistoryEvent, Message, TransactionResult } from './history';
 
 /** Numbers that end in `At` are positions in the history. */
 export interface TransactionRecord {

@@ -1,4 +1,4 @@
-import { BROKEN_FREE_RUNNING } from '../../../fixtures/free-running/broken';
+import { BROKEN_FREE_RUNNING, isSlow } from '../../../fixtures/free-running/broken';
 import { BROKEN_ON_CLUSTER } from '../../../fixtures/free-running/broken-on-brokers';
 import { plainRelay } from '../../../fixtures/free-running/plain/config';
 import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
@@ -6,11 +6,10 @@ import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-su
 import { runBlackBox, testCaught } from '../../../test-support/run-black-box';
 import { SCENARIOS } from './scenarios';
 
-jest.setTimeout(300_000);
-
 testEveryCheckHasABrokenSubject(SCENARIOS, BROKEN_FREE_RUNNING, BROKEN_ON_CLUSTER);
 
-for (const [name, broken] of Object.entries(BROKEN_FREE_RUNNING)) testCaught(name, broken, test.concurrent);
+for (const [name, broken] of Object.entries(BROKEN_FREE_RUNNING))
+  if (!isSlow(name)) testCaught(name, broken, test.concurrent);
 
 test.concurrent.each(Object.entries(SEEDED_FLAWS))(
   'found: %s',

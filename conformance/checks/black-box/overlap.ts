@@ -56,7 +56,7 @@ export async function findOverlap(trial: Trial): Promise<Overlap> {
   let template: Database | undefined;
   let firstStarted = false;
   try {
-    const first = await open(trial, scope, { recoveryMs: PATIENCE_MS });
+    const first = await open(trial, scope);
     const startedAt = performance.now();
     const relay = await first.launch();
     await awaitDelivery(first, relay);
@@ -65,8 +65,7 @@ export async function findOverlap(trial: Trial): Promise<Overlap> {
     await trial.pace.promptMs(first);
     template = await makeTemplate(trial.settings, trial.serverUrl);
     const patienceMs = Math.round(PATIENCE_MS + 3 * (startMs + first.glanceMs));
-    const limits = { recoveryMs: patienceMs, startTimeoutMs: patienceMs };
-    await workBeside(first, await open(trial, scope, limits, template));
+    await workBeside(first, await open(trial, scope, patienceMs, template));
     const affordable = Math.max(2, Math.round((availableParallelism() * WAIT_FOR_A_START_MS) / startMs));
     const width = Math.min(MOST_AT_ONCE, affordable, await first.parts.database.number(ROOM));
     return width > 1
@@ -86,12 +85,10 @@ export async function findOverlap(trial: Trial): Promise<Overlap> {
 function open(
   { settings: given, run, pace, serverUrl }: Trial,
   scope: Scope,
-  {
-    recoveryMs,
-    startTimeoutMs = given.relay.startTimeoutMs,
-  }: { recoveryMs: number; startTimeoutMs?: number },
+  patienceMs?: number,
   template?: Database,
-): Promise<Rig> {
+) {
+  const [recoveryMs, startTimeoutMs] = [patienceMs ?? PATIENCE_MS, patienceMs ?? given.relay.startTimeoutMs];
   const settings = {
     ...given,
     relay: { ...given.relay, startTimeoutMs },

@@ -1,11 +1,14 @@
+import { BROKEN_FREE_RUNNING, isSlow } from '../../../fixtures/free-running/broken';
 import { plainRelay, withApplication } from '../../../fixtures/free-running/plain/config';
 import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
-import { runBlackBox } from '../../../test-support/run-black-box';
+import { runBlackBox, testCaught } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
 import { shareServices } from '../../../test-support/shared-services';
 import { postgres } from '../../services/postgres';
 
 shareServices(postgres);
+
+for (const [name, broken] of Object.entries(BROKEN_FREE_RUNNING)) if (isSlow(name)) testCaught(name, broken);
 
 const soon = { recoveryMs: 6000 };
 

@@ -1,14 +1,7 @@
-import {
-  behindAShell,
-  labelledRelay,
-  NOTIFYING,
-  plainRelay,
-  withApplication,
-} from '../../../fixtures/free-running/plain/config';
+import { behindAShell, labelledRelay, NOTIFYING } from '../../../fixtures/free-running/plain/config';
+import { PATIENT, plainRelay, withApplication } from '../../../fixtures/free-running/plain/config';
 import { leftOut, runBlackBox } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
-
-jest.setTimeout(300_000);
 
 const headers = { 'correlation-id': '{{correlationId}}' };
 const sender = withApplication('stores-and-sends', { headStart: '2 s', leaseMs: 2000, recoveryMs: 10_000 });
@@ -17,7 +10,7 @@ const sender = withApplication('stores-and-sends', { headStart: '2 s', leaseMs: 
 test.concurrent.each([
   ['a leader', plainRelay('leading', { instances: 'standby' }), ['lost-sessions']],
   ['concurrent sends', plainRelay('concurrent'), ['self-overtake']],
-  ['a slot', plainRelay('with-a-slot'), ['idle-slot']],
+  ['a slot', plainRelay('with-a-slot', { env: PATIENT }), ['idle-slot']],
   ['labels', labelledRelay('labelling', { metadata: { headers } }), ['metadata', 'unknown-event-type']],
   ['a writer that sends', sender, ['writer-sends', 'delivers-committed', 'crash-mid-send']],
   ['a writer that writes after its commit', withApplication('writes-again-after-commit'), ['poll-error']],

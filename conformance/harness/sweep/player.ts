@@ -5,14 +5,8 @@ import { demandNone, Mismatch, SetupError, type Observation } from '../check';
 import type { FaultKind } from '../fault-ledger';
 import { Harmed, type Scope } from '../scope';
 import { Journey, type JourneyStep } from './journey';
-import {
-  describePoint,
-  pointsOf,
-  SWEEP_FAULTS,
-  type JourneyName,
-  type Point,
-  type SweepFault,
-} from './points';
+import { describePoint, pointsOf, SWEEP_FAULTS } from './points';
+import type { JourneyName, Point, SweepFault } from './points';
 
 const FAULTS: Record<SweepFault, { kind: FaultKind; text: string }> = {
   error: { kind: 'fail-query', text: 'an error at' },

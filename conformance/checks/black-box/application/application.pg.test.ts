@@ -4,8 +4,6 @@ import { leftOut, runBlackBox } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
 import example from '../../../../fixtures/free-running/help-desk/outbox-conformance.config.json';
 
-jest.setTimeout(300_000);
-
 const byId = helpDesk('sends-only-ids', { id: '/id', body: { subject: 'a fixed text' }, later: undefined });
 const body = { subject: '{{marker}}', hours: 1.25 };
 const FORCED = ['delivers-committed', 'late-commit', 'crash-mid-send'];

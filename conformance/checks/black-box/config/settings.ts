@@ -8,16 +8,8 @@ import { readSetUp, type SetUp } from '../../../harness/database/set-up';
 import type { Project } from '../../../harness/suite';
 import { loadFunction } from '../../../support/load-function';
 import { withDefaults } from '../../../support/with-defaults';
-import type {
-  BlackBoxConfig,
-  Decode,
-  HttpRequest,
-  HttpAppend,
-  Metadata,
-  Promises,
-  RandomRunSize,
-  RelayConfig,
-} from './black-box-config';
+import type { BlackBoxConfig, Decode, HttpAppend, HttpRequest, Metadata } from './black-box-config';
+import type { Promises, RandomRunSize, RelayConfig } from './black-box-config';
 
 /** The config with its defaults filled in and its files read. */
 export interface Settings {

@@ -6,8 +6,6 @@ import { runBlackBox, testCaught } from '../../../../test-support/run-black-box'
 import { objections } from '../../../../test-support/run-project';
 import { kafkaBroker } from '../../../brokers/kafka/kafka-broker';
 
-jest.setTimeout(300_000);
-
 const reference = {
   ...freeRunningReference('kafka'),
   randomRun: { events: 200, faults: 6, longestFaultMs: 400 },

@@ -70,6 +70,27 @@ async function depart(rig: Rig, journey: Journey, event: TestEvent) {
   return { written, undo };
 }
 
+/** Waits for a commit ahead of a step. Other instances stand back until that step has run, or one would find the event. */
+async function intrude(rig: Rig, commit: Promise<unknown>): Promise<boolean> {
+  const { database, settings } = rig.parts;
+  const stepped = deferred<undefined>();
+  // The append may be waiting for a lock that the step holds, or for the request that the step is a part of.
+  const isMade = async (): Promise<boolean> =>
+    (await resolvesWithin(10, commit.catch(Boolean))) || (await database.waitingConnections()) > 0;
+  const proxies = settings.relayServes ? [] : rig.instances.map(({ proxies }) => proxies.database);
+  const stops = proxies.map((one) =>
+    one.intercept({ before: (trip) => (trip.opensTransaction ? stepped.promise : undefined) }),
+  );
+  const wasMade = await rig.until(isMade, settings.application && 4 * rig.glanceMs);
+  const release = (): undefined => {
+    for (const stop of stops) stop();
+    stepped.resolve(undefined);
+  };
+  stops.push(...proxies.map((one) => one.intercept({ after: release })));
+  void resolvesWithin(rig.glanceMs, stepped.promise).then(release);
+  return wasMade || settings.relayServes;
+}
+
 async function travel(rig: Rig, journey: Journey): Promise<void> {
   const { events, log, pace } = rig.parts;
   const leaseMs = await pace.lease(rig);
@@ -77,9 +98,7 @@ async function travel(rig: Rig, journey: Journey): Promise<void> {
   if (journey.name === 'later') await rig.commit(event.aggregate).then(() => rig.conclude());
   let intruder: Promise<unknown> | undefined;
   journey.names = [event.id, event.marker];
-  // The append may be waiting for a lock that the step holds.
-  journey.commit = () =>
-    resolvesWithin(rig.glanceMs, (intruder = rig.commit(`beside-${log.position}`))).then(() => true);
+  journey.commit = () => intrude(rig, (intruder = rig.commit(`beside-${log.position}`)));
   journey.whilePaused = async () => {
     const enough = log.deliveriesOf(event) + Number(journey.cell?.point.sql === undefined);
     if (
