@@ -10,6 +10,7 @@ import type { Recoverable } from './aftermath';
 import { FaultLedger } from './fault-ledger';
 import type { Pulse } from './pulse';
 
+export const MOST_ATTEMPTS = 3;
 /** For what a subject does with the result of its poll. */
 const AFTER_POLL_MS = 100;
 /** A hold may outlast a claim when its window is stretched by this. */
@@ -58,7 +59,7 @@ export class Scope {
     parent?: Scope,
   ) {
     this.root = parent?.root ?? this;
-    this.log = new EvidenceLog(parent?.log.startedAt);
+    this.log = new EvidenceLog(parent?.log.startedAt, attempt < MOST_ATTEMPTS);
     this.faults = new FaultLedger(this.log, parent?.faults.faults);
     this.windows = parent?.windows ?? [];
     this.objections = parent?.objections ?? [];

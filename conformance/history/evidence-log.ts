@@ -6,6 +6,7 @@ import { obligation } from './owed';
 const SPARE_MESSAGES = 200_000;
 /** No lease or time-out that the manual allows runs out in a shorter one. */
 const LEAST_STALL_MS = 400;
+const [LEAST_LEASE_MS, CROWDED] = [1_000, 4];
 
 /** What one subject was given, what it delivered, and what struck it, in order. Nothing is ever taken out. */
 export class EvidenceLog {
@@ -28,7 +29,7 @@ export class EvidenceLog {
   /** Is called ahead of each entry, for what has happened meanwhile and has not told the log. */
   catchUp?: () => void;
   private readonly deliveries = new Map<string, number>();
-  private readonly seen = new Set<string>();
+  private readonly firstSeenAt = new Map<string, number>();
   private readonly owed = new Set<string>();
   private readonly open = new Map<number, readonly HistoryEvent[]>();
   private readonly uncommitted = new Set<string>();
@@ -37,7 +38,11 @@ export class EvidenceLog {
   private lastTx = 0;
   private allowance = SPARE_MESSAGES;
 
-  constructor(readonly startedAt = performance.now()) {}
+  /** `isPatient` until a check's last attempt: what recurs in every one is not the machine's doing. */
+  constructor(
+    readonly startedAt = performance.now(),
+    private readonly isPatient = false,
+  ) {}
 
   /** Where the next entry goes. */
   get position(): number {
@@ -127,11 +132,13 @@ export class EvidenceLog {
   message(type: 'delivery' | 'refusal', message: Message): void {
     this.flooded ||= --this.allowance < 0;
     if (this.flooded) return;
+    const gapMs = runningMs() - (this.firstSeenAt.get(message.event ?? '') ?? Infinity);
+    if (this.isPatient && !this.terms.role && gapMs >= LEAST_LEASE_MS && crowding() >= CROWDED)
+      this.stall('a claim may have run out while the subject waited for a core');
     this.record({ type, ...message });
     if (message.event === undefined) this.unrecognized += 1;
     else if (type === 'delivery') {
-      if (!this.seen.has(message.event)) this.progressedAt = runningMs();
-      this.seen.add(message.event);
+      if (gapMs < 0) this.firstSeenAt.set(message.event, (this.progressedAt = runningMs()));
       this.deliveries.set(message.event, (this.deliveries.get(message.event) ?? 0) + 1);
       this.outstanding.delete(message.event);
     }

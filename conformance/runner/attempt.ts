@@ -3,13 +3,11 @@ import { isGrave, type Finding } from '../../reports/model';
 import { LeftOut, Mismatch, NotRun, SetupError, type Check, type Observation } from '../harness/check';
 import { FaultMissed } from '../harness/fault-ledger';
 import { firstUnmet } from '../harness/needs';
-import { Harmed, Scope, TryAgain } from '../harness/scope';
+import { Harmed, MOST_ATTEMPTS, Scope, TryAgain } from '../harness/scope';
 import type { Session } from '../harness/suite';
 import { errorMessage } from '../support/error-message';
 import { thrownInCheck, type Thrown } from '../support/thrown';
 import { withExceptions } from './exceptions';
-
-const MOST_ATTEMPTS = 3;
 
 export type Outcome =
   | ({ kind: 'returned' } & Observation)

@@ -1,5 +1,6 @@
 import type { Recoverable } from '../../../harness/aftermath';
 import { demand } from '../../../harness/check';
+import { MOST_ATTEMPTS } from '../../../harness/scope';
 import { runningMs } from '../../../support/running-time';
 import { carrying } from '../destination/gate';
 import { AppendFailed } from '../writers/writers';
@@ -56,7 +57,7 @@ async function probe(rig: Rig): Promise<void> {
     const { tookMs, metRemnant } = await sendProbe(rig);
     if (tookMs <= promptMs) {
       // One slow event may be the machine's doing. One in each attempt is not.
-      if (late.length === 0 || scope.attempt <= 2) return void scope.doubts.push(...late);
+      if (late.length === 0 || scope.attempt < MOST_ATTEMPTS) return void scope.doubts.push(...late);
       break;
     }
     const observed = `it took ${tookMs} ms, where ${promptMs} ms is ample before a fault`;

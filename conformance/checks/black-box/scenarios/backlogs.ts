@@ -12,7 +12,7 @@ import { runningMs } from '../../../support/running-time';
 /** Well within the shortest lease that the manual allows. */
 const SLOW_SEND_MS = 300;
 const IDLE_LIMIT_MS = 1_500;
-const LARGE = { most: 20_000, least: 1_000, drainMs: 30_000, transaction: 500 };
+const LARGE = { most: 20_000, least: 1_000, drainMs: 30_000, transaction: 200 };
 
 const clamp = (value: number, least: number, most: number): number =>
   Math.round(Math.min(most, Math.max(least, value)));
