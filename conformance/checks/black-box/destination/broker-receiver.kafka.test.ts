@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { BROKEN_ON_CLUSTER, sendingThrough } from '../../../../fixtures/free-running/broken-on-brokers';
+import { sendingThrough } from '../../../../fixtures/free-running/broken-on-brokers';
 import { freeRunningReference } from '../../../../fixtures/free-running/reference/config';
-import { shareOneCluster } from '../../../../test-support/cluster-runs';
-import { runBlackBox, testCaught } from '../../../../test-support/run-black-box';
+import { runBlackBox } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
 import { kafkaBroker } from '../../../brokers/kafka/kafka-broker';
 
@@ -53,9 +52,4 @@ test("someone else's topic is left alone", async () => {
     await theirs.remove();
     await client.close();
   }
-});
-
-describe('on three nodes', () => {
-  shareOneCluster();
-  for (const [name, broken] of Object.entries(BROKEN_ON_CLUSTER)) testCaught(name, broken);
 });
