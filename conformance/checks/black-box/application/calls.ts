@@ -1,3 +1,4 @@
+import { BEGINS_TRANSACTION } from '../../../faults/postgres/postgres-session';
 import type { Interceptor, Transaction } from '../../../faults/postgres/round-trip';
 import type { Message } from '../../../history/history';
 import type { Opened } from '../destination/intake';
@@ -5,7 +6,6 @@ import { markersIn } from '../rig/payloads';
 import type { Call } from './call';
 import { placesOf, writesIn } from './lesson';
 
-const BEGINS = /^\s*(begin|start\s+transaction)\b/i;
 const COMMITS = /^\s*(commit|end)\b|;\s*commit\b/i;
 
 /** Tells whose request each statement and each message is. */
@@ -22,7 +22,7 @@ export class Calls {
   readonly interceptor: Interceptor = {
     before: (trip) => {
       const { sql, bytes, transaction } = trip;
-      if (BEGINS.test(sql)) this.begun.add(transaction);
+      if (BEGINS_TRANSACTION.test(sql)) this.begun.add(transaction);
       const writes = writesIn(sql).map(({ text }) => text);
       const learned = (call?: Call) => call?.lesson?.writes.filter(({ text }) => writes.includes(text)) ?? [];
       const call =
@@ -38,7 +38,7 @@ export class Calls {
     },
     after: ({ sql, bytes, transaction }, { wrote, failed }): undefined => {
       // Behind a request that was still unanswered, only now is it known which transaction began.
-      if (BEGINS.test(sql)) this.begun.add(transaction);
+      if (BEGINS_TRANSACTION.test(sql)) this.begun.add(transaction);
       const call = this.current;
       // Once it is being sent, or has been answered after a write, the rest is the relay's work.
       if (!call || call.lesson || failed || (call.writes.length > 0 && (call.answer ?? call.messages[0])))
