@@ -20,6 +20,7 @@ export interface Fault {
 }
 
 const LOOPBACK = '127.0.0.1';
+const portOf = (server: Server): number => (server.address() as AddressInfo).port;
 const UNCHANGED: Tap = { requests: (chunk) => [chunk], replies: (chunk) => [chunk] };
 
 /** A loopback TCP proxy with at most one fault in force. A new fault replaces the last. */
@@ -40,6 +41,7 @@ export class FaultProxy implements Address {
   /** Both ends of every connection, whatever its state. */
   private readonly sockets = new Set<Socket>();
   private readonly listeners = new Map<string, Promise<Server>>();
+  private readonly portWatchers: ((port: number) => void)[] = [];
   private closed = false;
 
   static start<Kind extends FaultProxy>(this: new () => Kind, target: Address): Promise<Kind> {
@@ -54,6 +56,12 @@ export class FaultProxy implements Address {
   /** Clients that still hold a connection that `silence` took. */
   get silentConnections(): number {
     return [...this.links].filter(({ silent }) => silent).length;
+  }
+
+  /** Tells of each port on which it listens, now or later, before any client learns of it. */
+  watchPorts(watcher: (port: number) => void): void {
+    this.portWatchers.push(watcher);
+    for (const listener of this.listeners.values()) void listener.then((server) => watcher(portOf(server)));
   }
 
   /** Requests reach the server, and replies wait until `restore`. */
@@ -118,7 +126,7 @@ export class FaultProxy implements Address {
     const key = `${target.host}:${target.port}`;
     const listener = this.listeners.get(key) ?? this.openListener(target);
     this.listeners.set(key, listener);
-    return { host: LOOPBACK, port: ((await listener).address() as AddressInfo).port };
+    return { host: LOOPBACK, port: portOf(await listener) };
   }
 
   protected dial(_client: Socket, { host, port }: Address): Socket | Promise<Socket> {
@@ -132,6 +140,7 @@ export class FaultProxy implements Address {
   private async openListener(target: Address): Promise<Server> {
     const server = createServer({ noDelay: true }, (client) => void this.accept(client, target));
     await once(server.listen(0, LOOPBACK), 'listening');
+    for (const watcher of this.portWatchers) watcher(portOf(server));
     return server;
   }
 

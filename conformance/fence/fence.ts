@@ -33,25 +33,36 @@ export function fenceInForce(): { byKernel: boolean; text: string } {
 /** Whether the running check's subject can reach nothing outside the run. */
 export const isSealed = (): boolean => fenceInForce().byKernel && !current.getStore()?.reach.length;
 
-/** Starts a process of a subject, inside the fence of the check that is running. `given` adds to its `reach`, and may grow. */
+/** What an image of the running check may reach. Its network is its fence. */
+export function reachOfImage(): readonly string[] {
+  current.getStore()?.used.add('container network (loopback only)');
+  return current.getStore()?.reach ?? [];
+}
+
+/**
+ * Starts a process of a subject, inside the fence of the check that is running. `given` adds to its `reach`, and may grow.
+ * Where it listens on the first of `ports`, the kernel's fence gives it the second instead.
+ */
 export function startFenced(
   command: readonly string[],
   { cwd, env }: ProcessOptions,
   given: ReadonlySet<string> = new Set(),
+  ports: readonly number[] = [],
 ): ProcessGroup {
   const fence = current.getStore() ?? new Fence();
   const { keeps, whyOpen } = thisMachine();
   // For the Spring starter, which refuses connections itself.
   const OUTBOX_REACH = fence.reach.join('\n');
   const options = { cwd, env: { ...safeEnvironment(process.env, env), OUTBOX_REACH } };
-  fence.wasUsed = true;
+  fence.used.add(fenceInForce().text);
   if (!keeps) return new ProcessGroup(command, options);
-  return new KeptGroup(command, options, whyOpen ? undefined : (...to) => fence.guard(given, ...to));
+  return new KeptGroup(command, options, whyOpen ? undefined : (...to) => fence.guard(given, ...to), ports);
 }
 
 /** What one subject's processes may connect to, and what they were refused. */
 export class Fence {
-  wasUsed = false;
+  /** The kinds of fence that its processes and containers have had. */
+  readonly used = new Set<string>();
   private readonly refused = new Set<string>();
   /** A refusal of one of these says only that it was closed at the time. */
   readonly reached = new Set<string>();

@@ -4,11 +4,12 @@
 # It is in Perl because Node cannot make these system calls, and needs no module. kept-group.ts is the other end.
 use strict;
 
-my ($arch, $mode) = @ARGV;
-my @names = qw(audit prctl seccomp ioctl sigprocmask signalfd getxattr setsid connect sendto sendmsg sendmmsg);
+# A subject that listens on the fixed port gets the free one instead.
+my ($arch, $mode, $fixed_port, $free_port) = @ARGV;
+my @names = qw(audit prctl seccomp ioctl sigprocmask signalfd getxattr setsid connect sendto sendmsg sendmmsg bind);
 my %numbers = (
-  x64   => [0xc000003e, 157, 317, 16, 14,  289, 191, 112, 42,  44,  46,  307],
-  arm64 => [0xc00000b7, 167, 277, 29, 135, 74,  8,   157, 203, 206, 211, 269],
+  x64   => [0xc000003e, 157, 317, 16, 14,  289, 191, 112, 42,  44,  46,  307, 49],
+  arm64 => [0xc00000b7, 167, 277, 29, 135, 74,  8,   157, 203, 206, 211, 269, 200],
 );
 my %sys;
 @sys{@names} = @{ $numbers{$arch} // die "it does not know the processor $arch\n" };
@@ -31,6 +32,7 @@ sub raise_fence {
   my @steps = (
     [$LOAD, 0, 0, 4], [$IF_EQUAL, 1, 0, $sys{audit}], [$RETURN, 0, 0, $FAIL | $ENOSYS],
     [$LOAD, 0, 0, 0], [$IF_EQUAL, 0, 1, $sys{connect}], [$RETURN, 0, 0, $ASK],
+    $fixed_port ? ([$IF_EQUAL, 0, 1, $sys{bind}], [$RETURN, 0, 0, $ASK]) : (),
     # io_uring and TCP Fast Open connect without connect(). They fail as on a kernel without them.
     [$IF_EQUAL, 0, 1, $IO_URING_SETUP], [$RETURN, 0, 0, $FAIL | $ENOSYS],
     $fast_open->('sendto', 3), $fast_open->('sendmsg', 2), $fast_open->('sendmmsg', 3),
@@ -57,7 +59,7 @@ sub answer {
 sub ask_about_connect {
   my $request = "\0" x 80;
   return if syscall($sys{ioctl}, $listener, $NOTIF_RECV, $request) < 0;
-  my ($id, $thread, $socket, $pointer, $length) = unpack 'H16 L x20 l x4 Q L', $request;
+  my ($id, $thread, $call, $socket, $pointer, $length) = unpack 'H16 L x4 l x12 l x4 Q L', $request;
   # Root in a container may look into another user's process only as that user.
   my ($uid, $gid) = $< == 0 ? (stat "/proc/$thread")[4, 5] : ();
   local $) = $gid if $gid;
@@ -68,7 +70,14 @@ sub ask_about_connect {
   return answer($id, 0) if $protocol =~ /^(UDP|PING|NETLINK)/;
   my ($memory, $address);
   sysread $memory, $address, $length < 128 ? $length : 128
-    if open($memory, '<', "/proc/$thread/mem") && sysseek $memory, $pointer, 0;
+    if open($memory, $fixed_port ? '+<' : '<', "/proc/$thread/mem") && sysseek $memory, $pointer, 0;
+  my ($family, $port) = unpack 'S n', $address;
+  my $is_loopback = $address =~ /^(\x02\0..\x7f|\x0a\0.{6}\0{10}(\0{5}\x01|\xff\xff\x7f))/s;
+  if ($fixed_port && $port == $fixed_port && ($call == $sys{bind} ? $family == 2 || $family == 10 : $is_loopback)) {
+    substr $address, 2, 2, pack 'n', $free_port;
+    return answer($id, $EOPNOTSUPP) if !(sysseek($memory, $pointer + 2, 0) && syswrite $memory, $address, 2, 2);
+  }
+  return answer($id, 0) if $call == $sys{bind};
   syswrite $suite, "connect $id $thread " . unpack('H*', $address) . "\n";
 }
 

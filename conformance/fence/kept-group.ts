@@ -38,9 +38,14 @@ export class KeptGroup extends ProcessGroup {
     private readonly command: readonly string[],
     { cwd, env }: ProcessOptions,
     private readonly guard?: Guard,
+    ports: readonly number[] = [],
   ) {
     // The subject's variables are not the keeper's, since Perl heeds some.
-    super([PERL, ...KEEPER, guard ? 'guard' : 'open'], { cwd, orphanSignal: 'SIGTERM' }, {});
+    super(
+      [PERL, ...KEEPER, guard ? 'guard' : 'open', ...ports.map(String)],
+      { cwd, orphanSignal: 'SIGTERM' },
+      {},
+    );
     const variables = Object.entries({ ...process.env, ...env }).flatMap(([name, value]) =>
       value === undefined ? [] : `${name}=${value}`,
     );

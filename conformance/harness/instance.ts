@@ -1,8 +1,9 @@
-import { environment, fill, type Values } from '../driver/placeholders';
-import { startFenced } from '../fence/fence';
+import type { Values } from '../driver/placeholders';
+import type { FaultProxy } from '../faults/fault-proxy';
 import { OutputTail } from '../services/local/output-tail';
-import type { ProcessGroup } from '../support/process-group';
+import type { Running } from '../support/process-group';
 import { runningMs } from '../support/running-time';
+import { Launcher, type Program } from './launcher';
 import { ProcessFaults } from './process-faults';
 import type { Scope } from './scope';
 
@@ -10,9 +11,7 @@ const RESTART_DELAY_MS = 250;
 const MOST_OUTPUT = 8_000_000;
 
 /** How a subject that runs by itself is started and stopped. */
-export interface Launch {
-  readonly command: readonly string[];
-  readonly env: Values;
+export interface Launch extends Program {
   readonly stopSignal: NodeJS.Signals;
   readonly directory: string;
 }
@@ -31,15 +30,20 @@ export class Instance {
   startedAt = -Infinity;
   /** Lets it go on, while it is paused. */
   resume?: () => void;
-  private process?: ProcessGroup;
+  protected readonly launcher: Launcher;
+  private process?: Running;
   private restart?: NodeJS.Timeout;
 
   constructor(
     private readonly launch: Launch,
-    private readonly values: Values,
+    values: Values,
     readonly lane: string,
     private readonly scope: Scope,
-  ) {}
+    proxies?: readonly FaultProxy[],
+  ) {
+    this.launcher = new Launcher(launch, values, scope, proxies);
+    if (launch.image) scope.defer(() => this.dispose().finally(() => this.launcher.close()));
+  }
 
   get running(): boolean {
     return this.process !== undefined;
@@ -49,11 +53,7 @@ export class Instance {
   start(): void {
     clearTimeout(this.restart);
     if (this.process) return;
-    const { command, env, directory } = this.launch;
-    const process = startFenced(
-      command.map((word) => fill(word, this.values)),
-      { cwd: directory, env: { ...environment(this.values, env), ...this.extraEnv } },
-    );
+    const process = this.launcher.start(this.extraEnv);
     this.process = process;
     this.output.follow(process.stdout, process.stderr);
     for (const stream of [process.stdout, process.stderr])
@@ -98,7 +98,7 @@ export class Instance {
     await this.release()?.kill();
   }
 
-  private release(): ProcessGroup | undefined {
+  private release(): Running | undefined {
     clearTimeout(this.restart);
     const { process } = this;
     this.process = this.resume = undefined;

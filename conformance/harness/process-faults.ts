@@ -1,4 +1,4 @@
-import type { ProcessGroup } from '../support/process-group';
+import type { Running } from '../support/process-group';
 import { eventually } from '../support/waiting';
 import type { ArmedFault } from './fault-ledger';
 import type { Scope } from './scope';
@@ -8,7 +8,7 @@ export class ProcessFaults {
   constructor(
     private readonly scope: Scope,
     readonly lane: string,
-    private readonly process: ProcessGroup | undefined,
+    private readonly process: Running | undefined,
   ) {}
 
   /** `end` is for an owner that must know that the end is no crash. Tells whether the process was there to be killed. */

@@ -42,7 +42,9 @@ export class Scope {
   /** A branch whose doubts were settled by playing its part again in another. */
   dismissed = false;
   closed = false;
-  // These three are read from the root.
+  // These four are read from the root.
+  /** What the subject depends on has failed, so nothing that the attempt saw counts. */
+  spoiled?: Error;
   sweep?: Sweep;
   /** The subject's output. The runner keeps it when the check does not pass. */
   logTail?: string;

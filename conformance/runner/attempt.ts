@@ -96,6 +96,11 @@ export async function attempt(session: Session<unknown>, check: Check<unknown>):
           ? { kind: 'mismatch', findings: withExceptions(findings, thrown) }
           : couldNotRun(error, check.id);
     }
+    if (scope.spoiled) {
+      const blank = Object.assign(new Scope(), { logTail: scope.logTail });
+      const durationMs = Math.round(performance.now() - startedAt);
+      return { outcome: couldNotRun(scope.spoiled, check.id), scope: blank, durationMs };
+    }
     const doubt = closeAccounts(scope);
     if (doubt !== undefined && outcome.kind !== 'mismatch' && !('problem' in outcome)) {
       outcome = {

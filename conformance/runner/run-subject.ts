@@ -1,7 +1,7 @@
 import type { SubjectInfo } from '../../reports/model';
 import { attempt, couldNotRun, unattempted, type Attempt } from './attempt';
 import type { SubjectAccount } from './conclude';
-import { type Fence, fenceInForce } from '../fence/fence';
+import type { Fence } from '../fence/fence';
 import { Mismatch } from '../harness/check';
 import type { PlannedCheck } from './plan';
 import { unmetNeed, whyLeftOut } from './selection';
@@ -44,7 +44,8 @@ export class SubjectRun {
     const opened = await this.opening;
     if (!opened || 'outcome' in opened) return;
     this.opening = undefined;
-    this.info.details = { ...opened.details, ...(this.fence.wasUsed && { fence: fenceInForce().text }) };
+    const fence = [...this.fence.used].sort().join('; ');
+    this.info.details = { ...opened.details, ...(fence && { fence }) };
     await opened.close();
   }
 

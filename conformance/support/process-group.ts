@@ -20,6 +20,9 @@ export const endingOf = (code: number | null, signal?: string | null): string =>
 export const notStarted = (program: string, cause: string): string =>
   `could not be started (${cause}${program.includes(' ') ? '. If that holds arguments, give each its own string' : ''})`;
 
+/** A process group, or a container that is handled as one. */
+export type Running = Pick<ProcessGroup, 'stdout' | 'stderr' | 'ended' | 'ending' | 'signal' | 'kill'>;
+
 /** A command and everything that it starts. The group never outlives this process. */
 export class ProcessGroup {
   readonly stdout: Readable;

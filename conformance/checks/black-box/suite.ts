@@ -1,6 +1,7 @@
+import { requireRunnable } from '../../harness/launcher';
 import type { Subject, Suite } from '../../harness/suite';
 import { BLACK_BOX_SCHEMA, type BlackBoxConfig } from './config/black-box-config';
-import { settingsOf, type Settings } from './config/settings';
+import { programsOf, settingsOf, type Settings } from './config/settings';
 import type { Rig } from './rig/rig';
 import { SCENARIOS } from './scenarios';
 
@@ -11,6 +12,7 @@ function subjectOf(settings: Settings): Subject<Rig> {
     checks: SCENARIOS,
     facts: settings,
     async open(run, selected) {
+      for (const program of programsOf(settings)) await requireRunnable(program);
       const { BlackBoxSession } = await import('./session');
       return BlackBoxSession.open(settings, run, selected);
     },

@@ -94,8 +94,8 @@ function problemOf(settings: Settings): string | undefined {
   const forMessages = [...EVENT_NAMES, 'sequence'];
   const uses: [string, readonly string[], readonly string[]][] = [
     ['setup', setup.templates, forSetUp],
-    ['command', launch.command, [...forSetUp, ...INSTANCE_NAMES, 'kafkaBrokers']],
-    ['env', Object.values(launch.env), [...forSetUp, ...INSTANCE_NAMES, 'kafkaBrokers']],
+    ['command', launch.command ?? [], [...forSetUp, ...INSTANCE_NAMES, 'kafkaBrokers']],
+    ['env', Object.values(launch.env ?? {}), [...forSetUp, ...INSTANCE_NAMES, 'kafkaBrokers']],
     ['topic', topic ? [topic] : [], []],
     ['otherTopics', otherTopics, ['topic', 'group', 'runId']],
     ['message', [message.key, message.value, ...Object.values(message.headers)], forMessages],

@@ -13,6 +13,8 @@ export interface BlackBoxConfig {
   /** Appends one event inside a transaction: `sql`, a driver's `module` or `command`, or `http` to the application. */
   append: DriverConfig & { sql?: string | string[]; http?: HttpAppend };
   relay?: RelayConfig;
+  /** What the subject needs and the suite does not judge, by name. Each check has its own. */
+  sideServices?: Record<string, ProgramConfig>;
   destination: DestinationConfig;
   promises?: Partial<Promises>;
   randomRun?: Partial<RandomRunSize>;
@@ -68,11 +70,18 @@ export interface Metadata {
   body?: string[];
 }
 
-export interface RelayConfig {
-  command: string[];
+export interface ProgramConfig {
+  command?: string[];
+  /** A container image. With `command`, that replaces the image's CMD. */
+  image?: string;
   env?: Record<string, string>;
-  /** How long the first delivery may take. */
+  /** The port on which it listens, where it cannot be told `{{freePort}}`. */
+  port?: number;
+  /** How long the first delivery may take or, for a side service, until it listens. */
   startTimeoutMs?: number;
+}
+
+export interface RelayConfig extends ProgramConfig {
   stopSignal?: 'SIGTERM' | 'SIGINT';
   pollIntervalMs?: number;
   batchSize?: number;
@@ -108,18 +117,14 @@ export interface RandomRunSize {
 
 const { command, env, startTimeoutMs } = DRIVER_CONFIG_PROPERTIES;
 
-const PROCESS = object(
-  {
-    command,
-    env,
-    startTimeoutMs,
-    stopSignal: { enum: ['SIGTERM', 'SIGINT'] },
-    pollIntervalMs: whole(1, 60_000),
-    batchSize: whole(1, 2_000),
-    marksRows: { type: 'boolean' },
-  },
-  ['command'],
-);
+const PROGRAM = { command, image: text, env, port: whole(1, 65_535), startTimeoutMs };
+const PROCESS = object({
+  ...PROGRAM,
+  stopSignal: { enum: ['SIGTERM', 'SIGINT'] },
+  pollIntervalMs: whole(1, 60_000),
+  batchSize: whole(1, 2_000),
+  marksRows: { type: 'boolean' },
+});
 const slashed = { type: 'string', pattern: '^/' };
 const REQUEST = {
   path: slashed,
@@ -148,6 +153,7 @@ export const BLACK_BOX_SCHEMA = object(
       http: object(HTTP, ['path']),
     }),
     relay: PROCESS,
+    sideServices: { type: 'object', additionalProperties: object(PROGRAM) },
     destination: object(
       { kind: text, topic: text, partitions: whole(1, 100), cluster: { type: 'boolean' }, decode: {} },
       ['kind'],

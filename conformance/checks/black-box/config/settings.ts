@@ -5,11 +5,14 @@ import { placeholdersIn, RUN_NAMES, unknownPlaceholder } from '../../../driver/p
 import type { WorkerOptions } from '../../../driver/worker';
 import { SetupError } from '../../../harness/check';
 import { readSetUp, type SetUp } from '../../../harness/database/set-up';
+import { fixedPortOf, listens, templatesOfProgram } from '../../../harness/launcher';
 import type { Project } from '../../../harness/suite';
 import { loadFunction } from '../../../support/load-function';
 import { withDefaults } from '../../../support/with-defaults';
 import type { BlackBoxConfig, Decode, HttpAppend, HttpRequest, Metadata } from './black-box-config';
-import type { Promises, RandomRunSize, RelayConfig } from './black-box-config';
+import type { ProgramConfig, Promises, RandomRunSize, RelayConfig } from './black-box-config';
+
+type Process = RelayConfig & Required<Omit<RelayConfig, 'command' | 'image' | 'port'>>;
 
 /** The config with its defaults filled in and its files read. */
 export interface Settings {
@@ -17,8 +20,9 @@ export interface Settings {
   project: Project;
   setup?: SetUp;
   append: { sql: string[] } | { driver: WorkerOptions; env?: Record<string, string> } | { http: HttpAppend };
-  application?: Required<RelayConfig>;
-  relay: Required<RelayConfig>;
+  application?: Process;
+  relay: Process;
+  sideServices: Record<string, ProgramConfig>;
   /** Whether the relay is the application itself. */
   relayServes: boolean;
   /** Whether two appends can be about one aggregate. */
@@ -61,10 +65,9 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   const promises = withDefaults(WEAKEST_PROMISES, config.promises);
   const { sql, http, ...driver } = config.append;
   const { setup, application, relay = application } = config;
-  const filled = (given?: RelayConfig) =>
-    withDefaults<Required<RelayConfig>>({ ...RELAY_DEFAULTS, command: [] }, given);
+  const filled = (given?: RelayConfig) => withDefaults<Process>(RELAY_DEFAULTS, given);
   const { kind } = config.destination;
-  const problem = problemOf(config, promises);
+  const problem = problemOf(config, promises) ?? programProblemOf(config, promises);
   if (problem) throw new SetupError(`${project.configFile}: blackBox.${problem}`);
   const settings: Settings = {
     name: config.name ?? (application ? 'application' : 'black-box relay'),
@@ -77,6 +80,7 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
         : { driver: workerOptions(driver, project, 'blackBox.append'), env: driver.env },
     application: application && filled(application),
     relay: filled(relay),
+    sideServices: config.sideServices ?? {},
     relayServes: !config.relay,
     sharesAggregates: !http || hasAggregates(http),
     destination: withDefaults<Settings['destination']>(
@@ -96,10 +100,43 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
     backlogEvents: config.backlogEvents,
     promises,
     randomRun: withDefaults(RANDOM_RUN_DEFAULTS, config.randomRun),
-    concurrency: config.concurrency,
+    concurrency: programsOf(config).some(fixedPortOf) ? 1 : config.concurrency,
   };
   refuseUnknownPlaceholders(settings);
   return settings;
+}
+
+type Programs = Pick<BlackBoxConfig, 'application' | 'relay' | 'sideServices'>;
+
+/** Each with its key. */
+const namedPrograms = ({ application, relay, sideServices = {} }: Programs): [string, ProgramConfig][] => [
+  ...Object.entries({ application, relay }).flatMap(([key, given]): [string, ProgramConfig][] =>
+    given ? [[key, given]] : [],
+  ),
+  ...Object.entries(sideServices).map(([name, given]): [string, ProgramConfig] => [
+    `sideServices.${name}`,
+    given,
+  ]),
+];
+export const programsOf = (programs: Programs): ProgramConfig[] =>
+  namedPrograms(programs).map(([, given]) => given);
+
+function programProblemOf(config: BlackBoxConfig, promises: Promises): string | undefined {
+  const { application, relay = application, sideServices = {} } = config;
+  for (const [key, { command, image }] of namedPrograms(config)) {
+    if (!command && !image) return `${key} needs "command" or "image".`;
+    if (command && !image && !command[0]?.trim()) return `${key}.command must begin with a program.`;
+  }
+  if (application?.image && !listens(application))
+    return 'application needs the "port" on which its image listens, or to be told {{freePort}}.';
+  if (promises.instances !== 'one' && fixedPortOf(relay))
+    return `promises.instances must be "one" here, since without the kernel's fence only one process can have port ${String(relay?.port)}.`;
+  const unfit = Object.keys(sideServices).find(
+    (name) => !/^(?!(database|broker|free)$)[a-z][a-zA-Z\d]*$/.test(name),
+  );
+  return unfit === undefined
+    ? undefined
+    : `sideServices cannot have the name "${unfit}". A name begins its placeholders, so write it as in "schemaRegistry", and not as "database", "broker" or "free".`;
 }
 
 const textsOf = ({ path, headers, body }: HttpRequest): string[] => [JSON.stringify([path, headers, body])];
@@ -128,8 +165,6 @@ function problemOf(
   if (!application && !(setup && relay)) return `${setup ? 'relay' : 'setup'} is missing.`;
   if (append.sql && ![append.sql].flat().flatMap(placeholdersIn).includes('payload'))
     return 'append.sql must store {{payload}}, by which the suite recognizes an event.';
-  for (const [key, given] of Object.entries({ relay, application }))
-    if (given && !given.command[0]?.trim()) return `${key}.command must begin with a program.`;
   if (destination.kind !== 'kafka' && BUILT_IN_KINDS.includes(destination.kind) && destination.partitions)
     return 'destination.partitions applies only to Kafka.';
   if (destination.kind !== 'kafka' && destination.cluster)
@@ -152,11 +187,16 @@ function refuseUnknownPlaceholders({
   append,
   application,
   relay,
+  sideServices,
   destination,
   project,
   promises,
 }: Settings): void {
-  const forCommands = [...RUN_NAMES, ...DATABASE_NAMES];
+  const ofServices = Object.entries(sideServices).flatMap(([name, service]) =>
+    listens(service) ? [`${name}Host`, `${name}Port`] : [],
+  );
+  const forCommands = [...RUN_NAMES, ...DATABASE_NAMES, ...ofServices];
+  const ofBroker = destination.kind === 'http' ? [] : destinationNames(destination.kind);
   const http = 'http' in append ? append.http : undefined;
   const requests = http ? [...(http.first ?? []), http, ...(http.later ? [http.later] : [])] : [];
   const places: [string, readonly string[], string[]][] = [
@@ -167,10 +207,12 @@ function refuseUnknownPlaceholders({
       templatesOf(promises.metadata),
       EVENT_NAMES.filter((name) => !['occurredAt', 'payload'].includes(name)),
     ],
-    ...Object.entries({ application, relay }).map(([key, given]): (typeof places)[number] => [
+    ...namedPrograms({ application, relay, sideServices }).map(([key, given]): (typeof places)[number] => [
       key,
-      [...(given?.command ?? []), ...Object.values(given?.env ?? {})],
-      [...forCommands, ...INSTANCE_NAMES, ...destinationNames(destination.kind)],
+      templatesOfProgram(given),
+      key.startsWith('sideServices')
+        ? [...forCommands, 'freePort', ...ofBroker]
+        : [...forCommands, ...INSTANCE_NAMES, ...destinationNames(destination.kind)],
     ]),
     ...requests.map((request, at): (typeof places)[number] => [
       'append.http',

@@ -85,16 +85,21 @@ export async function openBrokerReceiver(
   const sealed = isSealed();
   let wasRefused = false;
   let diversion: Diversion | undefined;
+  const sideEntrance = async (): Promise<Entrance> => {
+    const address = addressOf(service.url, broker.defaultPort);
+    const proxy = await (broker.startProxy?.(address) ?? FaultProxy.start(address));
+    defer(() => proxy.close());
+    return { proxy, values: valuesOf(broker, service.url, proxy) };
+  };
   return {
     topic,
     brokerUrl: service.url,
     nodes,
     metTooFewReplicas: () =>
       wasRefused || clusterProxies.some(({ produceAcks }) => produceAcks.some((acks) => acks >= 0)),
+    sideEntrance,
     async entrance(from): Promise<Entrance> {
-      const address = addressOf(service.url, broker.defaultPort);
-      const proxy = await (broker.startProxy?.(address) ?? FaultProxy.start(address));
-      defer(() => proxy.close());
+      const { proxy, values } = await sideEntrance();
       // Behind a sealed fence, a batch for another topic is the relay's own business, such as Kafka Connect's.
       const turnsAway = ({ bytes, events }: Piece): boolean =>
         (!events || !sealed || bytes.includes(topic)) && intake.turnsAway(from);
@@ -116,7 +121,7 @@ export async function openBrokerReceiver(
           log.fault('cluster', 'fails a send');
         };
       }
-      return { proxy, values: valuesOf(broker, service.url, proxy) };
+      return { proxy, values };
     },
     // Either way it is the broker itself that refuses. Poison is padded where a size limit is to do it.
     refusesBySize: destination.limitSize !== undefined,

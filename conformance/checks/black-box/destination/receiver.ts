@@ -15,6 +15,8 @@ export interface Receiver {
   readonly refusesBySize?: boolean;
   /** Each relay instance and each writer has a way in of its own, so that its sends can be told apart. */
   entrance(from: number): Promise<Entrance>;
+  /** On a broker: a way in with no gate, for side services. */
+  sideEntrance?(): Promise<Entrance>;
   /** Refuses these events for good, until the returned function is called. */
   refuse(eventIds: ReadonlySet<string>): Promise<() => Promise<void>>;
   /** Returns once everything stored so far is in the history. */

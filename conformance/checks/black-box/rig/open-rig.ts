@@ -20,6 +20,7 @@ import { recoveryOf } from './recovery';
 import { RelayInstance } from './relay-instance';
 import { Rig, type RigParts } from './rig';
 import { runValues, setUp } from './set-up';
+import { openSideServices } from './side-services';
 
 export type RigPlan = Pick<
   RigParts,
@@ -44,12 +45,13 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   const { topic } = shared;
 
   const database = await TestDatabase.create(serverUrl, scope, template);
-  if (!template) await setUp(settings, database.url, shared);
   const receiver: Receiver =
     settings.destination.kind === 'http'
       ? new HttpSink(gate, intake, defer)
       : await openBrokerReceiver({ ...plan, gate, intake, log }, topic, defer);
   shared.topic = receiver.topic ?? topic;
+  const startSideWorkers = await openSideServices({ ...plan, database, receiver }, shared);
+  if (!template) await setUp(settings, database.url, shared);
 
   const routes = { relays: database.url, writers: database.url };
   const entranceOf = (number: number, proxy: PostgresProxy): Promise<Entrance> => {
@@ -86,6 +88,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   const openInstance = async (number: number): Promise<RelayInstance> => {
     const proxy = await database.proxy(number < 0 ? routes.writers : routes.relays);
     const entrance = await entranceOf(number, proxy);
+    if (number > 0) startSideWorkers();
     const stateDirectory = path.join(state.path, `relay-${number}`);
     await mkdir(stateDirectory);
     const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory };

@@ -30,8 +30,9 @@ export class RelayInstance extends Instance {
       values,
       senderName(number),
       scope,
+      [proxies.destination],
     );
-    this.port = values.freePort;
+    this.port = String(this.launcher.port);
     const pulse = new Pulse(
       relay.pollIntervalMs,
       () => this.running && !this.resume && !gate.holdsSendOf(number),

@@ -32,6 +32,7 @@ export async function setUp(
 /** A database that has been set up, for rigs to copy. There is none where a copy would lack something, or save no process. */
 export async function makeTemplate(settings: Settings, serverUrl: string): Promise<Database | undefined> {
   const names = settings.setup?.templates.flatMap(placeholdersIn) ?? [];
+  if (Object.keys(settings.sideServices).length > 0) return undefined;
   if (!settings.setup?.command || RUN_NAMES.some((name) => names.includes(name))) return undefined;
   const database = await createDatabase(serverUrl);
   const state = new TemporaryDirectory('black-box');

@@ -1,0 +1,124 @@
+import { connect } from 'node:net';
+import { once } from 'node:events';
+import { environment, fill, placeholdersIn, type Values } from '../driver/placeholders';
+import type { FaultProxy } from '../faults/fault-proxy';
+import { Contained } from '../fence/contained';
+import { fenceInForce, reachOfImage, startFenced } from '../fence/fence';
+import { SealedNetwork } from '../fence/sealed-network';
+import { errorMessage } from '../support/error-message';
+import { NotRun, SetupError } from '../support/errors';
+import type { Running } from '../support/process-group';
+import { Scope } from './scope';
+
+/** A command, or an image, whose CMD a command then replaces. */
+export interface Program {
+  readonly command?: readonly string[];
+  readonly image?: string;
+  readonly env?: Values;
+  /** One on which it listens whatever it is told. The suite leads a free port there. */
+  readonly port?: number;
+}
+
+export const templatesOfProgram = ({ command = [], env = {} }: Program = {}): string[] => [
+  ...command,
+  ...Object.values(env),
+];
+
+export const listens = (program: Program): boolean =>
+  !!program.port || templatesOfProgram(program).flatMap(placeholdersIn).includes('freePort');
+
+/** The port that a command takes on this machine, where the kernel cannot give it another. */
+export const fixedPortOf = ({ port, image }: Program = {}): number | undefined =>
+  port && !image && !fenceInForce().byKernel ? port : undefined;
+
+/** Refuses what cannot run here, before anything has started. */
+export async function requireRunnable(program: Program): Promise<void> {
+  const port = fixedPortOf(program);
+  const socket = port && connect({ host: 'localhost', port, autoSelectFamily: true });
+  if (socket && (await once(socket, 'connect').catch(() => undefined))) {
+    socket.destroy();
+    throw new SetupError(
+      `Something already listens on port ${port}, and would get the suite's requests. Stop it first.`,
+    );
+  }
+  if (!program.image) return;
+  const values = { freePort: '1', stateDirectory: '/outbox-state' };
+  const launcher = new Launcher({ ...program, directory: '' }, values, new Scope());
+  await launcher.open().finally(() => launcher.close());
+}
+
+/** Starts a program inside the fence, as often as it is asked to. What it started goes with the scope. */
+export class Launcher {
+  /** Where this machine reaches it. */
+  readonly port: number;
+  private readonly values: Values;
+  private network?: SealedNetwork;
+  private opened?: Promise<void>;
+  private latest?: Running;
+  private closed = false;
+
+  /** An image can reach the `proxies`, and each port that `values` name. */
+  constructor(
+    private readonly program: Program & { readonly directory: string },
+    values: Values,
+    private readonly scope: Scope,
+    private readonly proxies: readonly FaultProxy[] = [],
+  ) {
+    this.port = fixedPortOf(program) ?? Number(values.freePort);
+    this.values = { ...values, ...(program.port && { freePort: String(program.port) }) };
+  }
+
+  start(extraEnv: Values = {}): Running {
+    const { image, port, directory, command: words = [] } = this.program;
+    const command = words.map((word) => fill(word, this.values));
+    const env = { ...environment(this.values, this.program.env), ...extraEnv };
+    if (!image)
+      return startFenced(command, { cwd: directory, env }, undefined, port ? [port, this.port] : []);
+    const Env = Object.entries(env).map((pair) => pair.join('='));
+    return (this.latest = new Contained(
+      this.networkOf(image),
+      Promise.all([this.open(), this.latest?.ended]),
+      {
+        options: { Image: image, Env, ...(command.length > 0 && { Cmd: command }) },
+        listens: listens(this.program),
+        onTrouble: (error) =>
+          this.spoil(
+            error instanceof SetupError
+              ? error
+              : new SetupError(`${image} could not be run: ${errorMessage(error)}`),
+          ),
+      },
+    ));
+  }
+
+  /** Makes an image's network. */
+  open(): Promise<void> {
+    if (this.closed) return Promise.reject(new NotRun('The check is over.'));
+    return (this.opened ??= this.openNetwork(this.networkOf(this.program.image ?? '')));
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.opened?.catch(() => undefined);
+    await this.latest?.kill();
+    await this.network?.close();
+  }
+
+  private networkOf(image: string): SealedNetwork {
+    const { freePort, stateDirectory = '' } = this.values;
+    const port = { inside: Number(freePort), outside: this.port };
+    return (this.network ??= new SealedNetwork({ image, stateDirectory, port, reach: reachOfImage() }));
+  }
+
+  private async openNetwork(network: SealedNetwork): Promise<void> {
+    const { ended } = await network.open();
+    void ended.then((cause) => this.spoil(new NotRun(`The container that holds a network ${cause}`)));
+    for (const proxy of this.proxies) proxy.watchPorts((port) => network.admit(port));
+    for (const [name, value] of Object.entries(this.values))
+      if (name.endsWith('Port')) network.admit(Number(value));
+  }
+
+  private spoil(error: NotRun | SetupError): void {
+    if (!this.closed) this.scope.root.spoiled ??= error;
+  }
+}
