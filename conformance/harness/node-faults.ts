@@ -20,9 +20,13 @@ export class NodeFaults {
   constructor(
     private readonly cluster: KafkaCluster,
     private readonly scope: Scope,
-    private readonly topic: string,
+    private readonly topicNow: () => string,
     private readonly onNews = (text: string): void => scope.record('cluster', 'fault', text),
   ) {}
+
+  private get topic(): string {
+    return this.topicNow();
+  }
 
   async killLeader(partition: number): Promise<void> {
     const leader = await this.leaderOf(partition);

@@ -11,11 +11,12 @@ interface Codec {
   decompress(bytes: Buffer): Promise<Buffer>;
 }
 
-/** The records of a Produce request, unpacked, batch by batch. What cannot be unpacked is given as it is. */
-export function producedRecords(request: Buffer): Promise<Buffer[]> {
-  const batches = readProduce(request).flatMap(batchesIn);
-  return Promise.all(batches.map((batch) => unpack(batch).catch(() => batch)));
-}
+/** Batch by batch. What cannot be unpacked is given as it is. */
+export const unpackRecords = (records: Buffer): Promise<Buffer[]> =>
+  Promise.all(batchesIn(records).map((batch) => unpack(batch).catch(() => batch)));
+
+export const producedRecords = async (request: Buffer): Promise<Buffer[]> =>
+  (await Promise.all(readProduce(request).map(({ records }) => unpackRecords(records)))).flat();
 
 function batchesIn(records: Buffer): Buffer[] {
   const batches: Buffer[] = [];

@@ -102,7 +102,7 @@ export class RabbitmqClient implements BrokerClient {
   }
 }
 
-function messageOf({ content, fields, properties }: GetMessage): StoredMessage {
+export function messageOf({ content, fields, properties }: GetMessage): StoredMessage {
   const carriers: Record<string, unknown> = {
     'content-type': properties.contentType as unknown,
     ...properties.headers,

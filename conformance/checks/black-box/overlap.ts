@@ -50,8 +50,8 @@ interface Trial {
  * would then fail another. So checks overlap only once a second rig has worked beside a first that stands in its way.
  */
 export async function findOverlap(trial: Trial): Promise<Overlap> {
-  if (trial.settings.destination.topic && trial.settings.destination.kind !== 'http')
-    return { width: 1, obstacle: 'destination.topic is fixed' };
+  const { topic, kind, isRenamed } = trial.settings.destination;
+  if (topic && kind !== 'http' && !isRenamed) return { width: 1, obstacle: 'destination.topic is fixed' };
   const scope = new Scope();
   let template: Database | undefined;
   let firstStarted = false;
@@ -110,10 +110,14 @@ async function workBeside(first: Rig, second: Rig): Promise<void> {
   await awaitDelivery(second, relay);
   await second.watchFor('the relay to go idle');
   // Were their positions kept in one place, the first would now move the second past this event.
-  await second.stopWithUnsent(relay, () => second.commit('while-stopped'));
+  await relay.stop(second.recoveryMs);
+  // One that serves requests gets it after its start. A flaw of its own that a fault shows is no obstacle.
+  const isDown = second.appendsThroughRelay;
+  if (!isDown) await second.commit('while-stopped');
   await deliver(first, 20);
   await first.watchFor('the relay to go idle');
   relay.start();
+  if (isDown) await awaitDelivery(second, relay);
   await second.drain();
 
   await first.commitAndHold('in-the-way');

@@ -76,7 +76,7 @@ export class BlackBoxSession implements Session<Rig> {
       try {
         return (await check.run(await another())) ?? {};
       } catch (error) {
-        throw this.explain((thrown = error));
+        throw this.explain((thrown = error), rigs);
       }
     };
     try {
@@ -101,12 +101,18 @@ export class BlackBoxSession implements Session<Rig> {
     await this.overlap.template?.drop();
   }
 
-  private explain(error: unknown): unknown {
+  private explain(error: unknown, rigs: readonly Rig[]): unknown {
     if (error instanceof DidNotStart && this.pace.hasDelivered)
       return new Mismatch({ expected: 'the relay to start, as it did before', observed: error.message });
     if (error instanceof NeverDelivers && !this.pace.hasDelivered)
       this.obstacle = new NotRun('The relay runs and delivers nothing, as an earlier check shows.');
     if (error instanceof SetupError) this.obstacle = error;
+    if (
+      error instanceof AppendFailed &&
+      error.explained &&
+      rigs.some(({ parts }) => parts.writers.goesAround)
+    )
+      return new LeftOut('its faults stop the process that writes for the append driver. Use append.http');
     if (error instanceof AppendFailed)
       return new Mismatch({
         expected: 'an append to succeed while no fault touches it',

@@ -19,8 +19,11 @@ export const JOIN_GROUP = 11;
 export const HEARTBEAT = 12;
 export const SYNC_GROUP = 14;
 export const CONSUMER_GROUP_HEARTBEAT = 68;
-const METADATA = 3;
-const FIND_COORDINATOR = 10;
+export const METADATA = 3;
+export const FIND_COORDINATOR = 10;
+export const CREATE_TOPICS = 19;
+export const DELETE_TOPICS = 20;
+export const DESCRIBE_TOPIC_PARTITIONS = 75;
 const DESCRIBE_CLUSTER = 60;
 
 const THROTTLE = 4;
@@ -80,6 +83,9 @@ export const APIS: Readonly<Partial<Record<number, Api>>> = {
       each(NODE_ID, 'address', 'string', ...when(version >= 2, 1)),
     ],
   },
+  [CREATE_TOPICS]: { flexibleFrom: 5, newest: 7 },
+  [DELETE_TOPICS]: { flexibleFrom: 4, newest: 6 },
+  [DESCRIBE_TOPIC_PARTITIONS]: { flexibleFrom: 0, newest: 0 },
   // Version 10 names topics by id.
   [OFFSET_COMMIT]: { flexibleFrom: 8, newest: 9 },
   [JOIN_GROUP]: { flexibleFrom: 6, newest: 9 },

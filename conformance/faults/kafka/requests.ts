@@ -26,10 +26,10 @@ export function readRequest(frame: Buffer): (KafkaRequest & { body: WireReader }
 }
 
 /** The record batches that a Produce request has for each partition. */
-export function readProduce(frame: Buffer): Buffer[] {
+export function readProduce(frame: Buffer): { topic: string; records: Buffer }[] {
   const { version = 0, body } = readRequest(frame) ?? {};
   body?.int32(); // The time-out.
-  return body?.eachPartition(version >= 13, () => body.take(body.count())) ?? [];
+  return body?.eachPartition(version >= 13, (topic) => ({ topic, records: body.take(body.count()) })) ?? [];
 }
 
 export const clientIdOf = (frame: Buffer): string => new WireReader(frame, false, 12).string();

@@ -4,11 +4,11 @@ import { FrameSplitter } from '../frame-splitter';
 import type { ProxyLink, Tap } from '../proxy-link';
 import { inject, messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding } from './messages';
 import type { Interceptor, RoundTrip, Transaction } from './round-trip';
+import { BEGINS_TRANSACTION } from './statements';
 
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
 const TO_SAVEPOINT = /\brollback(\s+(work|transaction))?\s+to\b/i;
 const WAITS_BY_DESIGN = /pg_(advisory_(xact_)?lock|sleep)/i;
-export const BEGINS_TRANSACTION = /^\s*(begin|start\s+transaction)\b/i;
 /** Parse, Bind, Describe, Execute and Close, to which the server need not answer before a Sync or a Flush. */
 const EXTENDED = 'PBDEC';
 

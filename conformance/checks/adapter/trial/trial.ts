@@ -90,7 +90,7 @@ export class Trial {
 
   nodesUnder(topic: string): NodeFaults {
     if (!this.venue.cluster) throw new Error('This check does not run on the cluster.');
-    return (this.nodes = new NodeFaults(this.venue.cluster, this.scope, topic));
+    return (this.nodes = new NodeFaults(this.venue.cluster, this.scope, () => topic));
   }
 
   /** A new adapter process that has not been started. */

@@ -1,7 +1,8 @@
-import { helpDesk } from '../../../../fixtures/free-running/help-desk/config';
+import { helpDesk, helpDeskBehind } from '../../../../fixtures/free-running/help-desk/config';
 import { docBlocks } from '../../../../test-support/doc-blocks';
 import { leftOut, runBlackBox } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
+import { packageFile } from '../../../support/package-file';
 import example from '../../../../fixtures/free-running/help-desk/outbox-conformance.config.json';
 
 const byId = helpDesk('sends-only-ids', { id: '/id', body: { subject: 'a fixed text' }, later: undefined });
@@ -59,5 +60,32 @@ test.concurrent.each([
   async (config, message) => {
     const report = await runBlackBox(config, ['burst']);
     expect(report).toMatchObject({ exitCode: 2, problems: [expect.stringMatching(message)] });
+  },
+);
+
+test.concurrent(
+  'append.sql does not fail a relay that parses its rows, and says what it goes around',
+  async () => {
+    const sql = `INSERT INTO notice (ticket, hooks, body) VALUES (1, '{search}', {{payload}})`;
+    const report = await runBlackBox(helpDeskBehind({ sql }, 'parses-its-notices'), ['burst']);
+    expect(report).toMatchObject({
+      exitCode: 2,
+      problems: [expect.stringMatching(/sends "\{\}", which holds no \{\{payload\}\}.*append.http/)],
+      checks: [{ findings: [] }],
+      unsupportedClaims: expect.arrayContaining([expect.objectContaining({ id: 'business-transaction' })]),
+    });
+  },
+);
+
+test.concurrent(
+  'a driver that calls the API is not believed, nor asked to append to a dead process',
+  async () => {
+    const module = packageFile('dist/fixtures/free-running/help-desk/api-driver.js');
+    const report = await runBlackBox({ ...helpDeskBehind({ module }, 'sound'), concurrency: 3 }, FORCED);
+    expect([objections(report), leftOut(report)]).toEqual([[], ['late-commit']]);
+    expect(report.checks).toMatchObject([
+      { id: 'black-box/delivers-committed', summary: expect.stringMatching(/ 0 rolled back, 2 unknown/) },
+      { id: 'black-box/crash-mid-send', status: 'passed' },
+    ]);
   },
 );

@@ -1,15 +1,14 @@
-import { BEGINS_TRANSACTION } from '../../../faults/postgres/postgres-session';
 import type { Interceptor, Transaction } from '../../../faults/postgres/round-trip';
+import { BEGINS_TRANSACTION, COMMITS, writesIn } from '../../../faults/postgres/statements';
 import type { Message } from '../../../history/history';
-import type { Opened } from '../destination/intake';
+import type { Opened, Recognizer } from '../destination/intake';
 import { markersIn } from '../rig/payloads';
 import type { Call } from './call';
-import { placesOf, writesIn } from './lesson';
-
-const COMMITS = /^\s*(commit|end)\b|;\s*commit\b/i;
+import { placesOf } from './lesson';
 
 /** Tells whose request each statement and each message is. */
-export class Calls {
+export class Calls implements Recognizer {
+  readonly byEvent = new Map<string, Call>();
   readonly byMarker = new Map<string, Call>();
   /** The one request that is under way, where statements hold nothing by which to tell requests apart. */
   current?: Call;
@@ -59,6 +58,11 @@ export class Calls {
       if (!call.lesson) call.messages.push(message);
       return call.recognize(message);
     });
+  }
+
+  partsTo(eventId: string, destination: string): string[] {
+    const parts = [...(this.byEvent.get(eventId)?.parts ?? [])];
+    return parts.flatMap(([kind, { id }]) => (!kind || kind.destination === destination ? id : []));
   }
 
   private namedIn(text: string): Call[] {

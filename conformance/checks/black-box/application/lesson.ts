@@ -1,16 +1,8 @@
-import { shapeOf } from '../../../harness/sweep/journey';
+import type { Write as Statement } from '../../../faults/postgres/statements';
 import type { Opened } from '../destination/intake';
 import { leavesOf } from '../rig/payloads';
 
-const WRITES = /\b(insert into|merge into|delete from|(?<!\b(?:for|do|key) )update) (?:only )?([\w."?]+)/gi;
-const CALLS = /\b(call|select|from) ([\w."?]+) ?\(/gi;
-
-export interface Write {
-  /** As in `insert into orders`. */
-  readonly text: string;
-  /** Or the function, for a call of one. */
-  readonly table: string;
-  readonly isCall: boolean;
+export interface Write extends Statement {
   /** Whether its statement held the request's marker. */
   readonly marked?: boolean;
 }
@@ -39,17 +31,6 @@ export interface Observed {
   readonly writes: readonly Write[];
   readonly messages: readonly Opened[];
   readonly id?: string;
-}
-
-export function writesIn(sql: string): Write[] {
-  const shape = shapeOf(sql).toLowerCase();
-  return [WRITES, CALLS].flatMap((pattern) =>
-    Array.from(shape.matchAll(pattern), ([, verb = '', table = '']) => ({
-      text: `${verb} ${table}`,
-      table,
-      isCall: pattern === CALLS,
-    })),
-  );
 }
 
 /** A message's values as texts, by where they stand. */

@@ -14,7 +14,7 @@ export function progressOf({ answer, writes, messages }: Call): string {
   return [
     `Request  ${answer?.told ?? 'not answered'}`,
     `Commit   ${tables ? `wrote to ${tables}` : "nothing was written to the check's database. Point the application at {{databaseUrl}}"}`,
-    `Send     ${messages.length > 0 ? 'seen' : 'no message held its {{marker}}, or the value at append.http.id. See that one does, and that it goes to the address which the suite gives'}`,
+    `Send     ${messages.length > 0 ? 'seen' : 'no message held its {{marker}}, or the value at append.http.id. See that one does, and that it goes to the address which the suite gives. If its Kafka client finds no topic, name that in destination.topic'}`,
   ].join('\n');
 }
 

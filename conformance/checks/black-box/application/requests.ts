@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Values } from '../../../driver/placeholders';
 import type { TransactionEnd } from '../../../driver/relay-protocol';
-import { FIXES } from '../../../history/remedies';
 import { errorMessage } from '../../../support/error-message';
 import { oneAtATime } from '../../../support/one-at-a-time';
 import { runningMs } from '../../../support/running-time';
 import { deferred, eventually, resolvesWithin } from '../../../support/waiting';
 import type { HttpAppend, HttpRequest } from '../config/black-box-config';
-import { causedBy } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { RigParts } from '../rig/rig';
 import type { Author, OpenTransaction, Writing } from '../writers/writer';
@@ -15,13 +13,13 @@ import { AppendFailed } from '../writers/writers';
 import { Call } from './call';
 import { Calls } from './calls';
 import { ask, isSuccess, keptFrom, type Answer, type Known } from './http';
+import { conclude, LAST_REPLY_MS } from './outcome';
 import type { RelayInstance } from '../rig/relay-instance';
 import { Servers } from './servers';
 
 /** A pool may hand out that many connections which a fault has spoiled. */
 const LEAST_TRIES = 12;
 const RETRY_MS = 100;
-const LAST_REPLY_MS = 2_000;
 const SIGNED_OUT = [401, 403];
 
 type Parts = Pick<RigParts, 'settings' | 'scope' | 'pace' | 'gate' | 'intake'>;
@@ -50,7 +48,7 @@ export class Requests extends Servers implements Writing {
       relayServes ? undefined : openInstance,
     );
     this.known = { ...shared };
-    parts.intake.recognize = (message) => this.calls.recognize(message);
+    parts.intake.application = this.calls;
   }
 
   headStart = (): Promise<undefined> => Promise.resolve(undefined);
@@ -88,10 +86,12 @@ export class Requests extends Servers implements Writing {
     const transaction: OpenTransaction = {
       writer,
       isOpen: call.isOpen,
-      end: (end) => (
-        this.open.delete(transaction),
-        this.end(call, tx, end, answered.promise, request.id === undefined)
-      ),
+      end: async (end) => {
+        this.open.delete(transaction);
+        const asked = { call, tx, answered: answered.promise, isTraceable: request.id === undefined };
+        const failure = await conclude({ ...asked, forgiveExit: () => this.forgiveExit() }, end, this.parts);
+        if (failure && this.failures.push(failure)) throw failure;
+      },
     };
     this.open.add(transaction);
     return transaction;
@@ -111,6 +111,7 @@ export class Requests extends Servers implements Writing {
       `${isGlobal ? 'all' : values.aggregateId} ${destination}`.trim();
     const call = new Call(event, parts.pace.lessons.get(request), scopeOf, calls.byMarker.size);
     calls.byMarker.set(marker, call);
+    calls.byEvent.set(id, call);
     return { call, request, values };
   }
 
@@ -165,62 +166,5 @@ export class Requests extends Servers implements Writing {
         this.failures.push(new AppendFailed(told));
       await (SIGNED_OUT.includes(status) ? this.signIn(false) : sleep(RETRY_MS));
     }
-  }
-
-  /** A request is not traceable where only its reply tells which messages are its own. */
-  private async end(
-    call: Call,
-    tx: number,
-    end: TransactionEnd,
-    answered: Promise<void>,
-    isTraceable: boolean,
-  ): Promise<void> {
-    const { gate, scope } = this.parts;
-    const { log } = scope;
-    const isCommitted = (): boolean => call.committedTables.size > 0;
-    const isSending = (): boolean => [...gate.waiting].some(causedBy(call.event));
-    call.isVoid = end === 'rollback';
-    if (!call.isVoid && call.lesson) log.commit(tx);
-    const forgive = call.isVoid ? this.forgiveExit() : undefined;
-    call.decision.resolve(end);
-    // An application may wait for its own send before it answers.
-    await Promise.race([
-      answered,
-      eventually(() => !!call.answer || (!call.isVoid && isCommitted() && isSending()), Infinity),
-    ]);
-    const { answer, lesson } = call;
-    if (!answer || isSuccess(answer)) {
-      // It may have answered ahead of its commit.
-      const isEarly = lesson && !(await eventually(isCommitted, LAST_REPLY_MS));
-      if (call.isVoid) log.commit(tx);
-      call.isVoid = false;
-      log.end(
-        tx,
-        'committed',
-        isEarly ? { error: `${answer?.told ?? ''}, though it had not committed` } : undefined,
-      );
-      return;
-    }
-    const written = [...call.committedTables];
-    const [absent] = lesson?.writes.filter(({ table }) => !written.includes(table)) ?? [];
-    const tear =
-      absent && written.length > 0 ? `, with ${written.join(', ')} written and ${absent.table} not` : '';
-    const error = answer.told + tear;
-    // What committed alone may be the event itself. A transaction with two tables has a business row too.
-    if (absent && written.length === 1 && !(call.isVoid && isTraceable))
-      scope.defer(() => {
-        if (isTraceable && log.deliveriesOf(call.event) === 0) return;
-        const harm = isTraceable ? 'invented' : 'lost';
-        const expected = 'a business row and its event to be both there or both absent';
-        scope.object({ key: 'torn', harm, expected, observed: error, fix: FIXES.oneTransaction });
-      });
-    if (call.isVoid) return forgive?.(answer).then(() => log.end(tx, 'rolled-back'));
-    call.isVoid = written.length === 0;
-    const isSure = call.isVoid ? !call.isInDoubt && lesson?.writes.some(({ marked }) => marked) : isTraceable;
-    log.end(tx, !isSure ? 'unknown' : call.isVoid ? 'rolled-back' : 'committed', { error });
-    if (written.length > 0) return;
-    const failure = new AppendFailed(answer.told, scope.faults.strikes() > 0);
-    this.failures.push(failure);
-    throw failure;
   }
 }

@@ -48,7 +48,8 @@ export interface HttpAppend extends HttpRequest {
 export interface DestinationConfig {
   /** `http`, `kafka`, `rabbitmq`, `nats`, `redis`, or the path of a broker module. */
   kind: string;
-  topic?: string;
+  /** An application's are found on the wire. List those that its Kafka client never asks for by name. */
+  topic?: string | string[];
   partitions?: number;
   /** For Kafka: adds the checks on three nodes, and runs the random run there. */
   cluster?: boolean;
@@ -125,6 +126,7 @@ const PROCESS = object({
   batchSize: whole(1, 2_000),
   marksRows: { type: 'boolean' },
 });
+const TEXTS = { anyOf: [text, { type: 'array', minItems: 1, items: text }] };
 const slashed = { type: 'string', pattern: '^/' };
 const REQUEST = {
   path: slashed,
@@ -149,13 +151,13 @@ export const BLACK_BOX_SCHEMA = object(
     application: PROCESS,
     append: object({
       ...DRIVER_CONFIG_PROPERTIES,
-      sql: { anyOf: [text, { type: 'array', minItems: 1, items: text }] },
+      sql: TEXTS,
       http: object(HTTP, ['path']),
     }),
     relay: PROCESS,
     sideServices: { type: 'object', additionalProperties: object(PROGRAM) },
     destination: object(
-      { kind: text, topic: text, partitions: whole(1, 100), cluster: { type: 'boolean' }, decode: {} },
+      { kind: text, topic: TEXTS, partitions: whole(1, 100), cluster: { type: 'boolean' }, decode: {} },
       ['kind'],
     ),
     promises: object({

@@ -29,7 +29,12 @@ export interface Settings {
   sharesAggregates: boolean;
   /** False where `relay.batchSize` is only the default. */
   declaresBatchSize: boolean;
-  destination: BlackBoxConfig['destination'] & {
+  destination: Omit<BlackBoxConfig['destination'], 'topic'> & {
+    /** The first of `topics`. */
+    topic?: string;
+    topics: string[];
+    /** Whether the subject's own names are kept apart from every other check's, on the wire. */
+    isRenamed: boolean;
     /** As `loadBroker` takes it. */
     brokerLocation?: string;
     partitions: number;
@@ -61,12 +66,16 @@ const WEAKEST_PROMISES: Promises = {
 };
 const RANDOM_RUN_DEFAULTS = { events: 500, faults: 12, writers: 4, aggregates: 25, longestFaultMs: 1_500 };
 
+const isRenamed = ({ application, destination }: BlackBoxConfig): boolean =>
+  !!application && ['kafka', 'rabbitmq'].includes(destination.kind);
+
 export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   const promises = withDefaults(WEAKEST_PROMISES, config.promises);
   const { sql, http, ...driver } = config.append;
   const { setup, application, relay = application } = config;
   const filled = (given?: RelayConfig) => withDefaults<Process>(RELAY_DEFAULTS, given);
   const { kind } = config.destination;
+  const topics = [config.destination.topic ?? []].flat();
   const problem = problemOf(config, promises) ?? programProblemOf(config, promises);
   if (problem) throw new SetupError(`${project.configFile}: blackBox.${problem}`);
   const settings: Settings = {
@@ -86,12 +95,14 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
     destination: withDefaults<Settings['destination']>(
       {
         kind,
+        topics,
+        isRenamed: isRenamed(config),
         brokerLocation:
           kind === 'http' ? undefined : locateBroker(kind, project, 'blackBox.destination.kind', ['http']),
         partitions: promises.ordering === 'global' ? 1 : 3,
         decoder: () => loadFunction(config.destination.decode, project, 'blackBox.destination.decode'),
       },
-      config.destination,
+      { ...config.destination, topic: topics[0] },
     ),
     declaresBatchSize: relay?.batchSize !== undefined,
     traced: [...[sql ?? []].flat(), ...templatesOf(promises.metadata)]
@@ -155,10 +166,8 @@ function requestProblemOf(http: HttpAppend, promises: Promises): string | undefi
   );
 }
 
-function problemOf(
-  { append, setup, application, relay, destination, concurrency = 1 }: BlackBoxConfig,
-  promises: Promises,
-): string | undefined {
+function problemOf(config: BlackBoxConfig, promises: Promises): string | undefined {
+  const { append, setup, application, relay, destination, concurrency = 1 } = config;
   if ([append.sql, append.module, append.command, append.http].filter(Boolean).length !== 1)
     return 'append needs exactly one of "sql", "module", "command" and "http".';
   if (!application !== !append.http) return 'application and blackBox.append.http need each other.';
@@ -169,7 +178,9 @@ function problemOf(
     return 'destination.partitions applies only to Kafka.';
   if (destination.kind !== 'kafka' && destination.cluster)
     return 'destination.cluster applies only to Kafka.';
-  if (destination.kind !== 'http' && destination.topic && concurrency > 1)
+  if (Array.isArray(destination.topic) && !isRenamed(config))
+    return 'destination.topic can be a list only for an application on Kafka or RabbitMQ.';
+  if (destination.kind !== 'http' && destination.topic && concurrency > 1 && !isRenamed(config))
     return 'concurrency must be 1 with a fixed destination.topic, which each check creates afresh.';
   if (promises.ordering === 'none' && promises.orderWithinTransaction)
     return 'promises.orderWithinTransaction needs an "ordering" of "aggregate" or "global".';

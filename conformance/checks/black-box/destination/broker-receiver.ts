@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf, credentialsOf, type Broker, type StoredMessage } from '../../../brokers/broker';
 import { loadBroker } from '../../../brokers/find-broker';
@@ -8,8 +7,7 @@ import { FaultProxy, type Address } from '../../../faults/fault-proxy';
 import { KafkaProxy } from '../../../faults/kafka/kafka-proxy';
 import { NOT_ENOUGH_REPLICAS } from '../../../faults/kafka/refuse-produce';
 import { isSealed } from '../../../fence/fence';
-import { LeftOut, NotRun } from '../../../harness/check';
-import { follow, freshDestination } from '../../../harness/destinations';
+import { NotRun } from '../../../harness/check';
 import { NodeFaults } from '../../../harness/node-faults';
 import type { Scope } from '../../../harness/scope';
 import type { Services } from '../../../services/service';
@@ -17,18 +15,20 @@ import type { Defer } from '../../../support/clean-ups';
 import { errorMessage } from '../../../support/error-message';
 import { oneAtATime } from '../../../support/one-at-a-time';
 import type { Settings } from '../config/settings';
-import { POISON_BYTES } from '../rig/event-source';
 import { MARKERS } from '../rig/payloads';
 import type { EvidenceLog } from '../../../history/evidence-log';
 import type { Gate } from './gate';
 import { gateway, type Piece } from './gateway';
 import type { Envelope, Intake } from './intake';
 import type { Entrance, Receiver } from './receiver';
-import { ByMention, wholeRequests, withoutForeign, type Diversion } from './send-finders';
+import { withoutForeign } from './send-finders';
+import { oneDestination, ownDestinations } from './store';
 
 const POLL_MS = 10;
 /** A read of the cluster is a request to each node. */
 const CLUSTER_POLL_MS = 50;
+/** Reads are this rare, from a while after the last send. */
+const [IDLE_POLL_MS, IDLE_AFTER_MS] = [200, 500];
 
 export interface ReceiverParts {
   readonly settings: Settings;
@@ -44,55 +44,64 @@ export interface ReceiverParts {
 /** A destination made for one check. Only what the suite's own client reads from it counts as delivered. */
 export async function openBrokerReceiver(
   parts: ReceiverParts,
-  name: string,
+  { topic, runId }: Record<'topic' | 'runId', string>,
   defer: Defer,
 ): Promise<Receiver> {
   const { settings, run, scope, gate, intake, log } = parts;
-  const { brokerLocation = 'kafka', partitions, topic: fixedName } = settings.destination;
+  const { brokerLocation = 'kafka', isRenamed } = settings.destination;
   const broker = await loadBroker(brokerLocation);
   const { service, cluster } = parts.onCluster
     ? await borrowCluster(run.services, defer)
     : { service: await run.services.get(broker.service), cluster: undefined };
   const client = await broker.connect(service.url);
   defer(() => client.close());
-  const access = { brokerLocation, service, client };
-  const destination = await freshDestination(access, 'open', partitions, { name, isUnique: !fixedName });
-  defer(() => destination.remove());
-  const { topic } = destination;
+  const all = { ...parts, brokerLocation, service, client, broker, defer };
+  const store = await (isRenamed ? ownDestinations(all, runId) : oneDestination(all, topic));
 
-  const readNew = follow(destination);
   const inTurn = oneAtATime();
   const read = (): Promise<void> =>
     inTurn(async () => {
-      for (const message of await readNew()) {
+      for (const message of await store.readNew()) {
         const envelope = envelopeOf(message);
         if (envelope)
           intake.record('delivery', await intake.open(envelope), { partition: message.partition });
       }
     });
   const polling = new AbortController();
+  let sentAt = 0;
   const following = (async (): Promise<void> => {
-    // A read that fails here is made again by `catchUp`, which reports it.
-    while (!polling.signal.aborted)
-      await Promise.all([read().catch(() => undefined), sleep(cluster ? CLUSTER_POLL_MS : POLL_MS)]);
+    for (let readAt = 0; !polling.signal.aborted;) {
+      const now = performance.now();
+      const isDue = now - sentAt < IDLE_AFTER_MS || now - readAt > IDLE_POLL_MS;
+      if (isDue) readAt = now;
+      // A read that fails here is made again by `catchUp`, which reports it.
+      await Promise.all([isDue && read().catch(() => undefined), sleep(cluster ? CLUSTER_POLL_MS : POLL_MS)]);
+    }
   })();
   defer(() => (polling.abort(), following));
 
-  const nodes = cluster && new NodeFaults(cluster, scope, topic, (news) => log.fault('cluster', news));
+  const nodes =
+    cluster &&
+    new NodeFaults(
+      cluster,
+      scope,
+      () => store.topic(),
+      (news) => log.fault('cluster', news),
+    );
   if (cluster) defer(() => cluster.heal());
 
   const clusterProxies: KafkaProxy[] = [];
   const sealed = isSealed();
   let wasRefused = false;
-  let diversion: Diversion | undefined;
   const sideEntrance = async (): Promise<Entrance> => {
     const address = addressOf(service.url, broker.defaultPort);
     const proxy = await (broker.startProxy?.(address) ?? FaultProxy.start(address));
     defer(() => proxy.close());
+    proxy.wrapTap = (tap) => store.tap(tap);
     return { proxy, values: valuesOf(broker, service.url, proxy) };
   };
   return {
-    topic,
+    topic: isRenamed ? topic : store.topic(),
     brokerUrl: service.url,
     nodes,
     metTooFewReplicas: () =>
@@ -102,13 +111,11 @@ export async function openBrokerReceiver(
       const { proxy, values } = await sideEntrance();
       // Behind a sealed fence, a batch for another topic is the relay's own business, such as Kafka Connect's.
       const turnsAway = ({ bytes, events }: Piece): boolean =>
-        (!events || !sealed || bytes.includes(topic)) && intake.turnsAway(from);
+        (!sealed || (!isRenamed && (!events || bytes.includes(store.topic())))) && intake.turnsAway(from);
       proxy.wrapTap = (tap, link) => {
-        const finder = broker.unpackPublish
-          ? wholeRequests(broker.unpackPublish, intake)
-          : new ByMention(intake, () => diversion);
-        return gateway(tap, link, withoutForeign(finder, turnsAway), async (events) => {
+        return gateway(store.tap(tap), link, withoutForeign(store.finder(), turnsAway), async (events) => {
           const verdict = await gate.decide({ events, from });
+          sentAt = performance.now();
           if (verdict !== 'accept' && verdict !== 'lose-ack')
             for (const event of events) log.message('refusal', { event, payload: '', from });
           return verdict;
@@ -123,24 +130,11 @@ export async function openBrokerReceiver(
       }
       return { proxy, values };
     },
-    // Either way it is the broker itself that refuses. Poison is padded where a size limit is to do it.
-    refusesBySize: destination.limitSize !== undefined,
-    async refuse(events) {
-      if (destination.limitSize) {
-        await destination.limitSize(POISON_BYTES / 2);
-        return async () => destination.limitSize?.(POISON_BYTES * 4);
-      }
-      const alias = `x${randomBytes(name.length).toString('hex')}`.slice(0, Buffer.byteLength(name));
-      const refusing = await freshDestination(access, 'refusing', 1, { name: alias, isUnique: !fixedName });
-      defer(() => refusing.remove());
-      if (broker.unpackPublish || Buffer.byteLength(refusing.topic) !== Buffer.byteLength(topic))
-        throw new LeftOut('this broker cannot be made to refuse chosen messages');
-      diversion = { events, from: topic, to: refusing.topic };
-      return () => Promise.resolve((diversion = undefined));
-    },
+    refusesBySize: store.refusesBySize,
+    refuse: (events) => store.refuse(events),
     catchUp: () =>
       read().catch((error: unknown) => {
-        throw new NotRun(`The suite could not read ${topic} to its end: ${errorMessage(error)}`);
+        throw new NotRun(`The suite could not read the destination to its end: ${errorMessage(error)}`);
       }),
   };
 }
@@ -163,7 +157,12 @@ function valuesOf(broker: Broker, serviceUrl: string, { host, port }: Address): 
 }
 
 /** A stream entry may have its payload in a field of any name. A tombstone is no event. */
-function envelopeOf({ key, value, headers }: StoredMessage): Envelope | undefined {
+function envelopeOf({
+  key,
+  value,
+  headers,
+  destination = 'the topic',
+}: StoredMessage & { destination?: string }): Envelope | undefined {
   const text = (bytes: Uint8Array | null): string => Buffer.from(bytes ?? []).toString();
   const body = value ?? Object.values(headers).find((bytes) => text(bytes).search(MARKERS) >= 0);
   const named = Object.entries(headers).map(([name, bytes]) => [name.toLowerCase(), text(bytes)] as const);
@@ -171,7 +170,7 @@ function envelopeOf({ key, value, headers }: StoredMessage): Envelope | undefine
     body && {
       body: Buffer.from(body),
       key: text(key),
-      destination: 'the topic',
+      destination,
       headers: Object.fromEntries(named),
     }
   );

@@ -136,6 +136,12 @@ export class Gate {
     };
   }
 
+  /** Refuses these events for good, until the returned function is called. */
+  poison(eventIds: ReadonlySet<string>): () => Promise<void> {
+    const remove = this.add(({ events }) => (events.some((id) => eventIds.has(id)) ? 'poison' : undefined));
+    return () => Promise.resolve().then(remove);
+  }
+
   /** Collects matching offers, and decides nothing. */
   watch(matches: (offer: Offer) => boolean): readonly Offer[] {
     const sends: Offer[] = [];

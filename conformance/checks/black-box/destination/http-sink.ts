@@ -35,10 +35,7 @@ export class HttpSink implements Receiver {
   }
 
   refuse(eventIds: ReadonlySet<string>): Promise<() => Promise<void>> {
-    const remove = this.gate.add(({ events }) =>
-      events.some((id) => eventIds.has(id)) ? 'poison' : undefined,
-    );
-    return Promise.resolve(() => Promise.resolve().then(remove));
+    return Promise.resolve(this.gate.poison(eventIds));
   }
 
   catchUp(): Promise<void> {

@@ -27,19 +27,30 @@ export interface Opened extends Omit<Envelope, 'body'> {
   readonly messages: Message[];
 }
 
+export interface Recognizer {
+  recognize(opened: Opened): Message[];
+  /** Those of a request's messages that go to the destination, by their ids. */
+  partsTo(eventId: string, destination: string): string[];
+}
+
 /** Turns what a destination got into history, whatever the destination. */
 export class Intake {
   /** Why the latest message that held no payload could not even be read as text. */
   unreadable?: string;
   /** Whether any payload has been found yet. */
   hasRead = false;
+  /**
+   * Set while no message has held a marker, where the suite wrote the rows itself. Until one does they wait here,
+   * since the relay may only be unable to read such a row.
+   */
+  withheld?: Parameters<Intake['record']>[];
   /** Each sender's way to the check's database. */
   readonly databases = new Map<number, FaultProxy>();
   private readonly unexplained = new Set<number>();
   /** Hears of each message that is stored. */
   onStored?: (opened: Opened) => void;
   /** For an application, whose messages hold no payload of the suite's. */
-  recognize?: (opened: Opened) => Message[];
+  application?: Recognizer;
   /** Its latest messages that belonged to no request, since a reply may yet claim one. */
   private unclaimed: Parameters<Intake['record']>[] = [];
 
@@ -72,7 +83,7 @@ export class Intake {
       problem = `decoding it failed: ${errorMessage(error)}`;
     }
     const opened = { headers, key, destination, text, messages: [] };
-    if (this.recognize) return { ...opened, messages: this.recognize(opened) };
+    if (this.application) return { ...opened, messages: this.application.recognize(opened) };
     const messages = this.events.recognize(text, [key, ...Object.entries(headers).flat()].join('\n'));
     if (messages.some(({ carriesId }) => carriesId !== undefined)) this.hasRead = true;
     else if (problem) this.unreadable = `${problem}; it begins ${body.subarray(0, 16).toString('hex')}`;
@@ -84,14 +95,27 @@ export class Intake {
   alias(name: string, eventId: string): void {
     this.events.aliases.set(name, eventId);
     for (const [type, opened, place] of this.unclaimed.splice(0))
-      this.record(type, { ...opened, messages: this.recognize?.(opened) ?? [] }, place);
+      this.record(type, { ...opened, messages: this.application?.recognize(opened) ?? [] }, place);
   }
 
   record(type: 'delivery' | 'refusal', opened: Opened, place: Pick<Message, 'from' | 'partition'>): void {
+    const { withheld } = this;
+    if (withheld && this.events.mentionedIn(opened.text).length === 0) {
+      withheld.push([type, opened, place]);
+      return;
+    }
+    this.withheld = undefined;
+    for (const earlier of withheld ?? []) this.record(...earlier);
     if (opened.messages.length === 0)
       this.unclaimed = [...this.unclaimed.slice(-MOST_UNCLAIMED), [type, opened, place]];
     for (const message of opened.messages) this.log.message(type, { ...message, ...place });
     if (type === 'delivery') this.onStored?.(opened);
+  }
+
+  /** The events in a publish. The destination is empty where the wire does not tell it. */
+  eventsIn(bytes: Buffer, destination: string): string[] {
+    const named = this.mentionsIn(bytes).flatMap(({ events }) => events);
+    return named.flatMap((id) => (destination && this.application?.partsTo(id, destination)) || id);
   }
 
   /** Where events are named in what a client sends, whose layout the suite does not know. */

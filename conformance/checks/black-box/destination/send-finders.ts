@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Broker } from '../../../brokers/broker';
+import type { Publish } from '../../../brokers/namespace';
 import type { Piece, SendFinder } from './gateway';
 import type { Intake } from './intake';
 
@@ -33,14 +33,17 @@ export function withoutForeign(finder: SendFinder, turnsAway: (send: Piece) => b
 }
 
 /** For a broker whose publishes the suite can unpack. A batch is one send. */
-export function wholeRequests(unpack: NonNullable<Broker['unpackPublish']>, intake: Intake): SendFinder {
+export function wholeRequests(
+  unpack: (request: Buffer) => Promise<Publish | undefined>,
+  intake: Intake,
+): SendFinder {
   return {
     async piecesOf(bytes) {
-      const contents = await unpack(bytes);
-      const named = contents
-        ?.flatMap((content) => intake.mentionsIn(content))
-        .flatMap(({ events }) => events);
-      return [{ bytes, events: named && [...new Set(named)] }];
+      const publish = await unpack(bytes);
+      const named = publish?.contents.flatMap((content) =>
+        intake.eventsIn(content.bytes, content.destination),
+      );
+      return [{ bytes, events: named && [...new Set(named)], refused: publish?.refused }];
     },
   };
 }

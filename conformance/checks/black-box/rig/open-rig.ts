@@ -38,6 +38,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   const events = new EventSource(run.seed, ordering === 'global', settings.traced);
   const gate = new Gate(log);
   const intake = new Intake(events, log, await settings.destination.decoder());
+  if ('sql' in append && !plan.pace.hasDelivered) intake.withheld = [];
 
   const state = new TemporaryDirectory('black-box');
   defer(() => state.remove());
@@ -48,7 +49,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   const receiver: Receiver =
     settings.destination.kind === 'http'
       ? new HttpSink(gate, intake, defer)
-      : await openBrokerReceiver({ ...plan, gate, intake, log }, topic, defer);
+      : await openBrokerReceiver({ ...plan, gate, intake, log }, shared, defer);
   shared.topic = receiver.topic ?? topic;
   const startSideWorkers = await openSideServices({ ...plan, database, receiver }, shared);
   if (!template) await setUp(settings, database.url, shared);

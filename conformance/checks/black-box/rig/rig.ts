@@ -66,6 +66,12 @@ export class Rig {
     this.recoveryMs = promises.recoveryMs;
   }
 
+  /** Whether the relay must run for an append to succeed: it is the application, or a driver calls it. */
+  get appendsThroughRelay(): boolean {
+    const { settings, writers } = this.parts;
+    return settings.relayServes || writers.goesAround === true;
+  }
+
   /** Starts the first instance, and returns it once it has delivered something. */
   async start(): Promise<RelayInstance> {
     const instance = await this.launch();
@@ -99,7 +105,7 @@ export class Rig {
 
   /** Ends the relay, with what `commit` commits still unsent. One that also serves the requests must run until then. */
   async stopWithUnsent(relay: RelayInstance, commit: () => Promise<unknown>): Promise<void> {
-    const hold = this.parts.settings.relayServes ? this.parts.gate.hold(() => true) : undefined;
+    const hold = this.appendsThroughRelay ? this.parts.gate.hold(() => true) : undefined;
     if (!hold) await relay.stop(this.recoveryMs);
     await commit();
     if (hold) await relay.kill();

@@ -3,6 +3,7 @@ import { demand, Mismatch, SetupError } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
 import { AppendFailed } from '../writers/writers';
 import type { TestEvent } from './event-source';
+import { markersIn } from './payloads';
 import type { RelayInstance } from './relay-instance';
 import type { Rig } from './rig';
 import { runningMs } from '../../../support/running-time';
@@ -19,10 +20,10 @@ export class DidNotStart extends SetupError {}
 export class NeverDelivers extends Mismatch {}
 
 /** Tells what the relay has been doing for at least `ms`: polling, listening or streaming. A slow start does none. */
-function watchWork(proxy: PostgresProxy, ms: number): { work(): string | undefined; stop(): void } {
+function watchWork(proxy: PostgresProxy, ms: number) {
   const firstSeen = new Map<string, { at: number; count: number }>();
   let polling: string | undefined;
-  let waitingSince = Infinity;
+  let [waitingSince, hasRead] = [Infinity, false];
   const stop = proxy.intercept({
     before({ sql }) {
       const now = runningMs();
@@ -32,12 +33,13 @@ function watchWork(proxy: PostgresProxy, ms: number): { work(): string | undefin
       if (/^\s*(listen|start_replication)\b/i.test(sql)) waitingSince = Math.min(waitingSince, now);
       return undefined;
     },
+    after: (_, { bytes }): undefined => void (hasRead ||= markersIn(bytes.toString('latin1')).length > 0),
   });
   const work = (): string | undefined => {
     if (polling) return `kept running "${excerpt(polling.replace(/\s+/g, ' ').trim())}"`;
     return runningMs() - waitingSince > 2 * ms ? 'listened to the database' : undefined;
   };
-  return { work, stop };
+  return { work, stop, hasRead: () => hasRead };
 }
 
 /**
@@ -86,6 +88,12 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
     const call = requests?.calls.current;
     if (call && !call.lesson && (work || waitedMs > startTimeoutMs))
       throw failure(`a request with no fault caused no message.\n${progressOf(call)}`);
+    const { withheld } = intake;
+    if (withheld && (withheld.length >= SIGNS_OF_LIFE || (work && activity.hasRead())))
+      throw failure(
+        `it ${withheld[0] ? `sends "${excerpt(withheld[0][1].text)}", which holds no {{payload}}` : 'reads the rows of append.sql and sends none'}. ` +
+          'If it parses a row into a class of its own, enter through its API with append.http, or put {{payload}} in a text of that class',
+      );
     if (work)
       throw new NeverDelivers({
         harm: 'lost',

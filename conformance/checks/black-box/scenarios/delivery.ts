@@ -97,7 +97,7 @@ export const crashMidSend: BlackBoxCheck = {
     await rig.watchFor('a mark ahead of the answer');
     await relay.kill();
     hold.release('reject');
-    if (!rig.parts.settings.relayServes) await rig.commit('while-down');
+    if (!rig.appendsThroughRelay) await rig.commit('while-down');
     relay.start();
     await rig.drain();
     // Shutdown has code of its own, which may settle a send that did not succeed.

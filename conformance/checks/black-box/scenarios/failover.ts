@@ -93,9 +93,9 @@ export const databaseCrash: BlackBoxCheck = {
       for (const aggregate of ['a', 'b', 'a']) await rig.commit(aggregate);
     };
     // Cut off, so that the events are still unsent at the crash, and no write of the relay's flushes them.
-    if (!settings.relayServes) impose(scope, database, 'cut', 'the cut of the database');
+    if (!rig.appendsThroughRelay) impose(scope, database, 'cut', 'the cut of the database');
     const ending = log.lasting('database', 'is cut off from the relay');
-    await (settings.relayServes ? rig.stopWithUnsent(relay, commit) : commit());
+    await (rig.appendsThroughRelay ? rig.stopWithUnsent(relay, commit) : commit());
     await writers.disconnect();
     await serverOf(rig).crash();
     relay.heal();

@@ -1,12 +1,11 @@
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import type { PostgresSession } from '../../../faults/postgres/postgres-session';
 import type { Transaction } from '../../../faults/postgres/round-trip';
+import { mayWrite } from '../../../faults/postgres/statements';
 import type { TransactionResult } from '../../../history/history';
 import { eventually } from '../../../support/waiting';
 
 const LAST_REPLY_MS = 20_000;
-/** A function, a procedure or a CTE can write, and its reply does not say so. */
-const MAY_WRITE = /\b(insert|update|delete|merge|call|do|execute)\b|\b(select|from)\s+[\w."]+\s*\(/i;
 
 /**
  * Reads from the wire what became of a writer's business transaction, since a writer that dies cannot say.
@@ -33,9 +32,9 @@ export class CommitWitness {
     this.close = proxy.intercept({
       before: noteSessions,
       after: ({ transaction, sql, bytes }, { wrote }): undefined => {
-        const mayWrite = MAY_WRITE.test(sql);
-        if (mayWrite) this.suspects.add(transaction);
-        if (this.business.size === 0 && (wrote || (mayWrite && names.some((name) => bytes.includes(name)))))
+        const isSuspect = mayWrite(sql);
+        if (isSuspect) this.suspects.add(transaction);
+        if (this.business.size === 0 && (wrote || (isSuspect && names.some((name) => bytes.includes(name)))))
           this.business.add(transaction);
       },
     });

@@ -55,6 +55,8 @@ export interface Writing {
   /** Every failure, also those that came after `end` had returned. */
   readonly failures: readonly AppendFailed[];
   readonly logTail: string;
+  /** A driver has reported a commit with no write on its own connections, so another process writes for it. */
+  readonly goesAround?: boolean;
   take(): Promise<Author>;
   /** Opens writers ahead of time, so that transactions can start together. */
   prepare(count: number): Promise<unknown>;

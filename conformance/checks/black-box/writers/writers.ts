@@ -1,4 +1,5 @@
 import type { TransactionEnd } from '../../../driver/relay-protocol';
+import { mayWrite } from '../../../faults/postgres/statements';
 import { senderName } from '../../../history/describe';
 import type { TransactionResult } from '../../../history/history';
 import { errorMessage } from '../../../support/error-message';
@@ -36,6 +37,9 @@ export class Writers implements Writing {
   private readonly open = new Map<Writer, number>();
   private opened = 0;
   private closed = false;
+  private hasCommitted = false;
+  /** Whether the wire has shown a write or a send of any writer's. */
+  private hasActed = false;
 
   constructor(
     private readonly openWriter: (number: number) => Promise<Writer>,
@@ -43,6 +47,10 @@ export class Writers implements Writing {
     private readonly scope: Scope,
     private readonly gate: Gate,
   ) {}
+
+  get goesAround(): boolean {
+    return this.hasCommitted && !this.hasActed;
+  }
 
   async prepare(count: number): Promise<void> {
     this.idle.push(...(await Promise.all(times(count, () => this.take()))));
@@ -58,10 +66,14 @@ export class Writers implements Writing {
     const writer = given ?? (await this.take());
     writer.faulted = false;
     const tx = this.scope.log.begin(events);
-    const rollBack = async (error: unknown): Promise<never> => {
-      throw await this.fail(writer, error, tx, () => 'rolled-back');
+    // Where another process writes, the suite cannot tell when that commits, or that it has not.
+    const isBlind = this.goesAround;
+    if (isBlind) this.scope.log.commit(tx);
+    const undone = isBlind ? 'unknown' : 'rolled-back';
+    const abandon = async (error: unknown): Promise<never> => {
+      throw await this.fail(writer, error, tx, () => undone);
     };
-    await writer.appender.append(events.map((event) => this.events.stamp(event))).catch(rollBack);
+    await writer.appender.append(events.map((event) => this.events.stamp(event))).catch(abandon);
     this.open.set(writer, tx);
     const isOpen =
       writer.database.opaque || writer.database.sessions.some(({ inTransaction }) => inTransaction);
@@ -70,11 +82,12 @@ export class Writers implements Writing {
       isOpen,
       end: async (end) => {
         this.open.delete(writer);
+        if (end === 'commit' && !isBlind) this.scope.log.commit(tx);
         if (end === 'commit') return this.commit(writer, tx, events);
-        await writer.appender.finish(end).catch(rollBack);
+        await writer.appender.finish(end).catch(abandon);
         this.scope.log.end(
           tx,
-          'rolled-back',
+          undone,
           isOpen ? undefined : { error: 'no transaction was open to roll back' },
         );
         this.idle.push(writer);
@@ -118,12 +131,13 @@ export class Writers implements Writing {
       writer.database,
       events.flatMap(({ id, marker }) => [id, marker]),
     );
-    this.scope.log.commit(tx);
     let settled = false;
     const finishing = writer.appender
       .finish('commit')
       .then(
         async () => {
+          this.hasCommitted = true;
+          this.hasActed ||= writer.database.opaque || !!writer.destination?.counts.requestBytes;
           // Its caller has been told, and the server has not: that is the moment to die. A probe would only be missed.
           if (witness.isOpen && writer.appender.process && events.some(({ role }) => !role)) {
             await this.kill(writer);
@@ -140,7 +154,9 @@ export class Writers implements Writing {
         },
         async (error: unknown) => {
           writer.faulted ||= this.gate.hasDisturbed(writer.number) && witness.committed;
-          const failure = await this.fail(writer, error, tx, () => witness.result());
+          const failure = await this.fail(writer, error, tx, () =>
+            this.goesAround ? 'unknown' : witness.result(),
+          );
           // An application may pass on the error of its own send. Its commit stands, and is judged.
           if (!(witness.committed && writer.faulted)) throw failure;
         },
@@ -162,7 +178,7 @@ export class Writers implements Writing {
     tx: number,
     resultOf: () => TransactionResult | Promise<TransactionResult>,
   ): Promise<AppendFailed> {
-    writer.faulted ||= writer.isVictim?.();
+    writer.faulted ||= writer.isVictim?.() || (this.goesAround && this.scope.faults.strikes() > 0);
     const message = writer.killed ? 'its writer was killed' : errorMessage(error);
     await this.discard(writer);
     this.logTail = writer.appender.logTail?.() ?? '';
@@ -180,6 +196,9 @@ export class Writers implements Writing {
     for (let writer; (writer = this.idle.pop());) if (this.all.has(writer) && !writer.doomed) return writer;
     try {
       const writer = await this.openWriter(-++this.opened);
+      writer.database.intercept({
+        after: ({ sql }, { wrote }): undefined => void (this.hasActed ||= wrote || mayWrite(sql)),
+      });
       this.all.add(writer);
       if (!this.closed) return writer;
       await this.discard(writer);

@@ -56,6 +56,7 @@ export const blackBoxToEffect: Check<Line, Facts> = {
   seconds: 60,
   needs: [
     leftOutWhen(({ relay }) => relay.destination.kind !== 'kafka' && "the relay's destination is not Kafka"),
+    leftOutWhen(({ relay }) => !!relay.application && 'the application makes its own events'),
     leftOutWhen(({ consumer }) => consumer.promises.ordering === 'sequence' && GAPS),
   ],
   rule: 'Under random faults of the writers, the relay, the broker and the consumer, a committed event has one effect and no other has any.',

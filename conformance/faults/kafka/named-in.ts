@@ -1,0 +1,45 @@
+import { times } from '../../support/times';
+import { CREATE_TOPICS, DELETE_TOPICS, DESCRIBE_TOPIC_PARTITIONS, FIND_COORDINATOR, METADATA } from './apis';
+import { PRODUCE } from './apis';
+import { readProduce, readRequest } from './requests';
+
+const TOPIC_ID = 16;
+
+export interface Named {
+  /** Topics, a group or a transactional id. Every other request holds only names that one of these has held. */
+  readonly names: readonly string[];
+  /** For topics: the client counts on their being there, would take them if they were, or makes them itself. */
+  readonly intent?: 'uses' | 'asks' | 'creates';
+}
+
+export function namedIn(frame: Buffer): Named {
+  const request = readRequest(frame);
+  if (!request) return { names: [] };
+  const { apiKey, version, body } = request;
+  const strings = (): string[] => times(body.count(), () => body.string());
+  const topics = (rest: () => unknown): string[] => body.each(() => [body.string(), rest()][0] as string);
+  switch (apiKey) {
+    case PRODUCE:
+      return { names: version < 13 ? readProduce(frame).map(({ topic }) => topic) : [], intent: 'uses' };
+    case METADATA: {
+      const names = body.each(() => (body.take(version >= 10 ? TOPIC_ID : 0), body.string()));
+      return { names, intent: version < 4 || body.take(1)[0] ? 'uses' : 'asks' };
+    }
+    case DESCRIBE_TOPIC_PARTITIONS:
+      return { names: body.each(() => body.string()), intent: 'asks' };
+    case CREATE_TOPICS: {
+      const settings = (): void => {
+        body.take(4 + 2);
+        body.each(() => [body.int32(), body.take(4 * body.count())]);
+        body.each(() => [body.string(), body.string()]);
+      };
+      return { names: topics(settings), intent: 'creates' };
+    }
+    case DELETE_TOPICS:
+      return { names: version >= 6 ? topics(() => body.take(TOPIC_ID)) : strings() };
+    case FIND_COORDINATOR:
+      return { names: version >= 4 ? (body.take(1), strings()) : [body.string()] };
+    default:
+      return { names: [] };
+  }
+}
