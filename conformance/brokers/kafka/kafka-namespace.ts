@@ -34,7 +34,7 @@ function swap(bytes: Buffer, pairs: readonly (readonly [string, string])[]): voi
 export async function openKafkaNamespace(
   client: BrokerClient,
   create: (topic: string) => Promise<Destination>,
-  expected: readonly string[],
+  { expected, likely }: Record<'expected' | 'likely', readonly string[]>,
 ): Promise<Namespace> {
   const aliases = new Map<string, string>();
   const topics = new Map<string, Destination>();
@@ -84,7 +84,8 @@ export async function openKafkaNamespace(
         const named = { ...namedIn(frame), apiKey: frame.readInt16BE(API_KEY_AT) };
         if (named.intent === 'creates' || named.apiKey === METADATA)
           unanswered.set(frame.readInt32BE(8), named);
-        await prepare(named);
+        // Some clients look for their topic in that list, and never name one that it lacks.
+        await prepare(named.intent === 'lists' ? { names: likely, intent: 'uses' } : named);
         return outward(frame);
       };
       const reply = async (frame: Buffer): Promise<Buffer> => {

@@ -8,8 +8,8 @@ const TOPIC_ID = 16;
 export interface Named {
   /** Topics, a group or a transactional id. Every other request holds only names that one of these has held. */
   readonly names: readonly string[];
-  /** For topics: the client counts on their being there, would take them if they were, or makes them itself. */
-  readonly intent?: 'uses' | 'asks' | 'creates';
+  /** For topics: the client counts on their being there, would take them if they were, makes them itself, or wants a list of all. */
+  readonly intent?: 'uses' | 'asks' | 'creates' | 'lists';
 }
 
 export function namedIn(frame: Buffer): Named {
@@ -22,6 +22,7 @@ export function namedIn(frame: Buffer): Named {
     case PRODUCE:
       return { names: version < 13 ? readProduce(frame).map(({ topic }) => topic) : [], intent: 'uses' };
     case METADATA: {
+      if (frame[body.offset] === (body.flexible ? 0 : 0xff)) return { names: [], intent: 'lists' };
       const names = body.each(() => (body.take(version >= 10 ? TOPIC_ID : 0), body.string()));
       return { names, intent: version < 4 || body.take(1)[0] ? 'uses' : 'asks' };
     }

@@ -22,7 +22,7 @@ import { gateway, type Piece } from './gateway';
 import type { Envelope, Intake } from './intake';
 import type { Entrance, Receiver } from './receiver';
 import { withoutForeign } from './send-finders';
-import { oneDestination, ownDestinations } from './store';
+import { oneDestination, ownDestinations, type Shared } from './store';
 
 const POLL_MS = 10;
 /** A read of the cluster is a request to each node. */
@@ -44,7 +44,7 @@ export interface ReceiverParts {
 /** A destination made for one check. Only what the suite's own client reads from it counts as delivered. */
 export async function openBrokerReceiver(
   parts: ReceiverParts,
-  { topic, runId }: Record<'topic' | 'runId', string>,
+  shared: Shared,
   defer: Defer,
 ): Promise<Receiver> {
   const { settings, run, scope, gate, intake, log } = parts;
@@ -56,7 +56,7 @@ export async function openBrokerReceiver(
   const client = await broker.connect(service.url);
   defer(() => client.close());
   const all = { ...parts, brokerLocation, service, client, broker, defer };
-  const store = await (isRenamed ? ownDestinations(all, runId) : oneDestination(all, topic));
+  const store = await (isRenamed ? ownDestinations(all, shared) : oneDestination(all, shared.topic));
 
   const inTurn = oneAtATime();
   const read = (): Promise<void> =>
@@ -101,7 +101,7 @@ export async function openBrokerReceiver(
     return { proxy, values: valuesOf(broker, service.url, proxy) };
   };
   return {
-    topic: isRenamed ? topic : store.topic(),
+    topic: isRenamed ? shared.topic : store.topic(),
     brokerUrl: service.url,
     nodes,
     metTooFewReplicas: () =>

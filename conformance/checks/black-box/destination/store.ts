@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Broker, StoredMessage } from '../../../brokers/broker';
 import type { Namespace } from '../../../brokers/namespace';
+import { fill } from '../../../driver/placeholders';
 import type { Tap } from '../../../faults/fault-proxy';
 import { LeftOut } from '../../../harness/check';
 import { follow, freshDestination, type BrokerAccess } from '../../../harness/destinations';
@@ -22,6 +23,8 @@ export interface Store extends Pick<Receiver, 'refuse' | 'refusesBySize'> {
   tap(inner: Tap): Tap;
   finder(): SendFinder;
 }
+
+export type Shared = Record<'topic' | 'runId', string>;
 
 export interface StoreParts extends BrokerAccess {
   readonly broker: Broker;
@@ -72,25 +75,33 @@ export async function oneDestination(parts: StoreParts, name: string): Promise<S
   };
 }
 
-async function openNamespace(parts: StoreParts, prefix: string): Promise<Namespace> {
-  const { kind, partitions, topics } = parts.settings.destination;
+async function openNamespace(parts: StoreParts, shared: Shared): Promise<Namespace> {
+  const { application, relay, destination } = parts.settings;
+  const { kind, partitions, topics } = destination;
   if (kind === 'rabbitmq') {
     const { openRabbitmqNamespace } = await import('../../../brokers/rabbitmq/rabbitmq-namespace');
-    return openRabbitmqNamespace(parts.service.url, prefix);
+    return openRabbitmqNamespace(parts.service.url, shared.runId);
   }
   const { openKafkaNamespace } = await import('../../../brokers/kafka/kafka-namespace');
   const create = (name: string) => freshDestination(parts, 'open', partitions, { name, isUnique: true });
-  return openKafkaNamespace(parts.client, create, topics);
+  const likely = [
+    ...Object.entries({ ...application?.env, ...relay.env }),
+    ...(relay.command ?? []).map((word) => word.split('=')),
+  ]
+    .filter((setting) => /topic/i.test(setting.join()))
+    .flatMap((setting) => fill(setting.at(-1) ?? '', shared).split(','))
+    .filter((name) => /^\w[\w.-]*$/.test(name));
+  return openKafkaNamespace(parts.client, create, { expected: topics, likely });
 }
 
 /** Whatever topics or exchanges an application uses. `runId` may be a part of their names. */
-export async function ownDestinations(parts: StoreParts, runId: string): Promise<Store> {
+export async function ownDestinations(parts: StoreParts, shared: Shared): Promise<Store> {
   const { gate, intake, settings, defer } = parts;
-  const namespace = await openNamespace(parts, runId);
+  const namespace = await openNamespace(parts, shared);
   defer(() => namespace.close());
   const inAnyRig = <T extends { destination: string }>(sent: T): T => ({
     ...sent,
-    destination: sent.destination.replaceAll(runId.replace(/^.*_/, ''), '*'),
+    destination: sent.destination.replaceAll(shared.runId.replace(/^.*_/, ''), '*'),
   });
   let latest = '';
   return {
