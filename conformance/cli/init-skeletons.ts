@@ -1,9 +1,9 @@
 import type { Config } from '../config/define-config';
 
 export const LANGUAGES = ['typescript', 'java', 'python'] as const;
-export const SUBJECTS = ['relay', 'adapter', 'consumer', 'topics'] as const;
+export const SUBJECTS = ['relay', 'adapter', 'consumer', 'black-box', 'topics'] as const;
 
-type Kind = Exclude<(typeof SUBJECTS)[number], 'topics'>;
+type Kind = Exclude<(typeof SUBJECTS)[number], 'black-box' | 'topics'>;
 type Language = (typeof LANGUAGES)[number];
 
 interface Skeleton {

@@ -5,6 +5,7 @@ import type { Config } from '../config/define-config';
 import { configsIn } from '../config/load-config';
 import { SetupError } from '../harness/check';
 import { packageFile } from '../support/package-file';
+import { Draft } from './init-application/draft';
 import { ENTRIES, FOLDERS, LANGUAGES, skeletonOf, sourcesOf, SUBJECTS, TOPICS_ENTRY } from './init-skeletons';
 import { BUILD_TOOLS, initSpring } from './init-spring';
 
@@ -21,7 +22,7 @@ const BUILD_OUTPUT = ['target', '.venv', '__pycache__'];
 export function addInitCommand(program: Command): void {
   program
     .command('init')
-    .description('write a config and a working driver, adapter or consumer to start from')
+    .description('write a config for your service, or one with a working driver, adapter or consumer')
     .argument('[directory]', 'where to write them', '.')
     .addOption(new Option('--language <name>', 'of the skeleton').choices(LANGUAGES).default('typescript'))
     .addOption(new Option('--subject <kind>', 'what you want to check').choices(SUBJECTS).default('relay'))
@@ -55,6 +56,17 @@ function init(directory: string, { language, subject, framework, buildTool }: Ch
       '\nPut in your brokers and topics, and set KAFKA_USERNAME and KAFKA_PASSWORD. The cluster is only read.',
       ...howToRun(['npx outbox-conformance doctor']),
     ].join('\n');
+  if (subject === 'black-box') {
+    const { config, guesses, blanks, prepare } = new Draft(path.resolve(directory));
+    const list = (title: string, lines: string[]) => [`\n${title}:`, ...lines.map((line) => `  ${line}`)];
+    const written = writeConfig(directory, { blackBox: config });
+    return [
+      written,
+      ...list('Guessed', guesses),
+      ...list('Left to fill in or check', blanks),
+      ...howToRun(prepare),
+    ].join('\n');
+  }
 
   const folder = path.join(directory, FOLDERS[subject]);
   if (lstatSync(folder, { throwIfNoEntry: false })) {

@@ -5,9 +5,11 @@ import type { FaultProxy } from '../faults/fault-proxy';
 import { Contained } from '../fence/contained';
 import { fenceInForce, reachOfImage, startFenced } from '../fence/fence';
 import { SealedNetwork } from '../fence/sealed-network';
+import { OutputTail } from '../services/local/output-tail';
 import { errorMessage } from '../support/error-message';
 import { NotRun, SetupError } from '../support/errors';
-import type { Running } from '../support/process-group';
+import { endingOf, type Running } from '../support/process-group';
+import { resolvesWithin } from '../support/waiting';
 import { Scope } from './scope';
 
 /** A command, or an image, whose CMD a command then replaces. */
@@ -42,9 +44,25 @@ export async function requireRunnable(program: Program): Promise<void> {
     );
   }
   if (!program.image) return;
-  const values = { freePort: '1', stateDirectory: '/outbox-state' };
-  const launcher = new Launcher({ ...program, directory: '' }, values, new Scope());
+  const launcher = new Launcher({ ...program, directory: '' }, {}, new Scope());
   await launcher.open().finally(() => launcher.close());
+}
+
+/** Runs an image to its end, and throws unless that is a success. */
+export async function runImage(program: Program, values: Values, timeoutMs: number): Promise<void> {
+  const launcher = new Launcher({ ...program, directory: '' }, values, new Scope());
+  try {
+    await launcher.open();
+    const run = launcher.start();
+    const output = new OutputTail().follow(run.stdout, run.stderr);
+    const ending = (await resolvesWithin(timeoutMs, run.ended))
+      ? await run.ended
+      : `did not end within ${timeoutMs} ms`;
+    if (ending !== endingOf(0))
+      throw new Error(`${String(program.image)} ${ending}. Its log ends:\n${await output.final()}`);
+  } finally {
+    await launcher.close();
+  }
 }
 
 /** Starts a program inside the fence, as often as it is asked to. What it started goes with the scope. */
@@ -105,7 +123,7 @@ export class Launcher {
   }
 
   private networkOf(image: string): SealedNetwork {
-    const { freePort, stateDirectory = '' } = this.values;
+    const { freePort = '1', stateDirectory = '/outbox-state' } = this.values;
     const port = { inside: Number(freePort), outside: this.port };
     return (this.network ??= new SealedNetwork({ image, stateDirectory, port, reach: reachOfImage() }));
   }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
 import { DRIVER_CONFIG_PROPERTIES } from '../../driver/driver-config';
 import { databaseValues, environment, fill, type Values } from '../../driver/placeholders';
+import { PostgresProxy } from '../../faults/postgres/postgres-proxy';
 import { DatabaseDoor } from '../../fence/database-door';
 import { startFenced } from '../../fence/fence';
 import { runProgram } from '../../services/local';
@@ -10,6 +11,7 @@ import { connectPostgres } from '../../services/postgres';
 import { errorMessage } from '../../support/error-message';
 import { SetupError } from '../../support/errors';
 import type { Project } from '../../support/project';
+import { runImage } from '../launcher';
 import { object, text } from '../schema-parts';
 import { readScript, runSqlScript, type SqlScript } from './sql-script';
 
@@ -19,6 +21,8 @@ export interface SetUpConfig {
   sqlFile?: string | string[];
   sql?: string;
   command?: string[];
+  /** A container image that runs to its end. With `command`, that replaces the image's CMD. */
+  image?: string;
   /** Added to the command's environment. */
   env?: Record<string, string>;
 }
@@ -27,11 +31,12 @@ export const SET_UP_SCHEMA = object({
   sqlFile: { anyOf: [text, { type: 'array', minItems: 1, items: text }] },
   sql: text,
   command: DRIVER_CONFIG_PROPERTIES.command,
+  image: text,
   env: DRIVER_CONFIG_PROPERTIES.env,
 });
 
 /** A set-up with its files read. */
-export interface SetUp extends Pick<SetUpConfig, 'command' | 'env'> {
+export interface SetUp extends Pick<SetUpConfig, 'command' | 'image' | 'env'> {
   readonly scripts: readonly SqlScript[];
   /** The texts that may hold placeholders. */
   readonly templates: readonly string[];
@@ -40,17 +45,22 @@ export interface SetUp extends Pick<SetUpConfig, 'command' | 'env'> {
   readonly origin: string;
 }
 
-export function readSetUp({ sqlFile, sql, command, env }: SetUpConfig, project: Project, key: string): SetUp {
+export function readSetUp(
+  { sqlFile, sql, command, image, env }: SetUpConfig,
+  project: Project,
+  key: string,
+): SetUp {
   const { directory, configFile } = project;
   const origin = `${configFile}: ${key}`;
-  if (!(sql ?? sqlFile ?? command)) throw new SetupError(`${origin} needs "sql", "sqlFile" or "command".`);
-  if (env && !command) throw new SetupError(`${origin}.env applies only to a "command".`);
+  if (!(sql ?? sqlFile ?? command ?? image))
+    throw new SetupError(`${origin} needs "sql", "sqlFile" or "command".`);
+  if (env && !command && !image) throw new SetupError(`${origin}.env applies only to a "command".`);
   try {
     const files = new Set([sqlFile ?? []].flat().flatMap((pattern) => filesOf(pattern, directory)));
     const scripts: SqlScript[] = [...files].map((file) => ({ file, text: readScript(file) }));
     if (sql) scripts.push({ text: sql });
     const templates = [...(command ?? []), ...Object.values(env ?? {})];
-    return { scripts, command, env, templates, directory, origin };
+    return { scripts, command, image, env, templates, directory, origin };
   } catch (error) {
     throw new SetupError(`${origin}.sqlFile cannot be read: ${errorMessage(error)}`);
   }
@@ -68,7 +78,7 @@ function filesOf(pattern: string, cwd: string): string[] {
 
 /** The command gets `shared`, and the database's own values. */
 export async function runSetUp(
-  { scripts, command, env, directory, origin }: SetUp,
+  { scripts, command, image, env, directory, origin }: SetUp,
   databaseUrl: string,
   shared: Values,
   timeoutMs: number,
@@ -79,6 +89,11 @@ export async function runSetUp(
       // A connection of its own, since a script may change its session's settings.
       const client = await connectPostgres(databaseUrl, { query_timeout: timeoutMs });
       await runSqlScript(client, { ...script, directory }).finally(() => client.end());
+    }
+    if (image) {
+      const proxy = await PostgresProxy.open(databaseUrl);
+      const values = { ...shared, ...databaseValues(proxy.url) };
+      return await runImage({ image, command, env }, values, timeoutMs).finally(() => proxy.close());
     }
     if (!command) return;
     const values = { ...shared, ...databaseValues(await door.admit(databaseUrl)) };

@@ -33,7 +33,8 @@ export async function setUp(
 export async function makeTemplate(settings: Settings, serverUrl: string): Promise<Database | undefined> {
   const names = settings.setup?.templates.flatMap(placeholdersIn) ?? [];
   if (Object.keys(settings.sideServices).length > 0) return undefined;
-  if (!settings.setup?.command || RUN_NAMES.some((name) => names.includes(name))) return undefined;
+  if (!(settings.setup?.command ?? settings.setup?.image) || RUN_NAMES.some((name) => names.includes(name)))
+    return undefined;
   const database = await createDatabase(serverUrl);
   const state = new TemporaryDirectory('black-box');
   let isWhole = false;
