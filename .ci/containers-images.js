@@ -5,17 +5,18 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const { createServer } = require('node:http');
 const path = require('node:path');
-const { after, test } = require('node:test');
+const { after, before, test } = require('node:test');
 const { buildSync } = require('esbuild');
 const { TemporaryDirectory } = require('../dist/conformance/services/local');
 const { waitUntil } = require('../dist/conformance/support/waiting');
 const { blackBox } = require('../fixtures/free-running/help-desk/outbox-conformance.config.json');
+const { holdService } = require('jiti').createJiti(__filename)('../test-support/held-service.ts');
 
 const IMAGE = 'offline/help-desk:latest';
 const work = new TemporaryDirectory('images').path;
 const docker = (...args) => execFileSync('docker', args, { encoding: 'utf8' });
 const leftovers = () => docker('ps', '--all', '--quiet') + docker('volume', 'ls', '--quiet');
-const before = leftovers();
+const atFirst = leftovers();
 
 const entryPoints = ['dist/fixtures/free-running/help-desk/lookout.js'];
 buildSync({ entryPoints, bundle: true, platform: 'node', outdir: work });
@@ -34,6 +35,10 @@ execFileSync('tar', [
 const changes = [`ENTRYPOINT ["${process.execPath}", "/lookout.js"]`, 'USER 1234', 'ENV PORT=8080'];
 const imageId = docker('import', ...changes.flatMap((change) => ['--change', change]), archive, IMAGE).trim();
 after(() => docker('rmi', '--force', imageId));
+
+let postgres;
+before(async () => (postgres = await holdService('postgres', {})));
+after(() => postgres.end('stop'));
 
 async function listen(heard) {
   const server = createServer(({ url }, response) => (heard.push(url), response.end()));
@@ -63,7 +68,7 @@ async function start(checks, image = IMAGE) {
   const only = checks.flatMap((name) => ['--only', `black-box/${name}`]);
   const args = ['run', '--profile', 'strict', '--config', config, '--out', folder, ...only];
   const suite = spawn(process.execPath, ['dist/conformance/cli/main.js', ...args], {
-    env: { ...process.env, OF_THE_SUITE: 'a secret' },
+    env: { ...process.env, OUTBOX_POSTGRES_URL: postgres.service.url, OF_THE_SUITE: 'a secret' },
     stdio: 'ignore',
   });
   const ended = once(suite, 'exit');
@@ -82,7 +87,7 @@ test('an image is killed, frozen and stopped inside its fence, and leaves nothin
   ]);
   let events = '';
   seenByEngine.stdout.on('data', (text) => (events += text));
-  const run = await start(['crash-mid-send', 'stale-write', 'graceful-shutdown']);
+  const run = await start(['crash-mid-send', 'competing-instances', 'graceful-shutdown']);
   const { checks, problems, subjects } = await run.report().finally(() => seenByEngine.kill());
 
   assert.deepEqual(
@@ -99,14 +104,14 @@ test('an image is killed, frozen and stopped inside its fence, and leaves nothin
     'the state directory outlasts a restart',
   );
   assert.ok(seen.filter(({ counted }) => counted === '1').length >= 3, 'each check has its own side service');
-  assert.deepEqual([run.intrusions, leftovers()], [[], before]);
+  assert.deepEqual([run.intrusions, leftovers()], [[], atFirst]);
 });
 
 test('a suite that is killed leaves no container', async () => {
   const { suite, witnessed } = await start(['random-run']);
   await waitUntil('the application', () => witnessed.length > 0, { timeoutMs: 60_000 });
   suite.kill('SIGKILL');
-  await waitUntil('the clean-up', () => leftovers() === before, { timeoutMs: 60_000, intervalMs: 300 });
+  await waitUntil('the clean-up', () => leftovers() === atFirst, { timeoutMs: 60_000, intervalMs: 300 });
 });
 
 test('a missing image costs the verdict, and is named', async () => {
