@@ -84,9 +84,9 @@ export class Draft {
       'application: give the command that starts it, or its image, and the variables that it reads.',
     );
     const { kind } = this.roles;
-    const destination = { http: { SINK_URL: '{{sinkUrl}}' }, kafka: { KAFKA_BROKERS: '{{kafkaBrokers}}' } }[
-      kind
-    ] ?? { BROKER_URL: '{{brokerUrl}}' };
+    const [name, value] =
+      { http: ['SINK_URL', 'sinkUrl'], kafka: ['KAFKA_BROKERS', 'kafkaBrokers'] }[kind] ?? [];
+    const destination = { [name ?? 'BROKER_URL']: `{{${value ?? 'brokerUrl'}}}` };
     const example = this.environment('application', envFile(path.join(this.directory, '.env.example')));
     return {
       command: ['your-start-command'],
