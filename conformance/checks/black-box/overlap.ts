@@ -6,6 +6,7 @@ import type { RunContext } from '../../harness/suite';
 import type { Database } from '../../services/postgres';
 import { errorMessage } from '../../support/error-message';
 import { excerpt } from '../../support/excerpt';
+import { runningMs } from '../../support/running-time';
 import { times } from '../../support/times';
 import type { Settings } from './config/settings';
 import { openRig } from './rig/open-rig';
@@ -57,16 +58,16 @@ export async function findOverlap(trial: Trial): Promise<Overlap> {
   let firstStarted = false;
   try {
     const first = await open(trial, scope);
-    const startedAt = performance.now();
-    const relay = await first.launch();
-    await awaitDelivery(first, relay);
-    const startMs = performance.now() - startedAt;
+    const startMs = await start(first);
     firstStarted = true;
     await trial.pace.promptMs(first);
     template = await makeTemplate(trial.settings, trial.serverUrl);
     const patienceMs = Math.round(PATIENCE_MS + 3 * (startMs + first.glanceMs));
-    await workBeside(first, await open(trial, scope, patienceMs, template));
-    const affordable = Math.max(2, Math.round((availableParallelism() * WAIT_FOR_A_START_MS) / startMs));
+    const second = await open(trial, scope, patienceMs, template);
+    // The first also waited for a broker that was still cold.
+    const costMs = Math.min(startMs, await start(second));
+    await workBeside(first, second);
+    const affordable = Math.max(2, Math.round((availableParallelism() * WAIT_FOR_A_START_MS) / costMs));
     const width = Math.min(MOST_AT_ONCE, affordable, await first.parts.database.number(ROOM));
     return width > 1
       ? { width, template }
@@ -99,6 +100,14 @@ function open(
   return another();
 }
 
+/** Tells how long it took, less the wait for a poll, which costs the machine nothing. */
+async function start(rig: Rig): Promise<number> {
+  const startedAt = runningMs();
+  const relay = await rig.launch();
+  const tookMs = runningMs() - startedAt + (await awaitDelivery(rig, relay));
+  return Math.max(tookMs / 4, tookMs - rig.parts.settings.relay.pollIntervalMs);
+}
+
 async function deliver(rig: Rig, count: number): Promise<void> {
   const { events, log, writers } = rig.parts;
   await writers.write(times(count, (index) => events.create(`beside-${log.entries.length}-${index}`)));
@@ -106,8 +115,8 @@ async function deliver(rig: Rig, count: number): Promise<void> {
 }
 
 async function workBeside(first: Rig, second: Rig): Promise<void> {
-  const relay = await second.launch();
-  await awaitDelivery(second, relay);
+  const [relay] = second.instances;
+  if (!relay) return;
   await second.watchFor('the relay to go idle');
   // Were their positions kept in one place, the first would now move the second past this event.
   await relay.stop(second.recoveryMs);

@@ -44,9 +44,9 @@ function watchWork(proxy: PostgresProxy, ms: number) {
 
 /**
  * Appends probes until one arrives. They are not owed, because a relay that reads the log sees
- * nothing from before its slot was made.
+ * nothing from before its slot was made. Tells how long that took.
  */
-export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<void> {
+export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<number> {
   const { intake, pace, log, requests, settings } = rig.parts;
   const { startTimeoutMs } = settings.relay;
   const failure = (problem: string): DidNotStart =>
@@ -113,12 +113,14 @@ export async function awaitDelivery(rig: Rig, instance: RelayInstance): Promise<
   }
   activity.stop();
   pace.hasDelivered = true;
-  pace.startMs = Math.max(pace.startMs, Math.round(runningMs() - startedAt));
+  const tookMs = Math.round(runningMs() - startedAt);
+  pace.startMs = Math.max(pace.startMs, tookMs);
   await rig.until(() => probes.slice(-1).every((probe) => log.deliveriesOf(probe) > 0), rig.glanceMs);
   if (requests)
     await (pace.learning ??= learn(rig, requests)).catch((error: unknown) => {
       throw error instanceof AppendFailed ? appendFailure(rig, error, instance.output.text) : error;
     });
+  return tookMs;
 }
 
 function appendFailure(
