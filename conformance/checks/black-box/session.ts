@@ -115,7 +115,7 @@ export class BlackBoxSession implements Session<Rig> {
       return new LeftOut('its faults stop the process that writes for the append driver. Use append.http');
     if (error instanceof AppendFailed)
       return new Mismatch({
-        expected: 'an append to succeed while no fault touches it',
+        expected: `an append to succeed ${error.explained ? 'after a fault' : 'while no fault touches it'}`,
         observed: error.message,
         fix: "Read the error, and the writer's log.",
       });

@@ -115,16 +115,28 @@ export class Requests extends Servers implements Writing {
     return { call, request, values };
   }
 
-  private async ask(request: HttpRequest, values: Known, given?: Author): Promise<Answer> {
-    const { promises } = this.parts.settings;
-    const late = new AbortController();
-    const signal = AbortSignal.any([late.signal, this.closing.signal]);
-    const asking = this.onceListening(given, (port) =>
-      ask(port, request, { ...this.known, ...values }, this.cookies, signal),
-    ).catch((error: unknown) => ({ code: 'ABORT_ERR', told: errorMessage(error), leaves: new Map() }));
-    // The suite itself may hold its commit, or pause it.
-    if (!(await resolvesWithin(2 * promises.recoveryMs + this.startMs, asking))) late.abort();
-    return asking;
+  /** Gives up where an answer takes longer than a recovery may, once the suite has ceased to hold it up. */
+  private async ask(request: HttpRequest, values: Known, given?: Author, call?: Call): Promise<Answer> {
+    const { settings, gate } = this.parts;
+    const send = async (port: string): Promise<Answer> => {
+      const late = new AbortController();
+      const signal = AbortSignal.any([late.signal, this.closing.signal]);
+      const asking = ask(port, request, { ...this.known, ...values }, this.cookies, signal);
+      const isHeld = (): boolean => this.open.size > 0 || gate.waiting.size > 0 || this.isPaused;
+      // Some listen long before they are ready.
+      let patienceMs = settings.promises.recoveryMs + (call?.lesson ? this.parts.pace.startMs : this.startMs);
+      for (let mostMs = 2 * patienceMs; patienceMs > 0 && mostMs > 0; mostMs -= RETRY_MS) {
+        if (await resolvesWithin(RETRY_MS, asking)) return asking;
+        if (!isHeld()) patienceMs -= RETRY_MS;
+      }
+      late.abort();
+      return asking;
+    };
+    return this.onceListening(given, send).catch((error: unknown) => ({
+      code: 'ABORT_ERR',
+      told: errorMessage(error),
+      leaves: new Map(),
+    }));
   }
 
   /** When it is done again, as for a session that a restart has lost, a step may rightly be refused as a repeat. */
@@ -143,7 +155,7 @@ export class Requests extends Servers implements Writing {
     const { scope, settings, intake } = this.parts;
     const deadline = runningMs() + settings.promises.recoveryMs;
     for (let tries = 1; ; tries++) {
-      const answer = await this.ask({ headers: this.http.headers, ...request }, values, given);
+      const answer = await this.ask({ headers: this.http.headers, ...request }, values, given, call);
       const { status = 500, code, told, leaves } = answer;
       await eventually(() => !call.isInDoubt, LAST_REPLY_MS);
       const isWrong = status < 500 && (!call.lesson || ![...SIGNED_OUT, 409, 429].includes(status));
@@ -162,7 +174,8 @@ export class Requests extends Servers implements Writing {
           this.aggregates.set(call.event.aggregate, { ...values, ...keptFrom(request, answer) });
         return;
       }
-      if (call.lesson && status >= 500 && scope.faults.strikes() === 0)
+      // With no answer it has died, which is judged as an exit.
+      if (call.lesson && answer.status && status >= 500 && scope.faults.strikes() === 0)
         this.failures.push(new AppendFailed(told));
       await (SIGNED_OUT.includes(status) ? this.signIn(false) : sleep(RETRY_MS));
     }

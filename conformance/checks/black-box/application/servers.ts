@@ -27,6 +27,10 @@ export class Servers {
     return this.instances.keys();
   }
 
+  protected get isPaused(): boolean {
+    return [...this.instances.values()].some(({ resume }) => resume);
+  }
+
   get logTail(): string {
     return this.create ? ([...this.instances.values()].at(-1)?.output.text ?? '') : '';
   }

@@ -17,12 +17,13 @@ async function meetWrite(
   action: 'refuse' | 'stall',
   rule: WriteRule,
   provoke: () => void,
+  leftOutSince?: string,
 ): Promise<void> {
   const hint = 'If the relay writes nothing to the database, set blackBox.relay.marksRows to false.';
   const fault = await faults[action](
     rule,
     `the ${action === 'refuse' ? 'refusal' : 'stall'} of a write by the relay`,
-    { hint, lane: 'database' },
+    { hint, lane: 'database', leftOutSince },
   );
   provoke();
   await rig.awaitFault(fault, () => faults.fired());
@@ -39,12 +40,25 @@ async function startWithTriggers(rig: Rig): Promise<{ relay: RelayInstance; faul
 async function failMarks(rig: Rig) {
   const { log, settings } = rig.parts;
   const { relay, faults } = await startWithTriggers(rig);
+  let early: string | undefined;
+  relay.proxies.database.intercept({
+    after(_, { wrote }): undefined {
+      if (wrote) early = 'the relay writes nothing once a send is acknowledged';
+    },
+  });
   const hold = await rig.commitAndHold('a');
   await rig.watchFor('what the relay logs as it sends', 100);
   const before = relay.said.length;
   const startedAt = performance.now();
   const ending = log.lasting('database', 'refuses writes');
-  await meetWrite(rig, faults, 'refuse', { moments: ['statement'], quoteRow: true }, () => hold.release());
+  await meetWrite(
+    rig,
+    faults,
+    'refuse',
+    { moments: ['statement'], quoteRow: true },
+    () => hold.release(),
+    early,
+  );
   const lift = async (): Promise<number> => {
     await faults.lift();
     const repeats = 4 + 2 * Math.ceil((performance.now() - startedAt) / settings.relay.pollIntervalMs);
