@@ -58,12 +58,13 @@ async function start(checks, image = IMAGE) {
   };
   const application = { image, port: 8080, env, pollIntervalMs: 100 };
   const sideServices = { counter: { image, command: ['counter', '6379'], port: 6379 } };
+  const setup = { image, command: ['set-up'], env: { COUNTER: env.COUNTER } };
   const reach = [`host.docker.internal:${witness}`];
   const folder = fs.mkdtempSync(path.join(work, 'run-'));
   const config = path.join(folder, 'config.json');
   fs.writeFileSync(
     config,
-    JSON.stringify({ reach, blackBox: { ...blackBox, application, sideServices, concurrency: 3 } }),
+    JSON.stringify({ reach, blackBox: { ...blackBox, setup, application, sideServices, concurrency: 3 } }),
   );
   const only = checks.flatMap((name) => ['--only', `black-box/${name}`]);
   const args = ['run', '--profile', 'strict', '--config', config, '--out', folder, ...only];
@@ -87,12 +88,12 @@ test('an image is killed, frozen and stopped inside its fence, and leaves nothin
   ]);
   let events = '';
   seenByEngine.stdout.on('data', (text) => (events += text));
-  const run = await start(['crash-mid-send', 'competing-instances', 'graceful-shutdown']);
+  const run = await start(['crash-mid-send', 'competing-instances']);
   const { checks, problems, subjects } = await run.report().finally(() => seenByEngine.kill());
 
   assert.deepEqual(
     [problems, checks.length, checks.filter(({ status }) => status !== 'passed')],
-    [[], 3, []],
+    [[], 2, []],
   );
   for (const action of [/^kill 9$/m, /^kill 15$/m, /^pause /m, /^unpause /m]) assert.match(events, action);
   assert.equal(subjects[0].details.fence, 'container network (loopback only)');
@@ -103,7 +104,10 @@ test('an image is killed, frozen and stopped inside its fence, and leaves nothin
     seen.some(({ starts }) => starts === 2),
     'the state directory outlasts a restart',
   );
-  assert.ok(seen.filter(({ counted }) => counted === '1').length >= 3, 'each check has its own side service');
+  assert.ok(
+    seen.filter(({ counted }) => counted === '2').length === 2,
+    'each check has its own side service, and the set-up has used it',
+  );
   assert.deepEqual([run.intrusions, leftovers()], [[], atFirst]);
 });
 

@@ -133,6 +133,11 @@ test('the parts of a login follow the host that they stand beside', () => {
   });
 });
 
+test('turns OpenTelemetry off, since its collector is not run', () => {
+  const { application } = withVariables(['OTEL_EXPORTER_OTLP_ENDPOINT=http://collector:4317']);
+  expect(application.env).toEqual({ OTEL_SDK_DISABLED: 'true' });
+});
+
 test('takes no text from a private env file, and prefers its example', () => {
   const own = { '.env': 'BATCH=50\nTENANT=real\nDB=postgres://me:real@prod/x\n' };
   const { application, blanks } = withVariables(['A=${TENANT}'], own);

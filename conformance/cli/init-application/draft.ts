@@ -114,7 +114,10 @@ export class Draft {
   }
 
   private environment(key: string, given: ComposeService['env']): Record<string, string> | undefined {
-    const env = Object.entries(new Addresses(this.roles).environment(given));
+    const all = Object.entries(new Addresses(this.roles).environment(given));
+    // An exporter that finds no collector holds up each shutdown.
+    const env = all.filter(([name, value]) => !(name.startsWith('OTEL_') && value?.includes(NOWHERE)));
+    if (env.length < all.length) env.push(['OTEL_SDK_DISABLED', 'true']);
     const tell = (what: string, test: (value?: string) => boolean | undefined): void => {
       const names = env.filter(([, value]) => test(value)).map(([name]) => name);
       if (names[0]) this.blanks.push(`${key}.env: ${what}: ${names.join(', ')}.`);

@@ -1,8 +1,12 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { promisify } from 'node:util';
 import { helpDesk } from '../../../../fixtures/free-running/help-desk/config';
 import { runBlackBox } from '../../../../test-support/run-black-box';
 import { objections } from '../../../../test-support/run-project';
+import { scratchProject } from '../../../../test-support/scratch-project';
+import { freePort } from '../../../services/local';
 import { packageFile } from '../../../support/package-file';
 
 const lookout = ['node', packageFile('dist/fixtures/free-running/help-desk/lookout.js')];
@@ -38,6 +42,26 @@ test.concurrent("each check has its own side service, and a fixed port is not th
   const counted = witness.heard.map((url) => JSON.parse(decodeURIComponent(url.slice(2))).counted);
   expect(counted.filter((count) => count === '2')).toHaveLength(2);
 });
+
+test.concurrent(
+  "without the kernel's fence, a fixed port that is taken is refused, and a free one works",
+  async () => {
+    const users = await listen();
+    const run = (port: number) => {
+      const { application, ...config } = helpDesk();
+      const command = ['node', packageFile('dist/fixtures/free-running/help-desk/main.js')];
+      const own = { ...application, command, port, env: { ...application.env, PORT: String(port) } };
+      const blackBox = { ...config, application: own, promises: {} };
+      const cwd = scratchProject({ 'outbox-conformance.config.json': { blackBox } });
+      const args = [packageFile('dist/conformance/cli/main.js'), 'run', '--only', 'black-box/burst'];
+      return promisify(execFile)('node', args, { cwd, env: { ...process.env, OUTBOX_FENCE: 'off' } });
+    };
+    const refusal = { code: 2, stdout: expect.stringContaining(`already listens on port ${users.port}`) };
+    await expect(run(users.port)).rejects.toMatchObject(refusal);
+    expect(users.heard).toEqual([]);
+    expect((await run(await freePort())).stdout).toMatch(/passed +black-box\/burst/);
+  },
+);
 
 test.concurrent.each([
   [{ beat: shell('echo out of beats; exit 3') }, /side service beat exited with code 3[^]*out of beats/],
