@@ -56,7 +56,10 @@ export class Contained implements Running {
   }
 
   private async start(): Promise<void> {
-    if (this.killed) return this.end(KILLED);
+    if (this.killed) {
+      this.end(KILLED);
+      return;
+    }
     const { network, plan } = this;
     const { container, ending } = await network.containers.start(
       { ...plan.options, HostConfig: network.membership },

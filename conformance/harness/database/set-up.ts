@@ -93,7 +93,8 @@ export async function runSetUp(
     if (image) {
       const proxy = await PostgresProxy.open(databaseUrl);
       const values = { ...shared, ...databaseValues(proxy.url) };
-      return await runImage({ image, command, env }, values, timeoutMs).finally(() => proxy.close());
+      await runImage({ image, command, env }, values, timeoutMs).finally(() => proxy.close());
+      return;
     }
     if (!command) return;
     const values = { ...shared, ...databaseValues(await door.admit(databaseUrl)) };
