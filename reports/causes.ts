@@ -77,7 +77,10 @@ const urgency = ({ status }: { status: Status }): number => STATUSES.indexOf(sta
 
 function causeOf(sightings: readonly Sighting[]): Cause[] {
   const [best] = sightings.toSorted(
-    (a, b) => urgency(a) - urgency(b) || harmRank(a.finding) - harmRank(b.finding),
+    (a, b) =>
+      urgency(a) - urgency(b) ||
+      harmRank(a.finding) - harmRank(b.finding) ||
+      Number(!a.check.story) - Number(!b.check.story),
   );
   if (!best) return [];
   const { check, status, finding } = best;
@@ -92,7 +95,15 @@ function causeOf(sightings: readonly Sighting[]): Cause[] {
   const opening = harm ? `${HARM_SENTENCES[harm]}:` : `Expected ${oneLine(expected, 160)}; observed`;
   const summary = `${opening} ${oneLine(observed, 160)}`;
   const timeline = abridged(check.timeline).filter((step) => typeof step !== 'number');
-  const evidence = { check: check.id, expected, observed, location, timeline, rerun: check.rerun };
+  const evidence = {
+    check: check.id,
+    expected,
+    observed,
+    location,
+    story: check.story,
+    timeline,
+    rerun: check.rerun,
+  };
   return [{ harm, status, subject: check.subject, summary, fix, checks, evidence }];
 }
 

@@ -41,7 +41,9 @@ function findingText(finding: Finding, commonFix: string): string {
 }
 
 /** The faults that struck, each once. A timeline that was cut down to its witnesses may lack them. */
-export function struckText({ faults = [] }: CheckResult): string {
+export function struckText({ faults = [], sweep }: CheckResult): string {
+  // A sweep's are in its grid, and nearly all did no harm.
+  if (sweep) return '';
   const struck = faults.filter(({ strikes }) => strikes > 0).map(({ text }) => oneLine(text, 120));
   return atMost(MAX_LISTED, [...new Set(struck)]).join('\n');
 }
@@ -61,6 +63,7 @@ export function failureText(check: CheckResult, cause?: Cause, clip: Clip = (tex
   return [
     `${statusWord(check.status).toUpperCase()} ${check.id}`,
     `  ${check.rule}`,
+    ...(check.story ?? []).map((line) => `  ${line}`),
     ...labelled('Reason', check.status === 'waived' ? undefined : check.reason),
     ...(shown.length > 0 ? [clip(shown.map((finding) => findingText(finding, fix)).join('\n\n'))] : []),
     ...labelled(
@@ -68,7 +71,7 @@ export function failureText(check: CheckResult, cause?: Cause, clip: Clip = (tex
       hidden ? `${hidden} more in report.json${waived ? `, ${waived} of them waived` : ''}` : '',
     ),
     ...labelled('Struck', struckText(check)),
-    ...labelled('Timeline', timelineText(check.timeline)),
+    ...labelled('Timeline', check.sweep && check.story ? '' : timelineText(check.timeline)),
     ...labelled('Log', log && clip(log)),
     ...labelled('Fix', check.findings.length > 0 ? fix : undefined),
     ...labelled('Remedy', cause && remedyBeside(cause, check)),

@@ -67,6 +67,7 @@ export interface Cause {
   /** From the check that shows it best. The timeline is abridged. */
   evidence: Pick<Finding, 'expected' | 'observed' | 'location'> & {
     check: string;
+    story?: string[];
     timeline: TimelineEntry[];
     rerun: string;
   };
@@ -94,6 +95,8 @@ export interface CheckResult {
   faults?: FaultRecord[];
   windows?: QuietWindow[];
   sweep?: Sweep;
+  /** The worst schedule that failed, a line for each step, in the subject's own SQL. */
+  story?: string[];
   findings: Finding[];
   timeline: TimelineEntry[];
   /** The subject's output from its first error, for a check that did not pass. */
@@ -114,11 +117,21 @@ export interface QuietWindow {
   ms: number;
 }
 
-/** Each point of a recorded journey, against each fault. */
+/** Each point of the subject's cycle, against each fault and move. */
 export interface Sweep {
   faults: string[];
-  /** `cells` are in the order of `faults`. */
-  points: { id: string; text: string; cells: SweepCell[] }[];
+  points: {
+    id: string;
+    text: string;
+    /** In the order of `faults`. */
+    cells: SweepCell[];
+    /** The faults and moves that end there as one that was tried does. */
+    skipped?: string[];
+    /** Those that the search did not get to, or whose point did not come. */
+    left?: string[];
+  }[];
+  /** Every schedule that the search knew of, by how many of its steps are at a point. */
+  depths?: { steps: number; played: number; skipped: number; left: number }[];
 }
 
 /** `missed` should have struck and did not. `none` was not selected, or makes no sense at that point. */

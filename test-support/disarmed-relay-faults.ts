@@ -22,7 +22,7 @@ export function around({ prototype }, name, replacement) {
 /** The sweep's faults go through its journey. */
 const inSweep = (...faults) =>
   around(Journey, 'springAt', function (real) {
-    return !faults.includes(this.cell?.fault) && real();
+    return !faults.includes(this.waiting[0]?.do) && real();
   });
 
 const withoutStatements = (skipped, refused = /(?!)/) =>

@@ -24,6 +24,15 @@ function parseShard(text: string): Shard {
   throw new InvalidArgumentError(SHARD_RULE);
 }
 
+const UNITS_MS: Record<string, number> = { s: 1_000, m: 60_000, h: 3_600_000 };
+
+function parseDuration(text: string): number {
+  const [, count, unit = ''] = /^(\d{1,6}(?:\.\d+)?)([smh])$/.exec(text) ?? [];
+  const ms = Math.round(Number(count) * (UNITS_MS[unit] ?? NaN));
+  if (ms > 0) return ms;
+  throw new InvalidArgumentError('Give a time in seconds, minutes or hours, such as 90s, 10m or 2h.');
+}
+
 /** What `--out` says in arguments whose parsing stopped at a fault, which may come before it. */
 export function outAmong(args: readonly string[]): string | undefined {
   const words = args.flatMap((word) => (word.startsWith('--out=') ? ['--out', word.slice(6)] : [word]));
@@ -53,7 +62,9 @@ export function addRunCommand(program: Command, suites?: readonly Suite[]): void
     .option('--update-baseline', 'accept the traits and failures that this run sees')
     .option('--allow-incomplete', 'let the run pass although some checks could not run')
     .option('--seed <number>', 'repeat the random choices of an earlier run', wholeNumber(0, MAX_SEED))
-    .option('--point <cell>', 'try one point of a sweep, as a Rerun line names it')
+    .option('--point <cell>', 'try one cell of a sweep, such as retry/3/kill')
+    .option('--schedule <file>', 'play one saved schedule, as a Rerun line names it')
+    .option('--explore <duration>', 'let each sweep search on for that long, such as 10m', parseDuration)
     .option('--concurrency <number>', 'run at most this many checks at once', wholeNumber(1, 1000))
     .addHelpText('after', '\nExit codes: 0 passed; 1 something failed or drifted; 2 no verdict.')
     .exitOverride((error) => {

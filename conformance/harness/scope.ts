@@ -41,11 +41,16 @@ export class Scope {
   doubts: string[] = [];
   /** A branch whose doubts were settled by playing its part again in another. */
   dismissed = false;
+  /** A branch whose findings another one tells better. They do not count. */
+  superseded = false;
   closed = false;
-  // These four are read from the root.
+  // These are read from the root.
   /** What the subject depends on has failed, so nothing that the attempt saw counts. */
   spoiled?: Error;
   sweep?: Sweep;
+  /** The worst schedule that failed, in words, and its branch. */
+  story?: string[];
+  featured?: Scope;
   /** The subject's output. The runner keeps it when the check does not pass. */
   logTail?: string;
   /** Further words for the Rerun line, such as `--seed` and its number. */
@@ -82,7 +87,8 @@ export class Scope {
 
   /** Of this scope and its branches, the one with the most to tell. */
   get telling(): Scope {
-    const all = [this, ...this.branches];
+    if (this.featured) return this.featured;
+    const all = [this, ...this.branches].filter(({ superseded }) => !superseded);
     const harmed = (grave: boolean) =>
       all.find(({ violations }) => violations.some(({ example }) => isGrave(example.harm) === grave));
     return (

@@ -4,6 +4,7 @@ import type { Services } from '../services/service';
 import type { Project } from '../support/project';
 import type { Check, CheckDescription } from './check';
 import type { Scope } from './scope';
+import type { SavedSchedule } from './sweep/schedule-file';
 
 export type { Project };
 
@@ -32,6 +33,10 @@ export interface RunContext {
   readonly seed: number;
   /** The one cell of a sweep to try, as in `retry/3/kill`. */
   readonly point?: string;
+  /** The one schedule to play. */
+  readonly schedule?: SavedSchedule;
+  /** For how long each sweep goes on searching. */
+  readonly exploreMs?: number;
   /** The command that repeats a check of this run. */
   rerun(id: string, more: readonly string[]): string;
   /** Where the reports go. */

@@ -15,7 +15,11 @@ const faultText = (entry?: Entry): string | undefined =>
 /** Baselines waive by key, and a consumer's findings have names of their own. */
 const CONSUMER_KEYS: Partial<Record<Violation['kind'], string>> = { missing: 'lost', duplicated: 'repeated' };
 
-export const senderName = (from: number): string => (from < 0 ? `writer ${-from}` : `relay ${from}`);
+/** An operator's commands count down from here, far below any writer. */
+export const FIRST_OPERATOR = -1_000_000_000;
+
+export const senderName = (from: number): string =>
+  from <= FIRST_OPERATOR ? 'operator' : from < 0 ? `writer ${-from}` : `relay ${from}`;
 
 /** The entries at these positions, in words. */
 export function describeEntries(

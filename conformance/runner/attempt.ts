@@ -70,7 +70,9 @@ async function observe(session: Session<unknown>, check: Check<unknown>, scope: 
 
 /** The judge has the last word on every log of the attempt, however its check ended. */
 function closeAccounts(scope: Scope): string | undefined {
-  const all = [scope, ...scope.branches];
+  const all = [...new Set([scope.featured ?? scope, scope, ...scope.branches])].filter(
+    ({ superseded }) => !superseded,
+  );
   for (const each of all) each.review();
   scope.objections.unshift(...all.flatMap(({ findings }) => findings));
   return all.flatMap(({ doubts, dismissed }) => (dismissed ? [] : doubts))[0];
@@ -115,6 +117,8 @@ export async function attempt(session: Session<unknown>, check: Check<unknown>):
     const unrepeated = earlier?.objections.filter((one) => !scope.objections.some(isSame(one))) ?? [];
     scope.objections.push(...unrepeated);
     if (earlier && unrepeated.length > 0) scope.branches.push(earlier.telling);
+    if (earlier?.story && unrepeated.length > 0 && !scope.story)
+      [scope.story, scope.rerunWith] = [earlier.story, earlier.rerunWith];
     earlier = scope;
     if (!inconclusive || count === MOST_ATTEMPTS || scope.objections.some(({ harm }) => isGrave(harm)))
       return { outcome, scope, durationMs: Math.round(performance.now() - startedAt) };

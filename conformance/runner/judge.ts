@@ -31,6 +31,7 @@ export function judge(planned: PlannedCheck, attempt: Attempt, standard: Standar
     ...(faults.length > 0 && { faults }),
     ...(scope.windows.length > 0 && { windows: scope.windows }),
     ...(scope.sweep && { sweep: scope.sweep }),
+    ...(scope.story && { story: scope.story }),
     timeline: [...scope.timeline],
     ...(status !== 'passed' && scope.logTail ? { logTail: scope.logTail } : {}),
   };

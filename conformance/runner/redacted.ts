@@ -16,6 +16,7 @@ export function redacted(result: CheckResult, redact: (text: string) => string):
         exception: { message: redact(one.exception.message), stack: redact(one.exception.stack) },
       }),
     })),
+    ...(result.story && { story: result.story.map(redact) }),
     timeline: timeline.map((entry) => ({ ...entry, text: redact(entry.text) })),
   };
 }

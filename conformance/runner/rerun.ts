@@ -17,7 +17,8 @@ function shellWord(word: string): string {
 /** The command that repeats a check from this folder. It names the config and profile unless they are the defaults. */
 export function rerunCommand({ id, configFile, profile, more = [] }: Rerun): string {
   const words = ['outbox-conformance', 'run'];
-  if (id !== undefined) words.push('--only', id);
+  // A schedule names its check.
+  if (id !== undefined && !more.includes('--schedule')) words.push('--only', id);
   if (configFile !== undefined && configsIn(process.cwd()).join() !== path.resolve(configFile))
     words.push('--config', path.relative('.', configFile));
   words.push(...more);

@@ -16,6 +16,10 @@ export interface RunOptions {
   seed?: number;
   /** The one cell of a sweep to try, as a failure's Rerun line names it. */
   point?: string;
+  /** A file with the one schedule to play, as a failure's Rerun line names it. */
+  schedule?: string;
+  /** For how many milliseconds each sweep goes on searching. */
+  explore?: number;
   /** Runs one part of the selected checks. The command `merge` gives the verdict on all parts. */
   shard?: Shard;
   bail?: boolean;

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { CheckResult, Claim, RunReport } from '../../reports/model';
+import { readSchedule } from '../config/read-schedule';
 import { Fence } from '../fence/fence';
 import type { RunContext } from '../harness/suite';
 import { ServicePool } from '../services/service-pool';
@@ -19,7 +20,7 @@ import { rerunCommand } from './rerun';
 import { revisionOf } from './revision';
 import { DEFAULT_OUT, type RunOptions } from './run-options';
 import { SubjectRun } from './run-subject';
-import { leftOutClaim, selectChecks, whyLeftOut } from './selection';
+import { forSearch, leftOutClaim, selectChecks, whyLeftOut } from './selection';
 import { updateBaseline } from './update-baseline';
 import { emptyReport, withVerdict } from './verdict';
 
@@ -55,7 +56,8 @@ export class Run {
     if (!['r0', 'strict'].includes(this.report.profile))
       throw new SetupError(`The profile is "${this.report.profile}", and must be r0 or strict.`);
     this.plan = planRun(config, project, options.suites ?? SUITES);
-    const chosen = selectChecks(this.plan.checks, options.only ?? []);
+    const schedule = options.schedule === undefined ? undefined : readSchedule(options.schedule);
+    const chosen = forSearch(selectChecks(this.plan.checks, options.only ?? []), options, schedule);
     this.baselineFile = baselineFile(this.plan.config, project, options.updateBaseline);
     this.baseline = options.baseline ?? readBaseline(this.baselineFile);
     for (const planned of chosen) {
@@ -77,6 +79,8 @@ export class Run {
       services: this.services,
       seed: this.report.seed,
       point: options.point,
+      schedule,
+      exploreMs: options.explore,
       rerun: (id, more) => rerunCommand({ ...options, id, more }),
       outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
       signal: options.signal,

@@ -3,7 +3,9 @@ import type { Claim } from '../../reports/model';
 import { didYouMean } from '../support/did-you-mean';
 import { LeftOut, SetupError } from '../harness/check';
 import { firstUnmet } from '../harness/needs';
+import { SEARCHING_CHECKS, type SavedSchedule } from '../harness/sweep/schedule-file';
 import type { PlannedCheck } from './plan';
+import type { RunOptions } from './run-options';
 
 /** A glob over ids, in which `*` crosses slashes. An id also selects everything beneath it. */
 export function idMatcher(glob: string): (id: string) => boolean {
@@ -36,6 +38,29 @@ export function selectChecks(checks: readonly PlannedCheck[], only: readonly str
   if (selected.length === 0)
     throw new SetupError('No check selected: the --only globs leave every check out.');
   return selected;
+}
+
+/** A saved schedule selects its own check. A search must have a check that can make one. */
+export function forSearch(
+  selected: PlannedCheck[],
+  { explore, point, shard, updateBaseline }: RunOptions,
+  schedule?: SavedSchedule,
+): PlannedCheck[] {
+  if ([explore, point, schedule].filter((one) => one !== undefined).length > 1)
+    throw new SetupError('Give only one of --explore, --point and --schedule.');
+  if (schedule && (shard ?? updateBaseline))
+    throw new SetupError(
+      '--schedule plays one schedule, and goes with neither --shard nor --update-baseline.',
+    );
+  if (explore !== undefined && !selected.some(({ check }) => SEARCHING_CHECKS.includes(check.id)))
+    throw new SetupError(
+      `--explore needs one of these checks to be selected: ${SEARCHING_CHECKS.join(', ')}.`,
+    );
+  const own = selected.filter(({ check }) => !schedule || check.id === schedule.check);
+  if (own.length > 0) return own;
+  throw new SetupError(
+    `The schedule is of ${String(schedule?.check)}, which this config or --only leaves out.`,
+  );
 }
 
 export const leftOutClaim = (id: string, reason: string): Claim => ({

@@ -3,7 +3,7 @@ import { causesOf, HARM_SENTENCES } from '../causes';
 import { alsoText, remedyBeside, struckText } from '../failure-text';
 import type { Cause, CheckResult } from '../model';
 import { place } from '../wording';
-import { badge, facts, logDetails } from './check-card';
+import { badge, facts, logDetails, storyBlock } from './check-card';
 import { html, type Markup } from './markup';
 import { timelineFigure } from './timeline';
 
@@ -23,6 +23,7 @@ function causeCard(cause: Cause, checks: readonly CheckResult[]): Markup | false
       ${badge(status)}
       ${harm ? html`<b>${harm.toUpperCase()}</b> ${HARM_SENTENCES[harm]}.` : html`Not met: ${check.rule}`}
     </h3>
+    ${storyBlock(check)}
     ${facts([
       ['Fix', cause.fix],
       ['Remedy', remedyBeside(cause, check)],

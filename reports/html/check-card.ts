@@ -38,6 +38,10 @@ function findingCard(finding: Finding): Markup {
   </div>`;
 }
 
+export function storyBlock({ story }: CheckResult): Markup | false {
+  return !!story && html`<pre class="story">${story.join('\n')}</pre>`;
+}
+
 export function logDetails({ logTail }: CheckResult): Markup | false {
   return (
     !!logTail &&
@@ -58,7 +62,7 @@ export function checkCard(check: CheckResult): Markup {
       <span class="muted">${faulted && 'fault run · '}${level} · ${duration(check.durationMs)}</span>
     </summary>
     <p class="rule">${check.rule}</p>
-    ${findings.slice(0, MAX_FINDINGS).map(findingCard)}
+    ${storyBlock(check)} ${findings.slice(0, MAX_FINDINGS).map(findingCard)}
     ${findings.length > MAX_FINDINGS && html`<p>${findings.length - MAX_FINDINGS} more are in report.json.</p>`}
     ${check.sweep && sweepGrid(check.sweep)}
     ${timeline.length > 0 && (faulted || status !== 'passed') && timelineFigure(timeline)}

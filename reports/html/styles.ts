@@ -46,6 +46,11 @@ th { color: var(--muted); font-size: 0.8rem; }
 .sweep :is(th, td) { padding: 0.25rem 0.4rem; border-bottom: 1px solid var(--line); text-align: left; }
 .sweep th[scope='row'] { font-weight: normal; overflow-wrap: anywhere; }
 .sweep td { white-space: nowrap; }
+.sweep-frame { overflow-x: auto; }
+.sweep-frame th[scope='row'] { min-width: 18rem; }
+.sweep-frame .badge { min-width: 0; }
+.coverage td:nth-child(2) { width: 40%; }
+.coverage meter { width: 100%; }
 dl { display: grid; grid-template-columns: 5.5rem 1fr; gap: 0.15rem 0.5rem; margin: 0.5rem 0; }
 dt { color: var(--muted); }
 dd { margin: 0; white-space: pre-wrap; }

@@ -1,31 +1,61 @@
 import type { Sweep, SweepCell } from '../model';
 import { html, type Markup } from './markup';
 
-const LOOKS: Record<SweepCell, { status: string; word: string }> = {
-  passed: { status: 'passed', word: 'passed' },
-  failed: { status: 'failed', word: 'failed' },
-  missed: { status: 'not-run', word: 'missed' },
-  none: { status: '', word: 'not tried' },
+const STATUSES: Partial<Record<SweepCell, string>> = {
+  passed: 'passed',
+  failed: 'failed',
+  missed: 'not-run',
 };
 
-function cell(result: SweepCell): Markup {
-  const { status, word } = LOOKS[result];
-  return html`<td><span class="${status ? `badge ${status}` : 'muted'}">${word}</span></td>`;
+function cell(result: SweepCell, fault: string, { skipped, left }: Sweep['points'][number]): Markup {
+  const status = STATUSES[result];
+  if (status) return html`<td><span class="badge ${status}">${result}</span></td>`;
+  const word = skipped?.includes(fault)
+    ? 'same'
+    : left?.includes(fault)
+      ? 'left'
+      : skipped
+        ? ''
+        : 'not tried';
+  return html`<td class="muted">${word}</td>`;
 }
 
-/** A row for each point of the journey, and a column for each fault. */
-export function sweepGrid({ faults, points }: Sweep): Markup {
-  return html`<table class="sweep">
-    <tr>
-      <th scope="col">Point</th>
-      ${faults.map((fault) => html`<th scope="col">${fault}</th>`)}
-    </tr>
-    ${points.map(
-      ({ id, text, cells }) =>
-        html`<tr>
-          <th scope="row"><code>${id}</code> ${text}</th>
-          ${cells.map(cell)}
-        </tr>`,
-    )}
-  </table>`;
+function coverage(depths: NonNullable<Sweep['depths']>): Markup {
+  return html`<table class="sweep coverage">
+      <tr>
+        ${['Steps', 'Covered', 'Played', 'Same', 'Left'].map((title) => html`<th scope="col">${title}</th>`)}
+      </tr>
+      ${depths.map(
+        ({ steps, played, skipped, left }) =>
+          html`<tr>
+            <th scope="row">${steps}</th>
+            <td><meter max="${played + skipped + left}" value="${played + skipped}"></meter></td>
+            ${[played, skipped, left].map((count) => html`<td>${count}</td>`)}
+          </tr>`,
+      )}
+    </table>
+    <p class="muted">
+      "Same" ends as an order that was played does, or cannot come about. "Left" is for
+      <code>--explore</code>.
+    </p>`;
+}
+
+/** How much was covered at each depth. Then a row for each point, and a column for each fault and move. */
+export function sweepGrid({ faults, points, depths }: Sweep): Markup {
+  return html`${!!depths && coverage(depths)}
+    <div class="sweep-frame">
+      <table class="sweep">
+        <tr>
+          <th scope="col">Point</th>
+          ${faults.map((fault) => html`<th scope="col">${fault}</th>`)}
+        </tr>
+        ${points.map(
+          (point) =>
+            html`<tr>
+              <th scope="row"><code>${point.id}</code> ${point.text}</th>
+              ${point.cells.map((result, column) => cell(result, faults[column] ?? '', point))}
+            </tr>`,
+        )}
+      </table>
+    </div>`;
 }

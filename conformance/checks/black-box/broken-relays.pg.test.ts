@@ -21,6 +21,7 @@ test.concurrent.each(Object.entries(SEEDED_FLAWS))(
     );
     expect(checks[0].findings.map(({ key }) => key)).toEqual([anomaly]);
     expect(checks[0].timeline.length).toBeLessThan(25);
+    expect(checks[0].story.at(-1)).toMatch(/^This does the same: .* --schedule \S+json/);
     expect(checks[0].rerun).toMatch(/--only black-box\/random-run .*--seed 3\b/);
   },
 );

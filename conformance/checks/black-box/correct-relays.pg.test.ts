@@ -19,7 +19,7 @@ test.concurrent('the reference passes every scenario', async () => {
   const quick = { ...reference, backlogEvents: 2000, promises: { ...reference.promises, outageMs: 4000 } };
   const patient = { ...reference, relay: { ...reference.relay, env: { LEASE_MS: '8000' } } };
   const reports = await Promise.all([
-    runBlackBox({ ...quick, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run)`]),
+    runBlackBox({ ...quick, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run|replay)`]),
     runBlackBox({ ...patient, concurrency: 3 }, [`@(${ONCE_ONLY})`]),
   ]);
   expect(reports.flatMap(objections)).toEqual([]);
@@ -27,7 +27,7 @@ test.concurrent('the reference passes every scenario', async () => {
     ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot', 'retention'].sort(),
   );
   const sweep = reports[0].checks.find(({ id }) => id === 'black-box/sweep');
-  expect(sweep.summary).toMatch(/^\d+ points × 6 faults tried/);
+  expect(sweep.summary).toMatch(/^\d+ schedules of up to 2 steps played at \d+ points/);
 });
 
 test.concurrent(

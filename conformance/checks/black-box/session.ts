@@ -17,7 +17,7 @@ import { Pace } from './rig/pace';
 import type { Rig } from './rig/rig';
 import { DidNotStart, NeverDelivers } from './rig/warm-up';
 import type { BlackBoxCheck } from './scenarios/check';
-import { sweepCheck } from './sweep/sweep';
+import { replayCheck, sweepCheck } from './sweep/sweep';
 import { AppendFailed } from './writers/writers';
 
 /** Gives each check a rig of its own, holds all to the same closing demands, and keeps each history. */
@@ -30,7 +30,8 @@ export class BlackBoxSession implements Session<Rig> {
 
   static async open(settings: Settings, run: RunContext, selected: readonly BlackBoxCheck[]) {
     const pace = new Pace();
-    const isBrief = run.point !== undefined || (selected.length < 4 && !selected.includes(sweepCheck));
+    const explores = selected.includes(sweepCheck) || selected.includes(replayCheck);
+    const isBrief = (run.point ?? run.schedule) !== undefined || (selected.length < 4 && !explores);
     if (settings.concurrency !== undefined || isBrief)
       return new BlackBoxSession(settings, run, pace, { width: settings.concurrency ?? 1 });
     const { url: serverUrl } = await run.services.get(postgres);

@@ -20,7 +20,7 @@ test.each([
 ])('correct: %s', async (design, promises) => {
   const report = await runConsumer(consumerOf(design, promises));
   expect([objections(report), report.checks.length]).toEqual([[], CONSUMER_CHECKS.length]);
-  expect(report.checks.at(-1).sweep.points.at(-1).cells).toEqual([...Array(5).fill('passed'), 'none']);
+  expect(report.checks.at(-1).sweep.points.at(-1).cells).toEqual(Array(5).fill('passed'));
 });
 
 test('a consumer may set aside the event whose data the database refuses', async () => {

@@ -1,79 +1,136 @@
+import type { Transaction } from '../../faults/postgres/round-trip';
+import { excerpt } from '../../support/excerpt';
 import type { JourneyStep } from './journey';
+import type { Place } from './schedule';
+import { COMMITS, concerns, doesWork, gistOf, tablesIn } from './statements';
 
-/** A `commit` is no fault but another actor's move: a writer commits an event just there, and none follows it. */
-export const SWEEP_FAULTS = ['error', 'cut', 'lost-reply', 'kill', 'pause', 'commit'] as const;
-export type SweepFault = (typeof SWEEP_FAULTS)[number];
+export type Trace = readonly JourneyStep[];
 
-/** An event's first send succeeds, or it fails once, or its sender dies in it. To a consumer, it is new or a repeat. `later` is an application's second request about an aggregate. */
-export type JourneyName = 'first' | 'retry' | 'restart' | 'repeat' | 'later';
-
-/** A step of a recorded journey, and how to know it again. */
-export interface Point extends Pick<JourneyStep, 'actor' | 'key' | 'sql' | 'landmark'> {
-  /** As in `retry/3`. */
-  readonly id: string;
-  readonly journey: JourneyName;
+/** A step that the subject was seen to take, with what decides which orders can differ there. */
+export interface Point {
+  readonly place: Place;
+  readonly actor: string;
+  /** Absent for a send. */
+  readonly sql?: string;
   /** What it is, where it is neither a statement nor a send. */
   readonly act?: string;
-  /** The last landmark before it, and how often that had been passed. */
-  readonly after?: { key: string; count: number; sameTransaction: boolean };
+  /** Its transaction has a landmark, or its actor does nothing else. The others are polls, and the like. */
+  readonly isBusy: boolean;
+  /** No journey can do without it. */
+  readonly isFirm: boolean;
+  /** It or its transaction is about the outbox. */
+  readonly matters: boolean;
+  /** The same statement is another transition when it meets rows. */
+  readonly transition: string;
+  /** How many more statements its transaction has. */
+  readonly toEnd: number;
+  /** Its transaction changes something. */
+  readonly changes: boolean;
 }
 
-type Place = Omit<Point, 'id' | 'journey'>;
+export interface Reading {
+  /** Actors that do nothing but the journey. */
+  readonly dedicated?: readonly string[];
+  /** Those of the outbox. */
+  readonly tables?: ReadonlySet<string>;
+}
 
-const isSend = ({ sql }: JourneyStep): boolean => sql === undefined;
-const identity = ({ key, after }: Place): string => `${key}\n${after?.key ?? ''}\n${after?.count ?? 0}`;
+export const identityOf = ({ place: { key, within, after } }: Point): string =>
+  JSON.stringify([key, within, after?.key, after?.count]);
 
-/** Idle polls are left out: a step counts when its transaction has a landmark, or its actor does nothing else. */
-function placesOf(
-  steps: readonly JourneyStep[],
-  journey: JourneyName,
-  dedicated: readonly string[],
-): Place[] {
-  const busy = new Set(steps.flatMap(({ landmark, transaction }) => (landmark && transaction) || []));
-  const from = journey === 'retry' || journey === 'restart' ? steps.findIndex(isSend) + 1 : 0;
-  return steps.flatMap((step, index) => {
-    const { actor, key, sql, landmark, transaction } = step;
-    if (index < from || !(landmark || dedicated.includes(actor) || (transaction && busy.has(transaction))))
-      return [];
-    const earlier = steps
-      .slice(0, index)
-      .filter((one) => one.landmark && (one.actor === actor || isSend(one)));
-    const last = earlier.at(-1);
+/** The first of each. */
+export const distinct = (points: readonly Point[], by = identityOf): Point[] => {
+  const seen = new Set<string>();
+  return points.filter((point) => !seen.has(by(point)) && seen.add(by(point)));
+};
+
+export const tablesOf = (trace: Trace): string[] => trace.flatMap(({ sql = '' }) => tablesIn(sql));
+
+const isFirm = ({ named, mayHaveWritten }: JourneyStep): boolean => named === true || mayHaveWritten === true;
+
+/** One point for each step. */
+export function pointsIn(trace: Trace, { dedicated = [], tables = new Set() }: Reading = {}): Point[] {
+  const transactions = new Map<Transaction | JourneyStep, JourneyStep[]>();
+  for (const step of trace) {
+    const members = transactions.get(step.transaction ?? step) ?? [];
+    transactions.set(step.transaction ?? step, members);
+    members.push(step);
+  }
+  const landmarks: JourneyStep[] = [];
+  return trace.map((step) => {
+    const { actor, key, sql, landmark, transaction, rows } = step;
+    const members = transactions.get(transaction ?? step) ?? [];
+    const isBusy = dedicated.includes(actor) || members.some((one) => one.landmark);
+    // A read of another transaction may come sooner or later, and more or less often, and so may any statement beside a send.
+    const last = landmarks.findLast(
+      (one) =>
+        one.sql === undefined ||
+        (sql !== undefined && one.actor === actor && (isFirm(one) || one.transaction === transaction)),
+    );
     const after = last && {
       key: last.key,
-      count: earlier.filter((one) => one.key === last.key).length,
+      count: landmarks.filter((one) => one.key === last.key).length,
       sameTransaction: transaction !== undefined && last.transaction === transaction,
     };
-    return [{ actor, key, sql, landmark, after }];
+    if (landmark) landmarks.push(step);
+    const commits = COMMITS.test(sql ?? '');
+    const isAbout = (one: JourneyStep): boolean =>
+      one.sql === undefined ||
+      (doesWork(one.sql) &&
+        (one.named === true ||
+          (dedicated.includes(actor) && !!one.mayHaveWritten) ||
+          concerns(one.sql, tables)));
+    const within = commits && !after?.sameTransaction ? step.within : undefined;
+    const empty = rows === 0 && !isBusy && !commits;
+    const changes = members.some((one) => one.mayHaveWritten);
+    return {
+      place: {
+        key,
+        ...(landmark && { landmark }),
+        ...(empty && { empty }),
+        ...(within && { within }),
+        ...(after && { after }),
+      },
+      actor,
+      sql: sql && excerpt(gistOf(sql), 400),
+      isBusy,
+      isFirm: dedicated.includes(actor) || members.some(isFirm),
+      matters:
+        sql === undefined ||
+        (rows !== undefined && (commits ? changes && members.some(isAbout) : isAbout(step))),
+      transition: commits ? `${key} ${step.within ?? ''}` : `${key} ${Boolean(rows)}`,
+      toEnd: members.length - 1 - members.indexOf(step),
+      changes,
+    };
   });
 }
 
-/**
- * The points that every recording of a journey has, so that housekeeping which happened to run in one is not
- * taken for a part of it. A retry's points begin after its failed send.
- */
-export function pointsOf(
-  journey: JourneyName,
-  recordings: readonly (readonly JourneyStep[])[],
-  dedicatedActors: readonly string[] = [],
-): Point[] {
-  const keysOf = recordings.map(
-    (steps) => new Set(steps.flatMap(({ key, landmark }) => (landmark ? key : []))),
+/** What every recording has, so that housekeeping which happened to run in one is not taken for a part of the journey. */
+export function sharedPoints(recordings: readonly Trace[], reading?: Reading): Point[] {
+  const keys = recordings.map(
+    (trace) => new Set(trace.flatMap(({ key, landmark }) => (landmark ? key : []))),
   );
-  const [first = [], ...others] = recordings.map((steps) =>
-    placesOf(
-      steps.map((step) => ({
-        ...step,
-        landmark: step.landmark && keysOf.every((keys) => keys.has(step.key)),
-      })),
-      journey,
-      dedicatedActors,
+  const isShared = (step: JourneyStep): boolean => step.landmark && keys.every((one) => one.has(step.key));
+  const [first = [], ...others] = recordings.map((trace) =>
+    distinct(
+      pointsIn(
+        trace.map((step) => ({ ...step, landmark: isShared(step) })),
+        reading,
+      ),
+      (point) => `${point.isBusy} ${identityOf(point)}`,
     ),
   );
-  return [...new Map(first.map((place) => [identity(place), place]))]
-    .filter(([known]) => others.every((places) => places.some((place) => identity(place) === known)))
-    .map(([, place], index) => ({ ...place, journey, id: `${journey}/${index + 1}` }));
+  // A poll comes anywhere, so only a busy step is held to its landmark.
+  const isAlike = (one: Point, other: Point): boolean =>
+    one.isBusy ? other.isBusy && identityOf(one) === identityOf(other) : one.place.key === other.place.key;
+  return first.filter((point) => others.every((points) => points.some((other) => isAlike(point, other))));
 }
 
-export const describePoint = ({ actor, sql, act = 'send' }: Point): string =>
+/** A statement that is new needs no landmark to be known again. */
+export const loosely = (point: Point): Point =>
+  point.place.after?.sameTransaction && !doesWork(point.sql ?? '')
+    ? point
+    : { ...point, place: { ...point.place, after: undefined } };
+
+export const describePoint = ({ actor, sql, act = 'send' }: Pick<Point, 'actor' | 'sql' | 'act'>): string =>
   sql === undefined ? `the ${actor}'s ${act}` : `the ${actor}'s statement "${sql}"`;

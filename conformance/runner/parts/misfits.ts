@@ -16,6 +16,7 @@ const TERMS: Record<string, (part: FinishedPart) => string | number> = {
   seed: ({ report }) => report.seed,
   profile: ({ report }) => report.profile,
   '--point': ({ point }) => point ?? 'none',
+  '--explore': ({ explore }) => (explore === undefined ? 'none' : `${explore / 1000}s`),
   '--bail': ({ unstarted }) => (unstarted ? 'on' : 'off'),
 };
 

@@ -21,6 +21,7 @@ export interface ForMerge {
   /** Of the uncommitted changes, which the revision only says exist. */
   readonly edits: string;
   readonly point?: string;
+  readonly explore?: number;
   readonly allowIncomplete: boolean;
   /** The config's folder, from the root of the checkout. */
   readonly project: string;
@@ -54,6 +55,7 @@ export function partReport(ran: RunReport, shard: Shard, ending: Ending): RunRep
     baseline: digestOf([baseline.traits ?? {}, baseline.waived ?? [], baseline.leftOut ?? {}]),
     edits: digestOf(editsIn(directory)),
     point: options.point,
+    explore: options.explore,
     allowIncomplete: options.allowIncomplete ?? false,
     project: path.relative(checkoutFolder(process.env), directory),
     inapplicable: ran.unsupportedClaims,

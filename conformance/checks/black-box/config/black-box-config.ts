@@ -15,6 +15,8 @@ export interface BlackBoxConfig {
   relay?: RelayConfig;
   /** What the subject needs and the suite does not judge, by name. Each check has its own. */
   sideServices?: Record<string, ProgramConfig>;
+  /** The operator's command that makes dead letters due again, and then ends. It may use `{{eventId}}`. */
+  replay?: Pick<ProgramConfig, 'command' | 'image' | 'env'>;
   destination: DestinationConfig;
   promises?: Partial<Promises>;
   randomRun?: Partial<RandomRunSize>;
@@ -155,6 +157,7 @@ export const BLACK_BOX_SCHEMA = object(
       http: object(HTTP, ['path']),
     }),
     relay: PROCESS,
+    replay: object({ command, image: text, env }),
     sideServices: { type: 'object', additionalProperties: object(PROGRAM) },
     destination: object(
       { kind: text, topic: TEXTS, partitions: whole(1, 100), cluster: { type: 'boolean' }, decode: {} },

@@ -22,6 +22,7 @@ export interface Settings {
   append: { sql: string[] } | { driver: WorkerOptions; env?: Record<string, string> } | { http: HttpAppend };
   application?: Process;
   relay: Process;
+  replay?: Process;
   sideServices: Record<string, ProgramConfig>;
   /** Whether the relay is the application itself. */
   relayServes: boolean;
@@ -89,6 +90,7 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
         : { driver: workerOptions(driver, project, 'blackBox.append'), env: driver.env },
     application: application && filled(application),
     relay: filled(relay),
+    replay: config.replay && filled(config.replay),
     sideServices: config.sideServices ?? {},
     relayServes: !config.relay,
     sharesAggregates: !http || hasAggregates(http),
@@ -117,11 +119,16 @@ export function settingsOf(config: BlackBoxConfig, project: Project): Settings {
   return settings;
 }
 
-type Programs = Pick<BlackBoxConfig, 'application' | 'relay' | 'sideServices'>;
+type Programs = Pick<BlackBoxConfig, 'application' | 'relay' | 'replay' | 'sideServices'>;
 
 /** Each with its key. */
-const namedPrograms = ({ application, relay, sideServices = {} }: Programs): [string, ProgramConfig][] => [
-  ...Object.entries({ application, relay }).flatMap(([key, given]): [string, ProgramConfig][] =>
+const namedPrograms = ({
+  application,
+  relay,
+  replay,
+  sideServices = {},
+}: Programs): [string, ProgramConfig][] => [
+  ...Object.entries({ application, relay, replay }).flatMap(([key, given]): [string, ProgramConfig][] =>
     given ? [[key, given]] : [],
   ),
   ...Object.entries(sideServices).map(([name, given]): [string, ProgramConfig] => [
@@ -198,6 +205,7 @@ function refuseUnknownPlaceholders({
   append,
   application,
   relay,
+  replay,
   sideServices,
   destination,
   project,
@@ -218,13 +226,20 @@ function refuseUnknownPlaceholders({
       templatesOf(promises.metadata),
       EVENT_NAMES.filter((name) => !['occurredAt', 'payload'].includes(name)),
     ],
-    ...namedPrograms({ application, relay, sideServices }).map(([key, given]): (typeof places)[number] => [
-      key,
-      templatesOfProgram(given),
-      key.startsWith('sideServices')
-        ? [...forCommands, 'freePort', ...ofBroker]
-        : [...forCommands, ...INSTANCE_NAMES, ...destinationNames(destination.kind)],
-    ]),
+    ...namedPrograms({ application, relay, replay, sideServices }).map(
+      ([key, given]): (typeof places)[number] => [
+        key,
+        templatesOfProgram(given),
+        key.startsWith('sideServices')
+          ? [...forCommands, 'freePort', ...ofBroker]
+          : [
+              ...forCommands,
+              ...INSTANCE_NAMES,
+              ...destinationNames(destination.kind),
+              ...(key === 'replay' ? ['eventId'] : []),
+            ],
+      ],
+    ),
     ...requests.map((request, at): (typeof places)[number] => [
       'append.http',
       textsOf(request),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotRun } from '../../../harness/check';
+import { Harmed } from '../../../harness/scope';
 import { excerpt } from '../../../support/excerpt';
 import { times } from '../../../support/times';
 import type { TestEvent } from '../rig/event-source';
@@ -9,6 +10,7 @@ import { startWithWriters } from '../scenarios/steps';
 import { AppendFailed } from '../writers/writers';
 import { Nemesis } from './nemesis';
 import { planRounds, type PlannedTransaction } from './plan';
+import { reproduce } from './reproduce';
 
 /** The next round waits for the backlog to fall to this, so that the deadline measures recovery, not throughput. */
 const MAX_BACKLOG = 300;
@@ -64,6 +66,12 @@ export const randomRun: BlackBoxCheck = {
         batch: planned.aggregates.map((aggregate) => events.create(aggregate)),
       })),
     }));
+    const cutDown = async (error: unknown): Promise<never> => {
+      const struck = [...nemesis.fired].flatMap(([kind, fault]) => (fault.struck ? kind : []));
+      // The finding stands whatever becomes of the search for a shorter way to it.
+      if (error instanceof Harmed) await reproduce(rig, struck).catch(() => undefined);
+      throw error;
+    };
     let failures = 0;
     for (const round of rounds) {
       const [failed] = await Promise.all([
@@ -71,13 +79,13 @@ export const randomRun: BlackBoxCheck = {
         ...round.faults.map((fault) => nemesis.inflict(fault)),
       ]);
       failures += failed;
-      await rig.drain(() => log.outstanding.size <= MAX_BACKLOG);
+      await rig.drain(() => log.outstanding.size <= MAX_BACKLOG).catch(cutDown);
     }
     log.fault('suite', 'has healed every fault');
     await rig.commit('last');
     const fired = [...nemesis.fired].map(([kind, { strikes }]) => `${strikes} ${kind}`);
     const total = [...nemesis.fired.values()].reduce((sum, { strikes }) => sum + strikes, 0);
-    const observation = await rig.conclude(`${total} faults fired (${fired.join(', ')})`);
+    const observation = await rig.conclude(`${total} faults fired (${fired.join(', ')})`).catch(cutDown);
 
     const transactions = rounds.reduce((sum, round) => sum + round.transactions.length, 0);
     if (failures > transactions / 2)

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { databaseValues, environment, fill, type Values } from '../../../driver/placeholders';
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { TestDatabase } from '../../../harness/database/test-database';
+import { FIRST_OPERATOR } from '../../../history/describe';
 import { freePort, TemporaryDirectory } from '../../../services/local';
 import type { Database } from '../../../services/postgres';
 import { Requests } from '../application/requests';
@@ -86,15 +87,15 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
   };
 
   const instances: RelayInstance[] = [];
-  const openInstance = async (number: number): Promise<RelayInstance> => {
+  const openInstance = async (number: number, own = settings, more?: Values): Promise<RelayInstance> => {
     const proxy = await database.proxy(number < 0 ? routes.writers : routes.relays);
     const entrance = await entranceOf(number, proxy);
     if (number > 0) startSideWorkers();
     const stateDirectory = path.join(state.path, `relay-${number}`);
     await mkdir(stateDirectory);
-    const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory };
+    const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory, ...more };
     const proxies = { database: proxy, destination: entrance.proxy };
-    return new RelayInstance(number, proxies, values, { settings, gate, scope });
+    return new RelayInstance(number, proxies, values, { settings: own, gate, scope });
   };
   const requests =
     'http' in append ? new Requests(append.http, shared, { ...plan, gate, intake }, openInstance) : undefined;
@@ -104,8 +105,15 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
       requests && settings.relayServes ? requests.adopt(instance) : instance,
     );
   defer(() => Promise.all([writers.close(), ...instances.map((instance) => instance.dispose())]));
+  let operators = 0;
+  const createOperator = async (values: Values): Promise<RelayInstance> => {
+    const own = { ...settings, application: settings.replay };
+    const operator = await openInstance(FIRST_OPERATOR - operators++, own, values);
+    defer(() => operator.dispose());
+    return operator;
+  };
   const parts = { gate, intake, events, log, database, receiver, writers, requests, routes, createInstance };
-  const rig = new Rig({ ...plan, ...parts }, instances);
+  const rig = new Rig({ ...plan, ...parts, createOperator }, instances);
   scope.subject = recoveryOf(rig);
   return rig;
 }

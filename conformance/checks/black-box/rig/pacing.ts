@@ -1,7 +1,6 @@
-import { shapeOf } from '../../../harness/sweep/journey';
+import { READS_A_TABLE, shapeOf } from '../../../harness/sweep/statements';
 import { carrying } from '../destination/gate';
 import type { TestEvent } from './event-source';
-import { READS_A_TABLE } from './relay-instance';
 import type { Rig } from './rig';
 
 /** More than any client's own quick retries. */

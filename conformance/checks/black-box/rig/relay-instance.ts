@@ -3,12 +3,9 @@ import type { FaultProxy } from '../../../faults/fault-proxy';
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { Instance } from '../../../harness/instance';
 import { Pulse } from '../../../harness/pulse';
-import { shapeOf } from '../../../harness/sweep/journey';
+import { READS_A_TABLE, shapeOf } from '../../../harness/sweep/statements';
 import type { RigParts } from './rig';
 import { senderName } from '../../../history/describe';
-
-/** Not a BEGIN, a setting or a pool's test of its connection. */
-export const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
 
 /** A relay's process or, with a number below zero, that of an application beside it. It comes with its own ways to the database and to the destination. */
 export class RelayInstance extends Instance {

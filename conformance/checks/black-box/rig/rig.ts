@@ -43,6 +43,8 @@ export interface RigParts {
   /** Where the proxies of instances and writers that start from now on lead. */
   readonly routes: { relays: string; writers: string };
   createInstance(number: number): Promise<RelayInstance>;
+  /** The config's `replay` command, not yet started, with these placeholders beside the usual ones. */
+  createOperator(values: Record<string, string>): Promise<RelayInstance>;
   /** One more rig for the same check. */
   another(): Promise<Rig>;
 }

@@ -30,6 +30,13 @@ export const poisonPolicy = unless(
   ({ promises }) => !promises.poison && 'nothing is promised of poison messages',
 );
 
+export const deadLetters = unless(
+  ({ promises }) => promises.poison !== 'dead-letter' && 'no dead letters are promised',
+);
+export const replayCommand = unless(
+  ({ replay }) => !replay && 'the config names no command that replays dead letters',
+);
+
 export const marks = unless(({ relay }) => !relay.marksRows && 'the relay writes nothing to the database');
 
 export const httpSink = unless(

@@ -1,49 +1,22 @@
 import { demand } from '../../../harness/check';
-import type { WriteFaults, WriteRule } from '../../../harness/database/write-faults';
 import { encodingOf } from '../../../harness/encoding-of';
-import { impose } from '../../../harness/wire-faults';
-import { deferred } from '../../../support/waiting';
-import type { TestEvent } from '../rig/event-source';
-import { READS_A_TABLE, type RelayInstance } from '../rig/relay-instance';
+import { READS_A_TABLE } from '../../../harness/sweep/statements';
 import type { Rig } from '../rig/rig';
 import { demandReadableWire, marks, type BlackBoxCheck } from './check';
 import { terminateSessions } from './steps';
 import { demandPacing } from '../rig/pacing';
 
-/** Arms a write fault, and returns once a write that `provoke` sets off has met it. */
-async function meetWrite(
-  rig: Rig,
-  faults: WriteFaults,
-  action: 'refuse' | 'stall',
-  rule: WriteRule,
-  provoke: () => void,
-  leftOutSince?: string,
-): Promise<void> {
-  const hint = 'If the relay writes nothing to the database, set blackBox.relay.marksRows to false.';
-  const fault = await faults[action](
-    rule,
-    `the ${action === 'refuse' ? 'refusal' : 'stall'} of a write by the relay`,
-    { hint, lane: 'database', leftOutSince },
-  );
-  provoke();
-  await rig.awaitFault(fault, () => faults.fired());
-}
-
-/** The triggers need a lock on each table, and so come before the relay, unless the application has yet to make those. */
-async function startWithTriggers(rig: Rig): Promise<{ relay: RelayInstance; faults: WriteFaults }> {
-  const { database, settings } = rig.parts;
-  if (!settings.application) await database.writeFaults();
-  return { relay: await rig.start(), faults: await database.writeFaults() };
-}
-
 /** Lets a send succeed, and from then on fails every write. `lift` says how many repeats that accounts for, and `output` what was logged since. */
 async function failMarks(rig: Rig) {
-  const { log, settings } = rig.parts;
-  const { relay, faults } = await startWithTriggers(rig);
-  let early: string | undefined;
+  const { database, log, settings } = rig.parts;
+  // The triggers need a lock on each table, and so come before the relay, unless the application has yet to make those.
+  if (!settings.application) await database.writeFaults();
+  const relay = await rig.start();
+  const faults = await database.writeFaults();
+  let leftOutSince: string | undefined;
   relay.proxies.database.intercept({
     after(_, { wrote }): undefined {
-      if (wrote) early = 'the relay writes nothing once a send is acknowledged';
+      if (wrote) leftOutSince = 'the relay writes nothing once a send is acknowledged';
     },
   });
   const hold = await rig.commitAndHold('a');
@@ -51,14 +24,17 @@ async function failMarks(rig: Rig) {
   const before = relay.said.length;
   const startedAt = performance.now();
   const ending = log.lasting('database', 'refuses writes');
-  await meetWrite(
-    rig,
-    faults,
-    'refuse',
+  const fault = await faults.refuse(
     { moments: ['statement'], quoteRow: true },
-    () => hold.release(),
-    early,
+    'the refusal of a write by the relay',
+    {
+      hint: 'If the relay writes nothing to the database, set blackBox.relay.marksRows to false.',
+      lane: 'database',
+      leftOutSince,
+    },
   );
+  hold.release();
+  await rig.awaitFault(fault, () => faults.fired());
   const lift = async (): Promise<number> => {
     await faults.lift();
     const repeats = 4 + 2 * Math.ceil((performance.now() - startedAt) / settings.relay.pollIntervalMs);
@@ -99,35 +75,11 @@ export const pollError: BlackBoxCheck = {
   },
 };
 
-/** A commit just ahead of a new LISTEN wakes nobody, and no later one comes to its aid. */
-async function commitAheadOfListening(rig: Rig, relay: RelayInstance): Promise<void> {
-  const { database } = relay.proxies;
-  await rig.conclude();
-  await rig.watchFor('the relay to go idle');
-  const committed = deferred<TestEvent>();
-  const stop = database.intercept({
-    before({ sql }) {
-      if (!/\blisten\s/i.test(sql)) return undefined;
-      stop();
-      // Whatever it reads beside the LISTEN is over by then.
-      const commit = rig.watchFor('a read ahead of LISTEN', 200).then(() => rig.commit('unannounced'));
-      commit.then(committed.resolve, committed.reject);
-      return committed.promise.then(
-        () => undefined,
-        () => undefined,
-      );
-    },
-  });
-  await terminateSessions(rig, relay, 'idle');
-  await rig.parts.scope.watch('a new LISTEN', 4 * rig.glanceMs, committed.promise).finally(stop);
-}
-
 export const droppedConnections: BlackBoxCheck = {
   id: 'black-box/dropped-connections',
   level: 'hardening',
   rule: 'The relay survives the loss of its database connections, idle or mid-send, and delivers.',
-  remedy:
-    'Handle errors on idle and checked-out connections, and reconnect. Look for events after a new LISTEN.',
+  remedy: 'Handle errors on idle and checked-out connections, and reconnect.',
   async run(rig) {
     const relay = await rig.start();
     await terminateSessions(rig, relay, 'idle');
@@ -136,7 +88,6 @@ export const droppedConnections: BlackBoxCheck = {
     await rig.watchFor('an exit', 200);
     hold.release();
     await rig.commit('b');
-    await commitAheadOfListening(rig, relay);
     return rig.concludeAlive('its database connections');
   },
 };
@@ -175,41 +126,5 @@ export const payloadInLogs: BlackBoxCheck = {
     );
     await lift();
     return rig.conclude(`${output().length} characters of log searched`);
-  },
-};
-
-export const lostCommitReply: BlackBoxCheck = {
-  id: 'black-box/lost-commit-reply',
-  level: 'hardening',
-  rule: "Nothing is lost or stuck when one of the relay's writes commits and its reply is lost.",
-  remedy: 'Treat a write whose reply is lost as perhaps done. Let claims expire.',
-  needs: [marks],
-  async run(rig) {
-    const { database, log, scope } = rig.parts;
-    const { relay, faults } = await startWithTriggers(rig);
-    const loseNextReply = async (provoke: () => void): Promise<void> => {
-      const ending = log.lasting('database', 'stalls a commit');
-      await meetWrite(rig, faults, 'stall', { moments: ['commit'] }, provoke);
-      const dropped = impose(
-        scope,
-        relay.proxies.database,
-        'drop-replies',
-        'the loss of the reply to a commit',
-      );
-      await faults.lift();
-      await rig.awaitFault(dropped);
-      await rig.until(async () => (await database.waitingConnections()) === 0);
-      relay.proxies.database.cut();
-      relay.proxies.database.restore();
-      ending('commits a write, and the reply is lost');
-      await rig.commit('a');
-      await rig.drain();
-    };
-    // First whichever write a relay begins with, a claim perhaps, and then the one that follows a send.
-    await rig.stopWithUnsent(relay, () => rig.commit('a'));
-    await loseNextReply(() => relay.start());
-    const hold = await rig.commitAndHold('a');
-    await loseNextReply(() => hold.release());
-    return rig.conclude();
   },
 };

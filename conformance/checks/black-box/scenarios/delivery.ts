@@ -86,31 +86,6 @@ export const burst: BlackBoxCheck = {
   },
 };
 
-export const crashMidSend: BlackBoxCheck = {
-  id: 'black-box/crash-mid-send',
-  level: 'required',
-  rule: 'An event arrives although the relay was killed or stopped while sending it.',
-  remedy: 'Mark an event, or confirm a log position, only after the send is acknowledged. Let claims expire.',
-  async run(rig) {
-    const relay = await rig.start();
-    const hold = await rig.commitAndHold('a');
-    await rig.watchFor('a mark ahead of the answer');
-    await relay.kill();
-    hold.release('reject');
-    if (!rig.appendsThroughRelay) await rig.commit('while-down');
-    relay.start();
-    await rig.drain();
-    // Shutdown has code of its own, which may settle a send that did not succeed.
-    const last = await rig.commitAndHold('b');
-    const stopping = relay.stop(rig.recoveryMs);
-    await rig.watchFor('the shutdown to get under way');
-    last.release('reject');
-    await stopping;
-    relay.start();
-    return rig.conclude();
-  },
-};
-
 /** What changes when it is parsed and written again, or stored in too small a place. */
 export const AWKWARD_CONTENTS = [
   '{"integer":9007199254740993,"decimal":1234567890.123456789012345}',

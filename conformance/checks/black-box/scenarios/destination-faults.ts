@@ -9,30 +9,12 @@ import { demandPacing } from '../rig/pacing';
 
 const OUTAGE_MS = 3_000;
 const MAX_PADDED_POISON = 100;
-/** Beside the usual 503, one of each class. Neither says that the message itself is at fault. */
-const PASSING_STATUSES = [429, 500];
 
 async function failOnce(rig: Rig, aggregate: string, verdict: Verdict): Promise<void> {
   const hold = await rig.commitAndHold(aggregate);
   hold.release(verdict);
   await rig.drain();
 }
-
-export const failedSend: BlackBoxCheck = {
-  id: 'black-box/failed-send',
-  level: 'required',
-  rule: 'An event arrives although its first send was rejected, cut off, or never acknowledged.',
-  remedy:
-    'Count a send as done only when it is acknowledged. Retry after an error, a 429 or 500 included, and after a broken connection.',
-  async run(rig) {
-    await rig.start();
-    for (const verdict of ['reject', 'drop', 'lose-ack'] as const) await failOnce(rig, verdict, verdict);
-    await rig.commit('lose-ack');
-    if (rig.parts.settings.destination.kind === 'http')
-      for (const status of PASSING_STATUSES) await failOnce(rig, `status-${status}`, { status });
-    return rig.conclude();
-  },
-};
 
 export const timedOutSend: BlackBoxCheck = {
   id: 'black-box/timed-out-send',

@@ -1,16 +1,17 @@
 import { randomRun } from '../random-run/random-run';
-import { sweepCheck } from '../sweep/sweep';
+import { crashMidSend, failedSend, lostCommitReply, orderBehindSlowSend } from '../sweep/named';
+import { replayCheck, sweepCheck } from '../sweep/sweep';
 import { largeBacklog, serverTimeLimits, slowBacklog } from './backlogs';
 import { CLUSTER_SCENARIOS } from './cluster';
 import * as database from './database-faults';
-import { burst, crashMidSend, deliversCommitted, exactJson, lateCommit } from './delivery';
+import { burst, deliversCommitted, exactJson, lateCommit } from './delivery';
 import * as destination from './destination-faults';
 import { finishedRows, lookAlikes, oldRows, unknownEventType } from './events';
 import { databaseCrash, databaseRestore, readOnlySessions, silentLink } from './failover';
 import { idleSlot, transactionPooler } from './hosting';
 import * as instances from './instances';
 import { metadata } from './metadata';
-import { orderAfterRetry, orderBehindSlowSend, orderOfCloseTimestamps } from './order';
+import { orderAfterRetry, orderOfCloseTimestamps } from './order';
 import type { BlackBoxCheck } from './check';
 import { gracefulShutdown } from './shutdown';
 import { finishedWork, repeatedFaults } from './wear';
@@ -20,7 +21,7 @@ export const SCENARIOS: readonly BlackBoxCheck[] = [
   deliversCommitted,
   lateCommit,
   burst,
-  destination.failedSend,
+  failedSend,
   destination.timedOutSend,
   crashMidSend,
   instances.competingInstances,
@@ -32,7 +33,7 @@ export const SCENARIOS: readonly BlackBoxCheck[] = [
   destination.shortOutage,
   gracefulShutdown,
   database.droppedConnections,
-  database.lostCommitReply,
+  lostCommitReply,
   database.payloadInLogs,
   destination.poison,
   destination.hostileErrorText,
@@ -64,5 +65,6 @@ export const SCENARIOS: readonly BlackBoxCheck[] = [
   idleSlot,
   finishedWork,
   repeatedFaults,
+  replayCheck,
   ...CLUSTER_SCENARIOS,
 ];

@@ -46,22 +46,3 @@ export const orderOfCloseTimestamps: BlackBoxCheck = {
   needs: [ordering, timestamps],
   run: (rig) => failTheHead(rig, 7),
 };
-
-export const orderBehindSlowSend: BlackBoxCheck = {
-  id: 'black-box/order-behind-slow-send',
-  level: 'required',
-  rule: 'No event overtakes an earlier one that is still being sent, by this instance or by another.',
-  remedy:
-    'Claim only the head of each aggregate. SKIP LOCKED alone skips a locked head and takes the row behind it.',
-  needs: [ordering],
-  async run(rig) {
-    await rig.start();
-    await rig.scaleTo(2);
-    const head = await rig.commitAndHold('a');
-    const follower = await rig.commit('a');
-    await rig.commit('elsewhere');
-    await rig.watchFor('an overtaking', 3 * rig.glanceMs, () => rig.parts.log.deliveriesOf(follower) > 0);
-    head.release();
-    return rig.conclude();
-  },
-};

@@ -1,30 +1,76 @@
 import type { Actor, Journey } from '../../../harness/sweep/journey';
 import type { Track } from '../../../harness/sweep/player';
-import type { SweepFault } from '../../../harness/sweep/points';
-import { deferred, resolvesWithin } from '../../../support/waiting';
+import { isFault, isStatement, isWrite, type Action } from '../../../harness/sweep/schedule';
+import { runningMs } from '../../../support/running-time';
+import { deferred, eventually, resolvesWithin } from '../../../support/waiting';
 import { causedBy, type Offer, type Verdict } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
-import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
 import { AppendFailed } from '../writers/writers';
+import { Cast, restMsOf } from './cast';
+import { giveUp, replayDeadLetter } from './dead-letters';
 
 /** A killed sender's message is not stored, which is the harder case. */
-const AT_A_SEND: Partial<Record<SweepFault, Verdict>> = {
+const AT_A_SEND: Partial<Record<Action, Verdict>> = {
   error: 'reject',
   cut: 'drop',
   'lost-reply': 'lose-ack',
   kill: 'reject',
+  stop: 'reject',
 };
 
-const actorOf = ({ parts }: Rig, instance: RelayInstance): Actor => ({
-  role: parts.settings.relayServes ? 'application' : 'relay',
-  kill: () => instance.kill().finally(() => instance.start()),
-  pause: () => instance.pause(),
-});
+const MOST_CALM_MS = 200;
 
-/** Appends an event, and has the journey follow it through the writer and every instance. */
-async function depart(rig: Rig, journey: Journey, event: TestEvent) {
-  const { gate, settings, writers } = rig.parts;
+/** What one track finds out, and the others of its check need not. */
+export interface Lore {
+  /** The keys of the statements with which the idle relay looks for work. */
+  readonly polls: Set<string>;
+  lease?: Promise<number>;
+  keepsDeadLetters?: boolean;
+}
+
+const rest = (rig: Rig, sooner?: () => boolean, periods = 1): Promise<boolean> =>
+  rig.watchFor('the relay to go idle', periods * restMsOf(rig), sooner);
+
+/** Lets the relay finish with an event. One that came in its last steps would race them by chance, which no replay could repeat. */
+async function calm(rig: Rig): Promise<void> {
+  const calmMs = Math.min(1.25 * rig.parts.settings.relay.pollIntervalMs + 20, MOST_CALM_MS);
+  let busyAt = runningMs();
+  const stops = rig.instances.map(({ proxies }) =>
+    proxies.database.intercept({
+      after: (_, { rows }): undefined => void (rows > 0 && (busyAt = runningMs())),
+    }),
+  );
+  const isAsking = (): boolean =>
+    rig.instances.some(({ proxies }) =>
+      proxies.database.sessions.some((one) => one.unanswered && !one.replicates),
+    );
+  // A heartbeat never lets it seem calm.
+  await eventually(() => runningMs() - busyAt > calmMs && !isAsking(), 3 * calmMs);
+  for (const stop of stops) stop();
+}
+
+async function deliver(rig: Rig, aggregate: string): Promise<void> {
+  await rig.commit(aggregate);
+  await rig.drain();
+  await calm(rig);
+}
+
+/** Measured while the relay itself makes every send. */
+async function measureLease(rig: Rig): Promise<number> {
+  const { gate, pace } = rig.parts;
+  const { leavesToRelay } = gate;
+  gate.leavesToRelay = true;
+  const leaseMs = await pace.lease(rig);
+  gate.leavesToRelay = leavesToRelay;
+  await calm(rig);
+  return leaseMs;
+}
+
+/** Appends an event, and follows it through the writer and every instance until it and all else has arrived. */
+async function carry(rig: Rig, journey: Journey, cast: Cast, event: TestEvent, undo: (() => unknown)[]) {
+  const { gate, log, settings, writers } = rig.parts;
+  const { steps } = journey.schedule;
   const writer = await writers.take();
   const author: Actor = {
     role: 'writer',
@@ -33,112 +79,126 @@ async function depart(rig: Rig, journey: Journey, event: TestEvent) {
   };
   // An append in SQL is one transaction of the suite's own making.
   if (!('sql' in settings.append || settings.relayServes)) journey.follow(author, writer.database);
-  writer.isVictim = () => (settings.relayServes ? !!journey.victim : journey.victim === author);
+  writer.isVictim = () =>
+    journey.strikes.some(({ step, actor }) => isWrite(step) || settings.relayServes || actor === author);
+  undo.push(() => (writer.isVictim = undefined));
+
   // Polls wait for the commit, so that the first one after it is the one that finds the event.
-  const committed = deferred();
-  const afterCommit = resolvesWithin(rig.glanceMs, committed.promise).then(() => undefined);
-  const undo = rig.instances.map((instance) => {
-    const stop = instance.proxies.database.intercept({
-      before: ({ opensTransaction }) => (opensTransaction && !settings.relayServes ? afterCommit : undefined),
-    });
-    journey.follow(actorOf(rig, instance), instance.proxies.database);
-    return stop;
-  });
-  let sends = 0;
-  const isSmooth = journey.name === 'first' || journey.name === 'later';
-  const answer = async (offer: Offer, isFirst: boolean): Promise<Verdict> => {
-    const instance = rig.instances.find(({ number }) => number === offer.from);
-    const sender = instance ? actorOf(rig, instance) : author;
-    const met = await journey.act(sender, () => offer.verdict !== undefined && offer.verdict !== 'accept');
-    if (met) return AT_A_SEND[met] ?? 'accept';
-    if (isFirst && journey.name === 'restart') await sender.kill();
-    return isFirst && !isSmooth ? 'reject' : 'accept';
+  let isWritten = false;
+  const isDue = deferred();
+  const afterCommit = resolvesWithin(rig.glanceMs, isDue.promise).then(() => undefined);
+  for (const { proxies } of settings.relayServes ? [] : rig.instances)
+    undo.push(
+      proxies.database.intercept({
+        before: ({ opensTransaction }) =>
+          opensTransaction && !journey.strikes.some(({ met }) => met) ? afterCommit : undefined,
+      }),
+    );
+  cast.follow();
+  const { move } = journey;
+  journey.move = async (strike) => (strike.met && isDue.resolve(), (await move?.(strike)) ?? false);
+
+  let isSent = false;
+  const answer = async (offer: Offer): Promise<Verdict> => {
+    isSent = true;
+    const [, sender = author] = [...cast.actors].find(([{ number }]) => number === offer.from) ?? [];
+    const step = await journey.act(sender, () => offer.verdict !== undefined && offer.verdict !== 'accept');
+    return step?.status ? { status: step.status } : ((step && AT_A_SEND[step.do]) ?? 'accept');
   };
-  const harmless = isSmooth && (!journey.cell || journey.cell.point.sql !== undefined);
-  undo.push(
-    gate.add((offer) => (causedBy(event)(offer) ? answer(offer, ++sends === 1) : undefined), { harmless }),
-  );
+  const harmless = steps.every(({ at }) => !at || isStatement(at));
+  undo.push(gate.add((offer) => (causedBy(event)(offer) ? answer(offer) : undefined), { harmless }));
+
+  await journey.open(cast.lead);
   const written = writers
     .begin([event], writer)
     .then((transaction) => transaction.end('commit'))
     .catch((error: unknown) => {
-      if (!(error instanceof AppendFailed && journey.victim)) throw error;
+      if (!(error instanceof AppendFailed && journey.strikes.length > 0)) throw error;
     })
-    .finally(committed.resolve);
+    .finally(() => ((isWritten = true), isDue.resolve()));
   written.catch(() => undefined); // Reported where it is awaited.
-  undo.push(() => (writer.isVictim = undefined));
-  return { written, undo };
+
+  await journey.proceed(async (hasStruck) => {
+    const isMoving = (): boolean => hasStruck() || journey.isBusy;
+    do {
+      // A sound design may hold everything back for as long as another transaction is open.
+      if (cast.second.isOpen) {
+        await eventually(() => hasStruck() || !journey.isBusy, Infinity);
+        if (await rest(rig, () => isMoving() || isSent, 3))
+          await rig.until(() => isMoving() || (isWritten && log.outstanding.size === 0));
+        journey.barred = !(await rest(rig, isMoving)) && (!isWritten || log.deliveriesOf(event) === 0);
+      } else {
+        await eventually(() => hasStruck() || (isWritten && !journey.isBusy), Infinity);
+        await rig.drain(isMoving);
+        await rest(rig, isMoving);
+      }
+    } while (!hasStruck() && journey.isBusy);
+  }, cast.lead);
+  await cast.second.finish();
+  await written;
 }
 
-/** Waits for a commit ahead of a step. Other instances stand back until that step has run, or one would find the event. */
-async function intrude(rig: Rig, commit: Promise<unknown>): Promise<boolean> {
-  const { database, settings } = rig.parts;
-  const stepped = deferred<undefined>();
-  // The append may be waiting for a lock that the step holds, or for the request that the step is a part of.
-  const isMade = async (): Promise<boolean> =>
-    (await resolvesWithin(10, commit.catch(Boolean))) || (await database.waitingConnections()) > 0;
-  const proxies = settings.relayServes ? [] : rig.instances.map(({ proxies }) => proxies.database);
-  const stops = proxies.map((one) =>
-    one.intercept({ before: (trip) => (trip.opensTransaction ? stepped.promise : undefined) }),
-  );
-  const wasMade = await rig.until(isMade, settings.application && 4 * rig.glanceMs);
-  const release = (): undefined => {
-    for (const stop of stops) stop();
-    stepped.resolve(undefined);
+/** Follows the instances with no event under way: as they poll, start or reconnect. */
+async function idle(rig: Rig, journey: Journey, cast: Cast, { polls }: Lore): Promise<void> {
+  cast.follow();
+  await journey.open(cast.lead);
+  const awaitPolls = async (sooner: () => boolean, periods: number): Promise<void> => {
+    await eventually(() => sooner() || !journey.isBusy, Infinity);
+    const isBack = (): boolean => journey.steps.slice(journey.from).some(({ key }) => polls.has(key));
+    if (journey.victims.length > 0)
+      await rig.until(() => sooner() || isBack(), polls.size > 0 ? undefined : 2 * rig.parts.pace.startMs);
+    await rest(rig, sooner, periods);
+    await eventually(() => sooner() || !journey.isBusy, Infinity);
   };
-  stops.push(...proxies.map((one) => one.intercept({ after: release })));
-  void resolvesWithin(rig.glanceMs, stepped.promise).then(release);
-  return wasMade || settings.relayServes;
+  // Housekeeping comes less often than a poll.
+  await journey.proceed((hasStruck) => awaitPolls(hasStruck, 4), cast.lead);
+  if (journey.isRecording) await awaitPolls(() => false, 1);
+  await cast.second.finish();
 }
 
-async function travel(rig: Rig, journey: Journey): Promise<void> {
-  const { events, log, pace } = rig.parts;
-  const leaseMs = await pace.lease(rig);
-  const event = events.create(`journey-${log.position}`);
-  if (journey.name === 'later') await rig.commit(event.aggregate).then(() => rig.conclude());
-  let intruder: Promise<unknown> | undefined;
-  journey.names = [event.id, event.marker];
-  journey.commit = () => intrude(rig, (intruder = rig.commit(`beside-${log.position}`)));
-  journey.whilePaused = async () => {
-    const enough = log.deliveriesOf(event) + Number(journey.cell?.point.sql === undefined);
-    if (
-      await rig.watchFor(
-        'a claim to run out under a pause',
-        leaseMs + rig.glanceMs,
-        () => log.deliveriesOf(event) > enough,
-      )
-    )
-      await rig.watchFor("the successor's marks", rig.glanceMs / 2);
-  };
-  const { written, undo } = await depart(rig, journey, event);
+async function travel(rig: Rig, journey: Journey, lore: Lore, isAtRest: boolean): Promise<void> {
+  const { events, log, receiver, writers } = rig.parts;
+  const { journey: name, instances = 1, steps } = journey.schedule;
+  if (instances > rig.instances.length) await rig.scaleTo(instances).then(() => rest(rig));
+  const needsLease = steps.some((step) => step.do === 'pause' || step.do === 'expire');
+  const leaseMs = needsLease ? await (lore.lease ??= measureLease(rig)) : 0;
+  if (steps.some(isWrite)) await writers.prepare(2);
+  const aggregate = `journey-${log.position}`;
+  if (name === 'later') await deliver(rig, aggregate);
+  // The last steps of an earlier event would pass for this one's.
+  if (journey.isRecording && (name === 'later' || !isAtRest)) await rest(rig);
+  const padded = (name === 'give-up' || name === 'replay') && receiver.refusesBySize;
+  const event = events.create(aggregate, { padded, role: name === 'give-up' ? 'poison' : undefined });
+  const cast = new Cast(rig, journey, event, leaseMs);
+  const undo: (() => unknown)[] = [];
   try {
-    const failure = written.then(() => new Promise(() => undefined));
-    await Promise.race([rig.until(() => journey.struck() || log.deliveriesOf(event) > 0), failure]);
-    if (!journey.victim)
-      await rig.watchFor('the last write of a journey', rig.glanceMs, () => !!journey.victim);
-    if (journey.victim) await rig.until(() => journey.struck());
-    await written;
-    // A follower tempts the relay to overtake, and shows that the aggregate is not stuck. It would hide a lost wake-up.
-    await (intruder ?? (journey.cell && rig.commit(event.aggregate)));
-    await journey.resumed;
+    if (name === 'idle') await idle(rig, journey, cast, lore);
+    else if (name === 'give-up') await giveUp(rig, journey, cast, event, lore);
+    else if (name === 'replay') await replayDeadLetter(rig, journey, event);
+    else await carry(rig, journey, cast, event, undo);
+    await journey.finished();
     await rig.drain();
-    await rig.parts.receiver.catchUp();
+    await (journey.isRecording ? rest(rig) : calm(rig));
   } finally {
+    journey.end();
     for (const step of undo) step();
   }
+  // Only now, or it would hide a lost wake-up. It shows that the fault has left nothing stuck.
+  journey.isProbed = steps.slice(-1).some(isFault);
+  if (journey.isProbed) await deliver(rig, aggregate);
+  await receiver.catchUp();
 }
 
-export const trackOf = (rig: Rig): Track => ({
-  scope: rig.parts.scope,
-  travel: (journey) => travel(rig, journey),
-  async idle(journey) {
-    // Work on a probe that is still on its way is no idling.
-    const sends = rig.parts.gate.watch(() => true);
-    for (let seen = -1, tries = 0; seen < sends.length && tries < 5; tries++) {
-      seen = sends.length;
-      await rig.watchFor('the relay to go idle');
-    }
-    for (const instance of rig.instances) journey.follow(actorOf(rig, instance), instance.proxies.database);
-    await rig.watchFor("the relay's idle statements");
-  },
-});
+export function trackOf(rig: Rig, lore: Lore): Track {
+  let isAtRest = false;
+  return {
+    scope: rig.parts.scope,
+    get instances() {
+      return rig.instances.length;
+    },
+    async travel(journey) {
+      await travel(rig, journey, lore, isAtRest);
+      isAtRest = journey.isRecording && journey.schedule.steps.length === 0;
+    },
+  };
+}

@@ -1,6 +1,8 @@
-import { Player, type Track } from '../../../harness/sweep/player';
+import { Explorer, plainly } from '../../../harness/sweep/explorer';
+import type { Track } from '../../../harness/sweep/player';
 import type { Actor, Journey } from '../../../harness/sweep/journey';
 import type { Point } from '../../../harness/sweep/points';
+import { isFault, type Step } from '../../../harness/sweep/schedule';
 import { times } from '../../../support/times';
 import { deferred, eventually } from '../../../support/waiting';
 import { spellingsOf, type ConsumerEvent } from '../rig/events';
@@ -12,13 +14,17 @@ const MOST_LANES = 3;
 /** For a consumer that commits after so many messages, and never by the clock. */
 const MOST_FILLERS = 1_000;
 const OFFSET_POINT: Point = {
-  id: 'offset/1',
-  journey: 'first',
+  place: { key: 'consumer commits' },
   actor: 'consumer',
-  key: 'consumer commits',
   act: 'request to commit its offset',
-  landmark: true,
+  transition: 'consumer commits',
+  isBusy: true,
+  isFirm: true,
+  matters: true,
+  changes: true,
+  toEnd: 0,
 };
+const isAtOffset = ({ at }: Step): boolean => at?.key === OFFSET_POINT.place.key;
 
 /** A second instance is there to take over from one that is paused or killed. */
 async function crew(rig: ConsumerRig): Promise<ConsumerRig> {
@@ -73,9 +79,14 @@ function trackOf(rig: ConsumerRig): Track {
     members.forEach(({ parts }, actor) => journey.follow(actor, parts.database));
   const { effects, events, scope } = rig.parts;
   const travel = async (journey: Journey): Promise<void> => {
+    const { journey: name, steps } = journey.schedule;
+    if (name === 'idle') {
+      follow(journey);
+      return void (await scope.watch("the consumer's idle statements", 4 * GLANCE_MS));
+    }
     const event = events.create('swept');
     const follower = events.create('follower', { after: event });
-    if (journey.name === 'repeat') await rig.apply([event]).then(() => rig.awaitQuiet());
+    if (name === 'repeat') await rig.apply([event]).then(() => rig.awaitQuiet());
     const published = deferred();
     let joins = 0;
     journey.names = spellingsOf(event);
@@ -86,85 +97,108 @@ function trackOf(rig: ConsumerRig): Track {
       joins = paused?.parts.kafka.seen.joins ?? 0;
     };
     follow(journey);
-    const atOffset = journey.cell?.point === OFFSET_POINT;
-    if (atOffset)
+    if (steps.some(isAtOffset))
       rig.onCommit = async (member, struck) => {
         const [actor] = [...members].find(([, each]) => each === member) ?? [];
         if (!actor || !rig.committedPast(event)) return undefined;
-        rig.onCommit = undefined;
-        const fault = await journey.act(actor, struck, 'commits');
-        await journey.resumed;
-        return fault === 'kill' ? 'cut' : fault === 'pause' || fault === 'commit' ? undefined : fault;
+        const action = (await journey.act(actor, struck, 'commits'))?.do;
+        if (action === 'pause') await journey.finished();
+        if (action === 'kill') return 'cut';
+        return action === 'error' || action === 'cut' || action === 'lost-reply' ? action : undefined;
       };
-    try {
-      await rig.publish([event]);
-      if (atOffset) await provokeCommit(rig, event);
-      else
-        await eventually(async () => !!journey.victim || (await effects.read()).has(event), rig.patienceMs);
-      const isDone = (): boolean =>
-        journey.cell ? journey.struck() : journey.steps.some(({ landmark }) => landmark);
-      if (journey.victim) await eventually(isDone, rig.patienceMs);
+    let isFollowed = false;
+    const revived = new Set<object>();
+    // The follower tempts the consumer to overtake the event, or to commit past it.
+    const goOn = async (): Promise<void> => {
+      if (!isFollowed) await rig.publish([follower]);
+      isFollowed = true;
+      published.resolve();
+      for (const strike of journey.strikes) {
+        const killed = strike.step.do === 'kill' && strike.actor && members.get(strike.actor);
+        if (killed && !revived.has(strike) && revived.add(strike)) await rig.bringUp(killed);
+      }
+    };
+    const awaitStep = async (isDone: () => boolean, step?: Step): Promise<void> => {
+      if (step !== steps[0]) await goOn();
+      const hasCome = (): boolean => !!step && !!journey.strikeOf(step);
+      if (step && isAtOffset(step)) await provokeCommit(rig, event);
+      else await eventually(async () => hasCome() || (await effects.read()).has(event), rig.patienceMs);
+      if (hasCome()) await eventually(isDone, rig.patienceMs);
       // A repeat has no effect to wait for, and may need no statement.
       else if (!(await scope.watch('a statement about the event', 10 * GLANCE_MS, isDone)))
         await rig.awaitOffsets([event.partition]);
-      if (!journey.cell) {
-        await rig.awaitQuiet();
-        return;
+    };
+    try {
+      await journey.open();
+      await rig.publish([event]);
+      if (steps.length === 0) {
+        await awaitStep(() => journey.steps.some(({ landmark }) => landmark));
+        return await rig.awaitQuiet();
       }
-      journey.end();
-      // It tempts the consumer to overtake the event, or to commit past it.
-      await rig.publish([follower]);
+      await journey.proceed(awaitStep);
+      await goOn();
     } finally {
       rig.onCommit = undefined;
       published.resolve();
     }
-    const victim = journey.victim && members.get(journey.victim);
-    if (victim && journey.cell.fault === 'kill') await rig.bringUp(victim);
-    await journey.resumed;
+    await journey.finished();
+    const paused = journey.strikes.findLast(({ step }) => step.do === 'pause')?.actor;
+    const victim = paused && members.get(paused);
     // By the time it asks for partitions again, it has done what it would with the old ones.
     if (victim && joins > 0) await eventually(() => victim.parts.kafka.seen.joins > joins, rig.patienceMs);
     await rig.drain();
+    journey.end();
     // Only now, or it would make up for a loss. It shows whether the inbox has come through the fault too.
     await rig.apply([event, events.create('last', { after: follower })]);
     await rig.awaitQuiet();
     await rig.logEffects();
   };
-  return {
-    scope,
-    travel,
-    idle: (journey) => (follow(journey), scope.watch("the consumer's idle statements", 4 * GLANCE_MS)),
-  };
+  return { scope, travel };
 }
 
 export const sweepCheck: ConsumerCheck = {
   id: 'consumer/sweep',
   level: 'required',
   seconds: 40,
-  rule: "An error, a cut, a lost reply, a kill or a pause at any statement of a message's journey, or at its offset commit, leaves one effect.",
+  rule: "An error, a cut, a lost reply, a kill or a pause at any statement of a message's journey or of its recovery, or at its offset commit, leaves one effect.",
   remedy:
-    'Write the inbox row and the effect in one transaction, retry it whole, and commit the offset after it. The Rerun line tries that one point.',
+    'Write the inbox row and the effect in one transaction, retry it whole, and commit the offset after it. The Rerun line plays that one schedule.',
   async run(rig) {
-    const { events, run, scope, settings } = rig.parts;
-    const player = new Player(trackOf(await crew(rig)));
-    await player.learnIdling();
-    const statements = [...(await player.survey('first')), ...(await player.survey('repeat'))];
-    const options = { evidence: () => statements.length, hint: UNSEEN_ID };
-    scope.faults.arm('circumstance', "the recording of the consumer's statements", options).confirm();
-    const probe = events.create('probe');
-    await rig.apply([probe]);
-    // One that has been seen to commit keeps its point, however slow it is now.
-    const commits = (await provokeCommit(rig, probe)) || rig.parts.habits.commitsWhenIdle;
-    await rig.drain();
-    const { summary } = await player.sweep({
-      points: commits ? [...statements, OFFSET_POINT] : statements,
-      only: run.point,
-      // A repeat has nothing to lose, so what counts is whether a failure makes it look new.
-      applies: ({ journey }, fault) =>
-        journey === 'repeat'
-          ? fault === 'error' || fault === 'cut'
-          : fault !== 'commit' && (fault !== 'pause' || rig.members.length > 1),
+    const { events, habits, run, scope, settings } = rig.parts;
+    const explorer = new Explorer(trackOf(await crew(rig)), {
+      check: 'consumer/sweep',
+      run,
       lanes: Math.min(settings.concurrency, MOST_LANES),
       another: async () => trackOf(await crew(await rig.parts.another())),
+      mostFaults: 2,
+      weigh({ base, stretch }, { name, step }, worth) {
+        if (!isFault(step) || name === 'stop' || (name === 'pause' && rig.members.length < 2))
+          return undefined;
+        if (stretch === 'recovery' || stretch === 'deeper') return worth;
+        // A repeat has nothing to lose, so what counts is whether a failure makes it look new.
+        return base.journey !== 'repeat' || name === 'error' || name === 'cut' ? 'now' : 'later';
+      },
+      lacks: ({ journey, steps }) =>
+        (!['first', 'repeat'].includes(journey) || !steps.every(isFault)) && "it is not a consumer's",
+    });
+    await explorer.learnIdling();
+    let commits = true as boolean;
+    const { summary } = await explorer.explore(async () => {
+      const probe = events.create('probe');
+      await rig.apply([probe]);
+      // One that has been seen to commit keeps its point, however slow it is now.
+      commits = (await provokeCommit(rig, probe)) || habits.commitsWhenIdle === true;
+      await rig.drain();
+      await rig.awaitQuiet();
+      let count = 0;
+      for (const name of ['first', 'repeat'] as const) {
+        const points = (await explorer.survey(undefined, plainly(name))).filter(({ isBusy }) => isBusy);
+        explorer.add(name, plainly(name), points, true);
+        count += points.length;
+      }
+      const options = { evidence: () => count, hint: UNSEEN_ID };
+      scope.faults.arm('circumstance', "the recording of the consumer's statements", options).confirm();
+      if (commits) explorer.add('offset', plainly('first'), [OFFSET_POINT], true);
     });
     if (commits) return { summary };
     return { summary: `${String(summary)}; it committed no offset to Kafka, so none was faulted` };

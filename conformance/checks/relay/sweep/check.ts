@@ -1,43 +1,72 @@
-import type { JourneyStep } from '../../../harness/sweep/journey';
-import { Player } from '../../../harness/sweep/player';
-import type { Point, SweepFault } from '../../../harness/sweep/points';
+import { Explorer, plainly } from '../../../harness/sweep/explorer';
+import type { Policy } from '../../../harness/sweep/frontier';
+import type { Point } from '../../../harness/sweep/points';
+import type { Schedule } from '../../../harness/sweep/schedule';
 import type { RelayCheck } from '../scenario/scenario';
 import { trackOf } from './track';
 
-/**
- * A new process is dear, so a kill is tried only where it leaves a state of its own: after a send, and after a
- * transaction that is not the journey's last. One inside a transaction leaves what the kill before it does.
- */
-function killPoints(points: readonly Point[], steps: readonly JourneyStep[]): Point[] {
-  const isLast = (step: JourneyStep): boolean =>
-    !step.transaction || steps.findLast(({ transaction }) => transaction === step.transaction) === step;
-  const endsTransaction = ({ key }: Point): boolean => steps.some((step) => step.key === key && isLast(step));
-  return points.slice(0, -1).filter(endsTransaction);
-}
+/** A driver polls when it is told to, and so has no wake-up to lose, no loop to stop and no transaction before its append. */
+const NO_SENSE = ['commit-ahead', 'early-begin', 'stop', 'expire'];
+const busy = (points: Point[]): Point[] => points.filter(({ isBusy }) => isBusy);
+
+const POLICY: Policy = {
+  mostFaults: 3,
+  weigh({ base, point, isRepeat, stretch }, { name, step, lead }, worth) {
+    const isMove = name === 'rival' || name === 'pause' || step.do === 'commit' || lead !== undefined;
+    // An append holds no lease, and a send that is cut off or loses its reply just throws.
+    if (NO_SENSE.includes(name) || (isMove && point.actor !== 'relay')) return undefined;
+    if (point.sql === undefined && (name === 'cut' || name === 'lost-reply')) return undefined;
+    if (base.journey === 'idle' && isMove && name !== 'commit') return undefined;
+    // A new process is dear, so a kill is tried only where it leaves a state of its own.
+    if (name === 'kill' && point.toEnd > 0) return 'same';
+    const canWait = isRepeat && (stretch !== 'retry' || name === 'cut' || (isMove && name !== 'commit-same'));
+    return worth === 'now' && canWait ? 'later' : worth;
+  },
+};
 
 export const sweepCheck: RelayCheck = {
   id: 'relay/sweep',
   level: 'hardening',
-  rule: "Whichever statement or send of an event's journey a fault strikes, nothing is lost, invented, or repeated beyond that fault.",
-  remedy: 'Read what the relay does when the named step fails. The Rerun line repeats that one point.',
+  rule: 'Whichever statement or send a fault, another commit or another worker meets, nothing is lost, invented, reordered, or repeated beyond that fault.',
+  remedy: 'Read what the relay does at the step in the story. The Rerun line plays that one schedule.',
   async run(scenario) {
-    const player = new Player(await trackOf(scenario));
-    const read = scenario.scope.faults.arm('circumstance', "the reading of the relay's statements", {
+    const { context, scope } = scenario;
+    const explorer = new Explorer(await trackOf(scenario), {
+      ...POLICY,
+      check: 'relay/sweep',
+      run: context.run,
+      lanes: 1,
+      dedicated: ['writer'],
+      another: async () => trackOf(await context.another(scope.root)),
+      lacks: ({ journey }) =>
+        journey !== 'first' && journey !== 'idle' && `a driver has no journey "${journey}"`,
+    });
+    const read = scope.faults.arm('circumstance', "the reading of the relay's statements", {
       hint: 'Turn off its own TLS in the driver.',
     });
-    read.strike(await player.learnIdling());
+    await explorer.learnIdling();
+    read.strike(explorer.idling.length);
     read.confirm();
-    const journeys = [await player.survey('first', ['writer']), await player.survey('retry', ['writer'])];
-    const kills = journeys.flatMap((points) => killPoints(points, player.recorded));
-
-    const applies = (point: Point, fault: SweepFault): boolean => {
-      if (fault === 'commit') return false;
-      if (fault === 'kill') return kills.includes(point);
-      // An append holds no lease, and a send that is cut off or loses its reply just throws.
-      return fault === 'pause' ? point.actor === 'relay' : fault === 'error' || point.sql !== undefined;
-    };
-    const another = async () => trackOf(await scenario.context.another(scenario.scope));
-    const only = scenario.context.run.point;
-    return player.sweep({ points: journeys.flat(), only, applies, lanes: 1, another });
+    return explorer.explore(async () => {
+      const atTheSend = (action: 'error' | 'kill'): Schedule => ({
+        journey: 'first',
+        steps: [{ do: action, at: { key: 'relay sends' } }],
+      });
+      explorer.add('first', plainly('first'), busy(await explorer.survey(undefined, plainly('first'))), true);
+      if (explorer.wants('retry'))
+        explorer.add(
+          'retry',
+          atTheSend('error'),
+          busy(await explorer.survey('retry', atTheSend('error'))),
+          true,
+        );
+      if (explorer.wants('restart'))
+        explorer.add(
+          'restart',
+          atTheSend('kill'),
+          busy(explorer.pointsIn(await explorer.record('restart', atTheSend('kill')))),
+        );
+      explorer.add('idle', plainly('idle'), explorer.pointsIn(explorer.idling));
+    });
   },
 };

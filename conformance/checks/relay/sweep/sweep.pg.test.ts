@@ -6,10 +6,10 @@ const sweepAt = async (point, relay = fixtureDriver('reference')) =>
 
 afterEach(() => jest.restoreAllMocks());
 
-test('--point repeats the one cell that a Rerun line names', async () => {
+test('--point repeats the one cell that a finding names', async () => {
   const relay = fixtureDriver('broken', { BROKEN_RELAY: 'hides-a-failed-insert' });
   const { rerun, sweep } = await sweepAt('first/2/error', relay);
-  expect(rerun).toContain('--point first/2/error');
+  expect(rerun).toMatch(/--schedule \S+json/);
   expect(sweep.points.flatMap(({ cells }) => cells).filter((cell) => cell !== 'none')).toEqual(['failed']);
 });
 

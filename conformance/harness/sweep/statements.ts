@@ -1,0 +1,42 @@
+/** Not a BEGIN, a setting or a pool's test of its connection. */
+export const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
+/** A function, a procedure or a CTE can write, and its reply does not say so. */
+export const MAY_WRITE = /\b(insert|update|delete|merge|call|do|execute)\b|\b(select|from)\s+[\w."]+\s*\(/i;
+export const LISTENS = /\b(listen|start_replication)\s/i;
+export const COMMITS = /^\s*(commit|end)\b/i;
+
+const TABLES = /\b(?:from|into|join|(?<!\b(?:for|do|key)\s)update)\s+(?:only\s+)?([\w."]+)/gi;
+const OWN_FUNCTION =
+  /\b(?:select|call)\s+(?!pg_(?!(?:try_)?advisory)|version|current_|set_config|count|max|min|exists|coalesce|now)[\w."]+\s*\(/i;
+
+/** Clients that send no parameters write each event's values into the statement. */
+export const shapeOf = (sql: string): string =>
+  sql
+    .replace(/'(?:[^']|'')*'|\d+/g, '?')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** The same for any event, and for a list of any length. */
+export const keyOf = (role: string, sql: string): string =>
+  `${role}: ${shapeOf(sql).replace(/(\$?\?)(?:, ?\$?\?)+/g, '$1')}`;
+
+/** On one line, and without the BEGIN and the settings that a client sends ahead of it. */
+export const gistOf = (sql: string): string =>
+  sql
+    .replace(/^(\s*(set|begin)\b[^;]*;)+(?=\s*\S)/i, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** It does more than begin, set or end something. */
+export const doesWork = (sql: string): boolean =>
+  READS_A_TABLE.test(sql) || MAY_WRITE.test(sql) || LISTENS.test(sql);
+
+export const tablesIn = (sql: string): string[] =>
+  Array.from(sql.matchAll(TABLES), ([, name = '']) => name.replace(/^.*\.|"/g, '').toLowerCase()).filter(
+    (name) => !name.startsWith('pg_'),
+  );
+
+/** Tells the outbox's own work from migrations and a client's look at the catalogue. */
+export const concerns = (sql: string, tables: ReadonlySet<string>): boolean =>
+  !/^\s*(create|alter|drop|comment)\b|;\s*create\b/i.test(sql) &&
+  (LISTENS.test(sql) || OWN_FUNCTION.test(sql) || tablesIn(sql).some((name) => tables.has(name)));

@@ -1,0 +1,99 @@
+import type { Point } from './points';
+import type { Step } from './schedule';
+import { doesWork, LISTENS } from './statements';
+
+/** `now` is tried in every run, `later` under `--explore`, and so is `same`, which ends as an order that is tried does. */
+export type Worth = 'now' | 'same' | 'later';
+
+/** A column of the sweep: what can be done at a point. */
+export interface Tactic {
+  readonly name: string;
+  /** It is followed by the point. */
+  readonly text: string;
+  readonly step: Step;
+  /** It opens the schedule. */
+  readonly lead?: Step;
+  worth(point: Point): Worth;
+}
+
+const unless = (differs: boolean): Worth => (differs ? 'now' : 'same');
+const isSend = ({ sql }: Point): boolean => sql === undefined;
+/** Nobody else can tell a BEGIN, a setting or an empty COMMIT from the step before it. */
+const isSeen = (point: Point): boolean =>
+  isSend(point) || doesWork(point.sql ?? '') || (point.toEnd === 0 && point.changes);
+/** A transaction that breaks off leaves the same wherever it does, so that is tried just before its end, and after. */
+const leavesState = (point: Point, toEnd: number): boolean =>
+  isSend(point) || (point.changes && point.toEnd <= toEnd);
+/** The relay cannot see an event before its writer's commit. */
+const meetsWriter = (point: Point): Worth =>
+  unless(point.actor === 'writer' ? point.toEnd === 1 : isSeen(point));
+
+export const TACTICS: readonly Tactic[] = [
+  { name: 'error', text: 'an error at', step: { do: 'error' }, worth: () => 'now' },
+  {
+    name: 'cut',
+    text: 'a cut before',
+    step: { do: 'cut' },
+    worth: (point) => unless(point.toEnd === 0 || (point.toEnd === 1 && isSeen(point))),
+  },
+  {
+    name: 'lost-reply',
+    text: 'a lost reply to',
+    step: { do: 'lost-reply' },
+    worth: (point) => unless(leavesState(point, 0)),
+  },
+  {
+    name: 'kill',
+    text: 'a kill after',
+    step: { do: 'kill' },
+    worth: (point) => unless(leavesState(point, 1)),
+  },
+  {
+    name: 'pause',
+    text: 'a pause past the lease after',
+    step: { do: 'pause' },
+    worth: (point) => unless(point.isBusy && isSeen(point)),
+  },
+  { name: 'commit', text: "another event's commit just after", step: { do: 'commit' }, worth: meetsWriter },
+  {
+    name: 'commit-same',
+    text: 'a commit to the same aggregate just after',
+    step: { do: 'commit', sameAggregate: true },
+    worth: (point) => unless(isSeen(point)),
+  },
+  {
+    name: 'commit-ahead',
+    text: "another event's commit just before",
+    step: { do: 'commit', ahead: true },
+    worth: ({ sql = '' }) => unless(LISTENS.test(sql)),
+  },
+  {
+    name: 'late-commit',
+    text: 'the commit of an earlier append just after',
+    lead: { do: 'append', sameAggregate: true },
+    step: { do: 'commit' },
+    worth: meetsWriter,
+  },
+  {
+    name: 'early-begin',
+    text: 'an append by a transaction that began earlier, just after',
+    lead: { do: 'begin' },
+    step: { do: 'commit', sameAggregate: true },
+    worth: (point) => unless(point.isBusy && isSeen(point)),
+  },
+  {
+    name: 'rival',
+    text: "another instance's turn just after",
+    step: { do: 'rival' },
+    worth: (point) => unless(point.isBusy && isSeen(point)),
+  },
+  { name: 'stop', text: 'a stop signal after', step: { do: 'stop' }, worth: () => 'later' },
+  { name: 'expire', text: 'a reply held past the lease, to', step: { do: 'expire' }, worth: () => 'later' },
+  {
+    name: 'rollback',
+    text: 'the rollback of an earlier append just after',
+    lead: { do: 'append', sameAggregate: true },
+    step: { do: 'rollback' },
+    worth: () => 'later',
+  },
+];
