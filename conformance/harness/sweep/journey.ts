@@ -1,7 +1,8 @@
 import type { PostgresProxy } from '../../faults/postgres/postgres-proxy';
 import type { Transaction } from '../../faults/postgres/round-trip';
+import { mayWrite } from '../../faults/postgres/statements';
 import { isFault, type Place, type Schedule, type Step } from './schedule';
-import { keyOf, MAY_WRITE } from './statements';
+import { keyOf } from './statements';
 
 /** One round trip or send of a subject. */
 export interface JourneyStep {
@@ -165,7 +166,7 @@ export class Journey {
             named,
             landmark: !reply.failed && (named || (reply.rows > 0 && !this.idle.has(bare.key))),
             rows: reply.failed ? undefined : reply.rows,
-            mayHaveWritten: reply.wrote || (reply.rows > 0 && MAY_WRITE.test(trip.sql)),
+            mayHaveWritten: reply.wrote || (reply.rows > 0 && mayWrite(trip.sql)),
           };
           this.latest.set(trip.transaction, met.key);
           const [step] = this.waiting;

@@ -2,7 +2,7 @@ import type { Transaction } from '../../faults/postgres/round-trip';
 import { excerpt } from '../../support/excerpt';
 import type { JourneyStep } from './journey';
 import type { Place } from './schedule';
-import { COMMITS, concerns, doesWork, gistOf, tablesIn } from './statements';
+import { ONLY_COMMITS, concerns, doesWork, gistOf, tablesIn } from './statements';
 
 export type Trace = readonly JourneyStep[];
 
@@ -73,7 +73,7 @@ export function pointsIn(trace: Trace, { dedicated = [], tables = new Set() }: R
       sameTransaction: transaction !== undefined && last.transaction === transaction,
     };
     if (landmark) landmarks.push(step);
-    const commits = COMMITS.test(sql ?? '');
+    const commits = ONLY_COMMITS.test(sql ?? '');
     const isAbout = (one: JourneyStep): boolean =>
       one.sql === undefined ||
       (doesWork(one.sql) &&

@@ -1,9 +1,9 @@
+import { mayWrite } from '../../faults/postgres/statements';
+
 /** Not a BEGIN, a setting or a pool's test of its connection. */
 export const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
-/** A function, a procedure or a CTE can write, and its reply does not say so. */
-export const MAY_WRITE = /\b(insert|update|delete|merge|call|do|execute)\b|\b(select|from)\s+[\w."]+\s*\(/i;
 export const LISTENS = /\b(listen|start_replication)\s/i;
-export const COMMITS = /^\s*(commit|end)\b/i;
+export const ONLY_COMMITS = /^\s*(commit|end)\b/i;
 
 const TABLES = /\b(?:from|into|join|(?<!\b(?:for|do|key)\s)update)\s+(?:only\s+)?([\w."]+)/gi;
 const OWN_FUNCTION =
@@ -29,7 +29,7 @@ export const gistOf = (sql: string): string =>
 
 /** It does more than begin, set or end something. */
 export const doesWork = (sql: string): boolean =>
-  READS_A_TABLE.test(sql) || MAY_WRITE.test(sql) || LISTENS.test(sql);
+  READS_A_TABLE.test(sql) || mayWrite(sql) || LISTENS.test(sql);
 
 export const tablesIn = (sql: string): string[] =>
   Array.from(sql.matchAll(TABLES), ([, name = '']) => name.replace(/^.*\.|"/g, '').toLowerCase()).filter(

@@ -39,7 +39,7 @@ test.concurrent(
     ]);
     const file = path.join(outDirectory, 'schedules', 'lost-1.json');
     expect(causes).toMatchObject([{ harm: 'lost', evidence: { story: checks[0].story } }]);
-    expect(path.resolve(/run --schedule (\S+)/.exec(checks[0].rerun)[1])).toBe(file);
+    expect(path.resolve(/run --schedule '(.+?)'/.exec(checks[0].rerun)[1])).toBe(file);
 
     const [again, mended] = await Promise.all(
       [racing, flagRelay('lowers-its-flag-first')].map((config) => play(config, file, { outDirectory })),
