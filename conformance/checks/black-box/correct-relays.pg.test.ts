@@ -27,7 +27,7 @@ test.concurrent('the reference passes every scenario', async () => {
     ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot', 'retention'].sort(),
   );
   const sweep = reports[0].checks.find(({ id }) => id === 'black-box/sweep');
-  expect(sweep.summary).toMatch(/^\d+ schedules of up to 2 steps played at \d+ points/);
+  expect(sweep.summary).toMatch(/^\d+ points; schedules played: \d+, of up to [23] steps/);
 });
 
 test.concurrent(

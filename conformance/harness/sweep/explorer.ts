@@ -154,7 +154,7 @@ export class Explorer {
     const deepest = depths.findLast(({ played }) => played > 0)?.steps ?? 0;
     return {
       summary:
-        `${sum('played')} schedules of up to ${deepest} steps played at ${points.length} points; ` +
+        `${points.length} points; schedules played: ${sum('played')}, of up to ${deepest} step${deepest === 1 ? '' : 's'}; ` +
         `${sum('skipped')} skipped that cannot differ, ${sum('left')} left`,
     };
   }

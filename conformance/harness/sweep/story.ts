@@ -14,13 +14,17 @@ export interface Story {
   readonly isWhole: boolean;
 }
 
-const OUTSETS: Record<JourneyName, [actor: string, text: string] | undefined> = {
-  first: ['writer', 'appends event A'],
-  later: ['writer', 'appends event A, the second of its aggregate'],
-  repeat: ['writer', 'publishes event A a second time'],
-  'give-up': ['writer', 'commits event A, which the destination refuses every time'],
-  replay: ['writer', 'commits event A, which is refused until it is a dead letter'],
-  idle: undefined,
+const byWriter = (text: string) => ({ actor: 'writer', text });
+const OUTSETS: Record<JourneyName, Story['lines']> = {
+  first: [byWriter('appends event A')],
+  later: [byWriter('appends event A, the second of its aggregate')],
+  repeat: [byWriter('publishes event A a second time')],
+  'give-up': [byWriter('commits event A, which the destination refuses every time')],
+  replay: [
+    byWriter('commits event A, which is refused until it is a dead letter'),
+    { actor: 'operator', text: 'runs the replay command' },
+  ],
+  idle: [],
 };
 /** What becomes of the statement, and of the send, that a fault meets. */
 const RESULTS: Partial<Record<Action, [string, string]>> = {
@@ -88,10 +92,9 @@ export function storyOf({ schedule, strikes, steps, isPlayed, isProbed }: Journe
       : { actor: actor?.role ?? 'relay', text: DEEDS[step.do] ?? step.do, step };
     return [...(met && !step.ahead ? [lineOf(met)] : []), deed, ...sequel];
   });
-  const [actor, text] = OUTSETS[schedule.journey] ?? [];
   const leading = strikes.findIndex(({ met }) => met);
-  if (actor && text) told.splice(leading < 0 ? told.length : leading, 0, [{ actor, text }]);
-  if (isProbed) told.push([{ actor: 'writer', text: 'commits one more event, once all else has arrived' }]);
+  told.splice(leading < 0 ? told.length : leading, 0, [...OUTSETS[schedule.journey]]);
+  if (isProbed) told.push([byWriter('commits one more event, once all else has arrived')]);
   return { lines: told.flat(), isWhole: isPlayed };
 }
 

@@ -128,12 +128,11 @@ export async function replayDeadLetter(rig: Rig, journey: Journey, event: TestEv
   rig.cures.pop();
   await rig.watchFor('a second copy', 2 * restMsOf(rig));
   await rig.parts.receiver.catchUp();
-  const most = 1 + journey.schedule.steps.filter(isFault).length;
-  const again =
-    log.deliveriesOf(delivered) > copies
-      ? `${short(delivered.id)}, which had been delivered, arrived again`
-      : log.deliveriesOf(event) > most && `the dead letter arrived ${log.deliveriesOf(event)} times`;
-  if (again && log.stalledSince(since)) scope.doubts.push(again);
-  else
-    demand(!again, 'a replay to send each dead letter once, and nothing else', String(again), 'duplicated');
+  const expected = 'a replay to send each dead letter once, and nothing else';
+  const resent = `${short(delivered.id)}, which had been delivered, arrived again`;
+  demand(log.deliveriesOf(delivered) === copies, expected, resent, 'duplicated');
+  const isRepeated = log.deliveriesOf(event) > 1 + journey.schedule.steps.filter(isFault).length;
+  const observed = `the dead letter arrived ${log.deliveriesOf(event)} times`;
+  if (isRepeated && log.stalledSince(since)) scope.doubts.push(observed);
+  else demand(!isRepeated, expected, observed, 'duplicated');
 }

@@ -30,7 +30,7 @@ test.concurrent(
   async () => {
     const outDirectory = scratchProject({});
     const racing = flagRelay('lowers-its-flag-late', soon);
-    const { checks, causes } = await runBlackBox(racing, ['sweep'], { point: 'tail/2/commit', outDirectory });
+    const { checks, causes } = await runBlackBox(racing, ['sweep'], { point: 'tail/1/commit', outDirectory });
     expect(checks[0].story).toEqual([
       '1  writer  appends event A',
       '2  relay   SELECT FROM outbox WHERE NOT sent  → no rows',
