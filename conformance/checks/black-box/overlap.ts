@@ -18,7 +18,7 @@ import { AppendFailed } from './writers/writers';
 
 const MOST_AT_ONCE = 12;
 /** A usual check waits about this long for each process that it starts. */
-const WAIT_FOR_A_START_MS = 3_000;
+const WAIT_FOR_A_START_MS = 7_000;
 const PATIENCE_MS = 10_000;
 
 /** How many more rigs like the one of this database the server has room for, with several instances and writers each. */

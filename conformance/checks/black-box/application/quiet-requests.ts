@@ -26,7 +26,7 @@ export async function learn(rig: Rig, { calls, http }: Requests): Promise<void> 
     new SetupError(`${settings.name}: ${problem}.\n${call ? progressOf(call) : ''}`);
   const { leavesToRelay } = gate;
   gate.leavesToRelay = false;
-  await rig.watchFor('the relay to go idle', quietMs);
+  await rig.watchFor('the relay to go idle', quietMs / 2);
   for (const request of http.later ? [http, http.later] : [http]) {
     const observed: Call[] = [];
     for (const aggregate of times(QUIET_REQUESTS, (index) => `quiet-request-${index}`)) {
@@ -34,11 +34,12 @@ export async function learn(rig: Rig, { calls, http }: Requests): Promise<void> 
       if (!call || !(await rig.until(() => call.messages.length > 0)))
         throw stopAt(call, 'a request with no fault caused no message');
       observed.push(call);
-      for (let seen = 0; seen < call.messages.length;) {
-        seen = call.messages.length;
-        await rig.watchFor("a request's further messages", quietMs, () => call.messages.length > seen);
-        await receiver.catchUp();
-      }
+    }
+    const count = (): number => observed.flatMap(({ messages }) => messages).length;
+    for (let seen = 0; seen < count();) {
+      seen = count();
+      await rig.watchFor("a request's further messages", quietMs, () => count() > seen);
+      await receiver.catchUp();
     }
     const lesson = lessonOf(observed, request.body);
     if (lesson.writes.length === 0 || !lesson.kinds.some(({ isOwed }) => isOwed))
