@@ -44,6 +44,8 @@ const fingerprint = ({ journey, instances = 1, steps }: Schedule): string =>
 export class Explorer {
   /** What the subject does with nothing to do. */
   idling: Trace = [];
+  /** The keys of those steps. */
+  readonly polls = new Set<string>();
   private readonly player: Player;
   private readonly frontier: Frontier;
   private readonly tables = new Set<string>();
@@ -60,7 +62,7 @@ export class Explorer {
   ) {
     this.player = new Player(first, plan);
     this.frontier = new Frontier(plan, plan.run.seed);
-    this.reading = { dedicated: plan.dedicated, tables: this.tables };
+    this.reading = { dedicated: plan.dedicated, tables: this.tables, polls: this.polls };
   }
 
   /** Whether the points of that stretch are of any use to this run. */
@@ -73,6 +75,7 @@ export class Explorer {
   async learnIdling(): Promise<void> {
     this.idling = (await this.record(undefined, { journey: 'idle', steps: [] })) ?? [];
     for (const { key, landmark } of this.idling) if (landmark) this.player.idle.add(key);
+    for (const { key } of this.idling) this.polls.add(key);
     for (const table of tablesOf(this.idling)) this.tables.add(table);
   }
 
@@ -126,7 +129,14 @@ export class Explorer {
       const id = `${stretch}/${index + 1}`;
       // A read that comes again in one stretch is a poll. A write that does is another step.
       const isRepeat = (point.isFirm ? earlier : this.transitions).has(point.transition);
-      this.frontier.add({ id, stretch, base, point, isSure: isSure && point.isFirm, isRepeat });
+      this.frontier.add({
+        id,
+        stretch,
+        base,
+        point,
+        isSure: isSure && point.isFirm && point.isDependable,
+        isRepeat,
+      });
       this.transitions.add(point.transition);
       this.ids.push(id);
     }
@@ -225,8 +235,8 @@ export class Explorer {
       !!run.signal?.aborted ||
       this.failures.filter(({ thrown }) => thrown).length >= MOST_FAILURES;
     const lane = async (): Promise<void> => {
-      while (!isOver()) {
-        const cell = this.frontier.next(runningMs() < (known.get(check) ?? 0));
+      for (let cell: Cell | undefined; !isOver();) {
+        cell = this.frontier.next(runningMs() < (known.get(check) ?? 0), cell);
         if (!cell && playing === 0) return;
         const seen = ended;
         if (!cell) await eventually(() => ended > seen, Infinity);

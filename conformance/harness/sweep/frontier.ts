@@ -111,14 +111,14 @@ export class Frontier {
   }
 
   /** First what every run tries: with one instance before two, and at new transitions before repeats. `goesDeeper` adds the rest, the newest endings first. */
-  next(goesDeeper: boolean): Cell | undefined {
+  next(goesDeeper: boolean, last?: Cell): Cell | undefined {
     let [best, least]: [Cell | undefined, number] = [undefined, Infinity];
     for (const cell of this.waiting) {
       if (cell.worth !== 'now' && !goesDeeper) continue;
       const rank =
         cell.worth === 'now'
           ? (cell.schedule.instances ?? 1) + Number(cell.row.isRepeat) / 2 - 3
-          : this.rankOf(cell);
+          : this.rankOf(cell, last);
       if (rank < least) [best, least] = [cell, rank];
     }
     if (!best) return undefined;
@@ -162,9 +162,11 @@ export class Frontier {
   }
 
   /** The grid is filled before any longer schedule is tried. */
-  private rankOf({ row, ending, schedule }: Cell): number {
-    if (row.stretch !== 'deeper') return 0;
+  private rankOf({ row, ending, schedule }: Cell, last?: Cell): number {
+    // Another number of instances may cost a new track.
+    const change = schedule.instances === last?.schedule.instances ? 0 : 0.8;
+    if (row.stretch !== 'deeper') return change;
     const chance = unsafeUniformIntDistribution(0, 999, this.random) / 1000;
-    return (this.tried.get(ending) ?? 0) + depthOf(schedule) + 1.2 * chance;
+    return (this.tried.get(ending) ?? 0) + depthOf(schedule) + change + 1.5 * chance;
   }
 }

@@ -21,6 +21,8 @@ export interface JourneyStep {
   /** Absent for a send, and for a statement that failed or has yet to run. */
   readonly rows?: number;
   readonly mayHaveWritten?: boolean;
+  /** How many steps ended while it was under way. They need not come before it another time. */
+  readonly overlaps?: number;
 }
 
 /** A process that takes steps of a journey. */
@@ -140,6 +142,7 @@ export class Journey {
   /** An error or a cut comes before the server has the request. The others come between its work and its reply. */
   follow(actor: Actor, proxy: PostgresProxy): void {
     const failed = new WeakSet<object>();
+    const issuedAt = new WeakMap<object, number>();
     const stepOf = (sql: string, transaction: Transaction): JourneyStep => ({
       actor: actor.role,
       key: keyOf(actor.role, sql),
@@ -151,6 +154,7 @@ export class Journey {
     this.unfollow.push(
       proxy.intercept({
         before: async (trip) => {
+          issuedAt.set(trip, this.steps.length);
           const [step] = this.waiting;
           if (!step || !isEarly(step)) return undefined;
           const effect = step.do === 'cut' ? trip.isCut : () => failed.has(trip);
@@ -164,6 +168,7 @@ export class Journey {
           const met = {
             ...bare,
             named,
+            overlaps: this.steps.length - (issuedAt.get(trip) ?? this.steps.length),
             landmark: !reply.failed && (named || (reply.rows > 0 && !this.idle.has(bare.key))),
             rows: reply.failed ? undefined : reply.rows,
             mayHaveWritten: reply.wrote || (reply.rows > 0 && mayWrite(trip.sql)),

@@ -18,6 +18,8 @@ export interface Point {
   readonly isBusy: boolean;
   /** No journey can do without it. */
   readonly isFirm: boolean;
+  /** It is the first of its kind, a send, or follows from its transaction. Two that run side by side may change places. */
+  readonly isDependable: boolean;
   /** It or its transaction is about the outbox. */
   readonly matters: boolean;
   /** The same statement is another transition when it meets rows. */
@@ -33,6 +35,8 @@ export interface Reading {
   readonly dedicated?: readonly string[];
   /** Those of the outbox. */
   readonly tables?: ReadonlySet<string>;
+  /** The keys of what the subject does with nothing to do. */
+  readonly polls?: ReadonlySet<string>;
 }
 
 export const identityOf = ({ place: { key, within, after } }: Point): string =>
@@ -48,31 +52,43 @@ export const tablesOf = (trace: Trace): string[] => trace.flatMap(({ sql = '' })
 
 const isFirm = ({ named, mayHaveWritten }: JourneyStep): boolean => named === true || mayHaveWritten === true;
 
+/**
+ * The last landmark that must come before a step. A read of another transaction may come sooner or later, and more or
+ * less often, and so may any statement beside a send.
+ */
+function landmarkBefore(trace: Trace, index: number): Place['after'] {
+  const { actor, sql, transaction, overlaps = 0 } = trace[index] ?? {};
+  const isOwn = (one: JourneyStep): boolean => transaction !== undefined && one.transaction === transaction;
+  const earlier = trace
+    .slice(0, index)
+    .filter((one, position) => one.landmark && (position < index - overlaps || isOwn(one)));
+  const last = earlier.findLast(
+    (one) =>
+      one.sql === undefined || (sql !== undefined && one.actor === actor && (isFirm(one) || isOwn(one))),
+  );
+  const count = earlier.filter((one) => one.key === last?.key).length;
+  return last && { key: last.key, count, sameTransaction: isOwn(last) };
+}
+
 /** One point for each step. */
-export function pointsIn(trace: Trace, { dedicated = [], tables = new Set() }: Reading = {}): Point[] {
+export function pointsIn(trace: Trace, { dedicated = [], tables = new Set(), polls }: Reading = {}): Point[] {
   const transactions = new Map<Transaction | JourneyStep, JourneyStep[]>();
   for (const step of trace) {
     const members = transactions.get(step.transaction ?? step) ?? [];
     transactions.set(step.transaction ?? step, members);
     members.push(step);
   }
-  const landmarks: JourneyStep[] = [];
-  return trace.map((step) => {
+  const [seen, seenBusy] = [new Set<string>(), new Set<string>()];
+  return trace.map((step, index) => {
     const { actor, key, sql, landmark, transaction, rows } = step;
     const members = transactions.get(transaction ?? step) ?? [];
     const isBusy = dedicated.includes(actor) || members.some((one) => one.landmark);
-    // A read of another transaction may come sooner or later, and more or less often, and so may any statement beside a send.
-    const last = landmarks.findLast(
-      (one) =>
-        one.sql === undefined ||
-        (sql !== undefined && one.actor === actor && (isFirm(one) || one.transaction === transaction)),
-    );
-    const after = last && {
-      key: last.key,
-      count: landmarks.filter((one) => one.key === last.key).length,
-      sameTransaction: transaction !== undefined && last.transaction === transaction,
-    };
-    if (landmark) landmarks.push(step);
+    // The first of its kind is known without a landmark, and so whatever a mend does to the steps before it.
+    const isPlain = !seen.has(key) && isBusy && doesWork(sql ?? '') && !polls?.has(key);
+    const after = isPlain ? undefined : landmarkBefore(trace, index);
+    const isDependable = !seenBusy.has(key) || sql === undefined || after?.sameTransaction === true;
+    seen.add(key);
+    if (isBusy) seenBusy.add(key);
     const commits = ONLY_COMMITS.test(sql ?? '');
     const isAbout = (one: JourneyStep): boolean =>
       one.sql === undefined ||
@@ -94,6 +110,7 @@ export function pointsIn(trace: Trace, { dedicated = [], tables = new Set() }: R
       actor,
       sql: sql && excerpt(gistOf(sql), 400),
       isBusy,
+      isDependable,
       isFirm: dedicated.includes(actor) || members.some(isFirm),
       matters:
         sql === undefined ||

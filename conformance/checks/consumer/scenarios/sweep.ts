@@ -20,6 +20,7 @@ const OFFSET_POINT: Point = {
   transition: 'consumer commits',
   isBusy: true,
   isFirm: true,
+  isDependable: true,
   matters: true,
   changes: true,
   toEnd: 0,
