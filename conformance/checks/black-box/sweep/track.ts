@@ -157,7 +157,7 @@ async function idle(rig: Rig, journey: Journey, cast: Cast, { polls }: Lore): Pr
 }
 
 async function travel(rig: Rig, journey: Journey, lore: Lore, isAtRest: boolean): Promise<void> {
-  const { events, log, receiver, writers } = rig.parts;
+  const { events, log, receiver, settings, writers } = rig.parts;
   const { journey: name, instances = 1, steps } = journey.schedule;
   if (instances > rig.instances.length) await rig.scaleTo(instances).then(() => rest(rig));
   const needsLease = steps.some((step) => step.do === 'pause' || step.do === 'expire');
@@ -183,8 +183,10 @@ async function travel(rig: Rig, journey: Journey, lore: Lore, isAtRest: boolean)
     journey.end();
     for (const step of undo) step();
   }
-  // Only now, or it would hide a lost wake-up. It shows that the fault has left nothing stuck.
-  journey.isProbed = steps.slice(-1).some(isFault);
+  // Only now, or it would hide a lost wake-up. It shows that the fault has left nothing stuck, unless a send has.
+  const hasSent = journey.steps.slice(journey.from).some(({ sql }) => sql === undefined);
+  const mayBlock = settings.promises.ordering !== 'none' && steps.some(({ at }) => at && isStatement(at));
+  journey.isProbed = steps.slice(-1).some(isFault) && (!hasSent || mayBlock);
   if (journey.isProbed) await deliver(rig, aggregate);
   await receiver.catchUp();
 }
