@@ -6,7 +6,7 @@ import { scratchProject } from '../test-support/scratch-project';
 import { awkwardScript, runScripts } from '../test-support/scripted-run';
 import { writeReports } from './write-reports';
 
-const header = JSON.parse(docBlocks('histories.md', 'jsonl')[0].split('\n')[0]);
+const header = JSON.parse(docBlocks('formats.md', 'jsonl')[0].split('\n')[0]);
 
 test.each([
   ['index.html', '<title>How we use outbox-conformance</title>'],

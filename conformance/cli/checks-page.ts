@@ -34,7 +34,7 @@ export function checksPage(suites: readonly Suite[]): string {
   const parts = [
     '# Checks',
     '`npm run docs` generates this page from the checks. `outbox-conformance list` and `outbox-conformance explain ID` ' +
-      'print the same on a terminal. [The command](command.md#levels) says how each level gates.',
+      'print the same on a terminal. [What a pass means](what-a-pass-means.md#levels) says how each level gates.',
     markdownTable(['Suite', 'Config key', 'Required', 'Trait', 'Hardening'], overview),
     ...suites.flatMap(({ title, catalogue }) => [`## ${title}`, checkTable(catalogue)]),
     '## Baseline',

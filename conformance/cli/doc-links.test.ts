@@ -32,7 +32,7 @@ function brokenLinks(file) {
     });
 }
 
-test.each(globSync(['README.md', 'docs/**/*.md'], { cwd: packageFile() }))(
+test.each(globSync(['README.md', 'CHANGELOG.md', 'docs/**/*.md'], { cwd: packageFile() }))(
   'every relative link and image in %s resolves',
   (page) => expect(brokenLinks(packageFile(page))).toEqual([]),
 );

@@ -33,11 +33,11 @@ test('the configs in config.md are valid, and its error is the real one', () => 
   expect(stderr.replace(directory, '/srv/orders').trimStart()).toBe(docBlocks('config.md', 'text')[0]);
 });
 
-test('the baseline in baseline.md pins and waives real checks', () => {
+test('the baseline in config.md pins and waives real checks', () => {
   const module = packageFile('dist/fixtures/relays/broken/driver.js');
   const directory = installedProject({
     [CONFIG]: { relay: { module, env: { BROKEN_RELAY: 'reports-before-commit' } } },
-    'outbox-conformance.baseline.json': docBlocks('baseline.md', 'json')[0],
+    'outbox-conformance.baseline.json': docBlocks('config.md#Baseline', 'json')[0],
   });
   const { stdout } = cli(['run', '--only', '{r0/timestamp-ties,relay/report-after-commit}'], directory);
   expect(stdout).toContain('Expected  gated, the value that the baseline pins');

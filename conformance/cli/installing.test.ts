@@ -26,7 +26,7 @@ test('no page, template or message installs the bare name', () => {
     cwd: packageFile(),
     ignore: ['**/{node_modules,target,build,dist}', '**/*.test.ts'],
   });
-  expect(files).toContain('docs/forks.md');
+  expect(files).toContain('docs/gate-a-fork.md');
   expect(files.filter((file) => FETCHES_THE_NAME.test(readFileSync(packageFile(file), 'utf8')))).toEqual([]);
 });
 

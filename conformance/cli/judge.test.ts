@@ -5,7 +5,7 @@ import { docBlocks } from '../../test-support/doc-blocks';
 import { TemporaryDirectory } from '../services/local';
 import { packageFile } from '../support/package-file';
 
-const [example] = docBlocks('histories.md', 'jsonl');
+const [example] = docBlocks('formats.md', 'jsonl');
 const directory = new TemporaryDirectory('judge');
 afterAll(() => directory.remove());
 
@@ -23,7 +23,7 @@ function judge(text, ...flags) {
 }
 
 test("prints what the manual shows for the manual's history", () => {
-  expect(judge(example)).toEqual({ status: 1, output: docBlocks('histories.md', 'text')[0].trim() });
+  expect(judge(example)).toEqual({ status: 1, output: docBlocks('formats.md', 'text')[0].trim() });
 });
 
 test('judges under other promises, and reads a file with a BOM and CRLF', () => {

@@ -6,7 +6,7 @@ import { packageFile } from '../support/package-file';
 
 const REFERENCE = packageFile('dist', 'fixtures', 'relays', 'reference', 'driver.js');
 const TIES = 'r0/timestamp-ties';
-const example = (file) => docBlocks('jest.md', 'js').find((block) => block.startsWith(`// ${file}\n`));
+const example = (file) => docBlocks('ci.md', 'js').find((block) => block.startsWith(`// ${file}\n`));
 const testFile = (options) =>
   `require('outbox-conformance/jest').registerChecks(${JSON.stringify(options)});`;
 /** A config whose relay is the reference driver, with `methods` (source text) laid over it. */

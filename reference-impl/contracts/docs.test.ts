@@ -5,7 +5,7 @@ import * as contracts from '.';
 import { CLAIMS } from './evidence/claims';
 import { FORMATS } from './schema/formats';
 
-test.each(['contracts.md', 'contracts-schemas.md'])(
+test.each(['contracts.md#The library', 'contracts.md#Schemas'])(
   'the example in %s prints what the page shows',
   (page) => {
     const { code } = transformSync(docBlocks(page, 'ts')[0], {
@@ -24,8 +24,8 @@ test.each(['contracts.md', 'contracts-schemas.md'])(
   },
 );
 
-test('the pages list every card, limit, claim, refusal and format', () => {
-  const pages = (docPage('contracts.md') + docPage('contracts-schemas.md')).replace(/ +/g, ' ');
+test('the page lists every card, limit, claim, refusal and format', () => {
+  const page = docPage('contracts.md').replace(/ +/g, ' ');
   const codes = readFileSync(require.resolve('./refusal'), 'utf8').match(/(?<=\| ')\w+/g);
   const entries = [
     ...contracts.CAPABILITY_CARDS.map(({ id, role, readiness }) => `\`${id}\` | ${role} | ${readiness} |`),
@@ -34,5 +34,5 @@ test('the pages list every card, limit, claim, refusal and format', () => {
     ),
     ...[...CLAIMS.map(({ id }) => id), ...codes, ...Object.keys(FORMATS)].map((name) => `\`${name}\``),
   ];
-  expect(entries.filter((entry) => !pages.includes(entry))).toEqual([]);
+  expect(entries.filter((entry) => !page.includes(entry))).toEqual([]);
 });

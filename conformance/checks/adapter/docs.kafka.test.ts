@@ -39,8 +39,8 @@ test(
   CERTIFICATION_TIMEOUT_MS,
 );
 
-test('the exchange in adapter-protocol.md is one that the reference adapter has', async () => {
-  const messages = docBlocks('adapter-protocol.md', 'text')[0]
+test('the exchange in protocol.md is one that the reference adapter has', async () => {
+  const messages = docBlocks('protocol.md#Adapters', 'text')[0]
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line.slice(1)));
@@ -60,7 +60,7 @@ test('the exchange in adapter-protocol.md is one that the reference adapter has'
 });
 
 test('the pages name real checks and the real images', async () => {
-  const text = [PAGE, 'adapter-protocol.md', 'brokers.md'].map(docPage).join('');
+  const text = [PAGE, 'protocol.md', 'brokers.md', 'config.md'].map(docPage).join('');
   const named = text.match(/(?<=`)adapter\/[a-z-]+(?=`)/g);
   expect(ADAPTER_CHECKS.map(({ id }) => id)).toEqual(expect.arrayContaining(named));
   for (const name of BUILT_IN_BROKERS)

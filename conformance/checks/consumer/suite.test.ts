@@ -26,11 +26,11 @@ test.each([
   expect(() => planRun({ consumer: { ...reference, ...changes } }, project, SUITES)).toThrow(words);
 });
 
-test("the page's config is valid, and the page has every check", () => {
+test("the page's config is valid, and gets every check", () => {
   const page = docPage('consumer.md');
   const { consumer } = JSON.parse(/```json\n(.*?)```/s.exec(page)[1]);
   const { checks } = planRun({ consumer: { ...consumer, setup: reference.setup } }, project, SUITES);
-  expect(checks.filter(({ id }) => !page.includes(`| \`${id.replace('consumer/', '')}\``))).toEqual([]);
+  expect(checks.map(({ id }) => id)).toEqual(CONSUMER_CHECKS.map(({ id }) => id));
 });
 
 test('a template in JSON keeps its types, and a tie shares all but the ids', async () => {

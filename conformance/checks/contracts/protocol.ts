@@ -1,4 +1,4 @@
-/** Version 1 of the contracts driver protocol, as docs/contracts-protocol.md describes it. Bytes are base64. */
+/** Version 1 of the contracts driver protocol, as docs/contracts.md describes it. Bytes are base64. */
 export const CAPABILITIES = ['catalog', 'encoder', 'registry', 'evidence'] as const;
 export type Capability = (typeof CAPABILITIES)[number];
 

@@ -22,7 +22,7 @@ export const referenceBytes: ContractsCheck = {
   needs: capable('catalog', 'encoder'),
   rule: "With `referenceBytes` on, keys, digests and envelopes are the reference's, byte for byte.",
   remedy:
-    'Follow docs/contracts-wire-format.md, or turn `referenceBytes` off to be judged by properties alone.',
+    'Follow the wire format in docs/contracts.md, or turn `referenceBytes` off to be judged by properties alone.',
   async run(fork) {
     const file = packageFile('conformance/checks/contracts/vectors', 'contracts-v1.json');
     const vectors = JSON.parse(readFileSync(file, 'utf8')) as Vectors;

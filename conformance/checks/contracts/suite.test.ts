@@ -100,12 +100,12 @@ describe('a driver that is incomplete or unwell', () => {
 });
 
 test('the protocol page has a row for every method', () => {
-  const page = docPage('contracts-protocol.md');
+  const page = docPage('contracts.md#Checking your own');
   expect(Object.keys(RESULTS).filter((method) => !page.includes(`| \`${method}\``))).toEqual([]);
 });
 
 test("the protocol page's example is what the reference answers", () => {
-  const lines = docBlocks('contracts-protocol.md', 'text')[0].trim().split('\n');
+  const lines = docBlocks('contracts.md#Checking your own', 'text')[0].trim().split('\n');
   const messages = lines.map((line) => JSON.parse(line.slice(2)));
   const answers = messages
     .filter(({ method }) => method)

@@ -12,7 +12,7 @@ import { javaRequest } from './inspection';
 
 jest.setTimeout(900_000);
 
-const PAGE = 'architecture-java.md';
+const PAGE = 'architecture.md#Java';
 const directory = scratchProject({ 'broken/Bad.class': 'text', 'pom.xml': '' });
 const quiet = withMembers('@Bean @Profile("prod") ReportPort quiet() { return report -> {}; }');
 const [innocent, noop] = compile(directory, [{ files: {} }, { files: { 'boot/Wiring': quiet } }]);
@@ -25,7 +25,7 @@ function run(architecture, ...args) {
 
 test('the page names every rule', () => {
   for (const { id } of architectureSuite.catalogue)
-    expect(docPage(PAGE)).toContain(`| \`${id.split('/')[1]}\``);
+    expect(docPage('architecture.md')).toContain(`| \`${id.split('/')[1]}\``);
 });
 
 test("the page's config passes on classes from plain javac, and what cannot apply is named", () => {

@@ -10,9 +10,9 @@ const body = { subject: '{{marker}}', hours: 1.25 };
 const FORCED = ['delivers-committed', 'late-commit', 'crash-mid-send'];
 
 test('the manual shows the example that is run here', () => {
-  expect(JSON.parse(docBlocks('applications.md', 'json')[0]).blackBox.append).toEqual(
-    example.blackBox.append,
-  );
+  const { blackBox } = JSON.parse(docBlocks('applications.md', 'json')[0]);
+  blackBox.application.command = example.blackBox.application.command;
+  expect({ blackBox }).toEqual(example);
 });
 
 test.concurrent.each([
