@@ -118,7 +118,9 @@ export class BlackBoxSession implements Session<Rig> {
       return new Mismatch({
         expected: `an append to succeed ${error.explained ? 'after a fault' : 'while no fault touches it'}`,
         observed: error.message,
-        fix: "Read the error, and the writer's log.",
+        fix: error.explained
+          ? "Give the writer's statements a time-out, and have its pool discard a connection that has failed."
+          : "Read the error, and the writer's log.",
       });
     return error;
   }

@@ -19,6 +19,7 @@ test.concurrent.each([
   ['one process', helpDesk(), [...FORCED, 'order-after-retry', 'random-run']],
   ['a relay apart', helpDesk('apart', {}, true), [...FORCED, 'failing-marks']],
   ['messages that hold only its own id', { ...byId, promises: {} }, FORCED],
+  ['a message with only its id, beside marked ones', helpDesk('counts'), ['crash-mid-send', 'random-run']],
   [
     'an access log',
     helpDesk('logs-each-access', { unrelatedTables: ['access_log'] }),
@@ -33,6 +34,9 @@ test.concurrent.each([
   ['announces-afterwards', 'sweep', 'lost', /with ticket written and notice not/, 'first/3/kill'],
   ['announces-a-change-afterwards', 'sweep', 'lost', /PUT .* written and notice not/, 'later/3/kill'],
   ['rounds-on-a-retry', 'failed-send', 'changed', /"hours":1,/],
+  ['shares-its-context', 'burst', 'changed', /the message has \d+, and POST .* 201/],
+  ['ignores-a-lost-update', 'delivers-committed', 'invented', /"update ticket" changed no row/],
+  ['counts-directly', 'short-outage', 'lost', /no send of it was seen/],
   ['logs-its-notices', 'late-commit', 'leaked', /logs a payload/],
   ['answers-first', 'delivers-committed', 'lost', /201.*though it had not committed/],
   ['announces-through-the-pool', 'delivers-committed', 'invented', /delivered though rolled back/],

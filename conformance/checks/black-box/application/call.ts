@@ -1,3 +1,4 @@
+import type { Finding } from '../../../../reports/model';
 import type { TransactionEnd } from '../../../driver/relay-protocol';
 import type { RoundTrip, Transaction } from '../../../faults/postgres/round-trip';
 import { short } from '../../../history/anomaly';
@@ -7,8 +8,17 @@ import { deferred } from '../../../support/waiting';
 import type { Opened } from '../destination/intake';
 import type { TestEvent } from '../rig/event-source';
 import { markersIn } from '../rig/payloads';
-import type { Answer } from './http';
-import { likeliest, membersOf, type Lesson, type MessageKind, type Write } from './lesson';
+import { contradiction } from './echoes';
+import { isSuccess, type Answer } from './http';
+import {
+  likeliest,
+  markersOf,
+  membersOf,
+  placesOf,
+  type Lesson,
+  type MessageKind,
+  type Write,
+} from './lesson';
 
 const payloadOf = (kind?: MessageKind): string =>
   `that quiet requests had (${kind?.members.join(', ') ?? ''})`;
@@ -21,8 +31,13 @@ export class Call {
   readonly writes: Write[] = [];
   readonly messages: Opened[] = [];
   answer?: Answer;
-  /** The value that `append.http.id` points at. */
+  /** The value that `append.http.id` points at, or else the id of what it made. */
   id?: string;
+  /** No other request was under way beside it. */
+  wasAlone = true;
+  /** The tables in which one of its statements changed a row. */
+  readonly changed = new Set<string>();
+  private readonly unchecked: [MessageKind, Opened][] = [];
   /** Resolves as its commit waits at the proxy. */
   readonly atCommit = deferred();
   /** Whether it had written inside a transaction by then. */
@@ -42,14 +57,41 @@ export class Call {
     turn: number,
   ) {
     const owed = lesson?.kinds.filter(({ isOwed }) => isOwed) ?? [undefined];
+    const aimed = this.isMarked ? owed.filter((kind) => kind?.isMarked) : owed;
     for (const [index, kind] of owed.entries())
       this.parts.set(kind, {
-        id: index === turn % owed.length ? event.id : `${event.id}/${index}`,
+        id: kind === aimed[turn % aimed.length] ? event.id : `${event.id}/${index}`,
         label: `${short(event.id)}${owed.length > 1 ? ` (message ${index + 1}, to ${kind?.destination ?? ''})` : ''}`,
-        aggregate: scopeOf(kind?.destination),
+        aggregate: this.isAside(kind) ? `${event.id}/${index}` : scopeOf(kind?.destination),
         payload: payloadOf(kind),
         role: event.role,
       });
+  }
+
+  /** Whether any of its messages holds the marker. */
+  get isMarked(): boolean {
+    return this.lesson?.kinds.some(({ isMarked, isOwed }) => isMarked && isOwed) ?? false;
+  }
+
+  /** A message with only the id, beside others with the marker. A later request's may read alike, so it need only arrive. */
+  isAside(kind?: MessageKind): boolean {
+    return this.isMarked && kind?.isMarked === false;
+  }
+
+  /** Those of its messages to the destination that only its id shows to be its own. */
+  asidesTo({ destination }: Opened): HistoryEvent[] {
+    return [...this.parts].flatMap(([kind, part]) =>
+      kind?.destination === destination && this.isAside(kind) ? part : [],
+    );
+  }
+
+  /** Compares the messages so far with the answer, once there is one. */
+  contradictions(): Finding[] {
+    const { answer, wasAlone } = this;
+    if (!answer || !isSuccess(answer)) return [];
+    return this.unchecked
+      .splice(0)
+      .flatMap(([{ echoes }, message]) => contradiction(echoes, placesOf(message), answer, wasAlone) ?? []);
   }
 
   get committedTables(): Set<string> {
@@ -83,7 +125,9 @@ export class Call {
   recognize(message: Opened): Message[] {
     const { lesson, texts } = this;
     if (!lesson) return [{ event: this.event.id, payload: payloadOf() }];
-    const alike = likeliest(lesson.kinds, message).flatMap((index) => lesson.kinds[index] ?? []);
+    const isAside = this.isMarked && markersOf(message).length === 0;
+    const kinds = lesson.kinds.filter((kind) => this.isAside(kind) === isAside);
+    const alike = likeliest(kinds, message).flatMap((index) => kinds[index] ?? []);
     const kind =
       alike.find((one) => texts.get(one) === message.text) ??
       alike.find((one) => !texts.has(one)) ??
@@ -91,12 +135,18 @@ export class Call {
     const part = this.parts.get(kind);
     if (!kind || !part) return [];
     if (!texts.has(kind)) texts.set(kind, message.text);
-    const members = new Set(membersOf(message.text, () => true));
+    const members = new Set(membersOf(message, () => true));
     // In a batch, the members stand wherever its place there puts them.
-    const isWhole =
-      markersIn(message.text).some((one) => one !== this.event.marker) ||
-      /^\s*\[/.test(message.text) ||
-      kind.members.every((one) => members.has(one));
-    return [{ event: part.id, payload: isWhole ? part.payload : excerpt(message.text, 400) }];
+    const isBatch =
+      markersIn(message.text).some((one) => one !== this.event.marker) || /^\s*\[/.test(message.text);
+    if (isBatch || this.isAside(kind)) return [{ event: part.id, payload: part.payload }];
+    this.unchecked.push([kind, message]);
+    const lack = kind.members.find((one) => !members.has(one));
+    return [
+      {
+        event: part.id,
+        payload: lack === undefined ? part.payload : `without ${lack}: ${excerpt(message.text, 400)}`,
+      },
+    ];
   }
 }

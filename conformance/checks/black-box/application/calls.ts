@@ -1,10 +1,11 @@
-import type { Interceptor, Transaction } from '../../../faults/postgres/round-trip';
+import type { Interceptor, RoundTrip, Transaction } from '../../../faults/postgres/round-trip';
 import { BEGINS_TRANSACTION, COMMITS, writesIn } from '../../../faults/postgres/statements';
+import type { Scope } from '../../../harness/scope';
 import type { Message } from '../../../history/history';
 import type { Opened, Recognizer } from '../destination/intake';
 import { markersIn } from '../rig/payloads';
 import type { Call } from './call';
-import { placesOf } from './lesson';
+import { markersOf, placesOf } from './lesson';
 
 /** Tells whose request each statement and each message is. */
 export class Calls implements Recognizer {
@@ -15,7 +16,13 @@ export class Calls implements Recognizer {
   private readonly owners = new WeakMap<Transaction, Call>();
   private readonly begun = new WeakSet<Transaction>();
 
-  constructor(private readonly unrelated: readonly string[] = []) {}
+  private readonly writing = new WeakMap<RoundTrip, Call>();
+  private hasObjected = false;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly unrelated: readonly string[] = [],
+  ) {}
 
   /** For the database connections of each process that serves requests. */
   readonly interceptor: Interceptor = {
@@ -33,9 +40,13 @@ export class Calls implements Recognizer {
       if (!call) return undefined;
       this.owners.set(transaction, call);
       const tables = learned(call).map(({ table }) => table);
+      this.writing.set(trip, call);
       return call.meet(trip, tables, COMMITS.test(sql) || !this.begun.has(transaction));
     },
-    after: ({ sql, bytes, transaction }, { wrote, failed }): undefined => {
+    after: (trip, { wrote, failed }): undefined => {
+      const { sql, bytes, transaction } = trip;
+      for (const { table, isCall } of wrote ? writesIn(sql) : [])
+        if (!isCall) this.writing.get(trip)?.changed.add(table);
       // Behind a request that was still unanswered, only now is it known which transaction began.
       if (BEGINS_TRANSACTION.test(sql)) this.begun.add(transaction);
       const call = this.current;
@@ -52,12 +63,20 @@ export class Calls implements Recognizer {
 
   /** A message that belongs to no request is the application's own affair. */
   recognize(message: Opened): Message[] {
-    const { text, key, headers } = message;
-    const named = [text, key, ...Object.values(headers)].flatMap((part) => this.namedIn(part));
+    const named = markersOf(message).flatMap((marker) => this.byMarker.get(marker) ?? []);
     return [...new Set(named.length > 0 ? named : this.byId(message))].flatMap((call) => {
       if (!call.lesson) call.messages.push(message);
-      return call.recognize(message);
+      const messages = call.recognize(message);
+      this.compare(call);
+      return messages;
     });
+  }
+
+  /** For when a request has been answered, or has had a message. */
+  compare(call: Call): void {
+    const [finding] = call.contradictions();
+    if (finding && !this.hasObjected) this.scope.object(finding);
+    this.hasObjected ||= !!finding;
   }
 
   partsTo(eventId: string, destination: string): string[] {
@@ -72,11 +91,15 @@ export class Calls implements Recognizer {
   /** A small number stands in many places, so only those count where quiet requests had their id. */
   private byId(message: Opened): Call[] {
     const places = placesOf(message);
+    const awaits = (call: Call): boolean =>
+      call.asidesTo(message).some((part) => this.scope.log.deliveriesOf(part) === 0);
     const holds = ({ id, lesson }: Call): boolean =>
       id !== undefined &&
       (lesson?.kinds.flatMap(({ idPlaces }) => idPlaces) ?? [...places.keys()]).some(
         (at) => places.get(at) === id,
       );
-    return [...this.byMarker.values()].filter(holds).slice(-1);
+    return [...this.byMarker.values()]
+      .filter((call) => holds(call) && (!call.isMarked || awaits(call)))
+      .slice(-1);
   }
 }

@@ -1,6 +1,8 @@
 import type { Write as Statement } from '../../../faults/postgres/statements';
 import type { Opened } from '../destination/intake';
-import { leavesOf } from '../rig/payloads';
+import { leavesOf, markersIn } from '../rig/payloads';
+import { echoesIn, sharedEchoes, type Echo } from './echoes';
+import type { Answer } from './http';
 
 export interface Write extends Statement {
   /** Whether its statement held the request's marker. */
@@ -12,10 +14,13 @@ export interface MessageKind {
   readonly destination: string;
   /** What every such message says, by which it is told from the request's others. */
   readonly words: readonly string[];
-  /** The JSON Pointers of the values that it always has, and those values where it repeats them from the request. */
+  /** The JSON Pointers of the values that it always has, those values where it repeats them from the request, and how it is routed. */
   readonly members: readonly string[];
   /** Where it holds the reply's id. */
   readonly idPlaces: readonly string[];
+  readonly echoes: readonly Echo[];
+  /** Whether it holds the marker. Otherwise only the reply's id tells whose it is. */
+  readonly isMarked: boolean;
   /** False for one that only some requests cause. */
   readonly isOwed: boolean;
 }
@@ -31,6 +36,7 @@ export interface Observed {
   readonly writes: readonly Write[];
   readonly messages: readonly Opened[];
   readonly id?: string;
+  readonly answer?: Answer;
 }
 
 /** A message's values as texts, by where they stand. */
@@ -55,21 +61,32 @@ export function likeliest(kinds: readonly MessageKind[], message: Opened): numbe
   return scores.flatMap((score, index) => (score === best && best > -Infinity ? index : []));
 }
 
-export const membersOf = (text: string, isSent: (value: string) => boolean): string[] =>
-  [...leavesOf(text)].flatMap(([at, value]) =>
-    isSent(String(value)) ? [at, `${at} = ${String(value)}`] : at,
-  );
+export const markersOf = ({ text, key, headers }: Opened): string[] =>
+  [text, key, ...Object.values(headers)].flatMap(markersIn);
 
-function kindOf(message: Opened, sent: readonly string[], id?: string): MessageKind {
+export function membersOf({ text, key, headers }: Opened, isSent: (value: string) => boolean): string[] {
+  // A word with a digit may be an id or a shard.
+  const routingKey = headers['(routing key)']?.replace(/[a-z\d-]*\d[a-z\d-]*/gi, '*');
+  return [
+    ...[...leavesOf(text)].flatMap(([at, leaf]) => [
+      at,
+      ...(isSent(String(leaf)) ? [`${at} = ${String(leaf)}`] : []),
+      ...(key && key === String(leaf) ? [`the key of ${at}`] : []),
+    ]),
+    ...(routingKey ? [`the routing key ${routingKey}`] : []),
+  ];
+}
+
+function kindOf(message: Opened, sent: readonly string[], { id, answer }: Observed): MessageKind {
+  const places = placesOf(message);
   return {
     destination: message.destination,
     words: wordsOf(message),
     // A shorter value may be there by chance, as a count of attempts.
-    members: membersOf(
-      message.text,
-      (value) => /^(?!true|null|false).{3}/.test(value) && sent.includes(value),
-    ),
-    idPlaces: [...placesOf(message)].flatMap(([place, value]) => (value === id ? place : [])),
+    members: membersOf(message, (value) => /^(?!true|null|false).{3}/.test(value) && sent.includes(value)),
+    idPlaces: [...places].flatMap(([place, value]) => (value === id ? place : [])),
+    echoes: echoesIn(places, answer),
+    isMarked: markersOf(message).length > 0,
     isOwed: true,
   };
 }
@@ -85,18 +102,25 @@ export function lessonOf(observed: readonly Observed[], body: unknown): Lesson {
   const writes = real.filter(({ table }, at) => real.findIndex((other) => other.table === table) === at);
 
   let kinds: MessageKind[] | undefined;
-  for (const { messages, id } of observed) {
+  for (const request of observed) {
+    const { messages } = request;
     const distinct = [
       ...new Map(messages.map((one) => [one.destination + wordsOf(one).join() + one.text, one])).values(),
     ];
     const unmatched = [...(kinds ?? [])];
     const seen = distinct.map((message): MessageKind => {
-      const own = kindOf(message, sent, id);
+      const own = kindOf(message, sent, request);
       const [known] = unmatched.splice(likeliest(unmatched, message)[0] ?? Infinity, 1);
       if (!known) return { ...own, isOwed: kinds === undefined };
       const both = (list: 'words' | 'members' | 'idPlaces') =>
         known[list].filter((one) => own[list].includes(one));
-      return { ...known, words: both('words'), members: both('members'), idPlaces: both('idPlaces') };
+      return {
+        ...known,
+        words: both('words'),
+        members: both('members'),
+        idPlaces: both('idPlaces'),
+        echoes: sharedEchoes(known.echoes, own.echoes),
+      };
     });
     kinds = [...seen, ...unmatched.map((kind) => ({ ...kind, isOwed: false }))];
   }

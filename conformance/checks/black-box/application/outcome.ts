@@ -50,6 +50,18 @@ export async function conclude(
       'committed',
       isEarly ? { error: `${answer?.told ?? ''}, though it had not committed` } : undefined,
     );
+    const idle = lesson?.writes.find(
+      ({ table, marked, isCall }) =>
+        marked && !isCall && call.committedTables.has(table) && !call.changed.has(table),
+    );
+    if (idle && call.changed.size > 0)
+      scope.object({
+        key: 'unchanged',
+        harm: 'invented',
+        expected: 'an event only for a change that was made',
+        observed: `${answer?.told ?? 'a request'}: its "${idle.text}" changed no row, and it committed a write to ${[...call.changed].join(', ')}`,
+        fix: 'Look at the number of rows that the write changed, and append no event where that is none.',
+      });
     return undefined;
   }
   const written = [...call.committedTables];

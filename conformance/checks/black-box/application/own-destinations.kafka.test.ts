@@ -29,8 +29,13 @@ testSound('kafka', ['delivers-committed', 'order-after-retry']);
 describeDestinations(['rabbitmq'], () => {
   testSound('rabbitmq', ['delivers-committed', 'failed-send']);
 
-  test.concurrent.each(['one-mark-for-all', 'ignores-a-nack'])('%s loses an event', async (name) => {
-    const report = await runBlackBox(helpDeskOn('rabbitmq', name), ['failed-send'], { profile: 'r0' });
-    expect(report).toMatchObject({ exitCode: 1, causes: [{ harm: 'lost' }] });
+  test.concurrent.each([
+    ['one-mark-for-all', 'lost'],
+    ['ignores-a-nack', 'lost'],
+    ['reroutes-a-retry', 'changed'],
+  ])('%s fails with one cause', async (name, harm) => {
+    const config = { ...helpDeskOn('rabbitmq', name), promises: { recoveryMs: 5000 } };
+    const report = await runBlackBox(config, ['failed-send'], { profile: 'r0' });
+    expect(report).toMatchObject({ exitCode: 1, causes: [{ harm }] });
   });
 });

@@ -8,6 +8,10 @@ import type { Requests } from './requests';
 const QUIET_REQUESTS = 3;
 const LEAST_QUIET_MS = 1_000;
 
+/** In a fresh database all sequences count in step, and an order's id would pass for its event's. */
+const OUT_OF_STEP = `SELECT setval(oid, coalesce(pg_sequence_last_value(oid), seqstart) + 100 * seqincrement * row_number() OVER ())
+  FROM pg_class JOIN pg_sequence ON seqrelid = oid WHERE seqmax > 1e6 AND seqincrement > 0 AND relpersistence <> 't'`;
+
 /** How far a request came on its way to the destination. */
 export function progressOf({ answer, writes, messages }: Call): string {
   const tables = [...new Set(writes.map(({ table }) => table))].join(', ');
@@ -26,12 +30,13 @@ export async function learn(rig: Rig, { calls, http }: Requests): Promise<void> 
     new SetupError(`${settings.name}: ${problem}.\n${call ? progressOf(call) : ''}`);
   const { leavesToRelay } = gate;
   gate.leavesToRelay = false;
+  await rig.parts.database.query(OUT_OF_STEP);
   await rig.watchFor('the relay to go idle', quietMs / 2);
   for (const request of http.later ? [http, http.later] : [http]) {
     const observed: Call[] = [];
     for (const aggregate of times(QUIET_REQUESTS, (index) => `quiet-request-${index}`)) {
       const call = calls.byMarker.get((await rig.commit(aggregate, { role: 'probe' })).marker);
-      if (!call || !(await rig.until(() => call.messages.length > 0)))
+      if (!call || !(await rig.until(() => call.messages.length > 0 && !!call.answer)))
         throw stopAt(call, 'a request with no fault caused no message');
       observed.push(call);
     }

@@ -20,14 +20,16 @@ import { Servers } from './servers';
 /** A pool may hand out that many connections which a fault has spoiled. */
 const LEAST_TRIES = 12;
 const RETRY_MS = 100;
+const AN_ID = /\/(\w+_)?(id|uuid)$|[a-z]I[dD]$/;
 const SIGNED_OUT = [401, 403];
 
-type Parts = Pick<RigParts, 'settings' | 'scope' | 'pace' | 'gate' | 'intake'>;
+type Parts = Pick<RigParts, 'settings' | 'scope' | 'pace' | 'gate' | 'intake' | 'events'>;
 
 /** Appends through the application's own API. The wire says what became of each request, and a success is owed. */
 export class Requests extends Servers implements Writing {
   readonly failures: AppendFailed[] = [];
   private readonly open = new Set<OpenTransaction>();
+  private readonly underWay = new Set<Call>();
   private readonly inTurn = oneAtATime();
   private readonly cookies = new Map<string, string>();
   /** The name in the log, and what its first reply gave, for each aggregate that exists. */
@@ -43,7 +45,7 @@ export class Requests extends Servers implements Writing {
   ) {
     const { relayServes, application } = parts.settings;
     super(
-      new Calls(http.unrelatedTables),
+      new Calls(parts.scope, http.unrelatedTables),
       application?.startTimeoutMs ?? 0,
       relayServes ? undefined : openInstance,
     );
@@ -78,7 +80,11 @@ export class Requests extends Servers implements Writing {
     const answered = deferred();
     const start = async (): Promise<void> => {
       this.calls.current = call;
-      this.send(call, request, values, given).then(answered.resolve, answered.reject);
+      this.underWay.add(call);
+      if (this.underWay.size > 1) for (const each of this.underWay) each.wasAlone = false;
+      this.send(call, request, values, given)
+        .finally(() => this.underWay.delete(call))
+        .then(answered.resolve, answered.reject);
       await Promise.race([answered.promise, call.atCommit.promise]);
     };
     // Statements that hold no marker are told apart by coming one request at a time.
@@ -88,8 +94,21 @@ export class Requests extends Servers implements Writing {
       isOpen: call.isOpen,
       end: async (end) => {
         this.open.delete(transaction);
-        const asked = { call, tx, answered: answered.promise, isTraceable: request.id === undefined };
+        const asked = {
+          call,
+          tx,
+          answered: answered.promise,
+          isTraceable: call.isMarked,
+        };
         const failure = await conclude({ ...asked, forgiveExit: () => this.forgiveExit() }, end, this.parts);
+        // With no reply, nothing would show that these have arrived.
+        void answered.promise.then(
+          () => {
+            for (const [kind, { id }] of call.parts)
+              if (call.id === undefined && call.isAside(kind)) log.kept(id);
+          },
+          () => undefined,
+        );
         if (failure && this.failures.push(failure)) throw failure;
       },
     };
@@ -152,7 +171,7 @@ export class Requests extends Servers implements Writing {
 
   /** As a client would, it asks again where nothing has committed. */
   private async send(call: Call, request: HttpRequest, values: Known, given?: Author): Promise<void> {
-    const { scope, settings, intake } = this.parts;
+    const { scope, settings, intake, events } = this.parts;
     const deadline = runningMs() + settings.promises.recoveryMs;
     for (let tries = 1; ; tries++) {
       const answer = await this.ask({ headers: this.http.headers, ...request }, values, given, call);
@@ -168,8 +187,14 @@ export class Requests extends Servers implements Writing {
         (tries >= LEAST_TRIES && runningMs() > deadline)
       ) {
         call.answer = answer;
-        if (request.id !== undefined && leaves.has(request.id)) call.id = String(leaves.get(request.id));
-        if (call.id !== undefined) intake.alias(call.id, call.event.id);
+        const pointer =
+          request.id ?? (request === this.http ? [...leaves.keys()].find((at) => AN_ID.test(at)) : undefined);
+        if (pointer !== undefined && leaves.has(pointer) && isSuccess(answer))
+          call.id = String(leaves.get(pointer));
+        // With a marker to aim at, an id would only confuse the requests about one aggregate.
+        if (call.id !== undefined && !call.isMarked) events.aliases.set(call.id, call.event.id);
+        if (call.id !== undefined) intake.reconsider();
+        this.calls.compare(call);
         if (isSuccess(answer) && request === this.http && this.http.later)
           this.aggregates.set(call.event.aggregate, { ...values, ...keptFrom(request, answer) });
         return;

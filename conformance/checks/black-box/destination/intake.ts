@@ -92,8 +92,7 @@ export class Intake {
   }
 
   /** An application's reply has named an event. */
-  alias(name: string, eventId: string): void {
-    this.events.aliases.set(name, eventId);
+  reconsider(): void {
     for (const [type, opened, place] of this.unclaimed.splice(0))
       this.record(type, { ...opened, messages: this.application?.recognize(opened) ?? [] }, place);
   }

@@ -98,7 +98,9 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
     return new RelayInstance(number, proxies, values, { settings: own, gate, scope });
   };
   const requests =
-    'http' in append ? new Requests(append.http, shared, { ...plan, gate, intake }, openInstance) : undefined;
+    'http' in append
+      ? new Requests(append.http, shared, { ...plan, gate, intake, events }, openInstance)
+      : undefined;
   const writers = requests ?? new Writers(openWriter, events, scope, gate);
   const createInstance = (number: number): Promise<RelayInstance> =>
     openInstance(number).then((instance) =>
