@@ -73,7 +73,11 @@ export class Explorer {
 
   /** Learns which statements meet rows while there is nothing to do, and so are no landmarks. */
   async learnIdling(): Promise<void> {
-    this.idling = (await this.record(undefined, { journey: 'idle', steps: [] })) ?? [];
+    const { point, schedule } = this.plan.run;
+    const recording = this.record(undefined, plainly('idle'));
+    // That is all waiting, which the other lanes can use to start.
+    await together<unknown>([recording, ...((point ?? schedule) ? [] : [this.player.openLanes()])]);
+    this.idling = (await recording) ?? [];
     for (const { key, landmark } of this.idling) if (landmark) this.player.idle.add(key);
     for (const { key } of this.idling) this.polls.add(key);
     for (const table of tablesOf(this.idling)) this.tables.add(table);

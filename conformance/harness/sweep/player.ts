@@ -1,6 +1,8 @@
 import type { Finding } from '../../../reports/model';
 import { withoutIds } from '../../../reports/plain-text';
 import { worstFirst } from '../../../reports/wording';
+import { times } from '../../support/times';
+import { together } from '../../support/together';
 import { deferred } from '../../support/waiting';
 import { settle } from '../aftermath';
 import { Mismatch } from '../check';
@@ -136,6 +138,11 @@ export class Player {
     this.free = [first];
     this.lanes = stage.lanes;
     this.root = first.scope.root;
+  }
+
+  /** Opens every lane's track now, and not each when it is first needed. */
+  async openLanes(): Promise<void> {
+    await together(times(this.lanes - 1, async () => this.free.push(await this.stage.another())));
   }
 
   async play(request: Request): Promise<Play> {

@@ -5,9 +5,10 @@ import { trackOf, type Lore } from './track';
 
 const MOST_LANES = 8;
 
-/** A schedule mostly waits, so more of them can overlap than checks do. */
+/** A schedule mostly waits, so more of them can overlap than checks do. Behind a slow poll, even a slow start pays. */
 function lanesOf({ parts: { settings, width } }: Rig): number {
-  return Math.min(MOST_LANES, width === 1 ? 1 : (settings.concurrency ?? 2 * width));
+  const own = settings.relay.pollIntervalMs >= 1_000 ? 3 * width : 2 * width;
+  return Math.min(MOST_LANES, width === 1 ? 1 : (settings.concurrency ?? own));
 }
 
 /** Explores the relay of a rig that has started, and of further ones like it. */

@@ -156,7 +156,7 @@ async function idle(rig: Rig, journey: Journey, cast: Cast, { polls }: Lore): Pr
   await cast.second.finish();
 }
 
-async function travel(rig: Rig, journey: Journey, lore: Lore, isAtRest: boolean): Promise<void> {
+async function travel(rig: Rig, journey: Journey, lore: Lore): Promise<void> {
   const { events, log, receiver, settings, writers } = rig.parts;
   const { journey: name, instances = 1, steps } = journey.schedule;
   if (instances > rig.instances.length) await rig.scaleTo(instances).then(() => rest(rig));
@@ -166,7 +166,7 @@ async function travel(rig: Rig, journey: Journey, lore: Lore, isAtRest: boolean)
   const aggregate = `journey-${log.position}`;
   if (name === 'later') await deliver(rig, aggregate);
   // The last steps of an earlier event would pass for this one's.
-  if (journey.isRecording && (name === 'later' || !isAtRest)) await rest(rig);
+  if (journey.isRecording) await (name === 'idle' && steps.length === 0 ? rest(rig) : calm(rig));
   const padded = (name === 'give-up' || name === 'replay') && receiver.refusesBySize;
   const event = events.create(aggregate, { padded, role: name === 'give-up' ? 'poison' : undefined });
   const cast = new Cast(rig, journey, event, leaseMs);
@@ -178,7 +178,7 @@ async function travel(rig: Rig, journey: Journey, lore: Lore, isAtRest: boolean)
     else await carry(rig, journey, cast, event, undo);
     await journey.finished();
     await rig.drain();
-    await (journey.isRecording ? rest(rig) : calm(rig));
+    await (journey.isRecording && (name !== 'idle' || steps.length === 0) ? rest(rig) : calm(rig));
   } finally {
     journey.end();
     for (const step of undo) step();
@@ -191,16 +191,10 @@ async function travel(rig: Rig, journey: Journey, lore: Lore, isAtRest: boolean)
   await receiver.catchUp();
 }
 
-export function trackOf(rig: Rig, lore: Lore): Track {
-  let isAtRest = false;
-  return {
-    scope: rig.parts.scope,
-    get instances() {
-      return rig.instances.length;
-    },
-    async travel(journey) {
-      await travel(rig, journey, lore, isAtRest);
-      isAtRest = journey.isRecording && journey.schedule.steps.length === 0;
-    },
-  };
-}
+export const trackOf = (rig: Rig, lore: Lore): Track => ({
+  scope: rig.parts.scope,
+  get instances() {
+    return rig.instances.length;
+  },
+  travel: (journey) => travel(rig, journey, lore),
+});
