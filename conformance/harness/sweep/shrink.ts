@@ -16,13 +16,13 @@ export interface Shrunk {
   readonly others: readonly Failure[];
 }
 
-/** The simplest first. A lone commit is moved and not dropped, since with no event there is nothing to lose. */
+/** The simplest first. Commits that no place holds would race by chance, so none is left on its own. */
 function candidatesOf(schedule: Schedule): { schedule: Schedule; without?: Step }[] {
   const { steps } = schedule;
   const dropped = steps.map((step) => {
     const rest = steps.filter((other) => other !== step);
-    const isLone = step.at && isWrite(step) && rest.length === 0;
-    return { schedule: { ...schedule, steps: isLone ? [{ ...step, at: undefined }] : rest }, without: step };
+    const isLoose = rest.every((one) => !one.at && isWrite(one));
+    return { schedule: { ...schedule, steps: isLoose ? [] : rest }, without: step };
   });
   const needsRival = steps.some((step) => step.do === 'rival' || step.do === 'pause');
   const alone = schedule.instances === 2 && !needsRival ? [{ schedule: { ...schedule, instances: 1 } }] : [];
