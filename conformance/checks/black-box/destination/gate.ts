@@ -46,6 +46,8 @@ export const causedBy =
 /** A rule that is `harmless` gives a sound relay no cause to send anything twice. */
 interface RuleOptions {
   harmless?: boolean;
+  /** It outlasts `heal`. */
+  forGood?: boolean;
 }
 
 /** Decides what becomes of each send. The earliest rule with an opinion wins. */
@@ -136,9 +138,11 @@ export class Gate {
     };
   }
 
-  /** Refuses these events for good, until the returned function is called. */
+  /** Refuses these events for good, until the returned function is called. So what is stuck behind them is lost. */
   poison(eventIds: ReadonlySet<string>): () => Promise<void> {
-    const remove = this.add(({ events }) => (events.some((id) => eventIds.has(id)) ? 'poison' : undefined));
+    const remove = this.add(({ events }) => (events.some((id) => eventIds.has(id)) ? 'poison' : undefined), {
+      forGood: true,
+    });
     return () => Promise.resolve().then(remove);
   }
 
@@ -154,7 +158,7 @@ export class Gate {
 
   /** Accepts what waits, and all that comes. A writer that sends would hide a relay that no longer does. */
   heal(): void {
-    this.rules.clear();
+    for (const [rule, { forGood }] of this.rules) if (!forGood) this.rules.delete(rule);
     this.leavesToRelay = true;
     this.healed.resolve('accept');
     this.healed = deferred();

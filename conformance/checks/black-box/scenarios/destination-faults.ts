@@ -78,10 +78,11 @@ export const longOutage: BlackBoxCheck = {
     const relay = await rig.start();
     const fault = scope.faults.arm('fail-send', 'the refusal of every send');
     // A relay that a busy machine keeps waiting has fewer tries, so that time is made up for, and held against nobody.
+    // It waits for a core about as long as for the database.
     let [endsAt, promisedEnd, waitedMs] = [Infinity, Infinity, 0];
     const refusedLate = new Set<string>();
     const isOver = (): boolean =>
-      runningMs() > endsAt + (waitedMs > outageMs / 4 ? Math.min(waitedMs, 3 * outageMs) : 0);
+      runningMs() > endsAt + (waitedMs > outageMs / 4 ? Math.min(2 * waitedMs, 3 * outageMs) : 0);
     const stop = relay.proxies.database.intercept({ waited: (ms) => (waitedMs += ms) });
     gate.add(({ events }) => {
       if (!fault.struck) [endsAt, promisedEnd] = [runningMs() + outageMs, performance.now() + outageMs];
