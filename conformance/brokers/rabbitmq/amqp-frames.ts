@@ -36,8 +36,10 @@ export const amqpFrames = (): FrameSplitter =>
     return HEAD_BYTES + bytes.readUInt32BE(3) + 1;
   });
 
-const fieldsOf = (frame: Buffer): Field[] =>
-  (frame[0] === METHOD && METHODS[`${frame.readUInt16BE(7)}.${frame.readUInt16BE(9)}`]) || [];
+const methodOf = (frame: Buffer): string =>
+  frame[0] === METHOD ? `${frame.readUInt16BE(7)}.${frame.readUInt16BE(9)}` : '';
+const fieldsOf = (frame: Buffer): Field[] => METHODS[methodOf(frame)] ?? [];
+export const isDeletion = (frame: Buffer): boolean => ['40.20', '50.40'].includes(methodOf(frame));
 
 function split(frame: Buffer): [Field, Buffer][] {
   let at = ARGUMENTS_AT;

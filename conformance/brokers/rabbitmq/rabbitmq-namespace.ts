@@ -1,6 +1,6 @@
 import { connect } from 'amqplib';
 import type { Namespace, Publish } from '../namespace';
-import { amqpFrames, gatherPublishes, namesIn, payloadOf, renamed } from './amqp-frames';
+import { amqpFrames, gatherPublishes, isDeletion, namesIn, payloadOf, renamed } from './amqp-frames';
 import type { Field, Names } from './amqp-frames';
 import { messageOf } from './rabbitmq-client';
 
@@ -30,36 +30,31 @@ export async function openRabbitmqNamespace(url: string, prefix: string): Promis
   await channel.assertExchange(refusing, 'fanout', PASSING);
   await channel.bindQueue(refusing, refusing, '');
 
-  const exchanges = new Map<string, { type: string; made: Promise<unknown> }>();
+  // Each is made once, or every reconnection would wait for the broker far longer than in production.
+  const exchanges = new Map<string, Promise<unknown>>();
   const queues = new Map<string, Promise<unknown>>();
-  /** A declaration is carried out each time, since the application may have deleted the thing. */
-  const exchange = (name: string, declaredType?: string): Promise<unknown> => {
-    const known = exchanges.get(name);
-    if (known && declaredType === undefined) return known.made;
+  const once = (made: typeof queues, name: string, make: () => Promise<unknown>[]): Promise<unknown> => {
+    const making = made.get(name) ?? Promise.all(make());
+    made.set(name, making);
+    return making;
+  };
+  const exchange = (name: string, declaredType = name): Promise<unknown> => {
     // A plugin's type, or one that something else declares, routes here as a topic exchange.
-    const type =
-      known?.type ?? /^(?:amq\.)?(direct|fanout|headers)$/.exec(declaredType ?? name)?.[1] ?? 'topic';
-    const made = Promise.all([
-      channel.assertExchange(realName(name), name ? type : 'direct', PASSING),
+    const type = name ? (/^(?:amq\.)?(direct|fanout|headers)$/.exec(declaredType)?.[1] ?? 'topic') : 'direct';
+    return once(exchanges, name, () => [
+      channel.assertExchange(realName(name), type, PASSING),
       channel.assertExchange(entranceOf(name), 'fanout', PASSING),
       channel.bindQueue(anchor, realName(name), anchor),
       channel.bindQueue(read, entranceOf(name), ''),
       channel.bindExchange(realName(name), entranceOf(name), ''),
     ]);
-    exchanges.set(name, { type, made });
-    return made;
   };
-  const queue = (name: string, isDeclared: boolean): Promise<unknown> => {
-    const made =
-      (!isDeclared && queues.get(name)) ||
-      Promise.all([
-        exchange(''),
-        channel.assertQueue(realName(name), { expires: EXPIRES_MS }),
-        channel.bindQueue(realName(name), realName(''), name),
-      ]);
-    queues.set(name, made);
-    return made;
-  };
+  const queue = (name: string): Promise<unknown> =>
+    once(queues, name, () => [
+      exchange(''),
+      channel.assertQueue(realName(name), { expires: EXPIRES_MS }),
+      channel.bindQueue(realName(name), realName(''), name),
+    ]);
 
   const publishes = new WeakMap<Buffer, Publish>();
   const outward = async ([method, ...content]: Buffer[]): Promise<Buffer[]> => {
@@ -69,12 +64,13 @@ export async function openRabbitmqNamespace(url: string, prefix: string): Promis
     const making: Promise<unknown>[] = [];
     const rename = (field: Field, name: string): string | undefined => {
       if (field === 'vhost') return vhost;
-      if (field === 'queue' && !isServers(name)) making.push(queue(name, 'passive' in names));
+      if (field === 'queue' && !isServers(name)) making.push(queue(name));
       else if (field === 'exchange' || field === 'entrance') making.push(exchange(name, names.type));
       else return undefined;
       return field === 'entrance' ? entranceOf(name) : realName(name);
     };
     const request = Buffer.concat([renamed(method, rename), ...content]);
+    if (isDeletion(method)) (names.queue ? queues : exchanges).delete(names.queue ?? names.exchange ?? '');
     if (names.entrance !== undefined) {
       const bytes = Buffer.concat([method, ...content].map(payloadOf));
       const diverted = renamed(method, (field) => (field === 'entrance' ? refusing : undefined));
