@@ -1,9 +1,18 @@
 import { BROKEN_FREE_RUNNING, isSlow } from '../../../fixtures/free-running/broken';
-import { plainRelay, withApplication } from '../../../fixtures/free-running/plain/config';
+import {
+  buryingRelay,
+  flagRelay,
+  plainRelay,
+  restartingRelay,
+  withApplication,
+} from '../../../fixtures/free-running/plain/config';
+import { freeRunningReference } from '../../../fixtures/free-running/reference/config';
 import { SEEDED_FLAWS } from '../../../fixtures/free-running/seeded-flaws';
 import { runBlackBox, testCaught } from '../../../test-support/run-black-box';
 import { objections } from '../../../test-support/run-project';
+import { scratchProject } from '../../../test-support/scratch-project';
 import { shareServices } from '../../../test-support/shared-services';
+import { readSchedule } from '../../config/read-schedule';
 import { postgres } from '../../services/postgres';
 
 shareServices(postgres);
@@ -23,6 +32,32 @@ test.concurrent.each([
   const { checks } = await runBlackBox({ ...config, concurrency: 2 }, ['sweep']);
   expect(checks[0].status).toBe('failed');
   expect(checks[0].findings[0].key).toMatch(new RegExp(`${anomaly}$`));
+});
+
+test.concurrent.each([
+  [flagRelay('lowers-its-flag-late', soon), 1, /^Without step 3 at that point, every event arrives/],
+  [restartingRelay('parks-its-claims-at-start', soon), 2, /^Without any one of steps/],
+  [
+    plainRelay('orders-by-transaction', { sql: 'ALTER TABLE outbox ADD began_at timestamptz DEFAULT now()' }),
+    3,
+    /the order holds/,
+  ],
+])('with no flag, the sweep finds a schedule and cuts it down (%#)', async (config, mostSteps, moral) => {
+  const outDirectory = scratchProject();
+  const { checks } = await runBlackBox({ ...config, concurrency: 3 }, ['sweep'], { outDirectory });
+  expect(checks[0].story.at(-1)).toMatch(moral);
+  expect(readSchedule(/--schedule '(.+?)'/.exec(checks[0].rerun)[1]).steps.length).toBeLessThanOrEqual(
+    mostSteps,
+  );
+});
+
+test.each([
+  ['sweep', flagRelay('lowers-its-flag-first', { leaseMs: 3000 })],
+  ['sweep', restartingRelay('frees-its-claims-at-start')],
+  ['sweep', buryingRelay('in-one-step')],
+  ['replay', freeRunningReference('http')],
+])('a sound twin passes the %s (%#)', async (name, config) => {
+  expect(objections(await runBlackBox({ ...config, concurrency: 4 }, [name]))).toEqual([]);
 });
 
 const global = {
