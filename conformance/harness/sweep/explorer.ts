@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Finding } from '../../../reports/model';
 import { harmRank } from '../../../reports/wording';
-import { runningMs } from '../../support/running-time';
 import { sha256 } from '../../support/sha256';
 import { times } from '../../support/times';
 import { together } from '../../support/together';
@@ -38,7 +37,7 @@ export interface Plan extends Stage, Policy, Pick<Reading, 'dedicated'> {
 /** When each check's search ends, so that another attempt at it does not begin the time anew. */
 const deadlines = new WeakMap<RunContext, Map<string, number>>();
 const fingerprint = ({ journey, instances = 1, steps }: Schedule): string =>
-  JSON.stringify([journey, instances, steps]);
+  sha256(JSON.stringify([journey, instances, steps]));
 
 /** Finds the points of a subject, tries faults and moves at them and at what those reveal, and cuts down what fails. */
 export class Explorer {
@@ -232,7 +231,10 @@ export class Explorer {
   private async search(): Promise<void> {
     const { check, run, lanes } = this.plan;
     const known = deadlines.get(run) ?? new Map<string, number>();
-    deadlines.set(run, known.set(check, known.get(check) ?? runningMs() + (run.exploreMs ?? -Infinity)));
+    deadlines.set(
+      run,
+      known.set(check, known.get(check) ?? performance.now() + (run.exploreMs ?? -Infinity)),
+    );
     let [playing, ended, isBroken] = [0, 0, false];
     const isOver = (): boolean =>
       isBroken ||
@@ -240,7 +242,7 @@ export class Explorer {
       this.failures.filter(({ thrown }) => thrown).length >= MOST_FAILURES;
     const lane = async (): Promise<void> => {
       for (let cell: Cell | undefined; !isOver();) {
-        cell = this.frontier.next(runningMs() < (known.get(check) ?? 0), cell);
+        cell = this.frontier.next(performance.now() < (known.get(check) ?? 0), cell);
         if (!cell && playing === 0) return;
         const seen = ended;
         if (!cell) await eventually(() => ended > seen, Infinity);

@@ -1,5 +1,6 @@
 import { unsafeUniformIntDistribution, xoroshiro128plus } from 'pure-rand';
 import type { Sweep, SweepCell } from '../../../reports/model';
+import { sha256 } from '../../support/sha256';
 import { times } from '../../support/times';
 import { describePoint, type Point } from './points';
 import { isFault, isWrite, type Schedule } from './schedule';
@@ -44,6 +45,9 @@ export interface Cell {
   result?: Exclude<SweepCell, 'none'>;
 }
 
+/** Statements are long, and a search knows tens of thousands of orders. */
+const digestOf = (parts: unknown[]): string => sha256(JSON.stringify(parts));
+
 /** The steps that are taken at a place. */
 const depthOf = ({ steps }: Schedule): number => steps.filter(({ at }) => at).length;
 
@@ -74,9 +78,9 @@ export class Frontier {
       const weighed = this.policy.weigh(row, tactic, tactic.worth(point));
       const worth = isDeeper && weighed === 'now' ? 'later' : weighed;
       if (!worth || (isDeeper && worth === 'same')) continue;
-      const ending = `${tactic.name} ${point.transition} ${point.place.after?.key ?? ''}`;
+      const ending = digestOf([tactic.name, point.transition, point.place.after?.key]);
       // Of the steps before, the last one's place and the others' actions are taken to make the difference.
-      const order = JSON.stringify([
+      const order = digestOf([
         base.journey,
         base.steps.map((one) => [one.do, one.sameAggregate]),
         placed.at(-1)?.at?.key,
