@@ -46,16 +46,16 @@ export class SecondWriter {
     await Promise.all(this.work);
   }
 
-  private async advance({ do: action, sameAggregate }: Step): Promise<void> {
+  private async advance({ do: action, sameAggregate }: Step): Promise<unknown> {
     const { events, log, writers } = this.rig.parts;
-    if (action === 'begin') return void (await (this.begun ??= writers.headStart()));
+    if (action === 'begin') return (this.begun ??= writers.headStart());
     const append = async (begun?: Promise<Author | undefined>): Promise<OpenTransaction> => {
       const event = (this.latest = events.create(sameAggregate ? this.aggregate : `beside-${log.position}`));
       return writers.begin([event], await begun);
     };
     const appended = (this.appended ??= append(this.begun));
-    if (action === 'append') return void (await appended);
+    if (action === 'append') return appended;
     this.begun = this.appended = undefined;
-    await (await appended).end(action === 'commit' ? 'commit' : 'rollback');
+    return (await appended).end(action === 'commit' ? 'commit' : 'rollback');
   }
 }

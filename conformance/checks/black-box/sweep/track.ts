@@ -38,7 +38,9 @@ async function calm(rig: Rig): Promise<void> {
   let busyAt = runningMs();
   const stops = rig.instances.map(({ proxies }) =>
     proxies.database.intercept({
-      after: (_, { rows }): undefined => void (rows > 0 && (busyAt = runningMs())),
+      after(_, { rows }): undefined {
+        if (rows > 0) busyAt = runningMs();
+      },
     }),
   );
   const isAsking = (): boolean =>
@@ -96,7 +98,10 @@ async function carry(rig: Rig, journey: Journey, cast: Cast, event: TestEvent, u
     );
   cast.follow();
   const { move } = journey;
-  journey.move = async (strike) => (strike.met && isDue.resolve(), (await move?.(strike)) ?? false);
+  journey.move = async (strike) => {
+    if (strike.met) isDue.resolve();
+    return (await move?.(strike)) ?? false;
+  };
 
   let isSent = false;
   const answer = async (offer: Offer): Promise<Verdict> => {

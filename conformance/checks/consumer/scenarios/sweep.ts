@@ -83,7 +83,8 @@ function trackOf(rig: ConsumerRig): Track {
     const { journey: name, steps } = journey.schedule;
     if (name === 'idle') {
       follow(journey);
-      return void (await scope.watch("the consumer's idle statements", 4 * GLANCE_MS));
+      await scope.watch("the consumer's idle statements", 4 * GLANCE_MS);
+      return;
     }
     const event = events.create('swept');
     const follower = events.create('follower', { after: event });
@@ -116,7 +117,9 @@ function trackOf(rig: ConsumerRig): Track {
       published.resolve();
       for (const strike of journey.strikes) {
         const killed = strike.step.do === 'kill' && strike.actor && members.get(strike.actor);
-        if (killed && !revived.has(strike) && revived.add(strike)) await rig.bringUp(killed);
+        if (!killed || revived.has(strike)) continue;
+        revived.add(strike);
+        await rig.bringUp(killed);
       }
     };
     const awaitStep = async (isDone: () => boolean, step?: Step): Promise<void> => {
@@ -134,7 +137,8 @@ function trackOf(rig: ConsumerRig): Track {
       await rig.publish([event]);
       if (steps.length === 0) {
         await awaitStep(() => journey.steps.some(({ landmark }) => landmark));
-        return await rig.awaitQuiet();
+        await rig.awaitQuiet();
+        return;
       }
       await journey.proceed(awaitStep);
       await goOn();
