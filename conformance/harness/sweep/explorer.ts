@@ -7,7 +7,7 @@ import { together } from '../../support/together';
 import { eventually } from '../../support/waiting';
 import { demandNone, NotRun, SetupError, type Observation } from '../check';
 import type { RunContext } from '../suite';
-import { Frontier, type Cell, type Policy } from './frontier';
+import { depthOf, Frontier, type Cell, type Policy } from './frontier';
 import { Player, type Failure, type Play, type Request, type Stage, type Track } from './player';
 import { describePoint, distinct, loosely, pointsIn, sharedPoints, tablesOf } from './points';
 import type { Point, Reading, Trace } from './points';
@@ -53,6 +53,9 @@ export class Explorer {
   private readonly failures: Failure[] = [];
   private readonly reading: Reading;
   private readonly ids: string[] = [];
+  private readonly surveys: Promise<void>[] = [];
+  /** Whatever is under way may yet add to the frontier. */
+  private readonly work = { underWay: 0, ended: 0 };
   private revealed = 0;
 
   constructor(
@@ -145,18 +148,29 @@ export class Explorer {
     }
   }
 
+  /** The same, for points that take so long to find that the search should begin without them. */
+  addLater(stretch: string, base: Schedule, points: Promise<Point[]>): void {
+    const added = this.busyWith(points.then((found) => this.add(stretch, base, found)));
+    added.catch(() => undefined); // Reported where it is awaited.
+    this.surveys.push(added);
+  }
+
   /** Searches from the points that `survey` adds, or plays the run's saved schedule. Leaves the grid in the scope. */
   async explore(survey: () => Promise<unknown>): Promise<Observation> {
     const { schedule, point } = this.plan.run;
     if (schedule) return this.replay(schedule, schedule.name);
-    await survey();
+    await survey().catch(async (error: unknown) => {
+      await Promise.allSettled(this.surveys);
+      throw error;
+    });
+    if (point !== undefined) await together(this.surveys);
     if (point !== undefined && !this.frontier.keepOnly(point) && this.failures.length === 0)
       throw new SetupError(
         `--point "${point}" is not in this sweep. Give a point (${this.ids.join(', ')}), ` +
           `a slash and a fault or move (${TACTICS.map(({ name }) => name).join(', ')}).`,
       );
     try {
-      await this.search();
+      await together([this.search(), ...this.surveys]);
     } finally {
       this.player.root.sweep = this.frontier.sweep;
     }
@@ -235,7 +249,8 @@ export class Explorer {
       run,
       known.set(check, known.get(check) ?? performance.now() + (run.exploreMs ?? -Infinity)),
     );
-    let [playing, ended, isBroken] = [0, 0, false];
+    const { work } = this;
+    let isBroken = false;
     const isOver = (): boolean =>
       isBroken ||
       !!run.signal?.aborted ||
@@ -243,13 +258,9 @@ export class Explorer {
     const lane = async (): Promise<void> => {
       for (let cell: Cell | undefined; !isOver();) {
         cell = this.frontier.next(performance.now() < (known.get(check) ?? 0), cell);
-        if (!cell && playing === 0) return;
-        const seen = ended;
-        if (!cell) await eventually(() => ended > seen, Infinity);
-        else {
-          playing += 1;
-          await this.try(cell).finally(() => ([playing, ended] = [playing - 1, ended + 1]));
-        }
+        if (!cell && work.underWay === 0) return;
+        const seen = work.ended;
+        await (cell ? this.busyWith(this.try(cell)) : eventually(() => work.ended > seen, Infinity));
       }
     };
     await together(
@@ -257,6 +268,14 @@ export class Explorer {
         lane().catch((error: unknown) => ((isBroken = true), Promise.reject(error as Error))),
       ),
     );
+  }
+
+  private busyWith(task: Promise<void>): Promise<void> {
+    this.work.underWay += 1;
+    return task.finally(() => {
+      this.work.underWay -= 1;
+      this.work.ended += 1;
+    });
   }
 
   private async try(cell: Cell): Promise<void> {
@@ -276,7 +295,7 @@ export class Explorer {
     if (play.result === 'barred') return void (cell.worth = 'same');
     cell.result = play.result;
     if (play.result === 'missed' && !isOwed && !play.isDoubtful && !row.isSure) this.frontier.abandon(row);
-    if (play.result !== 'passed' || only !== undefined) return;
+    if (play.result !== 'passed' || only !== undefined || depthOf(schedule) >= MOST_DEPTH) return;
     const points = pointsIn(play.trace, this.reading).filter(({ matters }) => matters);
     const isFirstFault = isNamed && isFault(tactic.step) && cell.worth === 'now';
     for (const point of isFirstFault || exploreMs ? points : []) {
@@ -296,7 +315,7 @@ export class Explorer {
         isRepeat,
       });
     }
-    if (exploreMs === undefined || schedule.steps.filter(({ at }) => at).length >= MOST_DEPTH) return;
+    if (exploreMs === undefined) return;
     const polls = distinct(points.filter(({ isBusy }) => !isBusy).map(loosely));
     for (const point of [...distinct(points.filter(({ isBusy }) => isBusy)), ...polls])
       this.frontier.add({

@@ -49,7 +49,11 @@ export interface Cell {
 const digestOf = (parts: unknown[]): string => sha256(JSON.stringify(parts));
 
 /** The steps that are taken at a place. */
-const depthOf = ({ steps }: Schedule): number => steps.filter(({ at }) => at).length;
+export const depthOf = ({ steps }: Schedule): number => steps.filter(({ at }) => at).length;
+
+/** Below zero. Giving up takes longest, and would otherwise keep the end of the search waiting. */
+const turnOf = ({ row, schedule }: Cell): number =>
+  schedule.journey === 'give-up' ? -3 : (schedule.instances ?? 1) + Number(row.isRepeat) / 2 - 3;
 
 /** Every schedule that is known to be worth playing, and what became of each. */
 export class Frontier {
@@ -119,10 +123,7 @@ export class Frontier {
     let [best, least]: [Cell | undefined, number] = [undefined, Infinity];
     for (const cell of this.waiting) {
       if (cell.worth !== 'now' && !goesDeeper) continue;
-      const rank =
-        cell.worth === 'now'
-          ? (cell.schedule.instances ?? 1) + Number(cell.row.isRepeat) / 2 - 3
-          : this.rankOf(cell, last);
+      const rank = cell.worth === 'now' ? turnOf(cell) : this.rankOf(cell, last);
       if (rank < least) [best, least] = [cell, rank];
     }
     if (!best) return undefined;

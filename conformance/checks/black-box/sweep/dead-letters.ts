@@ -17,7 +17,9 @@ async function commitRefused(rig: Rig, event: TestEvent, onSend?: (from: number)
   const { gate, log, receiver, writers } = rig.parts;
   let sends = 0;
   const stop = gate.add((offer) => {
-    if (carrying(event)(offer)) onSend?.(((sends += 1), offer.from));
+    if (!carrying(event)(offer)) return undefined;
+    sends += 1;
+    onSend?.(offer.from);
     return undefined;
   });
   const lift = await receiver.refuse(new Set([event.id]));

@@ -4,11 +4,14 @@ import { policyOf } from './policy';
 import { trackOf, type Lore } from './track';
 
 const MOST_LANES = 8;
+/** A relay that polls faster than this keeps a core busy even while it is idle, and would starve the other checks. */
+const [FAST_POLL_MS, MOST_FAST_LANES] = [250, 5];
 
 /** A schedule mostly waits, so more of them can overlap than checks do. Behind a slow poll, even a slow start pays. */
 function lanesOf({ parts: { settings, width } }: Rig): number {
-  const own = settings.relay.pollIntervalMs >= 1_000 ? 3 * width : 2 * width;
-  return Math.min(MOST_LANES, width === 1 ? 1 : (settings.concurrency ?? own));
+  const { pollIntervalMs } = settings.relay;
+  const own = settings.concurrency ?? (pollIntervalMs >= 1_000 ? 3 : 2) * width;
+  return width === 1 ? 1 : Math.min(own, pollIntervalMs < FAST_POLL_MS ? MOST_FAST_LANES : MOST_LANES);
 }
 
 /** Explores the relay of a rig that has started, and of further ones like it. */

@@ -41,8 +41,9 @@ async function survey(rig: Rig, explorer: Explorer): Promise<void> {
     return explorer.pointsIn(trace, last + 1);
   };
   const givesUp = settings.promises.poison === 'dead-letter' && (!settings.application || !!run.exploreMs);
-  const [giveUp = [], restart = [], later = [], retry = [], start = [], reconnect = []] = await together([
-    look('give-up', givesUp && !(settings.application && rig.parts.receiver.refusesBySize)),
+  const givingUp = look('give-up', givesUp && !(settings.application && rig.parts.receiver.refusesBySize));
+  explorer.addLater('give-up', bases['give-up'], givingUp.then(busy));
+  const [restart = [], later = [], retry = [], start = [], reconnect = []] = await together([
     look('restart'),
     look('later', !!requests?.http.later),
     look('retry'),
@@ -61,7 +62,6 @@ async function survey(rig: Rig, explorer: Explorer): Promise<void> {
   explorer.add('later', bases.later, later.slice(0, Math.max(0, later.findIndex(isSend))), true);
   explorer.add('retry', bases.retry, retry, true);
   explorer.add('restart', bases.restart, busy(restart));
-  explorer.add('give-up', bases['give-up'], busy(giveUp));
   explorer.add('tail', plainly('first'), tail);
   explorer.add('idle', plainly('idle'), polls);
   for (const [name, points] of [

@@ -120,7 +120,10 @@ async function carry(rig: Rig, journey: Journey, cast: Cast, event: TestEvent, u
     .catch((error: unknown) => {
       if (!(error instanceof AppendFailed && journey.strikes.length > 0)) throw error;
     })
-    .finally(() => ((isWritten = true), isDue.resolve()));
+    .finally(() => {
+      isWritten = true;
+      isDue.resolve();
+    });
   written.catch(() => undefined); // Reported where it is awaited.
 
   await journey.proceed(async (hasStruck) => {
