@@ -19,12 +19,12 @@ test.concurrent('the reference passes every scenario', async () => {
   const quick = { ...reference, backlogEvents: 2000, promises: { ...reference.promises, outageMs: 4000 } };
   const patient = { ...reference, relay: { ...reference.relay, env: { LEASE_MS: '8000' } } };
   const reports = await Promise.all([
-    runBlackBox({ ...quick, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run|replay)`]),
+    runBlackBox({ ...quick, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run)`]),
     runBlackBox({ ...patient, concurrency: 3 }, [`@(${ONCE_ONLY})`]),
   ]);
   expect(reports.flatMap(objections)).toEqual([]);
   expect(reports.flatMap(leftOut)).toEqual(
-    ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot', 'retention'].sort(),
+    ['order-of-close-timestamps', 'writer-sends', 'self-overtake', 'idle-slot', 'retention', 'replay'].sort(),
   );
   const sweep = reports[0].checks.find(({ id }) => id === 'black-box/sweep');
   expect(sweep.summary).toMatch(/^\d+ points; schedules played: \d+, of up to [23] steps/);

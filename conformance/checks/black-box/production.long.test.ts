@@ -14,11 +14,13 @@ import { scratchProject } from '../../../test-support/scratch-project';
 import { shareServices } from '../../../test-support/shared-services';
 import { readSchedule } from '../../config/read-schedule';
 import { postgres } from '../../services/postgres';
+import { packageFile } from '../../support/package-file';
 
 shareServices(postgres);
 
 for (const [name, broken] of Object.entries(BROKEN_FREE_RUNNING)) if (isSlow(name)) testCaught(name, broken);
 
+const redrive = packageFile('dist/fixtures/free-running/reference/redrive.js');
 const soon = { recoveryMs: 6000 };
 
 test.concurrent.each([
@@ -55,7 +57,10 @@ test.each([
   ['sweep', flagRelay('lowers-its-flag-first', { leaseMs: 3000 })],
   ['sweep', restartingRelay('frees-its-claims-at-start')],
   ['sweep', buryingRelay('in-one-step')],
-  ['replay', freeRunningReference('http')],
+  [
+    'replay',
+    { ...freeRunningReference('http'), replay: { command: [process.execPath, redrive, '{{eventId}}'] } },
+  ],
 ])('a sound twin passes the %s (%#)', async (name, config) => {
   expect(objections(await runBlackBox({ ...config, concurrency: 4 }, [name]))).toEqual([]);
 });

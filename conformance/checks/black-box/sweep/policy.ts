@@ -40,7 +40,10 @@ function canWait({ relay }: Settings, row: Row, { name, step }: Tactic): boolean
     return isFault(step) && name !== 'error' && (isRepeat || stretch === 'start') && !point.changes;
   if (isRepeat && stretch === 'recovery') return name !== 'error';
   if (isRepeat && !point.isFirm) return !(stretch === 'first' && name === 'commit');
-  if (stretch === 'restart') return isRepeat ? !among(name, 'error', 'kill') : among(name, 'pause', 'rival');
+  // Each of these first waits for every attempt, or for a start and a lease.
+  if (stretch === 'give-up') return !among(name, 'error', 'kill');
+  if (stretch === 'restart')
+    return isRepeat ? name !== 'error' : among(name, 'pause', 'rival', 'early-begin');
   if (stretch !== 'retry' || !isRepeat) return false;
   return !(among(name, 'error', 'kill', 'commit-same', 'rival') || (isSend && isFault(step)));
 }

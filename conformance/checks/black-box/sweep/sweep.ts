@@ -61,7 +61,6 @@ async function survey(rig: Rig, explorer: Explorer): Promise<void> {
   // The later request has code of its own, up to its first send.
   explorer.add('later', bases.later, later.slice(0, Math.max(0, later.findIndex(isSend))), true);
   explorer.add('retry', bases.retry, retry, true);
-  explorer.add('restart', bases.restart, busy(restart));
   explorer.add('tail', plainly('first'), tail);
   explorer.add('idle', plainly('idle'), polls);
   for (const [name, points] of [
@@ -74,6 +73,8 @@ async function survey(rig: Rig, explorer: Explorer): Promise<void> {
     );
     explorer.add(name, bases[name], own.map(loosely));
   }
+  // Last, so that what any start does counts as known.
+  explorer.add('restart', bases.restart, busy(restart));
 }
 
 export const sweepCheck: BlackBoxCheck = {
