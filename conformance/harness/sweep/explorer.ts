@@ -74,11 +74,12 @@ export class Explorer {
   }
 
   /** Learns which statements meet rows while there is nothing to do, and so are no landmarks. */
-  async learnIdling(): Promise<void> {
+  async learnIdling(isSlow = false): Promise<void> {
     const { point, schedule } = this.plan.run;
     const recording = this.record(undefined, plainly('idle'));
-    // That is all waiting, which the other lanes can use to start.
-    await together<unknown>([recording, ...((point ?? schedule) ? [] : [this.player.openLanes()])]);
+    // Behind a slow poll that is a long wait, which the other lanes can use to start.
+    const opens = isSlow && (point ?? schedule) === undefined;
+    await together<unknown>([recording, ...(opens ? [this.player.openLanes()] : [])]);
     this.idling = (await recording) ?? [];
     for (const { key, landmark } of this.idling) if (landmark) this.player.idle.add(key);
     for (const { key } of this.idling) this.polls.add(key);

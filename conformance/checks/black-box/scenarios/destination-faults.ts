@@ -1,4 +1,5 @@
 import { demand, LeftOut, NotRun } from '../../../harness/check';
+import { READS_A_TABLE } from '../../../harness/sweep/statements';
 import { impose } from '../../../harness/wire-faults';
 import { runningMs } from '../../../support/running-time';
 import { times } from '../../../support/times';
@@ -83,9 +84,21 @@ export const longOutage: BlackBoxCheck = {
     const refusedLate = new Set<string>();
     const isOver = (): boolean =>
       runningMs() > endsAt + (waitedMs > outageMs / 4 ? Math.min(2 * waitedMs, 3 * outageMs) : 0);
-    const stop = relay.proxies.database.intercept({ waited: (ms) => (waitedMs += ms) });
+    // One event's tries are timed. A poll in vain shows that its backoff has covered the waits since its mark.
+    let [timed, sinceTryMs, isMarked] = [undefined as string | undefined, 0, true];
+    const stop = relay.proxies.database.intercept({
+      waited: (ms) => (sinceTryMs += ms),
+      after({ sql }, { rows, failed }): undefined {
+        const isInVain = rows === 0 && !failed && READS_A_TABLE.test(sql);
+        if (!isMarked) waitedMs += sinceTryMs;
+        if (!isMarked || isInVain) sinceTryMs = 0;
+        isMarked ||= rows > 0 || isInVain;
+      },
+    });
     gate.add(({ events }) => {
       if (!fault.struck) [endsAt, promisedEnd] = [runningMs() + outageMs, performance.now() + outageMs];
+      if (events.includes((timed ??= events[0]) ?? ''))
+        [waitedMs, sinceTryMs, isMarked] = [fault.struck ? waitedMs + sinceTryMs : 0, 0, false];
       if (isOver()) return undefined;
       if (performance.now() > promisedEnd) for (const id of events) refusedLate.add(id);
       return (fault.strike(), 'reject');

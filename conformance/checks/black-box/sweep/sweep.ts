@@ -88,7 +88,7 @@ export const sweepCheck: BlackBoxCheck = {
     await startWithWriters(rig);
     demandReadableWire(rig);
     const { explorer, lore } = explorerOf(rig);
-    await explorer.learnIdling();
+    await explorer.learnIdling(rig.parts.settings.relay.pollIntervalMs >= 1_000);
     for (const { key, sql = '' } of explorer.idling) if (READS_A_TABLE.test(sql)) lore.polls.add(key);
     return explorer.explore(() => survey(rig, explorer));
   },
