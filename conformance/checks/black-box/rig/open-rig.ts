@@ -95,7 +95,7 @@ export async function openRig(given: RigPlan, serverUrl: string, template?: Data
     await mkdir(stateDirectory);
     const values = { ...(await ownValues(number, proxy)), ...entrance.values, stateDirectory, ...more };
     const proxies = { database: proxy, destination: entrance.proxy };
-    return new RelayInstance(number, proxies, values, { settings: own, gate, scope });
+    return new RelayInstance(number, proxies, values, { ...plan, settings: own, gate });
   };
   const requests =
     'http' in append

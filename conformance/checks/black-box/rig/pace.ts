@@ -12,6 +12,8 @@ export class Pace {
   /** What each kind of request to an application causes, once `learning` is over. */
   readonly lessons = new Map<HttpRequest, Lesson>();
   learning?: Promise<void>;
+  /** A statement with which the idle relay looks for work. */
+  poll?: string;
   private latencyMs?: number;
   private leaseMs?: number;
 
@@ -42,6 +44,7 @@ export class Pace {
 
 async function probe(rig: Rig, offsetMs: number): Promise<number> {
   await rig.watchFor('the relay to go idle', rig.glanceMs + offsetMs);
+  rig.parts.pace.poll ??= rig.instances[0]?.lastQuestion;
   const event = await rig.commit(`idle-probe-${offsetMs}`, { role: 'probe' });
   const startedAt = runningMs();
   await rig.until(() => rig.parts.log.deliveriesOf(event) > 0);

@@ -4,6 +4,7 @@ import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { Instance } from '../../../harness/instance';
 import { Pulse } from '../../../harness/pulse';
 import { READS_A_TABLE, shapeOf } from '../../../harness/sweep/statements';
+import { runningMs } from '../../../support/running-time';
 import type { RigParts } from './rig';
 import { senderName } from '../../../history/describe';
 
@@ -11,6 +12,10 @@ import { senderName } from '../../../history/describe';
 export class RelayInstance extends Instance {
   failedStatements = 0;
   readonly port?: string;
+  /** The latest statement with which it looked and found nothing. */
+  lastQuestion?: string;
+  /** When it was first seen to poll after a start. */
+  pollsSince = -Infinity;
 
   constructor(
     readonly number: number,
@@ -20,7 +25,8 @@ export class RelayInstance extends Instance {
       settings: { relay, application = relay, project },
       gate,
       scope,
-    }: Pick<RigParts, 'settings' | 'gate' | 'scope'>,
+      pace,
+    }: Pick<RigParts, 'settings' | 'gate' | 'scope' | 'pace'>,
   ) {
     super(
       { ...(number < 0 ? application : relay), directory: project.directory },
@@ -36,9 +42,13 @@ export class RelayInstance extends Instance {
     );
     if (number > 0) scope.pulses.add(pulse);
     proxies.database.intercept({
-      after: ({ sql }, { failed }): undefined => {
+      after: ({ sql }, { failed, rows }): undefined => {
         this.failedStatements += Number(failed);
-        if (READS_A_TABLE.test(sql)) pulse.beat(shapeOf(sql.slice(0, 200)));
+        if (!READS_A_TABLE.test(sql)) return;
+        const question = shapeOf(sql.slice(0, 200));
+        pulse.beat(question);
+        if (rows === 0) this.lastQuestion = question;
+        if (question === pace.poll && this.pollsSince < this.startedAt) this.pollsSince = runningMs();
       },
     });
   }

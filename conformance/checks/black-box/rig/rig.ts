@@ -155,8 +155,15 @@ export class Rig {
     const { startMs } = this.parts.pace;
     const since = runningMs() - startMs;
     if (await eventually(condition, timeoutMs ?? this.recoveryMs)) return true;
-    const started = timeoutMs === undefined && this.instances.some(({ startedAt }) => startedAt > since);
-    return started && eventually(condition, 2 * startMs);
+    const hasHadItsTime = (): boolean =>
+      this.instances.every(
+        ({ startedAt, pollsSince }) =>
+          startedAt <= since || (pollsSince >= startedAt && runningMs() > pollsSince + this.recoveryMs),
+      );
+    let isMet = false;
+    if (timeoutMs === undefined)
+      await eventually(async () => hasHadItsTime() || (isMet = await condition()), 2 * startMs);
+    return isMet;
   }
 
   /** Gives the relay its chance to do something wrong. */

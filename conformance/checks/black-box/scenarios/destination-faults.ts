@@ -57,7 +57,8 @@ export const shortOutage: BlackBoxCheck = {
     const ending = log.lasting('destination', 'is cut off');
     for (let index = 0; index < 5; index++) await rig.commit(`outage-${index % 3}`);
     const evidence = (): number => effect.connections - severed;
-    await rig.awaitFault(scope.faults.arm('cut', 'the refusal of a connection', { evidence }));
+    // One that never tries to connect again shows that in what it fails to deliver.
+    await rig.until(() => evidence() > 0);
     await rig.watchFor('the outage to use up attempts', OUTAGE_MS);
     destination.restore();
     ending('is back');
