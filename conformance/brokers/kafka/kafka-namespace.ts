@@ -45,7 +45,9 @@ export async function openKafkaNamespace(
   const learn = async (name: string, intent?: Named['intent']): Promise<void> => {
     while (!aliases.has(name)) {
       const alias = times(Buffer.byteLength(name), () => LETTERS[randomInt(LETTERS.length)]).join('');
-      if (!taken.has(alias) && taken.add(alias) && !(await client.exists?.(alias))) aliases.set(name, alias);
+      if (taken.has(alias)) continue;
+      taken.add(alias);
+      if (!(await client.exists?.(alias))) aliases.set(name, alias);
     }
     // One that only asks may be about to create it, with settings of its own.
     const isDue = intent === 'uses' || (intent === 'asks' && asked.has(name));

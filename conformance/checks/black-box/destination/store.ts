@@ -43,7 +43,8 @@ export async function oneDestination(parts: StoreParts, name: string): Promise<S
     isUnique,
   });
   defer(() => destination.remove());
-  const { topic, limitSize } = destination;
+  const { topic } = destination;
+  const limitSize = destination.limitSize?.bind(destination);
   const { unpackPublish } = broker;
   let diversion: Diversion | undefined;
   return {

@@ -84,7 +84,7 @@ export const databaseCrash: BlackBoxCheck = {
   rule: 'Events that committed just before the database crashed still arrive, and so do new ones.',
   remedy: 'Keep the outbox in a logged table, leave synchronous_commit on, and reconnect.',
   async run(rig) {
-    const { log, scope, settings, writers } = rig.parts;
+    const { log, scope, writers } = rig.parts;
     const relay = await rig.start();
     const { database } = relay.proxies;
     await rig.commit('a');

@@ -183,7 +183,7 @@ export class Writers implements Writing {
     await this.discard(writer);
     this.logTail = writer.appender.logTail?.() ?? '';
     this.scope.log.end(tx, await resultOf(), { error: message });
-    const failure = new AppendFailed(message, writer.faulted === true || writer.doomed);
+    const failure = new AppendFailed(message, writer.faulted || writer.doomed);
     if (!this.closed) this.failures.push(failure);
     return failure;
   }
