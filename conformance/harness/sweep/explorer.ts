@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Finding } from '../../../reports/model';
+import { isGrave, type Finding } from '../../../reports/model';
 import { harmRank } from '../../../reports/wording';
 import { sha256 } from '../../support/sha256';
 import { times } from '../../support/times';
@@ -21,7 +21,9 @@ import { TACTICS } from './tactics';
 const TRIES = 3;
 const MOST_RECORDINGS = 5;
 /** Each failure may cost a whole deadline, and one bug fails many cells. Duplicates do not count, since worse may follow. */
-const MOST_FAILURES = 4;
+const MOST_FAILURES = 12;
+/** Once the run has failed, more of them tell little. */
+const MOST_GRAVE = 4;
 /** Some clients name a statement's parts anew each time, and would reveal new ones without end. */
 const MOST_REVEALED = 16;
 const MOST_DEPTH = 4;
@@ -255,7 +257,8 @@ export class Explorer {
     const isOver = (): boolean =>
       isBroken ||
       !!run.signal?.aborted ||
-      this.failures.filter(({ thrown }) => thrown).length >= MOST_FAILURES;
+      this.failures.filter(({ thrown }) => thrown).length >= MOST_FAILURES ||
+      this.failures.filter(({ thrown, worst }) => thrown && isGrave(worst?.harm)).length >= MOST_GRAVE;
     const lane = async (): Promise<void> => {
       for (let cell: Cell | undefined; !isOver();) {
         cell = this.frontier.next(performance.now() < (known.get(check) ?? 0), cell);
