@@ -1,11 +1,10 @@
-import { CLUSTER_CATCHES } from '../../../fixtures/adapters/catches';
-import { certify, fixture, testCatches } from '../../../test-support/adapter-runs';
+import { certify, fixture } from '../../../test-support/adapter-runs';
 import { shareOneCluster } from '../../../test-support/cluster-runs';
 import { needsPrograms } from '../../../test-support/needs';
 
 const reference = { name: 'reference', broker: 'kafka', module: fixture('reference/kafka') };
 
-// `cluster.long.test.ts` takes the reference through every check.
+// `cluster.long.test.ts` takes the reference and the broken adapters through every check.
 needsPrograms('java', 'mvn')('on three nodes', () => {
   shareOneCluster();
 
@@ -14,9 +13,6 @@ needsPrograms('java', 'mvn')('on three nodes', () => {
     const { checks } = await certify({ ...reference, cluster: true }, { only, profile: 'strict' });
     expect(checks).toMatchObject([{ status: 'passed', faults: [{ kind: 'cut', strikes: 1 }] }]);
   }, 600_000);
-
-  // An adapter that has stalled is waited for in proportion to this.
-  testCatches(CLUSTER_CATCHES, { broker: 'kafka', cluster: true, timeoutMs: 500 }, 'r0');
 });
 
 test('a config that does not ask for the cluster starts none, and owes none of its checks', async () => {

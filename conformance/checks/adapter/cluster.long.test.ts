@@ -1,4 +1,5 @@
-import { certify, complaints, fixture } from '../../../test-support/adapter-runs';
+import { CLUSTER_CATCHES } from '../../../fixtures/adapters/catches';
+import { certify, complaints, fixture, testCatches } from '../../../test-support/adapter-runs';
 import { shareOneCluster } from '../../../test-support/cluster-runs';
 import { KafkaCluster } from '../../brokers/kafka/cluster/kafka-cluster';
 
@@ -21,6 +22,9 @@ test('the kafkajs adapter behind the broken ones passes when left alone', async 
   });
   expect([complaints(report), report.checks.length]).toEqual([[], 6]);
 });
+
+// An adapter that has stalled is waited for in proportion to this.
+testCatches(CLUSTER_CATCHES, { broker: 'kafka', cluster: true, timeoutMs: 500 }, 'r0');
 
 test.each([
   ['end', 'leader-kill'],

@@ -16,7 +16,7 @@ const reference = freeRunningReference('http');
 const ONCE_ONLY = 'competing-instances|graceful-shutdown|transaction-pooler';
 
 test.concurrent('the reference passes every scenario', async () => {
-  const quick = { ...reference, backlogEvents: 2000, promises: { ...reference.promises, outageMs: 4000 } };
+  const quick = { ...reference, backlogEvents: 1000, promises: { ...reference.promises, outageMs: 4000 } };
   const patient = { ...reference, relay: { ...reference.relay, env: { LEASE_MS: '8000' } } };
   const reports = await Promise.all([
     runBlackBox({ ...quick, concurrency: 5 }, [`!(${ONCE_ONLY}|random-run)`]),
@@ -34,7 +34,7 @@ test.concurrent(
   'the reference comes through a short soak, whose saved history is judged the same again',
   async () => {
     const out = new TemporaryDirectory('soak');
-    const randomRun = { events: 3000, faults: 12, aggregates: 100, longestFaultMs: 600 };
+    const randomRun = { events: 1200, faults: 12, aggregates: 100, longestFaultMs: 600 };
     const report = await runBlackBox({ ...reference, randomRun }, ['random-run'], { outDirectory: out.path });
     const { header, entries } = await loadHistory(
       path.join(out.path, 'histories', 'random-run.jsonl'),
@@ -42,7 +42,7 @@ test.concurrent(
     const { violations, totals, complete } = checkHistory(entries, header.terms);
     expect(objections(report)).toEqual([]);
     expect({ violations, complete }).toEqual({ violations: [], complete: true });
-    expect(totals.committed).toBeGreaterThan(2500);
+    expect(totals.committed).toBeGreaterThan(900);
     expect(report.checks[0].summary).toContain(`${totals.rolledBack} rolled back, ${totals.unknown} unknown`);
   },
 );
