@@ -65,7 +65,8 @@ test.concurrent('a relay that posts locked batches in a global order raises no a
   expect(report.checks).toHaveLength(21);
 });
 
-test.concurrent('the plain relay passes what its broken variants fail', async () => {
+// By itself, since its lease is short.
+test('the plain relay passes what its broken variants fail', async () => {
   const names = [
     'random-run',
     'failed-send',
