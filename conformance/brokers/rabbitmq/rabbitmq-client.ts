@@ -6,7 +6,7 @@ import { oneAtATime } from '../../support/one-at-a-time';
 const NOT_FOUND = 404;
 const PERSISTENT = 2;
 
-const QUEUE_ARGUMENTS: Partial<Record<DestinationKind, object>> = {
+export const QUEUE_ARGUMENTS: Partial<Record<DestinationKind, object>> = {
   'size-limited': { 'x-max-length-bytes': SIZE_LIMIT_BYTES, 'x-overflow': 'reject-publish' },
   refusing: { 'x-max-length': 0, 'x-overflow': 'reject-publish' },
 };

@@ -2,7 +2,7 @@ import { connect } from 'amqplib';
 import type { Namespace, Publish } from '../namespace';
 import { amqpFrames, gatherPublishes, isDeletion, namesIn, payloadOf, renamed } from './amqp-frames';
 import type { Field, Names } from './amqp-frames';
-import { messageOf } from './rabbitmq-client';
+import { messageOf, QUEUE_ARGUMENTS } from './rabbitmq-client';
 
 /** After a SIGKILL, the broker removes the queues this much later. The exchanges go with their last binding. */
 const EXPIRES_MS = 24 * 3_600_000;
@@ -25,8 +25,7 @@ export async function openRabbitmqNamespace(url: string, prefix: string): Promis
   const [read, anchor, refusing] = [`${prefix}:read`, `${prefix}:anchor`, `${prefix}:refusing`];
   await channel.assertQueue(read, { exclusive: true });
   await channel.assertQueue(anchor, { exclusive: true, maxLength: 0 });
-  const full = { 'x-max-length': 0, 'x-overflow': 'reject-publish' };
-  await channel.assertQueue(refusing, { exclusive: true, arguments: full });
+  await channel.assertQueue(refusing, { exclusive: true, arguments: QUEUE_ARGUMENTS.refusing });
   await channel.assertExchange(refusing, 'fanout', PASSING);
   await channel.bindQueue(refusing, refusing, '');
 

@@ -29,7 +29,7 @@ const DESCRIBE_CLUSTER = 60;
 const THROTTLE = 4;
 const ERROR_CODE = 2;
 const NODE_ID = 4;
-const TOPIC_ID = 16;
+export const TOPIC_ID = 16;
 
 const each = (...fields: Field[]): Field => ({ each: [...fields, 'tags'] });
 const when = (condition: boolean, ...fields: Field[]): Field[] => (condition ? fields : []);

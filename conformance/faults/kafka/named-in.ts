@@ -1,9 +1,7 @@
 import { times } from '../../support/times';
 import { CREATE_TOPICS, DELETE_TOPICS, DESCRIBE_TOPIC_PARTITIONS, FIND_COORDINATOR, METADATA } from './apis';
-import { PRODUCE } from './apis';
+import { PRODUCE, TOPIC_ID } from './apis';
 import { readProduce, readRequest } from './requests';
-
-const TOPIC_ID = 16;
 
 export interface Named {
   /** Topics, a group or a transactional id. Every other request holds only names that one of these has held. */

@@ -11,7 +11,7 @@ import { connectPostgres } from '../../services/postgres';
 import { errorMessage } from '../../support/error-message';
 import { SetupError } from '../../support/errors';
 import type { Project } from '../../support/project';
-import { runImage } from '../launcher';
+import { runImage, templatesOfProgram } from '../launcher';
 import { object, text } from '../schema-parts';
 import { readScript, runSqlScript, type SqlScript } from './sql-script';
 
@@ -59,7 +59,7 @@ export function readSetUp(
     const files = new Set([sqlFile ?? []].flat().flatMap((pattern) => filesOf(pattern, directory)));
     const scripts: SqlScript[] = [...files].map((file) => ({ file, text: readScript(file) }));
     if (sql) scripts.push({ text: sql });
-    const templates = [...(command ?? []), ...Object.values(env ?? {})];
+    const templates = templatesOfProgram({ command, env });
     return { scripts, command, image, env, templates, directory, origin };
   } catch (error) {
     throw new SetupError(`${origin}.sqlFile cannot be read: ${errorMessage(error)}`);

@@ -9,7 +9,7 @@ import { demandNone, NotRun, SetupError, type Observation } from '../check';
 import type { RunContext } from '../suite';
 import { depthOf, Frontier, type Cell, type Policy } from './frontier';
 import { Player, type Failure, type Play, type Request, type Stage, type Track } from './player';
-import { describePoint, distinct, loosely, pointsIn, sharedPoints, tablesOf } from './points';
+import { busy, describePoint, distinct, loosely, pointsIn, sharedPoints, tablesOf } from './points';
 import type { Point, Reading, Trace } from './points';
 import { replay } from './replay';
 import { isFault, type JourneyName, type Schedule } from './schedule';
@@ -104,7 +104,6 @@ export class Explorer {
 
   /** Records until two recordings in a row agree, so that one which a busy machine bent costs the sweep no point. */
   async survey(name: string | undefined, schedule: Schedule): Promise<Point[]> {
-    const busy = (points: Point[]): number => points.filter(({ isBusy }) => isBusy).length;
     const traces = await together(times(Math.min(2, this.plan.lanes), () => this.record(name, schedule)));
     let best: Point[] = [];
     for (;;) {
@@ -112,9 +111,10 @@ export class Explorer {
       if (traces.includes(undefined)) return best;
       for (const table of tablesOf(pair.flat().filter(({ named }) => named))) this.tables.add(table);
       const shared = pair.length > 1 ? sharedPoints(pair, this.reading) : [];
-      if (busy(shared) > busy(best) || best.length === 0) best = shared;
+      if (busy(shared).length > busy(best).length || best.length === 0) best = shared;
       const agree =
-        pair.length > 1 && pair.some((one) => busy(sharedPoints([one], this.reading)) <= busy(best));
+        pair.length > 1 &&
+        pair.some((one) => busy(sharedPoints([one], this.reading)).length <= busy(best).length);
       if (agree || traces.length >= MOST_RECORDINGS) return best;
       traces.push(await this.record(name, schedule));
     }
@@ -321,7 +321,7 @@ export class Explorer {
     }
     if (exploreMs === undefined) return;
     const polls = distinct(points.filter(({ isBusy }) => !isBusy).map(loosely));
-    for (const point of [...distinct(points.filter(({ isBusy }) => isBusy)), ...polls])
+    for (const point of [...distinct(busy(points)), ...polls])
       this.frontier.add({
         id: 'deeper',
         stretch: 'deeper',

@@ -42,6 +42,8 @@ export interface Reading {
 export const identityOf = ({ place: { key, within, after } }: Point): string =>
   JSON.stringify([key, within, after?.key, after?.count]);
 
+export const busy = (points: readonly Point[]): Point[] => points.filter(({ isBusy }) => isBusy);
+
 /** The first of each. */
 export const distinct = (points: readonly Point[], by = identityOf): Point[] => {
   const seen = new Set<string>();

@@ -3,9 +3,9 @@ import { connect } from 'node:net';
 import type { Address } from '../../../faults/fault-proxy';
 import { frameOf, kafkaFrames } from '../../../faults/kafka/frames';
 import { int16, int32, string, varint, WireReader } from '../../../faults/kafka/wire';
+import { METADATA } from '../../../faults/kafka/apis';
 
 const TIMEOUT_MS = 15_000;
-const METADATA = 3;
 const CREATE_PARTITIONS = 37;
 const ELECT_LEADERS = 43;
 const ALTER_PARTITION_REASSIGNMENTS = 45;

@@ -45,8 +45,8 @@ export class Calls implements Recognizer {
     },
     after: (trip, { wrote, failed }): undefined => {
       const { sql, bytes, transaction } = trip;
-      for (const { table, isCall } of wrote ? writesIn(sql) : [])
-        if (!isCall) this.writing.get(trip)?.changed.add(table);
+      const writer = wrote ? this.writing.get(trip) : undefined;
+      if (writer) for (const { table, isCall } of writesIn(sql)) if (!isCall) writer.changed.add(table);
       // Behind a request that was still unanswered, only now is it known which transaction began.
       if (BEGINS_TRANSACTION.test(sql)) this.begun.add(transaction);
       const call = this.current;

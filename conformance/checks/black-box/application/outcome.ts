@@ -15,19 +15,19 @@ export interface Asked {
   /** Its number in the log. */
   readonly tx: number;
   readonly answered: Promise<void>;
-  /** False where only its reply tells which messages are its own. */
-  readonly isTraceable: boolean;
   /** Is called before its commit is made to fail, and the result with the answer. */
   readonly forgiveExit: () => (answer: Answer) => Promise<void>;
 }
 
 /** Lets its commit through or fails it, and records what the wire shows. Returns the failure where nothing committed. */
 export async function conclude(
-  { call, tx, answered, isTraceable, forgiveExit }: Asked,
+  { call, tx, answered, forgiveExit }: Asked,
   end: TransactionEnd,
   { gate, scope }: Pick<RigParts, 'gate' | 'scope'>,
 ): Promise<AppendFailed | undefined> {
   const { log } = scope;
+  // With no marker, only its reply tells which messages are its own.
+  const isTraceable = call.isMarked;
   const isCommitted = (): boolean => call.committedTables.size > 0;
   const isSending = (): boolean => [...gate.waiting].some(causedBy(call.event));
   call.isVoid = end === 'rollback';

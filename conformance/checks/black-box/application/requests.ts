@@ -94,13 +94,8 @@ export class Requests extends Servers implements Writing {
       isOpen: call.isOpen,
       end: async (end) => {
         this.open.delete(transaction);
-        const asked = {
-          call,
-          tx,
-          answered: answered.promise,
-          isTraceable: call.isMarked,
-        };
-        const failure = await conclude({ ...asked, forgiveExit: () => this.forgiveExit() }, end, this.parts);
+        const asked = { call, tx, answered: answered.promise, forgiveExit: () => this.forgiveExit() };
+        const failure = await conclude(asked, end, this.parts);
         // With no reply, nothing would show that these have arrived.
         void answered.promise.then(
           () => {

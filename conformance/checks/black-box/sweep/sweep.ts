@@ -1,5 +1,5 @@
 import { plainly, type Explorer } from '../../../harness/sweep/explorer';
-import { distinct, loosely, type Point } from '../../../harness/sweep/points';
+import { busy, distinct, loosely, type Point } from '../../../harness/sweep/points';
 import type { Schedule, Step } from '../../../harness/sweep/schedule';
 import { READS_A_TABLE } from '../../../harness/sweep/statements';
 import { together } from '../../../support/together';
@@ -8,7 +8,6 @@ import { deadLetters, demandReadableWire, replayCommand, type BlackBoxCheck } fr
 import { startWithWriters } from '../scenarios/steps';
 import { explorerOf } from './explorer-of';
 
-const busy = (points: readonly Point[]): Point[] => points.filter(({ isBusy }) => isBusy);
 const isSend = ({ sql }: Point): boolean => sql === undefined;
 const byKey = ({ place }: Point): string => place.key;
 

@@ -1,7 +1,7 @@
 import { Explorer, plainly } from '../../../harness/sweep/explorer';
 import type { Track } from '../../../harness/sweep/player';
 import type { Actor, Journey } from '../../../harness/sweep/journey';
-import type { Point } from '../../../harness/sweep/points';
+import { busy, type Point } from '../../../harness/sweep/points';
 import { isFault, type Step } from '../../../harness/sweep/schedule';
 import { times } from '../../../support/times';
 import { deferred, eventually } from '../../../support/waiting';
@@ -197,7 +197,7 @@ export const sweepCheck: ConsumerCheck = {
       await rig.awaitQuiet();
       let count = 0;
       for (const name of ['first', 'repeat'] as const) {
-        const points = (await explorer.survey(undefined, plainly(name))).filter(({ isBusy }) => isBusy);
+        const points = busy(await explorer.survey(undefined, plainly(name)));
         explorer.add(name, plainly(name), points, true);
         count += points.length;
       }

@@ -1,13 +1,12 @@
 import { Explorer, plainly } from '../../../harness/sweep/explorer';
 import type { Policy } from '../../../harness/sweep/frontier';
-import type { Point } from '../../../harness/sweep/points';
+import { busy } from '../../../harness/sweep/points';
 import type { Schedule } from '../../../harness/sweep/schedule';
 import type { RelayCheck } from '../scenario/scenario';
 import { trackOf } from './track';
 
 /** A driver polls when it is told to, and so has no wake-up to lose, no loop to stop and no transaction before its append. */
 const NO_SENSE = ['commit-ahead', 'early-begin', 'stop', 'expire'];
-const busy = (points: Point[]): Point[] => points.filter(({ isBusy }) => isBusy);
 
 const POLICY: Policy = {
   mostFaults: 3,
