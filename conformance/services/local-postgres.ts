@@ -29,7 +29,10 @@ export const throwawaySettings = [
   'log_checkpoints=off',
 ].flatMap((setting) => ['-c', setting]);
 
-export async function startLocalPostgres(probe: (url: string) => Promise<string>): Promise<RunningService> {
+export async function startLocalPostgres(
+  probe: (url: string) => Promise<string>,
+  settings = throwawaySettings,
+): Promise<RunningService> {
   const programs = (await installedPrograms()) ?? (await condaPrograms('postgresql=17'));
   const user = unprivilegedUser();
   // The messages must be English for a port clash to be recognized. The server may run its own `pg_dump`.
@@ -50,7 +53,7 @@ export async function startLocalPostgres(probe: (url: string) => Promise<string>
       const pidFile = path.join(directory, 'data/postmaster.pid');
       const loopbackOnly = ['-h', '127.0.0.1', '-p', String(port), '-k', ''];
       return {
-        command: [path.join(programs, 'postgres'), '-D', 'data', ...loopbackOnly, ...throwawaySettings],
+        command: [path.join(programs, 'postgres'), '-D', 'data', ...loopbackOnly, ...settings],
         env,
         url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
         // An immediate shutdown still frees shared memory and ends the backends, which leave the group.

@@ -8,6 +8,7 @@ import { waitUntil } from '../support/waiting';
 import { startContainer } from './containers';
 import { OLDEST_RELEASE, startLocalPostgres, throwawaySettings } from './local-postgres';
 import type { ServiceDefinition } from './service';
+import { keepSession, takeSession, type AdminSession } from './spare-sessions';
 import { undoOnExit } from './undo-on-exit';
 
 export const postgres: ServiceDefinition = {
@@ -23,11 +24,11 @@ export const postgres: ServiceDefinition = {
         .withCommand(['postgres', ...throwawaySettings]);
       return startContainer(container, async (started) => {
         const url = started.getConnectionUri();
-        return { url, version: await probe(url) };
+        return { url, version: await probeAndPrepare(url) };
       });
     },
   },
-  local: { needs: 'the PostgreSQL server or micromamba', start: () => startLocalPostgres(probe) },
+  local: { needs: 'the PostgreSQL server or micromamba', start: () => startLocalPostgres(probeAndPrepare) },
 };
 
 export interface Database {
@@ -46,32 +47,71 @@ export async function createDatabase(serverUrl: string, template?: Database): Pr
   const url = new URL(serverUrl);
   url.pathname = name;
   const forget = undoOnExit(__filename, dropDatabase, serverUrl, name);
-  const socket = new Socket();
-  let lease: Client;
+  let lease: AdminSession | undefined;
   try {
-    lease = await connectPostgres(serverUrl, { application_name: name, stream: () => socket });
-    await create(lease, name, template?.name ?? 'template0');
-    socket.setKeepAlive(true, 30_000).unref();
+    lease = await sessionNamed(name, serverUrl);
+    const source = template?.name ?? 'template0';
+    await lease.client.query(`CREATE DATABASE ${name} TEMPLATE ${source} ENCODING 'UTF8' ${lease.strategy}`);
+    lease.socket.unref();
   } catch (error) {
-    socket.destroy();
+    lease?.socket.destroy();
     forget();
     throw new SetupError(`Could not create a database for the run: ${errorMessage(error)}`);
   }
-  const remove = () => query(serverUrl, dropStatement(name)).catch(() => dropDatabase(serverUrl, name));
-  const release = () => void lease.end();
-  return { name, url: url.href, drop: () => remove().then(forget).finally(release) };
+  const session = lease;
+  async function remove(): Promise<void> {
+    await succeeds(session, partingStatement(name));
+    if (await succeeds(session, dropStatement(name))) keepSession(serverUrl, session);
+    else await dropDatabase(serverUrl, name);
+    forget();
+  }
+  let removal: Promise<void> | undefined;
+  return { name, url: url.href, drop: () => (removal = removal?.catch(remove) ?? remove()) };
 }
 
-async function create(client: Client, name: string, template: string): Promise<void> {
-  await client.query(
-    `SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'`,
+/** A session in which it fails is ended. */
+async function succeeds({ client, socket }: AdminSession, sql: string): Promise<boolean> {
+  socket.ref();
+  return client.query(sql).then(
+    () => true,
+    () => (socket.destroy(), false),
   );
-  // Copying files takes half the time, where its two checkpoints cost nothing. Before 15, there is no other way.
-  const { rowCount } = await client.query(
-    `SELECT WHERE current_setting('fsync') = 'off' AND current_setting('server_version_num')::int >= 150000`,
-  );
-  const strategy = rowCount ? 'STRATEGY FILE_COPY' : '';
-  await client.query(`CREATE DATABASE ${name} TEMPLATE ${template} ENCODING 'UTF8' ${strategy}`);
+}
+
+async function sessionNamed(name: string, serverUrl: string): Promise<AdminSession> {
+  const kept = takeSession(serverUrl);
+  if (kept && (await succeeds(kept, `SET application_name = '${name}'`))) return kept;
+  const socket = new Socket();
+  try {
+    const client = await connectPostgres(serverUrl, { application_name: name, stream: () => socket });
+    socket.setKeepAlive(true, 30_000);
+    // Copying files takes half the time, where its two checkpoints cost nothing. Before 15, there is no other way.
+    const { rows } = await client.query<{ copies: boolean }>(
+      `SELECT current_setting('fsync') = 'off' AND current_setting('server_version_num')::int >= 150000 AS copies,
+         CASE WHEN current_setting('idle_session_timeout', true) <> '0' THEN set_config('idle_session_timeout', '0', false) END`,
+    );
+    return { client, socket, strategy: rows[0]?.copies ? 'STRATEGY FILE_COPY' : '' };
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+}
+
+/**
+ * For a server that the run has started. A database's first session writes a cache of the system catalogs, which
+ * takes as long as making the database. After one session in the template, each copy is made with that file.
+ */
+async function probeAndPrepare(url: string): Promise<string> {
+  const version = await probe(url);
+  const template = Object.assign(new URL(url), { pathname: 'template0' }).href;
+  await withConnection(url, async (client) => {
+    const allow = (on: boolean) => client.query(`ALTER DATABASE template0 ALLOW_CONNECTIONS ${String(on)}`);
+    // An image's user may not be allowed to.
+    if (!(await allow(true).catch(() => undefined))) return;
+    await query(template, 'SELECT').catch(() => undefined);
+    await allow(false);
+  });
+  return version;
 }
 
 /** Those of a run whose machine went down with it. A database takes its replication slots along. */
@@ -101,6 +141,13 @@ function completeUrl(written: string): string {
   if (PGSSLMODE && lacks('sslmode') && lacks('ssl')) url.searchParams.set('sslmode', PGSSLMODE);
   return url.href;
 }
+
+/** Gives sessions a quarter of a second to end. FORCE would send an error to a client that has just said goodbye, and may crash it. */
+const partingStatement = (name: string) => `DO $$ BEGIN FOR look IN 1..125 LOOP
+  EXIT WHEN NOT EXISTS (SELECT FROM pg_stat_get_activity(NULL) a JOIN pg_database d ON d.oid = a.datid
+    WHERE datname = '${name}' AND usesysid IS NOT NULL);
+  PERFORM pg_sleep(0.002), pg_stat_clear_snapshot();
+END LOOP; END $$`;
 
 const dropStatement = (name: string) => `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`;
 

@@ -11,9 +11,11 @@ test.each([
   ['compiled.js', `${COMPILED} exports.default = { a: 1 };`],
   ['compiled-without-default.js', `${COMPILED} exports.a = 1;`],
   ['native.mjs', 'export default { a: 1 };'],
+  ['untyped-module.js', 'const a = await 1; export default { a };'],
+  ['needs-a-compiler.cjs', 'module.exports = require("./typed.ts").default;'],
   ['source.ts', 'export default { a: 1 as number };'],
 ])('loads what %s exports', (name, source) => {
-  const file = `${scratchProject({ [name]: source })}/${name}`;
+  const file = `${scratchProject({ [name]: source, 'typed.ts': 'export default { a: 1 as number };' })}/${name}`;
   const loader = packageFile('dist/conformance/support/load-module.js');
   expect(execFileSync(process.execPath, ['-e', PRINT, loader, file], { encoding: 'utf8' })).toBe('{"a":1}\n');
 });

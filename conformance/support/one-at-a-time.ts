@@ -7,3 +7,14 @@ export function oneAtATime(): <T>(work: () => Promise<T>) => Promise<T> {
     return result;
   };
 }
+
+/** The same for one piece of work. Callers share a turn that has not begun, and so get nothing older than their call. */
+export function sharingNextTurn<T>(work: () => Promise<T>): () => Promise<T> {
+  const inTurn = oneAtATime();
+  let next: Promise<T> | undefined;
+  return () =>
+    (next ??= inTurn(() => {
+      next = undefined;
+      return work();
+    }));
+}

@@ -22,8 +22,8 @@ export async function freePort(): Promise<number> {
   }
 }
 
-export async function acceptsConnections(port: number): Promise<boolean> {
-  const socket = net.connect(port, '127.0.0.1');
+export async function acceptsConnections(port: number, host = '127.0.0.1'): Promise<boolean> {
+  const socket = net.connect({ port, host, autoSelectFamily: true });
   try {
     await once(socket, 'connect');
     return true;

@@ -26,10 +26,18 @@ export class RelaySession implements Session<Scenario> {
   private readonly context: RelayContext;
 
   static async open(options: WorkerOptions, concurrency: number, run: RunContext): Promise<RelaySession> {
-    const { url } = await run.services.get(postgres);
     const pool = new WorkerPool(options);
+    // Each keeps one core busy while it starts.
+    const [server, driver] = await Promise.allSettled([run.services.get(postgres), pool.launch()]);
     try {
-      return new RelaySession({ pool, run, ...(await pool.proveStart(url)) }, url, concurrency);
+      if (server.status === 'rejected') {
+        if (driver.status === 'fulfilled') await driver.value.worker.kill();
+        throw server.reason;
+      }
+      if (driver.status === 'rejected') throw driver.reason;
+      const [{ url }, { worker, hello }] = [server.value, driver.value];
+      const details = await pool.proveStart(worker, url);
+      return new RelaySession({ pool, run, hello, details }, url, concurrency);
     } catch (error) {
       await pool.close();
       if (error instanceof DriverFault) throw new SetupError(`The relay did not start: ${error.observed}`);

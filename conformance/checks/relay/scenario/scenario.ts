@@ -135,7 +135,7 @@ export class Scenario extends Transcriber {
       if (!sound) await worker.driver.kill();
       this.seekLeaks(worker);
       const tail = worker.driver.log.tail();
-      if (tail) this.scope.root.logTail = `${this.scope.root.logTail ?? ''}${worker.lane}:\n${tail}\n`;
+      if (tail) this.scope.logTail = `${this.scope.logTail ?? ''}${worker.lane}:\n${tail}\n`;
       if (sound) await this.context.pool.giveBack(worker.driver);
     }
   }

@@ -4,6 +4,7 @@ import type { WriteFaults } from '../../../harness/database/write-faults';
 import type { ArmedFault, FaultKind } from '../../../harness/fault-ledger';
 import type { Scope } from '../../../harness/scope';
 import { excerpt } from '../../../support/excerpt';
+import { sharingNextTurn } from '../../../support/one-at-a-time';
 import { deferred } from '../../../support/waiting';
 import { ScriptedBroker } from './scripted-broker';
 import type { Clock } from './clock';
@@ -103,8 +104,10 @@ export class Transcriber {
     );
   }
 
-  /** Reads the outbox, and puts what changed on the timeline. */
-  async rows(): Promise<Rows> {
+  /** Reads the outbox, and puts what changed on the timeline. Sends that come together share a reading. */
+  readonly rows = sharingNextTurn(() => this.readRows());
+
+  private async readRows(): Promise<Rows> {
     const rows = await this.database
       .query(this.rowsQuery)
       .then((result) => new Rows(result))

@@ -25,8 +25,7 @@ export class WorkerPool {
   }
 
   /** Starts the relay once before any check, which tells "no verdict" from a failure. */
-  async proveStart(serverUrl: string): Promise<{ hello: DriverHello; details: StartDetails }> {
-    const { worker, hello } = await this.launch();
+  async proveStart(worker: Worker, serverUrl: string): Promise<StartDetails> {
     const database = await createDatabase(serverUrl);
     try {
       const params = { ...DEFAULT_SETTINGS, databaseUrl: database.url };
@@ -34,7 +33,7 @@ export class WorkerPool {
       // A relay that cannot stop did start. Each check will meet that fault, and fail on it.
       const stopped = await worker.request('stop').catch(() => undefined);
       await (stopped === undefined ? worker.kill() : this.giveBack(worker));
-      return { hello, details };
+      return details;
     } catch (error) {
       throw await worker.failedStart('a started relay', error);
     } finally {
