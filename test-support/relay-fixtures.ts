@@ -1,5 +1,5 @@
-import { runConformance } from '../conformance/runner/run-conformance';
 import { packageFile } from '../conformance/support/package-file';
+import { runToVerdict } from './reruns';
 import { scratchProject } from './scratch-project';
 
 /** The compiled fixtures start faster than their sources. */
@@ -15,7 +15,7 @@ export function variantDriver(decorators, settings) {
 }
 
 export async function runRelay(relay, options = {}) {
-  const report = await runConformance({ relay }, { directory: packageFile(), seed: 2, ...options });
+  const report = await runToVerdict({ relay }, { directory: packageFile(), seed: 2, ...options });
   // A test may select one check to show that it does not run.
   expect(report.problems.filter((problem) => !problem.startsWith('No check ran'))).toEqual([]);
   return report;

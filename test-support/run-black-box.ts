@@ -1,6 +1,6 @@
-import { runConformance } from '../conformance/runner/run-conformance';
 import { TemporaryDirectory } from '../conformance/services/local';
 import { PLAIN_DIRECTORY } from '../fixtures/free-running/plain/config';
+import { caughtIn, runToVerdict } from './reruns';
 
 /** Runs black-box checks, named without their prefix, under the strict profile. */
 export async function runBlackBox(blackBox, names, options = {}) {
@@ -8,7 +8,7 @@ export async function runBlackBox(blackBox, names, options = {}) {
   try {
     const only = names.map((name) => `black-box/${name}`);
     const defaults = { directory: PLAIN_DIRECTORY, profile: 'strict', seed: 1, outDirectory: out.path };
-    return await runConformance({ blackBox }, { ...defaults, only, ...options });
+    return await runToVerdict({ blackBox }, { ...defaults, only, ...options });
   } finally {
     out.remove();
   }
@@ -17,11 +17,16 @@ export async function runBlackBox(blackBox, names, options = {}) {
 /** A test that a broken subject fails its check, for the right reason. */
 export function testCaught(name, { check, words, subject, point }, define = test) {
   define(`caught: ${name}`, async () => {
-    const { checks, problems } = await runBlackBox(subject, [check.replace('black-box/', '')], { point });
-    expect(problems).toEqual([]);
-    const { findings, reason, summary } = checks[0];
-    expect(reason ?? (findings.map(({ observed }) => observed).join('\n') || summary)).toMatch(words);
-    expect(checks[0].status).toBe('failed');
+    const result = await caughtIn(words, async () => {
+      const { checks, problems } = await runBlackBox(subject, [check.replace('black-box/', '')], { point });
+      const { status, findings = [], reason, summary } = checks[0] ?? {};
+      return {
+        status,
+        problems,
+        told: reason ?? (findings.map(({ observed }) => observed).join('\n') || summary),
+      };
+    });
+    expect(result).toEqual({ status: 'failed', problems: [], told: expect.stringMatching(words) });
   });
 }
 

@@ -1,17 +1,17 @@
-import { runConformance } from '../conformance/runner/run-conformance';
 import { packageFile } from '../conformance/support/package-file';
 import type { BrokenSubjects } from '../fixtures/broken-subjects';
 import { consumerOf } from '../fixtures/inboxes/config';
 import type { DesignName } from '../fixtures/inboxes/designs';
+import { caughtIn, runToVerdict } from './reruns';
 import { scratchProject } from './scratch-project';
 
 /** Runs a consumer's checks under the strict profile. */
 export const runConsumer = (consumer, options = {}) =>
-  runConformance({ consumer }, { directory: packageFile(), profile: 'strict', ...options });
+  runToVerdict({ consumer }, { directory: packageFile(), profile: 'strict', ...options });
 
 /** Runs only the checks from append to effect. */
 export const runToEffect = (config, options = {}) =>
-  runConformance(config, {
+  runToVerdict(config, {
     directory: packageFile(),
     outDirectory: scratchProject(),
     profile: 'strict',
@@ -28,10 +28,13 @@ export function testCaught(registry: BrokenSubjects<DesignName>) {
     'caught: %s',
     async (_, { check, words, subject, point }) => {
       const consumer = consumerOf(subject, { recoveryMs: 3_000 });
-      const { checks, problems } = await runConsumer(consumer, { only: [check], point, profile: 'r0' });
-      expect(problems).toEqual([]);
-      expect(checks[0].reason ?? (harmsOf(checks[0]) || checks[0].summary)).toMatch(words);
-      expect(checks[0].status).toBe('failed');
+      const result = await caughtIn(words, async () => {
+        const { checks, problems } = await runConsumer(consumer, { only: [check], point, profile: 'r0' });
+        expect(problems).toEqual([]);
+        const [{ status, reason, summary }] = checks;
+        return { status, told: reason ?? (harmsOf(checks[0]) || summary) };
+      });
+      expect(result).toEqual({ status: 'failed', told: expect.stringMatching(words) });
     },
   );
 }

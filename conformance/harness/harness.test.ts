@@ -173,3 +173,18 @@ test('a window stays open until the subject has polled', async () => {
   await scope.watch('three polls', 60).finally(() => clearInterval(slowly));
   expect(polls).toBeGreaterThanOrEqual(3);
 });
+
+test.each([
+  [false, 'first\nsecond\n'],
+  [true, 'second\n'],
+])(
+  'a report quotes the output of the branch whose story it tells (%s), or else of all',
+  async (tells, quoted) => {
+    const run = (scope) => {
+      const branches = ['first\n', 'second\n'].map((logTail) => Object.assign(scope.branch(), { logTail }));
+      if (tells) scope.featured = branches[1];
+      demand(false, 'this', 'that');
+    };
+    expect((await outcomeOf({ run })).logTail).toBe(quoted);
+  },
+);

@@ -1,10 +1,9 @@
-import { connect } from 'node:net';
-import { once } from 'node:events';
 import { environment, fill, placeholdersIn, type Values } from '../driver/placeholders';
 import type { FaultProxy } from '../faults/fault-proxy';
 import { Contained } from '../fence/contained';
 import { fenceInForce, reachOfImage, startFenced } from '../fence/fence';
 import { SealedNetwork } from '../fence/sealed-network';
+import { acceptsConnections } from '../services/local';
 import { OutputTail } from '../services/local/output-tail';
 import { errorMessage } from '../support/error-message';
 import { NotRun, SetupError } from '../support/errors';
@@ -36,9 +35,7 @@ export const fixedPortOf = ({ port, image }: Program = {}): number | undefined =
 /** Refuses what cannot run here, before anything has started. */
 export async function requireRunnable(program: Program): Promise<void> {
   const port = fixedPortOf(program);
-  const socket = port && connect({ host: 'localhost', port, autoSelectFamily: true });
-  if (socket && (await once(socket, 'connect').catch(() => undefined))) {
-    socket.destroy();
+  if (port && (await acceptsConnections(port, 'localhost'))) {
     throw new SetupError(
       `Something already listens on port ${port}, and would get the suite's requests. Stop it first.`,
     );

@@ -44,6 +44,8 @@ export class Scope {
   /** A branch whose findings another one tells better. They do not count. */
   superseded = false;
   closed = false;
+  /** The output of this scope's own subject. */
+  logTail?: string;
   // These are read from the root.
   /** What the subject depends on has failed, so nothing that the attempt saw counts. */
   spoiled?: Error;
@@ -51,8 +53,6 @@ export class Scope {
   /** The worst schedule that failed, in words, and its branch. */
   story?: string[];
   featured?: Scope;
-  /** The subject's output. The runner keeps it when the check does not pass. */
-  logTail?: string;
   /** Further words for the Rerun line, such as `--seed` and its number. */
   rerunWith: string[] = [];
   private violations: Violation[] = [];
@@ -96,6 +96,13 @@ export class Scope {
       harmed(false) ??
       all.find(({ log }) => log.entries.some(({ type }) => type !== 'stall')) ??
       this
+    );
+  }
+
+  /** The output that a report quotes. Beside the story of one schedule, that of the others would mislead. */
+  get quotedLog(): string {
+    return (
+      this.featured?.logTail ?? [this, ...this.branches].flatMap(({ logTail }) => logTail ?? []).join('')
     );
   }
 

@@ -1,5 +1,5 @@
 import type { SchemaObject } from 'ajv';
-import type { Certificate, CheckResult, Claim, SubjectInfo } from '../../reports/model';
+import type { Certificate, CheckResult, Claim, Finding, SubjectInfo } from '../../reports/model';
 import type { Services } from '../services/service';
 import type { Project } from '../support/project';
 import type { Check, CheckDescription } from './check';
@@ -37,6 +37,8 @@ export interface RunContext {
   readonly schedule?: SavedSchedule;
   /** For how long each sweep goes on searching. */
   readonly exploreMs?: number;
+  /** Whether these findings would fail that check, under the profile and the baseline. Only then may it stop looking. */
+  fails(id: string, findings: readonly Finding[]): boolean;
   /** The command that repeats a check of this run. */
   rerun(id: string, more: readonly string[]): string;
   /** Where the reports go. */

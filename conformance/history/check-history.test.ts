@@ -93,6 +93,16 @@ test.each([
     [got('a1', { type: 'refusal' }), final],
   ],
   ['lost', /gave it up after 3 tries/, [Array(3).fill(got('a1', { type: 'refusal' })), final]],
+  [
+    'lost',
+    /ever acknowledged, yet it was marked/,
+    [
+      Array(3)
+        .fill([{ type: 'fault', text: 'a refused mark', repeats: 1 }, got('a1', { type: 'refusal' })])
+        .flat(),
+      final,
+    ],
+  ],
   ['lost', /no send of it was seen$/, [got('a1'), { type: 'recount' }, final]],
 ])('a missing event is %s, and the finding says why (%#)', (harm, words, after) => {
   const [{ example }] = judge([committed(1, 'a1'), ...after], { broker: 'rabbitmq' }).violations;

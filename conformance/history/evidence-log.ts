@@ -75,6 +75,11 @@ export class EvidenceLog {
     this.record({ type: 'stall', text, since, repeats, ofOneSend: true });
   }
 
+  /** A stall that nothing shows, and that counts until the check's last attempt. */
+  suspect(text: string): void {
+    if (this.isPatient) this.stall(text);
+  }
+
   /** A server's slow answer, just now. On an idle machine that is the doing of the subject's own request. */
   delay(server: string, ms: number): void {
     if (ms < LEAST_STALL_MS || crowding() === 1) return;
@@ -88,6 +93,11 @@ export class EvidenceLog {
 
   stalledSince(position: number): boolean {
     return this.entries.slice(position, this.position).some(({ type }) => type === 'stall');
+  }
+
+  /** Whether a stall since then excuses what the subject did. A flaw recurs, so it stands in the last attempt. */
+  excuses(position: number): boolean {
+    return this.isPatient && this.stalledSince(position);
   }
 
   begin(appended: readonly HistoryEvent[]): number {
@@ -133,8 +143,8 @@ export class EvidenceLog {
     this.flooded ||= --this.allowance < 0;
     if (this.flooded) return;
     const gapMs = runningMs() - (this.firstSeenAt.get(message.event ?? '') ?? Infinity);
-    if (this.isPatient && !this.terms.role && gapMs >= LEAST_LEASE_MS && crowding() >= CROWDED)
-      this.stall('a claim may have run out while the subject waited for a core');
+    if (!this.terms.role && gapMs >= LEAST_LEASE_MS && crowding() >= CROWDED)
+      this.suspect('a claim may have run out while the subject waited for a core');
     this.record({ type, ...message });
     if (message.event === undefined) this.unrecognized += 1;
     else if (type === 'delivery') {

@@ -1,12 +1,20 @@
 import { excerpt } from '../support/excerpt';
 import { nameOf, witness, type Anomaly } from './anomaly';
-import type { Terms } from './history';
+import type { Entry, Terms } from './history';
 import { lifeOf, type EventRecord, type HistoryIndex } from './history-index';
 import { obligation } from './owed';
 import { acknowledgementOf, FIXES } from './remedies';
 
 /** A relay that tried this often did know that its sends had failed. */
 const GIVING_UP = 3;
+
+/** The failed sends, less those that another fault, such as a refused mark, made the relay repeat. */
+function ownTries(refusedAt: readonly number[], entries: readonly Entry[]): number {
+  const forced = entries
+    .slice(refusedAt[0], refusedAt.at(-1))
+    .filter((entry) => entry.type === 'fault' && entry.repeats && !entry.ofOneSend);
+  return refusedAt.length - forced.length;
+}
 
 /** An owed event that missed a deadline is lost when it misses the final one too, and otherwise stalled. */
 export function* findMissing(index: HistoryIndex, terms: Terms): Generator<Anomaly> {
@@ -58,7 +66,7 @@ const WORDS = {
     if (refusal) detail = `its last send had failed${byWriter ? ", and was its writer's own" : ''}`;
     if (deliveredAt.length > 0) detail += '; it arrived later, once all was healed and the relay restarted';
     else if (isLost && (byWriter || transaction.error !== undefined)) fix = FIXES.afterCommit;
-    else if (isLost && refusedAt.length >= GIVING_UP) {
+    else if (isLost && refusal && ownTries(refusedAt, entries) >= GIVING_UP) {
       detail += `; the relay gave it up after ${refusedAt.length} tries`;
       fix = FIXES.givenUp;
     } else if (isLost && refusal) {

@@ -99,7 +99,7 @@ export async function attempt(session: Session<unknown>, check: Check<unknown>):
           : couldNotRun(error, check.id);
     }
     if (scope.spoiled) {
-      const blank = Object.assign(new Scope(), { logTail: scope.logTail });
+      const blank = Object.assign(new Scope(), { logTail: scope.quotedLog });
       const durationMs = Math.round(performance.now() - startedAt);
       return { outcome: couldNotRun(scope.spoiled, check.id), scope: blank, durationMs };
     }

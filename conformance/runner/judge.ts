@@ -19,6 +19,7 @@ export function judge(planned: PlannedCheck, attempt: Attempt, standard: Standar
   const { scope, durationMs } = attempt;
   const faults = scope.faults.records();
   const { status, ...judgement } = judgeOutcome(planned, attempt, standard);
+  const logTail = status === 'passed' ? undefined : scope.quotedLog;
   return {
     id,
     subject: subject.name,
@@ -33,7 +34,7 @@ export function judge(planned: PlannedCheck, attempt: Attempt, standard: Standar
     ...(scope.sweep && { sweep: scope.sweep }),
     ...(scope.story && { story: scope.story }),
     timeline: [...scope.timeline],
-    ...(status !== 'passed' && scope.logTail ? { logTail: scope.logTail } : {}),
+    ...(logTail && { logTail }),
   };
 }
 
@@ -71,7 +72,11 @@ function judgeAlone(planned: PlannedCheck, outcome: WithoutFindings, standard: S
   return { summary, ...judgeTrait(planned, trait, standard.baseline) };
 }
 
-function judgeFindings(planned: PlannedCheck, found: readonly Finding[], standard: Standard): Judgement {
+export function judgeFindings(
+  planned: PlannedCheck,
+  found: readonly Finding[],
+  standard: Standard,
+): Judgement {
   const waivers = (standard.baseline.waived ?? []).filter((waiver) => waiver.check === planned.id);
   const findings = applyWaivers(found, waivers);
   const open = findings.filter(({ waived }) => waived === undefined);

@@ -9,7 +9,7 @@ import { problemText, unattempted, type Attempt } from './attempt';
 import { baselineFile, changeBaseline, readBaseline, type Baseline } from './baseline';
 import { SetupError } from '../harness/check';
 import { conclude, type SubjectAccount } from './conclude';
-import { judge } from './judge';
+import { judge, judgeFindings } from './judge';
 import { mustApply, pinLeftOut } from './left-out-pins';
 import { outlineOf } from './outline';
 import { partReport } from './parts/part-report';
@@ -81,6 +81,16 @@ export class Run {
       point: options.point,
       schedule,
       exploreMs: options.explore,
+      fails: (id, findings) => {
+        const planned = this.selected.find(({ check }) => check.id === id);
+        const standard = { profile: this.report.profile, baseline: this.baseline };
+        // A baseline that is being written must hold all that later runs will find.
+        return (
+          !!planned &&
+          !options.updateBaseline &&
+          judgeFindings(planned, findings, standard).status === 'failed'
+        );
+      },
       rerun: (id, more) => rerunCommand({ ...options, id, more }),
       outDirectory: path.resolve(directory, options.outDirectory ?? DEFAULT_OUT),
       signal: options.signal,

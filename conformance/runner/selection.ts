@@ -22,8 +22,9 @@ function matching(checks: readonly PlannedCheck[], glob: string): PlannedCheck[]
   const found = checks.filter(({ id, check }) => matches(id) || matches(check.id));
   if (found.length > 0) return found;
   const ids = checks.map(({ id }) => id);
+  const hint = /^[^{]*,/.test(glob) ? ` Put a list in braces: "{${glob}}".` : didYouMean(glob, ids);
   throw new SetupError(
-    `No check selected: --only "${glob}" matches none of this config's checks.${didYouMean(glob, ids)} ` +
+    `No check selected: --only "${glob}" matches none of this config's checks.${hint} ` +
       'See "outbox-conformance list".',
   );
 }

@@ -48,7 +48,10 @@ th { color: var(--muted); font-size: 0.8rem; }
 .sweep td { white-space: nowrap; }
 .sweep-frame { overflow-x: auto; }
 .sweep-frame th[scope='row'] { min-width: 18rem; }
-.sweep-frame .badge { min-width: 0; }
+.sweep-frame th[scope='col'] { vertical-align: bottom; }
+.sweep-frame th span { writing-mode: sideways-lr; white-space: nowrap; }
+.sweep-frame td { font-size: 0.75rem; }
+.sweep-frame .badge { min-width: 0; padding: 0 0.2rem; font-size: 0.65rem; }
 .coverage td:nth-child(2) { width: 40%; }
 .coverage meter { width: 100%; }
 dl { display: grid; grid-template-columns: 5.5rem 1fr; gap: 0.15rem 0.5rem; margin: 0.5rem 0; }
@@ -82,7 +85,7 @@ summary .muted { font-size: 0.8rem; }
 .timeline .fault { background: color-mix(in srgb, var(--red) 10%, transparent); }
 .timeline svg { display: block; overflow: visible; }
 .names { display: flex; align-items: end; }
-.names span { flex: none; width: 76px; line-height: 1.2; }
+.names span { flex: none; width: 76px; font-size: 0.72rem; line-height: 1.2; }
 .lanes { background: linear-gradient(90deg, #0000 37px, var(--line) 37px 39px, #0000 39px) 0 0 / 76px; }
 .thread { fill: none; stroke: var(--muted); }
 .mark { fill: var(--tone); }

@@ -9,7 +9,10 @@ const STATUSES: Partial<Record<SweepCell, string>> = {
 
 function cell(result: SweepCell, fault: string, { skipped, left }: Sweep['points'][number]): Markup {
   const status = STATUSES[result];
-  if (status) return html`<td><span class="badge ${status}">${result}</span></td>`;
+  if (status)
+    return html`<td>
+      <span class="badge ${status}">${result === 'missed' ? 'not reached' : result}</span>
+    </td>`;
   const word = skipped?.includes(fault)
     ? 'same'
     : left?.includes(fault)
@@ -36,7 +39,8 @@ function coverage(depths: NonNullable<Sweep['depths']>): Markup {
     </table>
     <p class="muted">
       "Same" ends as an order that was played does, or cannot come about. "Left" is for
-      <code>--explore</code>.
+      <code>--explore</code>, and includes a point that was not reached again. An empty cell makes no sense at
+      its point.
     </p>`;
 }
 
@@ -47,7 +51,7 @@ export function sweepGrid({ faults, points, depths }: Sweep): Markup {
       <table class="sweep">
         <tr>
           <th scope="col">Point</th>
-          ${faults.map((fault) => html`<th scope="col">${fault}</th>`)}
+          ${faults.map((fault) => html`<th scope="col"><span>${fault}</span></th>`)}
         </tr>
         ${points.map(
           (point) =>

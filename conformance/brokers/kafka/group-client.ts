@@ -24,6 +24,8 @@ export class GroupClient extends KafkaClient {
   static override async connect(url: string): Promise<GroupClient> {
     const client = await new GroupClient(kafkaAt(url)).open();
     await client.producer.connect();
+    // A new broker loads its coordinator when first asked, and some consumers exit on that answer.
+    await client.persist(() => client.admin.describeGroups(['outbox-conformance'])).catch(() => undefined);
     return client;
   }
 

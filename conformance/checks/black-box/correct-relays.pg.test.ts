@@ -9,8 +9,6 @@ import { TemporaryDirectory } from '../../services/local';
 import { packageFile } from '../../support/package-file';
 import { SCENARIOS } from './scenarios';
 
-jest.setTimeout(400_000);
-
 const reference = freeRunningReference('http');
 /** These allow no duplicate, so a claim must not expire merely because the machine is slow. */
 const ONCE_ONLY = 'competing-instances|graceful-shutdown|transaction-pooler';

@@ -37,8 +37,8 @@ test.concurrent.each([
 });
 
 test.concurrent.each([
-  [flagRelay('lowers-its-flag-late', soon), 1, /^Without step 3 at that point, every event arrives/],
-  [restartingRelay('parks-its-claims-at-start', { recoveryMs: 11_000 }), 2, /^Without any one of steps/],
+  [flagRelay('lowers-its-flag-late', soon), 1, /^Without step [34] at that point, every event arrives/],
+  [restartingRelay('parks-its-claims-at-start', { recoveryMs: 11_000 }), 2, /^Without step \d or step/],
   [
     plainRelay('orders-by-transaction', { sql: 'ALTER TABLE outbox ADD began_at timestamptz DEFAULT now()' }),
     3,

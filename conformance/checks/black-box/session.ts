@@ -3,7 +3,7 @@ import { LeftOut, Mismatch, NotRun, SetupError, type Observation } from '../../h
 import { OwnServer } from '../../harness/database/own-server';
 import { isSqlError } from '../../harness/database/test-database';
 import { withAftermath } from '../../harness/aftermath';
-import type { Scope } from '../../harness/scope';
+import { TryAgain, type Scope } from '../../harness/scope';
 import type { RunContext, Session } from '../../harness/suite';
 import { HISTORY_FORMAT, HISTORY_VERSION } from '../../history/history';
 import { saveHistory } from '../../history/history-file';
@@ -103,7 +103,11 @@ export class BlackBoxSession implements Session<Rig> {
   }
 
   private explain(error: unknown, rigs: readonly Rig[]): unknown {
-    if (error instanceof DidNotStart && this.pace.hasDelivered)
+    const failsToRestart = error instanceof DidNotStart && this.pace.hasDelivered;
+    // A stall may have outlasted a time limit, of the subject's or of the server's.
+    const isExcused = rigs.some(({ parts }) => parts.log.excuses(0));
+    if (isExcused && (failsToRestart || error instanceof AppendFailed)) return new TryAgain(error.message);
+    if (failsToRestart)
       return new Mismatch({ expected: 'the relay to start, as it did before', observed: error.message });
     if (error instanceof NeverDelivers && !this.pace.hasDelivered)
       this.obstacle = new NotRun('The relay runs and delivers nothing, as an earlier check shows.');

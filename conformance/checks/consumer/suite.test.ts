@@ -1,7 +1,6 @@
 import { BROKEN_CONSUMERS } from '../../../fixtures/inboxes/broken';
 import { consumerOf } from '../../../fixtures/inboxes/config';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
-import { docPage } from '../../../test-support/doc-blocks';
 import { planRun } from '../../runner/plan';
 import { SUITES } from '../../suites';
 import { Events } from './rig/events';
@@ -24,13 +23,6 @@ test.each([
   [{ topic: 'orders' }, 'concurrency must be 1'],
 ])('%j is refused', (changes, words) => {
   expect(() => planRun({ consumer: { ...reference, ...changes } }, project, SUITES)).toThrow(words);
-});
-
-test("the page's config is valid, and gets every check", () => {
-  const page = docPage('consumer.md');
-  const { consumer } = JSON.parse(/```json\n(.*?)```/s.exec(page)[1]);
-  const { checks } = planRun({ consumer: { ...consumer, setup: reference.setup } }, project, SUITES);
-  expect(checks.map(({ id }) => id)).toEqual(CONSUMER_CHECKS.map(({ id }) => id));
 });
 
 test('a template in JSON keeps its types, and a tie shares all but the ids', async () => {

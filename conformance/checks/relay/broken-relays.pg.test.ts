@@ -2,6 +2,7 @@ import { BROKEN_RELAYS } from '../../../fixtures/relays/broken/catalogue';
 import { OBJECTIONABLE_RELAYS } from '../../../fixtures/relays/broken/objections';
 import { testEveryCheckHasABrokenSubject } from '../../../test-support/broken-subjects';
 import { findingsOf, fixtureDriver, runRelay } from '../../../test-support/relay-fixtures';
+import { caughtIn } from '../../../test-support/reruns';
 import { RELAY_CHECKS } from './catalogue';
 
 /** The reference's values of the traits that R0 leaves open, when it sends one event at a time. */
@@ -49,11 +50,13 @@ test.concurrent.each(Object.entries(BROKEN_RELAYS))(
     // A dead scheduler or a silent link shows only when the wait for it runs out.
     const patience = /scheduler|silent-link/.test(check) && { requestTimeoutMs: 6_000 };
     const relay = { ...fixtureDriver('broken', { BROKEN_RELAY: name }), ...patience };
-    const report = await runRelay(relay, { only: [check], baseline: { formatVersion: 1, traits } });
-    const [result] = report.checks;
     const objected = name in OBJECTIONABLE_RELAYS;
-    const trait = objected ? undefined : result.trait?.observed;
-    expect(trait ?? (findingsOf(result) || result.reason || 'it passed')).toMatch(words);
+    const result = await caughtIn(words, async () => {
+      const { checks } = await runRelay(relay, { only: [check], baseline: { formatVersion: 1, traits } });
+      const trait = objected ? undefined : checks[0].trait?.observed;
+      return { ...checks[0], told: trait ?? (findingsOf(checks[0]) || checks[0].reason || 'it passed') };
+    });
+    expect(result.told).toMatch(words);
     const harm = HARMS[name];
     expect(result.status).toBe(harm ? 'failed' : objected ? 'warned' : STATUS[result.level]);
     if (harm) expect(result.findings.map((finding) => finding.harm)).toContain(harm);

@@ -43,7 +43,6 @@ export const RELAY_CHECKS: readonly RelayCheck[] = [
   randomWalkCheck,
   ...r0TraitChecks,
   ...openTraitChecks,
-  // Among the first, because some wait for long, and others can run meanwhile.
   ...failoverChecks,
   ...lostClaimChecks,
   ...awkwardDataChecks,

@@ -1,5 +1,6 @@
 import { demand } from '../../harness/check';
 import type { WriteFaults } from '../../harness/database/write-faults';
+import { MOST_ATTEMPTS } from '../../harness/scope';
 import { deferred, eventually } from '../../support/waiting';
 import type { RelayWorker } from './scenario/relay-worker';
 import type { RelayCheck, Scenario } from './scenario/scenario';
@@ -41,7 +42,7 @@ async function passInLockStep(scenario: Scenario, faults: WriteFaults): Promise<
       STEP_MS * attempt,
     );
     // A worker that misses the barrier in every attempt is not slow: it waits for its turn outside the database.
-    if (!met && attempt < 3) doubts.push('a worker did not come to the barrier');
+    if (!met && attempt < MOST_ATTEMPTS) doubts.push('a worker did not come to the barrier');
     await faults.step();
   }
   await faults.lift();

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchProject } from '../../../test-support/scratch-project';
 import { readSchedule } from '../../config/read-schedule';
 import { demand } from '../check';
@@ -33,7 +34,7 @@ async function explore(subject, run = {}) {
   const root = new Scope();
   const explorer = new Explorer(trackOf(root, subject), {
     check: 'relay/sweep',
-    run: { seed: 1, outDirectory: scratchProject(), ...run },
+    run: { seed: 1, outDirectory: scratchProject(), fails: () => true, ...run },
     lanes: 3,
     mostFaults: 3,
     weigh: (_row, { name }, worth) => (name === 'error' ? worth : undefined),
@@ -68,7 +69,7 @@ test('a statement that only a fault reveals is faulted too, with no flag', async
     '1  writer  appends event A',
     `2  relay   ${MARK}  → an error`,
     `3  relay   ${RELEASE}  → an error`,
-    'Without any one of steps 2, 3 at that point, every event arrives.',
+    'Without step 2 or step 3 at that point, every event arrives.',
   ]);
 });
 
@@ -92,6 +93,15 @@ test('--explore finds them, and the saved schedule has no step that is not neede
   expect((await explore(failsAtTwo, { schedule })).outcome.findings).toMatchObject([{ harm: 'lost' }]);
 });
 
+test('the time of --explore begins when the single faults have been played', async () => {
+  const slowToRecover = async (query) => {
+    for (const sql of [CLAIM, RENEW, MARK]) if (!(await query(sql))) await sleep(300);
+    return true;
+  };
+  const { root } = await explore(slowToRecover, { exploreMs: 200 });
+  expect(root.sweep.depths[1].played).toBeGreaterThan(0);
+});
+
 test('a step that came before the cause by chance is cut away', async () => {
   // Only the recordings lack the release, so it seems to be the failed claim that reveals it.
   let journeys = 0;
@@ -104,6 +114,18 @@ test('a step that came before the cause by chance is cut away', async () => {
     `2  relay   ${RELEASE}  → an error`,
     'Without step 2 at that point, every event arrives.',
   ]);
+});
+
+test('failures that are waived do not end the search, and the story is of the one that is not', async () => {
+  const steps = Array.from({ length: 20 }, (_, n) => `UPDATE outbox SET ${'abcdefghijklmnopqrst'[n]} = true`);
+  const subject = async (query) => {
+    for (const sql of steps) if (!(await query(sql))) return false;
+    return true;
+  };
+  const fails = (_id, findings) => findings.some(({ expected }) => expected.includes(steps[19]));
+  expect((await explore(subject)).outcome.findings.length).toBeLessThan(10);
+  const { outcome, root } = await explore(subject, { fails });
+  expect([outcome.findings.length, root.story[1]]).toEqual([20, `2  relay   ${steps[19]}  → an error`]);
 });
 
 test('a subject that polls a hundred times as often costs no more schedules', async () => {

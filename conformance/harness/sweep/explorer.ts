@@ -20,9 +20,8 @@ import { TACTICS } from './tactics';
 
 const TRIES = 3;
 const MOST_RECORDINGS = 5;
-/** Each failure may cost a whole deadline, and one bug fails many cells. Duplicates do not count, since worse may follow. */
+/** Each failure may cost a whole deadline, and one bug fails many cells. Only those count that fail the run, and no duplicate. */
 const MOST_FAILURES = 12;
-/** Once the run has failed, more of them tell little. */
 const MOST_GRAVE = 4;
 /** Some clients name a statement's parts anew each time, and would reveal new ones without end. */
 const MOST_REVEALED = 16;
@@ -72,7 +71,7 @@ export class Explorer {
   /** Whether the points of that stretch are of any use to this run. */
   wants(stretch: string): boolean {
     const { point } = this.plan.run;
-    return !this.failures.some(({ thrown }) => thrown) && (point?.startsWith(`${stretch}/`) ?? true);
+    return this.decisive().length === 0 && (point?.startsWith(`${stretch}/`) ?? true);
   }
 
   /** Learns which statements meet rows while there is nothing to do, and so are no landmarks. */
@@ -245,23 +244,34 @@ export class Explorer {
     return play;
   }
 
+  /** A failure that only warns, or is waived, must not end a search that could still find one that counts. */
+  private decisive(): Failure[] {
+    return this.failures.filter((failure) => failure.thrown && this.counts(failure));
+  }
+
+  private counts({ findings }: Failure): boolean {
+    return this.plan.run.fails(this.plan.check, findings);
+  }
+
   private async search(): Promise<void> {
     const { check, run, lanes } = this.plan;
     const known = deadlines.get(run) ?? new Map<string, number>();
-    deadlines.set(
-      run,
-      known.set(check, known.get(check) ?? performance.now() + (run.exploreMs ?? -Infinity)),
-    );
+    deadlines.set(run, known);
+    // The time is on top of what every run plays, or a slow subject would get nothing for it.
+    const goesDeeper = (): boolean => {
+      known.set(check, known.get(check) ?? performance.now() + (run.exploreMs ?? -Infinity));
+      return performance.now() < (known.get(check) ?? 0);
+    };
     const { work } = this;
     let isBroken = false;
     const isOver = (): boolean =>
       isBroken ||
       !!run.signal?.aborted ||
-      this.failures.filter(({ thrown }) => thrown).length >= MOST_FAILURES ||
-      this.failures.filter(({ thrown, worst }) => thrown && isGrave(worst?.harm)).length >= MOST_GRAVE;
+      this.decisive().length >= MOST_FAILURES ||
+      this.decisive().filter(({ worst }) => isGrave(worst?.harm)).length >= MOST_GRAVE;
     const lane = async (): Promise<void> => {
       for (let cell: Cell | undefined; !isOver();) {
-        cell = this.frontier.next(performance.now() < (known.get(check) ?? 0), cell);
+        cell = this.frontier.next(goesDeeper, cell);
         if (!cell && work.underWay === 0) return;
         const seen = work.ended;
         await (cell ? this.busyWith(this.try(cell)) : eventually(() => work.ended > seen, Infinity));
@@ -340,7 +350,10 @@ export class Explorer {
     const length = ({ request, story }: Failure): number =>
       request.schedule.steps.length + (story.isWhole ? 0 : MOST_DEPTH);
     const rank = ({ worst }: Failure): number => harmRank(worst ?? {});
-    const sorted = failures.toSorted((a, b) => rank(a) - rank(b) || length(a) - length(b));
+    const counting = failures.filter((failure) => this.counts(failure));
+    const sorted = (counting.length > 0 ? counting : failures).toSorted(
+      (a, b) => rank(a) - rank(b) || length(a) - length(b),
+    );
     const [worst] = sorted;
     if (!worst) return;
     const digs = shrinks && !this.plan.run.signal?.aborted;

@@ -118,11 +118,11 @@ export class Frontier {
     for (const cell of this.waiting) if (cell.row === row) this.waiting.delete(cell);
   }
 
-  /** First what every run tries: with one instance before two, and at new transitions before repeats. `goesDeeper` adds the rest, the newest endings first. */
-  next(goesDeeper: boolean, last?: Cell): Cell | undefined {
+  /** First what every run tries: with one instance before two, and at new transitions before repeats. With none of that left, `goesDeeper` may add the rest, the newest endings first. */
+  next(goesDeeper: () => boolean, last?: Cell): Cell | undefined {
+    const due = [...this.waiting].filter(({ worth }) => worth === 'now');
     let [best, least]: [Cell | undefined, number] = [undefined, Infinity];
-    for (const cell of this.waiting) {
-      if (cell.worth !== 'now' && !goesDeeper) continue;
+    for (const cell of due.length === 0 && goesDeeper() ? this.waiting : due) {
       const rank = cell.worth === 'now' ? turnOf(cell) : this.rankOf(cell, last);
       if (rank < least) [best, least] = [cell, rank];
     }

@@ -46,7 +46,8 @@ export interface Strike {
 }
 
 const ON_THE_WIRE = ['error', 'cut', 'lost-reply'];
-const isEarly = (step: Step): boolean => step.do === 'error' || step.do === 'cut' || step.ahead === true;
+const isEarly = (step: Step): boolean =>
+  step.do === 'error' || step.do === 'cut' || !!(step.ahead ?? step.across);
 
 /** Follows a subject, records its steps, and takes those of one schedule at their places. */
 export class Journey {
@@ -104,13 +105,15 @@ export class Journey {
     return this.strikes.find((strike) => strike.step === step);
   }
 
-  /** Takes the steps that open the schedule. Places count from here. */
-  async open(actor?: Actor): Promise<void> {
+  /** Takes the steps that open the schedule. Places count from here, or from the start of an `outset` that comes before those steps. */
+  async open(actor?: Actor, outset?: () => Promise<unknown>): Promise<void> {
+    const count = (): void => void ([this.isOpen, this.from] = [true, this.steps.length]);
+    if (outset) await (count(), outset());
     for (const step of this.schedule.steps) {
       if (step.at) break;
       await this.take(step, actor);
     }
-    [this.isOpen, this.from] = [true, this.steps.length];
+    if (!outset) count();
   }
 
   /** Sees the other steps through in turn. `wait` returns once the step has struck, or plainly never will. */

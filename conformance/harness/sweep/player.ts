@@ -103,8 +103,12 @@ export class Failure {
     scope.annotate = annotate;
   }
 
+  get findings(): Finding[] {
+    return [...this.scope.findings, ...this.mismatches];
+  }
+
   get worst(): Finding | undefined {
-    return worstFirst([...this.scope.findings, ...this.mismatches])[0];
+    return worstFirst(this.findings)[0];
   }
 
   /** Finds out what a restart brings back, which may take a whole deadline. */

@@ -33,11 +33,15 @@ export interface Step {
   readonly at?: Place;
   /** For a writer: on the aggregate of the journey's event. */
   readonly sameAggregate?: boolean;
+  /** For a commit: its event's first send stays open while the other steps are taken, and then fails. */
+  readonly rejected?: boolean;
   /** For a move: before the server has the statement, and not between its work and its reply. */
   readonly ahead?: boolean;
+  /** For a commit: its append comes before the statement, and the commit once that has run or waits for a lock. */
+  readonly across?: boolean;
   /** The subject gets time for several polls while it is held: before a kill or a stop, or after a commit. */
   readonly late?: boolean;
-  /** The HTTP status of an `error` at a send. */
+  /** The HTTP status of an `error` at a send, or the one after which a `cut` or a `lost-reply` breaks the answer off. */
   readonly status?: number;
 }
 

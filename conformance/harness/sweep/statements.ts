@@ -3,16 +3,18 @@ import { mayWrite } from '../../faults/postgres/statements';
 /** Not a BEGIN, a setting or a pool's test of its connection. */
 export const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
 export const LISTENS = /\b(listen|start_replication)\s/i;
+/** For a row that another transaction has changed. */
+export const MAY_WAIT = /\b(update|delete|merge|share|call)\b|\bon\s+conflict\b|^\s*select\s+[\w."]+\s*\(/i;
 export const ONLY_COMMITS = /^\s*(commit|end)\b/i;
 
 const TABLES = /\b(?:from|into|join|(?<!\b(?:for|do|key)\s)update)\s+(?:only\s+)?([\w."]+)/gi;
 const OWN_FUNCTION =
   /\b(?:select|call)\s+(?!pg_(?!(?:try_)?advisory)|version|current_|set_config|count|max|min|exists|coalesce|now)[\w."]+\s*\(/i;
 
-/** Clients that send no parameters write each event's values into the statement. */
+/** Clients that send no parameters write each event's values into the statement, and some names hold a hash or a UUID. */
 export const shapeOf = (sql: string): string =>
   sql
-    .replace(/'(?:[^']|'')*'|\d+/g, '?')
+    .replace(/'(?:[^']|'')*'|[\da-f]{8,}(?:[-_][\da-f]{4,})*|\d+/gi, '?')
     .replace(/\s+/g, ' ')
     .trim();
 

@@ -47,10 +47,15 @@ const MORALS: Partial<Record<Harm, string>> = {
   reordered: 'the order holds',
 };
 
-function lineOf({ actor, key, sql, rows }: JourneyStep, action?: Action) {
+function resultOf({ do: action, status }: Step, isSend: boolean): string | undefined {
+  if (status === undefined) return RESULTS[action]?.[Number(isSend)];
+  return `answered with ${status}${action === 'error' ? '' : ', and the connection closes in the body'}`;
+}
+
+function lineOf({ actor, key, sql, rows }: JourneyStep, fault?: Step) {
   const counted =
     rows === undefined || !doesWork(sql ?? '') ? undefined : `${rows || 'no'} row${rows === 1 ? '' : 's'}`;
-  const result = (action && RESULTS[action]?.[Number(sql === undefined)]) ?? counted;
+  const result = (fault && resultOf(fault, sql === undefined)) ?? counted;
   const what = sql === undefined ? key.replace(/^\w+ /, '').replace(/^sends$/, '$& event A') : gistOf(sql);
   return { actor, text: `${oneLine(what, SQL_LENGTH)}${result ? `  → ${result}` : ''}` };
 }
@@ -71,6 +76,17 @@ function sequelOf(steps: readonly JourneyStep[], { met, position }: Strike): Jou
   );
 }
 
+/** The last write between two strikes, which the second one's statement goes on from. */
+function leadUpTo(
+  steps: readonly JourneyStep[],
+  { met, position }: Strike,
+  previous?: Strike,
+): JourneyStep[] {
+  if (!met || !previous?.met) return [];
+  const between = steps.slice(previous.position, position).filter((step) => step !== previous.met);
+  return between.filter(({ mayHaveWritten, rows }) => mayHaveWritten && rows).slice(-1);
+}
+
 /** A played schedule, in the subject's own SQL. */
 export function storyOf({ schedule, strikes, steps, isPlayed, isProbed }: Journey): Story {
   let [events, isOpen] = [Number(schedule.journey !== 'idle'), false];
@@ -80,19 +96,37 @@ export function storyOf({ schedule, strikes, steps, isPlayed, isProbed }: Journe
     isOpen = step.do === 'append';
     const where = step.sameAggregate && schedule.journey !== 'idle' ? ", of A's aggregate" : '';
     const verb = { append: 'appends', rollback: 'rolls back' }[step.do as string] ?? 'commits';
-    return `${verb} ${event}${where}${isOpen ? ', and does not commit yet' : ''}`;
+    const dies = schedule.journey === 'replay' ? ', which becomes a dead letter too' : '';
+    const fate = step.rejected ? ', whose first send stays open and then fails' : dies;
+    return `${verb} ${event}${where}${isOpen ? ', and does not commit yet' : fate}`;
   };
   const placed = strikes.findLast(({ met }) => met);
-  const told = strikes.map((strike) => {
+  const sequels = placed ? sequelOf(steps, placed) : [];
+  // A commit that follows the last place at once may come before some of them.
+  const strikeBefore = (one: JourneyStep) =>
+    strikes.findLast((strike) => strike === placed || strike.position <= steps.indexOf(one));
+  const told = strikes.map((strike, index) => [
+    ...leadUpTo(steps, strike, strikes[index - 1]).map((one) => lineOf(one)),
+    ...linesOf(strike),
+  ]);
+  function linesOf(strike: Strike): Story['lines'] {
     const { step, met, actor } = strike;
-    const sequel = strike === placed ? sequelOf(steps, strike).map((one) => lineOf(one)) : [];
-    if (met && RESULTS[step.do]) return [{ ...lineOf(met, step.do), step }, ...sequel];
+    const sequel = sequels.filter((one) => strikeBefore(one) === strike).map((one) => lineOf(one));
+    if (met && step.across) {
+      const appends = written({ ...step, do: 'append' });
+      return [
+        byWriter(appends),
+        lineOf(met),
+        { ...byWriter(`${written({ do: 'commit' })}, during that statement`), step },
+      ];
+    }
+    if (met && RESULTS[step.do]) return [{ ...lineOf(met, step), step }, ...sequel];
     const deed = isWrite(step)
       ? { actor: 'writer', text: written(step), step }
       : { actor: actor?.role ?? 'relay', text: DEEDS[step.do] ?? step.do, step };
     return [...(met && !step.ahead ? [lineOf(met)] : []), deed, ...sequel];
-  });
-  const leading = strikes.findIndex(({ met }) => met);
+  }
+  const leading = schedule.journey === 'give-up' ? 0 : strikes.findIndex(({ met }) => met);
   told.splice(leading < 0 ? told.length : leading, 0, [...OUTSETS[schedule.journey]]);
   if (isProbed) told.push([byWriter('commits one more event, once all else has arrived')]);
   return { lines: told.flat(), isWhole: isPlayed };
@@ -102,7 +136,7 @@ export function storyOf({ schedule, strikes, steps, isPlayed, isProbed }: Journe
 export function storyLines({ lines }: Story, needed: readonly Step[] = [], harm?: Harm): string[] {
   const width = Math.max(0, ...lines.map(({ actor }) => actor.length));
   const numbers = lines.flatMap(({ step }, index) => (step && needed.includes(step) ? index + 1 : []));
-  const which = numbers.length > 1 ? `any one of steps ${numbers.join(', ')}` : `step ${numbers.join()}`;
+  const which = numbers.length > 1 ? `step ${numbers.join(' or step ')}` : `step ${numbers.join()}`;
   return [
     ...lines.map(({ actor, text }, index) => `${index + 1}  ${actor.padEnd(width)}  ${text}`),
     ...(numbers.length > 0

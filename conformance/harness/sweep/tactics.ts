@@ -1,6 +1,6 @@
 import type { Point } from './points';
 import type { Step } from './schedule';
-import { doesWork, LISTENS } from './statements';
+import { doesWork, LISTENS, MAY_WAIT } from './statements';
 
 /** `now` is tried in every run, `later` under `--explore`, and so is `same`, which ends as an order that is tried does. */
 export type Worth = 'now' | 'same' | 'later';
@@ -30,6 +30,13 @@ const meetsWriter = (point: Point): Worth =>
 
 export const TACTICS: readonly Tactic[] = [
   { name: 'error', text: 'an error at', step: { do: 'error' }, worth: () => 'now' },
+  {
+    name: 'error-beside',
+    text: "an error, while another event's send is open and about to fail, at",
+    lead: { do: 'commit', rejected: true },
+    step: { do: 'error' },
+    worth: (point) => unless(!isSend(point) && isSeen(point)),
+  },
   {
     name: 'cut',
     text: 'a cut before',
@@ -66,6 +73,13 @@ export const TACTICS: readonly Tactic[] = [
     text: "another event's commit just before",
     step: { do: 'commit', ahead: true },
     worth: ({ sql = '' }) => unless(LISTENS.test(sql)),
+  },
+  {
+    name: 'commit-across',
+    text: 'a commit to the same aggregate during',
+    step: { do: 'commit', sameAggregate: true, across: true },
+    // One that has waited for a row sees that row anew, and all else as it was before the commit.
+    worth: ({ sql = '' }) => unless(MAY_WAIT.test(sql)),
   },
   {
     name: 'late-commit',

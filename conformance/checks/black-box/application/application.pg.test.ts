@@ -39,7 +39,13 @@ test.concurrent.each([
   ['counts-directly', 'short-outage', 'lost', /no send of it was seen/],
   ['logs-its-notices', 'late-commit', 'leaked', /logs a payload/],
   ['answers-first', 'delivers-committed', 'lost', /201.*though it had not committed/],
-  ['announces-through-the-pool', 'delivers-committed', 'invented', /delivered though rolled back/],
+  // Whether its relay is quicker than its commit is chance.
+  [
+    'announces-through-the-pool',
+    'delivers-committed',
+    'invented',
+    /though rolled back|sent before the commit/,
+  ],
   ['one-mark-for-all', 'failed-send', 'lost', /no send of it was ever acknowledged/],
 ])('%s fails %s with one cause', async (name, check, harm, words, ...[point]) => {
   const report = await runBlackBox(helpDesk(name, { body }), [check], { profile: 'r0', point });

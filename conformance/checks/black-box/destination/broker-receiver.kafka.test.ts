@@ -20,6 +20,12 @@ test('the reference passes on Kafka, with sends held, rejected, unacknowledged a
   expect(report.checks).toHaveLength(3);
 });
 
+test('the runs of two hot aggregates keep their order under faults', async () => {
+  const randomRun = { events: 600, faults: 10, aggregates: 2, longestFaultMs: 400 };
+  const report = await runBlackBox({ ...reference, randomRun }, ['random-run']);
+  expect([objections(report), report.checks[0].status]).toEqual([[], 'passed']);
+});
+
 test('a fault finds its event in a batch in Snappy', async () => {
   const report = await runBlackBox(sendingThrough('correct/snappy-kafkajs', { kind: 'kafka' }), [
     'failed-send',

@@ -15,13 +15,16 @@ export interface Offer {
 }
 
 /** An HTTP answer other than the sink's usual one. */
-export interface Rejection {
+export interface Answer {
+  /** With 200, the message is stored. */
   readonly status: number;
   readonly body?: Buffer;
+  /** The connection closes in the middle of the body. */
+  readonly breaksOff?: boolean;
 }
 
 /** `drop` breaks the connection, and `lose-ack` stores the message first. `poison` is a refusal that says "never". */
-export type Verdict = 'accept' | 'drop' | 'lose-ack' | 'poison' | 'reject' | Rejection;
+export type Verdict = 'accept' | 'drop' | 'lose-ack' | 'poison' | 'reject' | Answer;
 
 /** Returns nothing for an offer that it leaves to the other rules. */
 export type Rule = (offer: Offer) => Verdict | Promise<Verdict> | undefined;
@@ -43,7 +46,7 @@ export const causedBy =
   (offer: Offer): boolean =>
     offer.events.some((part) => part.startsWith(id));
 
-/** A rule that is `harmless` gives a sound relay no cause to send anything twice. */
+/** A rule that is `harmless` gives a sound relay no cause to send anything twice, unless it outlasts a time-out. */
 interface RuleOptions {
   harmless?: boolean;
   /** It outlasts `heal`. */
@@ -65,11 +68,15 @@ export class Gate {
   private healed = deferred<Verdict>();
   private readonly disturbed = new Set<number>();
   private readonly triedByWriter = new Set<string>();
+  /** The events that a harmless hold has let go. */
+  private readonly answeredLate = new Set<string>();
 
   constructor(private readonly log: EvidenceLog) {}
 
   async decide(offer: Offer): Promise<Verdict> {
     this.onOffer?.(offer);
+    if (offer.events.filter((id) => this.answeredLate.delete(id)).length > 0)
+      this.log.suspect('a send may have timed out before its held answer was read');
     const verdict = await this.consult(offer);
     this.disturbed[verdict === 'accept' ? 'delete' : 'add'](offer.from);
     return verdict;
@@ -105,7 +112,7 @@ export class Gate {
       const verdict = (offer.verdict = await Promise.race([opinion, this.healed.promise]));
       this.waiting.delete(offer);
       const what = verdict === 'accept' ? 'answers late' : 'fails a send';
-      if (!harmless && opinion !== 'accept')
+      if ((!harmless || offer.abandoned) && opinion !== 'accept')
         this.log.fault('destination', `${what} to ${senderName(offer.from)}`, {
           since,
           ofOneSend: true,
@@ -131,8 +138,10 @@ export class Gate {
     );
     return {
       sends,
-      release(verdict = 'accept') {
+      release: (verdict = 'accept') => {
         remove();
+        if (options?.harmless)
+          for (const id of sends.flatMap(({ events }) => events)) this.answeredLate.add(id);
         answer.resolve(verdict);
       },
     };

@@ -67,14 +67,16 @@ export class HttpSink implements Receiver {
     const offer: Offer = { events: opened.messages.flatMap(({ event }) => event ?? []), from };
     response.once('close', () => (offer.abandoned = !response.writableEnded));
     const verdict = await this.gate.decide(offer);
-    this.intake.record(verdict === 'accept' || verdict === 'lose-ack' ? 'delivery' : 'refusal', opened, {
-      from,
-    });
+    const isStored =
+      typeof verdict === 'object' ? verdict.status === 200 : verdict === 'accept' || verdict === 'lose-ack';
+    this.intake.record(isStored ? 'delivery' : 'refusal', opened, { from });
     if (verdict === 'lose-ack' || verdict === 'drop') response.destroy();
     else if (verdict === 'accept') answer(200, '{}');
     else if (verdict === 'poison')
       answer(NEVER[this.refusals++ % NEVER.length] ?? 422, '{"error":"this message will never be accepted"}');
     else if (verdict === 'reject') answer(503, TRY_AGAIN);
+    else if (verdict.breaksOff)
+      response.writeHead(verdict.status, { 'content-length': 2 }).write('{', () => response.destroy());
     else answer(verdict.status, verdict.body ?? TRY_AGAIN);
   }
 }

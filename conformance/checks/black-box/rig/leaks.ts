@@ -1,10 +1,11 @@
 import type { Finding } from '../../../../reports/model';
+import { fixForLeak } from '../../../harness/known-leaks';
 import { markersIn } from './payloads';
 import type { Rig } from './rig';
 
 /** A shorter one may be a word that a log has for another reason. */
 const LEAST_PASSWORD = 12;
-const fix =
+const GENERAL_FIX =
   "Log an event's id and an error's code. Leave out payloads, a database error's detail, and connection URLs.";
 
 /** As a logger would leave it, however it quotes and spaces. */
@@ -23,9 +24,11 @@ export function leaksIn({ instances, parts: { database, events, intake, requests
     payload: requests ? [...new Set(markersIn(said))].some(isQuoted) : events.mentionedIn(said).length > 0,
     password: password.length >= LEAST_PASSWORD && said.includes(password),
   };
-  return Object.entries(leaks).flatMap(([key, isLeaked]): Finding[] =>
-    isLeaked
+  const quoting = leaks.payload ? said.split('\n').filter((line) => markersIn(line).length > 0) : [];
+  return Object.entries(leaks).flatMap(([key, isLeaked]): Finding[] => {
+    const fix = (key === 'payload' ? fixForLeak(quoting) : undefined) ?? GENERAL_FIX;
+    return isLeaked
       ? [{ key, harm: 'leaked', expected: `no ${key} in the log`, observed: `the relay logs a ${key}`, fix }]
-      : [],
-  );
+      : [];
+  });
 }

@@ -12,7 +12,11 @@ const AGGREGATES = 12;
 const COMMIT_INTERVAL_MS = 100;
 
 const threeNodes = leftOutWhen<Settings>(
-  ({ destination }) => !destination.cluster && 'the config does not set "destination.cluster"',
+  ({ destination }) =>
+    !destination.cluster &&
+    (destination.kind === 'kafka'
+      ? 'the config does not set "destination.cluster"'
+      : 'the destination is not Kafka'),
 );
 
 const growing = leftOutWhen<Settings>(

@@ -112,8 +112,12 @@ export const longOutage: BlackBoxCheck = {
       await rig.commit(`during-${part}`);
     }
     stop();
-    if (!(await rig.settles()) && [...log.outstanding].every((id) => refusedLate.has(id)))
-      throw new NotRun('Events are missing, but a busy machine made the outage longer than was promised.');
+    if (!(await rig.settles()) && [...log.outstanding].every((id) => refusedLate.has(id))) {
+      // With `TryAgain`, the aftermath would hold them against the relay.
+      const doubt = 'events are missing after an outage that was longer than promised';
+      scope.doubts.push(doubt);
+      throw new NotRun(doubt);
+    }
     await rig.judge();
     return rig.conclude(`${fault.strikes} sends refused`);
   },

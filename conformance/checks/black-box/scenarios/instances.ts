@@ -1,11 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { short } from '../../../history/anomaly';
 import { demand, type Observation } from '../../../harness/check';
+import { doesWork, keyOf } from '../../../harness/sweep/statements';
 import { times } from '../../../support/times';
+import { deferred, resolvesWithin } from '../../../support/waiting';
 import { carrying, type Offer } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { HeldSends, Rig } from '../rig/rig';
 import { awaitConnection } from '../rig/warm-up';
+import { restMsOf } from '../sweep/cast';
 import { independentAggregates, sharedWork, twoInstances, type BlackBoxCheck } from './check';
 import { terminateSessions } from './steps';
 
@@ -149,35 +153,77 @@ export const batchLease: BlackBoxCheck = {
       `relay 1 went on to send ${short(stale[0]?.events[0] ?? '')}, which relay 2 had delivered`,
       'duplicated',
     );
-    return rig.conclude(`${taken.length} of 10 claims were taken over`);
+    return rig.conclude(`the second instance delivered ${taken.length} of 10 events`);
   },
 };
+
+/** After a stall, the later send may itself have timed out. */
+function objectToRevival(rig: Rig, sentAt: number, expected: string, observed: string): void {
+  const { log, scope } = rig.parts;
+  if (log.excuses(sentAt)) scope.doubts.push(observed);
+  else demand(false, expected, observed, 'duplicated');
+}
+
+/** Learns the statements with which the instances look for work, and keeps those waiting for a moment, or until told. */
+async function holdPolls(rig: Rig): Promise<() => void> {
+  const polls = new Set<string>();
+  const released = deferred();
+  let isLearning = true;
+  const stops = rig.instances.map(({ proxies }) =>
+    proxies.database.intercept({
+      async before({ sql }) {
+        const key = keyOf('relay', sql);
+        if (isLearning && doesWork(sql)) polls.add(key);
+        else if (polls.has(key)) await resolvesWithin(2 * restMsOf(rig), released.promise);
+        return undefined;
+      },
+    }),
+  );
+  await rig.watchFor('an idle poll', restMsOf(rig));
+  isLearning = false;
+  return () => {
+    for (const stop of stops) stop();
+    released.resolve();
+  };
+}
 
 export const staleWrite: BlackBoxCheck = {
   id: 'black-box/stale-write',
   level: 'hardening',
   seconds: 36,
-  rule: 'An instance that has lost its claim does not bring a delivered event back.',
+  rule: 'An instance that has lost its claim does not bring a delivered event back, or strand the next.',
   remedy: 'Make each mark conditional on a token that is new for each claim.',
   needs: [sharedWork],
   async run(rig) {
-    const { gate } = rig.parts;
+    const { gate, log, settings } = rig.parts;
     // Paused, or it would renew its claim, or time the send out while the claim is still its own.
     let resume: (() => void) | undefined;
+    const began = performance.now();
     const { hold, taken } = await takeOver(rig, 1, (first) => (resume = first.pause()));
+    const takeOverMs = performance.now() - began;
+    const sentAt = log.entries.findLastIndex(({ type }) => type === 'delivery');
     // The first instance's client may repeat its own request, which says nothing of the row.
     const repeats = gate.hold((send) => send.from === 1 && holdsAny(taken, send));
+    // The stale write must also leave the aggregate's next event alone, so nobody gets to claim that first.
+    const letPoll = await holdPolls(rig);
+    for (const { aggregate } of settings.sharesAggregates ? taken : []) await rig.commit(aggregate);
     const revived = gate.watch((send) => send.from === 2 && holdsAny(taken, send));
+    const comesBack = (ms: number) => rig.watchFor('the event to come back', ms, () => revived.length > 0);
     hold.release('reject');
     resume?.();
-    if (taken.length > 0)
-      await rig.watchFor('the event to come back', rig.recoveryMs, () => revived.length > 0);
-    demand(
-      revived.length === 0,
-      "relay 2's finished work to stand",
-      'after the old send of relay 1 failed, the delivered event was claimed and sent again',
-      'duplicated',
-    );
+    await sleep(restMsOf(rig)).then(letPoll);
+    if (taken.length > 0 && !(await comesBack(rig.recoveryMs / 2))) {
+      // Or it has revived the row and claimed it again itself. Without it, that claim passes to the second.
+      if (repeats.sends.length > 0) await rig.instances[0]?.kill();
+      await comesBack(Math.max(rig.recoveryMs / 2, repeats.sends.length > 0 ? takeOverMs + rig.glanceMs : 0));
+    }
+    if (revived.length > 0)
+      objectToRevival(
+        rig,
+        sentAt,
+        "relay 2's finished work to stand",
+        'after the old send of relay 1 failed, the delivered event was claimed and sent again',
+      );
     repeats.release();
     return rig.conclude();
   },
@@ -203,6 +249,7 @@ export const selfOvertake: BlackBoxCheck = {
       1.5 * leaseMs + rig.glanceMs,
       () => log.deliveriesOf(event) > 0,
     );
+    const sentAt = log.position;
     const isBeside = overtaken && sends[0]?.abandoned !== true;
     scope.faults.arm('circumstance', 'a second send beside the first', {
       evidence: () => isBeside,
@@ -214,12 +261,13 @@ export const selfOvertake: BlackBoxCheck = {
     const revived =
       overtaken &&
       (await rig.watchFor('the event to come back', leaseMs + 2 * rig.glanceMs, () => sends.length > before));
-    demand(
-      !revived,
-      "the later attempt's result to stand",
-      'after the old send failed, the delivered event was sent again',
-      'duplicated',
-    );
+    if (revived)
+      objectToRevival(
+        rig,
+        sentAt,
+        "the later attempt's result to stand",
+        'after the old send failed, the delivered event was sent again',
+      );
     return rig.conclude();
   },
 };

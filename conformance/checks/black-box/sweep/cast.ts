@@ -1,6 +1,8 @@
 import type { Actor, Journey, Strike } from '../../../harness/sweep/journey';
 import { isWrite } from '../../../harness/sweep/schedule';
 import { runningMs } from '../../../support/running-time';
+import { eventually } from '../../../support/waiting';
+import { causedBy, type Hold, type Offer } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
@@ -60,7 +62,7 @@ export class Cast {
     const { rig } = this;
     const { step, actor } = strike;
     const [instance] = [...this.actors].find(([, each]) => each === actor) ?? [];
-    if (isWrite(step)) return this.write(strike);
+    if (isWrite(step)) return step.across ? this.writeAcross(strike) : this.write(strike);
     if (step.do === 'expire') await this.outlastLease(strike);
     else if (step.do === 'rival') await this.letRivalLook(instance);
     else if (step.do === 'cut')
@@ -72,9 +74,32 @@ export class Cast {
     return true;
   }
 
+  /** Holds the first send of the second writer's next event until the schedule has had its effect, and then fails it. */
+  private rejectNext(): { sends: readonly Offer[] } {
+    const { rig, second, journey } = this;
+    const earlier = second.latest;
+    const hold: Hold = rig.parts.gate.hold(
+      (offer) =>
+        hold.sends.length === 0 &&
+        second.latest !== earlier &&
+        !!second.latest &&
+        causedBy(second.latest)(offer),
+    );
+    const release = async (): Promise<void> => {
+      // A relay that sends one event at a time gets no further meanwhile.
+      await eventually(() => journey.isPlayed, 3 * restMsOf(rig));
+      await rig.watchFor('what the relay makes of an open send', restMsOf(rig));
+      hold.release('reject');
+    };
+    journey.meanwhile(release());
+    return hold;
+  }
+
   private async write({ step, met }: Strike): Promise<boolean> {
     const { log, settings } = this.rig.parts;
+    const held = step.rejected ? this.rejectNext() : undefined;
     const isMade = await this.second.take(step);
+    if (held && !met) await eventually(() => held.sends.length > 0, restMsOf(this.rig));
     if (!met || !isMade) return isMade;
     const { latest } = this.second;
     const hasPassed = (): boolean => !!latest && log.deliveriesOf(latest) > 0;
@@ -85,6 +110,16 @@ export class Cast {
     if (isFree || step.ahead) await this.rig.watchFor('an overtaking', freeMs, hasPassed);
     else await this.rig.watchFor('a notification', ARRIVAL_MS);
     return true;
+  }
+
+  private async writeAcross({ step, met, position }: Strike): Promise<boolean> {
+    const { rig, journey, second } = this;
+    const isMade = await second.take({ ...step, do: 'append' });
+    const hasRunOrWaits = async (): Promise<boolean> =>
+      journey.steps.slice(position).some(({ key }) => key === met?.key) ||
+      (await rig.parts.database.waitingConnections()) > 0;
+    journey.meanwhile(second.take(step, () => rig.until(hasRunOrWaits)));
+    return isMade;
   }
 
   /** The one that is held does not poll, so the window waits for the others' statements itself. */

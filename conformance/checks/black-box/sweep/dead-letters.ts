@@ -1,7 +1,7 @@
 import { demand, SetupError } from '../../../harness/check';
 import { tablesHolding } from '../../../harness/database/age-rows';
 import type { Journey } from '../../../harness/sweep/journey';
-import { isFault } from '../../../harness/sweep/schedule';
+import { isFault, isWrite } from '../../../harness/sweep/schedule';
 import { short } from '../../../history/anomaly';
 import { runningMs } from '../../../support/running-time';
 import { eventually } from '../../../support/waiting';
@@ -12,9 +12,9 @@ import type { Rig } from '../rig/rig';
 import { restMsOf, type Cast } from './cast';
 import type { Lore } from './track';
 
-/** Commits an event that is refused until `accept`. `awaitSilence` returns once the relay seems to have given it up. */
-async function commitRefused(rig: Rig, event: TestEvent, onSend?: (from: number) => void) {
-  const { gate, log, receiver, writers } = rig.parts;
+/** Has an event refused until `accept`. `awaitSilence` returns once the relay seems to have given it up. */
+async function refuse(rig: Rig, event: TestEvent, onSend?: (from: number) => void) {
+  const { gate, log, receiver } = rig.parts;
   let sends = 0;
   const stop = gate.add((offer) => {
     if (!carrying(event)(offer)) return undefined;
@@ -24,7 +24,6 @@ async function commitRefused(rig: Rig, event: TestEvent, onSend?: (from: number)
   });
   const lift = await receiver.refuse(new Set([event.id]));
   const ending = log.lasting('destination', 'refuses an event for good');
-  await writers.write([event]);
   let longestGapMs = 0;
   return {
     async awaitSilence(sooner = (): boolean => false): Promise<void> {
@@ -45,6 +44,17 @@ async function commitRefused(rig: Rig, event: TestEvent, onSend?: (from: number)
   };
 }
 
+/** Returns once the event has been given up, and would be accepted again. */
+async function makeDeadLetter(rig: Rig, event: TestEvent): Promise<void> {
+  const refused = await refuse(rig, event);
+  await rig.parts.writers.write([event]);
+  await refused.awaitSilence();
+  await refused.accept();
+}
+
+const poisonOf = ({ parts }: Rig, aggregate: string): TestEvent =>
+  parts.events.create(aggregate, { role: 'poison', padded: parts.receiver.refusesBySize });
+
 const isKept = async ({ parts }: Rig, { marker }: TestEvent): Promise<boolean> =>
   (await tablesHolding(parts.database, marker)).length > 0;
 
@@ -56,14 +66,14 @@ export async function giveUp(
   event: TestEvent,
   lore: Lore,
 ): Promise<void> {
-  const { events, log, receiver } = rig.parts;
+  const { log, writers } = rig.parts;
   journey.spoils = true;
   cast.follow();
-  await journey.open(cast.lead);
-  const refused = await commitRefused(rig, event, (from) => {
+  const refused = await refuse(rig, event, (from) => {
     const [, sender] = [...cast.actors].find(([{ number }]) => number === from) ?? [];
     if (sender) void journey.act(sender, () => false);
   });
+  await journey.open(cast.lead, () => writers.write([event]));
   await journey.proceed((hasStruck) => refused.awaitSilence(hasStruck), cast.lead);
   await cast.second.finish();
   await refused.awaitSilence();
@@ -71,8 +81,11 @@ export async function giveUp(
   if (journey.strikes.length === 0) lore.keepsDeadLetters ??= await isKept(rig, event);
   else if (lore.keepsDeadLetters !== false && !(await isKept(rig, event)) && log.deliveriesOf(event) === 0) {
     if (lore.keepsDeadLetters === undefined) {
-      const control = events.create('control', { role: 'poison', padded: receiver.refusesBySize });
-      await (await commitRefused(rig, control)).awaitSilence();
+      const control = poisonOf(rig, 'control');
+      // It stays refused, or a late retry could deliver and delete it before it is looked for.
+      const refusal = await refuse(rig, control);
+      await writers.write([control]);
+      await refusal.awaitSilence();
       lore.keepsDeadLetters = await isKept(rig, control);
     }
     demand(
@@ -90,7 +103,6 @@ export async function replayDeadLetter(rig: Rig, journey: Journey, event: TestEv
   const { database, log, scope, settings } = rig.parts;
   const delivered = await rig.commit(`delivered-${log.position}`);
   await rig.drain();
-  const refused = await commitRefused(rig, event);
   const open = () => rig.parts.createOperator({ eventId: event.id });
   const hasEnded = async ({ running }: RelayInstance, sooner?: () => boolean | Promise<boolean>) =>
     !running || !!(await sooner?.());
@@ -100,15 +112,21 @@ export async function replayDeadLetter(rig: Rig, journey: Journey, event: TestEv
   };
   const [command, rival] = [await open(), await open()];
   // Whatever becomes of the journey, the event is lost only if this does not bring it either.
-  rig.cures.push(() => refused.accept().then(() => run(rival)));
-  await refused.awaitSilence();
-  await refused.accept();
+  rig.cures.push(() => run(rival));
+  await makeDeadLetter(rig, event);
+  const latecomers: TestEvent[] = [];
   journey.spoils = await rig.watchFor('a retry', restMsOf(rig), () => log.deliveriesOf(event) > 0);
   const [since, copies] = [log.position, log.deliveriesOf(delivered)];
   if (!journey.spoils) {
     const actor = { role: 'operator', kill: () => command.kill(), pause: () => command.pause() };
     journey.follow(actor, command.proxies.database);
-    journey.move = async () => {
+    journey.move = async ({ step }) => {
+      if (isWrite(step)) {
+        const latecomer = poisonOf(rig, event.aggregate);
+        latecomers.push(latecomer);
+        journey.spoils = true;
+        return makeDeadLetter(rig, latecomer).then(() => true);
+      }
       await run(rival, async () => (await database.waitingConnections()) > 0);
       await rig.watchFor('the relay to take it up', restMsOf(rig), () => log.deliveriesOf(event) > 0);
       await rig.watchFor("the relay's mark", restMsOf(rig) / 2);
@@ -124,7 +142,14 @@ export async function replayDeadLetter(rig: Rig, journey: Journey, event: TestEv
       throw new SetupError(
         `blackBox.replay ${ending}. Its log ends:\n${(await command.output.final()) || '(no output)'}`,
       );
-    if (journey.victims.length > 0) await run(command);
+    if (journey.victims.length > 0 || !ending.endsWith('code 0')) await run(command);
+    for (const one of latecomers)
+      demand(
+        await rig.until(async () => log.deliveriesOf(one) > 0 || (await isKept(rig, one))),
+        'a dead letter that is made during a replay to be sent or kept',
+        `no table holds ${short(one.id)}, and it was never delivered`,
+        'lost',
+      );
   }
   await rig.drain();
   rig.cures.pop();

@@ -6,14 +6,20 @@ import type { Rig } from '../rig/rig';
 import { demandReadableWire, marks, ordering, type BlackBoxCheck } from '../scenarios/check';
 import { relayRoleOf } from './cast';
 import { explorerOf } from './explorer-of';
+import { FOLLOWER } from './policy';
 
 type Explorer = ReturnType<typeof explorerOf>['explorer'];
 /** By what a finding calls each. */
 type Named = Record<string, Schedule>;
 
-/** Beside the usual 503, one of each class. Neither says that the message itself is at fault. */
-const PASSING_STATUSES = [429, 500];
-const FOLLOWER: Step = { do: 'commit', sameAggregate: true };
+/** Beside the usual 503. None of these says that the message is at fault, and a gateway's does not say that it arrived. */
+const HTTP_FAILURES: Record<string, Step> = {
+  ...Object.fromEntries(
+    [429, 500, 502, 504].map((status) => [`a send that is answered with ${status}`, { do: 'error', status }]),
+  ),
+  'a rejection that breaks off after its headers': { do: 'cut', status: 503 },
+  'an acknowledgement that breaks off after its headers': { do: 'lost-reply', status: 200 },
+};
 
 const atTheSend = (rig: Rig, step: Step, ...more: Step[]): Schedule => ({
   journey: 'first',
@@ -37,16 +43,15 @@ export const failedSend: BlackBoxCheck = {
   level: 'required',
   rule: 'An event arrives although its first send was rejected, cut off, or never acknowledged.',
   remedy:
-    'Count a send as done only when it is acknowledged. Retry after an error, a 429 or 500 included, and after a broken connection.',
+    'Count a send as done only when it is acknowledged. Retry after an error, a 429 or any 5xx included, and after a connection that breaks, in the answer too.',
   run: playing((rig) => ({
     'a rejected send': atTheSend(rig, { do: 'error' }),
     'a send that is cut off': atTheSend(rig, { do: 'cut' }),
     'a lost acknowledgement': atTheSend(rig, { do: 'lost-reply' }),
     ...Object.fromEntries(
-      (rig.parts.settings.destination.kind === 'http' ? PASSING_STATUSES : []).map((status) => [
-        `a send that is answered with ${status}`,
-        atTheSend(rig, { do: 'error', status }),
-      ]),
+      Object.entries(rig.parts.settings.destination.kind === 'http' ? HTTP_FAILURES : {}).map(
+        ([text, step]) => [text, atTheSend(rig, step)],
+      ),
     ),
   })),
 };

@@ -1,7 +1,9 @@
 import type { Policy, Row } from '../../../harness/sweep/frontier';
-import { isFault, isWrite, type Schedule } from '../../../harness/sweep/schedule';
+import { isFault, isWrite, type Schedule, type Step } from '../../../harness/sweep/schedule';
 import type { Tactic } from '../../../harness/sweep/tactics';
 import type { Settings } from '../config/settings';
+
+export const FOLLOWER: Step = { do: 'commit', sameAggregate: true };
 
 const among = (value: string, ...values: string[]): boolean => values.includes(value);
 /** With no event under way. */
@@ -15,17 +17,19 @@ function makesSense(
   const { append, promises, relayServes, sharesAggregates } = settings;
   const isSend = point.sql === undefined;
   const breaks = among(name, 'error', 'cut', 'lost-reply', 'kill');
-  if (base.journey === 'replay') return !isSend && (breaks || name === 'rival');
-  if (base.journey === 'give-up') return !isSend && breaks;
+  const follows = name === 'commit-same' && sharesAggregates;
+  if (base.journey === 'replay') return !isSend && (breaks || follows || name === 'rival');
+  if (base.journey === 'give-up') return isSend ? name === 'kill' : breaks || follows;
   // A process that is starting serves no request.
   if (isWrite(step) && relayServes && stretch === 'start') return false;
   if (base.journey === 'idle') return breaks || among(name, 'commit', 'commit-ahead', 'stop');
-  if (point.actor === 'writer' && (lead ?? among(name, 'rival', 'stop', 'expire', 'commit-ahead')))
+  const needsStatement = step.ahead ?? step.across;
+  if (point.actor === 'writer' && (lead ?? needsStatement ?? among(name, 'rival', 'stop', 'expire')))
     return false;
   if ((step.sameAggregate ?? lead?.sameAggregate) && !sharesAggregates) return false;
   if (name === 'early-begin') return 'sql' in append && promises.ordering !== 'none';
   if (name === 'rival') return promises.instances !== 'one';
-  return !(name === 'commit-ahead' && isSend);
+  return !(isSend && needsStatement);
 }
 
 /** What can wait for `--explore`, since a schedule that every run plays comes close to it. */
@@ -35,13 +39,16 @@ function canWait({ relay }: Settings, row: Row, { name, step }: Tactic): boolean
   if (stretch === 'replay') return false;
   // So long a wait is a pause, and `competing-instances` has rivals look at a send.
   if (name === 'rival' && (isSend || relay.pollIntervalMs >= 1_000)) return true;
-  if (name === 'late-commit') return !among(stretch, 'first', 'tail');
+  // What a new process reads may set where it goes on.
+  if (name === 'late-commit')
+    return !among(stretch, 'first', 'tail') && !(stretch === 'restart' && /^select/i.test(point.sql ?? ''));
+  if (among(name, 'error-beside', 'commit-across')) return isRepeat || !among(stretch, 'first', 'tail');
   if (isQuiet(row))
     return isFault(step) && name !== 'error' && (isRepeat || stretch === 'start') && !point.changes;
   if (isRepeat && stretch === 'recovery') return name !== 'error';
   if (isRepeat && !point.isFirm) return !(stretch === 'first' && name === 'commit');
   // Each of these first waits for every attempt, or for a start and a lease.
-  if (stretch === 'give-up') return !among(name, 'error', 'kill');
+  if (stretch === 'give-up') return !among(name, 'error', 'kill', 'commit-same');
   if (stretch === 'restart')
     return isRepeat ? name !== 'error' : among(name, 'pause', 'rival', 'early-begin');
   if (stretch !== 'retry' || !isRepeat) return false;
@@ -60,7 +67,7 @@ function canWaitInApplication({ promises }: Settings, row: Row, { name }: Tactic
   if (name === 'commit') return stretch === 'later';
   if (name === 'pause') return !isSend;
   if (name === 'cut') return !isSend && !(point.toEnd === 0 && point.changes);
-  return among(name, 'late-commit', 'rival');
+  return among(name, 'late-commit', 'rival', 'error-beside', 'commit-across');
 }
 
 export function policyOf(settings: Settings): Policy & { lacks(schedule: Schedule): string | false } {
@@ -76,6 +83,14 @@ export function policyOf(settings: Settings): Policy & { lacks(schedule: Schedul
       return worth === 'now' && waits ? 'later' : worth;
     },
     complete(schedule, { base, point, stretch }, { name, step }) {
+      const mayFollow = promises.ordering !== 'none' && sharesAggregates && !schedule.steps.some(isWrite);
+      // Giving up must free the events that wait behind, and leave alone one that is not yet delivered.
+      if (base.journey === 'give-up') {
+        const steps = schedule.steps.map((one) =>
+          one.at && isWrite(one) ? { ...one, rejected: true } : one,
+        );
+        return { ...schedule, steps: mayFollow ? [FOLLOWER, ...steps] : steps };
+      }
       if (!among(base.journey, 'first', 'later')) return schedule;
       // A second instance is there to take over from one that stands still or is killed.
       const isLeft = name === 'kill' && !application && stretch !== 'restart';
@@ -84,16 +99,11 @@ export function policyOf(settings: Settings): Policy & { lacks(schedule: Schedul
         point.actor !== 'writer' &&
         (isLeft || among(name, 'pause', 'rival', 'expire'));
       // A follower tempts the relay to overtake. It would hide a lost wake-up, so a cut, which ends as an error does, has none.
-      const isFollowed =
-        isFault(step) &&
-        name !== 'cut' &&
-        promises.ordering !== 'none' &&
-        sharesAggregates &&
-        !base.steps.some(isWrite);
+      const isFollowed = isFault(step) && name !== 'cut' && mayFollow;
       return {
         ...schedule,
         ...(hasRival && { instances: 2 }),
-        steps: isFollowed ? [...schedule.steps, { do: 'commit', sameAggregate: true }] : schedule.steps,
+        steps: isFollowed ? [...schedule.steps, FOLLOWER] : schedule.steps,
       };
     },
     lacks: ({ journey, instances = 1, steps }) =>

@@ -26,9 +26,9 @@ export class SecondWriter {
   }
 
   /** Returns once the step is made, or is seen to wait for whoever is being held. Tells whether either came about. */
-  async take(step: Step): Promise<boolean> {
+  async take(step: Step, beforeEnd?: () => Promise<unknown>): Promise<boolean> {
     const { database, settings } = this.rig.parts;
-    const work = this.advance(step).catch((error: unknown) => {
+    const work = this.advance(step, beforeEnd).catch((error: unknown) => {
       // `writers-meet` judges how appends get on beside each other.
       if (!(error instanceof AppendFailed)) throw error;
       error.explained = true;
@@ -46,16 +46,22 @@ export class SecondWriter {
     await Promise.all(this.work);
   }
 
-  private async advance({ do: action, sameAggregate }: Step): Promise<unknown> {
+  private async advance(
+    { do: action, sameAggregate, across }: Step,
+    beforeEnd?: () => Promise<unknown>,
+  ): Promise<unknown> {
     const { events, log, writers } = this.rig.parts;
     if (action === 'begin') return (this.begun ??= writers.headStart());
     const append = async (begun?: Promise<Author | undefined>): Promise<OpenTransaction> => {
       const event = (this.latest = events.create(sameAggregate ? this.aggregate : `beside-${log.position}`));
-      return writers.begin([event], await begun);
+      // With the locks that it takes after its row, it would keep the journey's event from passing it.
+      return writers.begin([event], await begun, action === 'append' && !across);
     };
     const appended = (this.appended ??= append(this.begun));
     if (action === 'append') return appended;
     this.begun = this.appended = undefined;
-    return (await appended).end(action === 'commit' ? 'commit' : 'rollback');
+    const transaction = await appended;
+    await beforeEnd?.();
+    return transaction.end(action === 'commit' ? 'commit' : 'rollback');
   }
 }

@@ -35,13 +35,19 @@ async function survey(rig: Rig, explorer: Explorer): Promise<void> {
     if (!applies || !explorer.wants(name)) return [];
     if (name === 'later' || name === 'retry') return busy(await explorer.survey(name, bases[name]));
     const trace = (await explorer.record(name, bases[name], name === 'restart')) ?? [];
-    // Giving up is what follows the last send.
-    const last = name === 'give-up' ? trace.findLastIndex(({ sql }) => sql === undefined) : -1;
-    return explorer.pointsIn(trace, last + 1);
+    if (name !== 'give-up') return explorer.pointsIn(trace);
+    // Giving up begins with the last send. With an event behind it, a statement that met no row may meet one.
+    return explorer
+      .pointsIn(
+        trace,
+        trace.findLastIndex(({ sql }) => sql === undefined),
+      )
+      .filter((point) => point.isBusy || !explorer.polls.has(byKey(point)))
+      .map((point) => ({ ...point, place: { ...point.place, empty: undefined } }));
   };
   const givesUp = settings.promises.poison === 'dead-letter' && (!settings.application || !!run.exploreMs);
   const givingUp = look('give-up', givesUp && !(settings.application && rig.parts.receiver.refusesBySize));
-  explorer.addLater('give-up', bases['give-up'], givingUp.then(busy));
+  explorer.addLater('give-up', bases['give-up'], givingUp);
   const [restart = [], later = [], retry = [], start = [], reconnect = []] = await together([
     look('restart'),
     look('later', !!requests?.http.later),
@@ -81,8 +87,7 @@ export const sweepCheck: BlackBoxCheck = {
   level: 'hardening',
   seconds: 60,
   rule: "No harm comes of a fault or another actor's move at any point of the relay's cycle, or of one more fault in its recovery.",
-  remedy:
-    'Make the step in the story safe to fail, to repeat, and to have another commit beside it. The Rerun line plays that one schedule.',
+  remedy: 'Make the step in the story safe to fail, to repeat, and to have another commit beside it.',
   async run(rig) {
     await startWithWriters(rig);
     demandReadableWire(rig);
@@ -98,8 +103,7 @@ export const replayCheck: BlackBoxCheck = {
   level: 'hardening',
   seconds: 40,
   rule: "The operator's replay brings each dead letter back and nothing else: beside the relay, twice at once, and after a fault at any of its statements.",
-  remedy:
-    'Make a dead letter due again in one transaction, on condition that it still is one. The Rerun line plays that one schedule.',
+  remedy: 'Make a dead letter due again in one transaction, on condition that it still is one.',
   needs: [replayCommand, deadLetters],
   async run(rig) {
     await rig.start();

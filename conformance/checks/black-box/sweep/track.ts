@@ -108,7 +108,9 @@ async function carry(rig: Rig, journey: Journey, cast: Cast, event: TestEvent, u
     isSent = true;
     const [, sender = author] = [...cast.actors].find(([{ number }]) => number === offer.from) ?? [];
     const step = await journey.act(sender, () => offer.verdict !== undefined && offer.verdict !== 'accept');
-    return step?.status ? { status: step.status } : ((step && AT_A_SEND[step.do]) ?? 'accept');
+    return step?.status
+      ? { status: step.status, breaksOff: step.do !== 'error' }
+      : ((step && AT_A_SEND[step.do]) ?? 'accept');
   };
   const harmless = steps.every(({ at }) => !at || isStatement(at));
   undo.push(gate.add((offer) => (causedBy(event)(offer) ? answer(offer) : undefined), { harmless }));

@@ -1,6 +1,6 @@
 import { isSqlError } from '../../../harness/database/test-database';
 import { connectPostgres } from '../../../services/postgres';
-import { bind, type Values } from '../../../driver/placeholders';
+import { bind, placeholdersIn, type Values } from '../../../driver/placeholders';
 import type { Appender } from './writer';
 
 export async function sqlAppender(
@@ -14,16 +14,22 @@ export async function sqlAppender(
     client.query(statement).catch((error: unknown) => {
       throw isSqlError(error) ? new Error(`${error.message} (SQLSTATE ${error.code ?? ''})`) : error;
     });
+  const afterPayload = statements
+    .toReversed()
+    .findIndex((statement) => placeholdersIn(statement).includes('payload'));
+  let rest: ReturnType<typeof bind>[] = [];
   return {
     async open() {
       await query('BEGIN; SELECT txid_current()');
     },
-    async append(events) {
+    async append(events, stopsMidway) {
       if (client.getTransactionStatus() === 'I') await query('BEGIN');
-      for (const event of events)
-        for (const statement of statements) await query(bind(statement, { ...shared, ...event }));
+      rest = events.flatMap((event) => statements.map((one) => bind(one, { ...shared, ...event })));
+      for (const statement of rest.splice(0, rest.length - (stopsMidway ? afterPayload : 0)))
+        await query(statement);
     },
     async finish(end) {
+      for (const statement of rest.splice(0)) await query(statement);
       await query(end);
     },
     close: () => client.end(),

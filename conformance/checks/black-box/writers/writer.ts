@@ -13,7 +13,7 @@ export interface Appender {
   /** Begins a transaction and does other work in it, ahead of `append`. */
   open?(): Promise<void>;
   /** Begins a transaction unless one is open, appends, and leaves it open. */
-  append(events: StampedEvent[]): Promise<void>;
+  append(events: StampedEvent[], stopsMidway?: boolean): Promise<void>;
   finish(end: TransactionEnd): Promise<void>;
   close(): Promise<void>;
   /** Of an append driver. */
@@ -62,7 +62,8 @@ export interface Writing {
   prepare(count: number): Promise<unknown>;
   /** A writer whose transaction has begun, where the append allows that. Give it to `begin`. */
   headStart(): Promise<Author | undefined>;
-  begin(events: readonly TestEvent[], given?: Author): Promise<OpenTransaction>;
+  /** With `stopsMidway`, the statements of `append.sql` that follow the payload's wait for the commit. */
+  begin(events: readonly TestEvent[], given?: Author, stopsMidway?: boolean): Promise<OpenTransaction>;
   write(events: readonly TestEvent[], end?: TransactionEnd): Promise<void>;
   /** Whether its process was there to be killed. Whatever it had open fails, and is recorded. */
   kill(author: Author): Promise<boolean>;

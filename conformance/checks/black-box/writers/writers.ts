@@ -62,7 +62,7 @@ export class Writers implements Writing {
     return writer;
   }
 
-  async begin(events: readonly TestEvent[], given?: Writer): Promise<OpenTransaction> {
+  async begin(events: readonly TestEvent[], given?: Writer, stopsMidway = false): Promise<OpenTransaction> {
     const writer = given ?? (await this.take());
     writer.faulted = false;
     const tx = this.scope.log.begin(events);
@@ -73,7 +73,12 @@ export class Writers implements Writing {
     const abandon = async (error: unknown): Promise<never> => {
       throw await this.fail(writer, error, tx, () => undone);
     };
-    await writer.appender.append(events.map((event) => this.events.stamp(event))).catch(abandon);
+    await writer.appender
+      .append(
+        events.map((event) => this.events.stamp(event)),
+        stopsMidway,
+      )
+      .catch(abandon);
     this.open.set(writer, tx);
     const isOpen =
       writer.database.opaque || writer.database.sessions.some(({ inTransaction }) => inTransaction);

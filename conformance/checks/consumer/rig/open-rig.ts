@@ -66,7 +66,7 @@ export async function openConsumerRig(plan: ConsumerPlan): Promise<ConsumerRig> 
       // A group of a fixed name would wait for it in the next check.
       await member.evict();
       if (member.output.text)
-        scope.root.logTail = `[${member.lane}]\n${member.output.text}\n${scope.root.logTail ?? ''}`;
+        scope.logTail = `[${member.lane}]\n${member.output.text}\n${scope.logTail ?? ''}`;
     });
     return member;
   };

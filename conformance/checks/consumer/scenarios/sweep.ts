@@ -167,7 +167,7 @@ export const sweepCheck: ConsumerCheck = {
   seconds: 40,
   rule: "An error, a cut, a lost reply, a kill or a pause at any statement of a message's journey or of its recovery, or at its offset commit, leaves one effect.",
   remedy:
-    'Write the inbox row and the effect in one transaction, retry it whole, and commit the offset after it. The Rerun line plays that one schedule.',
+    'Write the inbox row and the effect in one transaction, retry it whole, and commit the offset after it.',
   async run(rig) {
     const { events, habits, run, scope, settings } = rig.parts;
     const explorer = new Explorer(trackOf(await crew(rig)), {
@@ -176,8 +176,8 @@ export const sweepCheck: ConsumerCheck = {
       lanes: Math.min(settings.concurrency, MOST_LANES),
       another: async () => trackOf(await crew(await rig.parts.another())),
       mostFaults: 2,
-      weigh({ base, stretch }, { name, step }, worth) {
-        if (!isFault(step) || name === 'stop' || (name === 'pause' && rig.members.length < 2))
+      weigh({ base, stretch }, { name, step, lead }, worth) {
+        if (!isFault(step) || lead || name === 'stop' || (name === 'pause' && rig.members.length < 2))
           return undefined;
         if (stretch === 'recovery' || stretch === 'deeper') return worth;
         // A repeat has nothing to lose, so what counts is whether a failure makes it look new.

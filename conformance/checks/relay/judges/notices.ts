@@ -52,10 +52,17 @@ export function wrongFields(
   fields: Readonly<Record<string, unknown>>,
   expectations: Record<string, Expectation>,
 ): Finding[] {
-  return Object.entries(expectations).flatMap(([name, own]) => {
+  const where = `in the ${notice} of ${describeFailure(failure)}`;
+  const wrong = Object.entries(expectations).flatMap(([name, own]) => {
     const [words, holds] =
       typeof own === 'string' ? [own, fields[name] === own] : [own[0], own[1](fields[name])];
-    const expected = `${name} to be ${words} in the ${notice} of ${describeFailure(failure)}`;
-    return unless(holds, expected, shown(fields[name]));
+    return holds ? [] : { demand: `${name} to be ${words}`, value: fields[name] };
   });
+  // In one finding, since only the first few are shown.
+  const absent = wrong.flatMap(({ demand, value }) => (value === undefined ? demand : []));
+  const fix = `Write each field of the ${notice} under exactly that name.`;
+  return [
+    ...(absent.length > 0 ? [{ expected: `${absent.join(', ')} ${where}`, observed: 'absent', fix }] : []),
+    ...wrong.flatMap(({ demand, value }) => unless(value === undefined, `${demand} ${where}`, shown(value))),
+  ];
 }

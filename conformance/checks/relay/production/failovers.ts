@@ -28,6 +28,7 @@ export const failoverChecks: RelayCheck[] = [
   {
     id: 'relay/silent-link',
     level: 'hardening',
+    seconds: 6,
     rule: 'When its database connections go silent and never close, the relay gives them up and delivers, with no restart.',
     remedy:
       "Give statements a time limit on the client's side, such as socketTimeout in JDBC or query_timeout in pg. In the driver, keep it well under requestTimeoutMs.",
@@ -71,6 +72,7 @@ export const failoverChecks: RelayCheck[] = [
   {
     id: 'relay/database-crash',
     level: 'hardening',
+    seconds: 1.5,
     rule: 'An event that committed just before the database crashed is delivered after its recovery.',
     remedy: 'Keep the outbox in logged tables, and leave synchronous_commit on for appends.',
     async run(scenario) {
@@ -85,6 +87,7 @@ export const failoverChecks: RelayCheck[] = [
   {
     id: 'relay/database-restore',
     level: 'hardening',
+    seconds: 2.5,
     rule: 'After a dump is restored into a fresh server, its unsent events and new ones are delivered.',
     remedy: 'Select rows by their status. A fresh server counts transaction ids and log positions anew.',
     async run(scenario) {

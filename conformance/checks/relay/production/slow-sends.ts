@@ -1,4 +1,4 @@
-import { demand, Mismatch } from '../../../harness/check';
+import { demand } from '../../../harness/check';
 import { TryAgain } from '../../../harness/scope';
 import { labels } from '../scenario/events';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
@@ -9,6 +9,7 @@ import { settledReports } from '../scripts/late-reports';
 import { runDry, soon } from '../scripts/passes';
 
 const IDLE_LIMIT_MS = 400;
+const SLOW_SENDS = 3;
 const QUEUE = 6;
 
 /** In real time whatever the clock, since a relay's own timers follow no injected one. */
@@ -96,19 +97,13 @@ export const slowSendChecks: RelayCheck[] = [
       const events = await worker.commitSeveral('E', 2);
       await scenario.database.setDefault('idle_in_transaction_session_timeout', `${IDLE_LIMIT_MS}ms`);
       await worker.restart({});
-      const { log } = scenario.scope;
-      const since = log.position;
-      log.fault('database', `ends transactions that idle for ${IDLE_LIMIT_MS} ms`);
-      scenario.broker.otherwise((sent) => {
-        // A busy machine may cost one claim its transaction.
-        if (sent.nth < 3) return scenario.broker.slowly(IDLE_LIMIT_MS * 1.25)(sent);
-        const expected = `${sent.event?.label ?? 'an event'} to be marked after a slow send, under the server's time limit`;
-        const observed = `it was sent ${sent.nth} times`;
-        if (log.stalledSince(since)) scenario.scope.doubts.push(`expected ${expected}; ${observed}`);
-        else scenario.fail(new Mismatch({ expected, observed, harm: 'duplicated' }));
-        return undefined;
-      });
-      await deliverDespiteErrors(worker, events, "under the server's time limit");
+      const { scope, broker } = scenario;
+      const when = "under the server's time limit";
+      scope.log.fault('database', `ends transactions that idle for ${IDLE_LIMIT_MS} ms`);
+      scope.annotate = (finding) => ({ ...finding, expected: `${finding.expected}, ${when}` });
+      // The judge allows one repeat for the limit, and one for each stall. Later sends are quick, so that the outbox drains.
+      broker.otherwise((sent) => sent.nth > SLOW_SENDS || broker.slowly(IDLE_LIMIT_MS * 1.25)(sent));
+      await deliverDespiteErrors(worker, events, when);
       // The limit is not to catch the appends that follow.
       await scenario.database.setDefault('idle_in_transaction_session_timeout', '0');
       await worker.restart({});

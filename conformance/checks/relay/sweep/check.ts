@@ -5,8 +5,8 @@ import type { Schedule } from '../../../harness/sweep/schedule';
 import type { RelayCheck } from '../scenario/scenario';
 import { trackOf } from './track';
 
-/** A driver polls when it is told to, and so has no wake-up to lose, no loop to stop and no transaction before its append. */
-const NO_SENSE = ['commit-ahead', 'early-begin', 'stop', 'expire'];
+/** A driver polls when it is told to, and so has no wake-up to lose, no loop to stop, no second pass under way and no transaction before its append, which locks no row. */
+const NO_SENSE = ['error-beside', 'commit-ahead', 'commit-across', 'early-begin', 'stop', 'expire'];
 
 const POLICY: Policy = {
   mostFaults: 3,
@@ -26,8 +26,9 @@ const POLICY: Policy = {
 export const sweepCheck: RelayCheck = {
   id: 'relay/sweep',
   level: 'hardening',
+  seconds: 7,
   rule: 'Whichever statement or send a fault, another commit or another worker meets, nothing is lost, invented, reordered, or repeated beyond that fault.',
-  remedy: 'Read what the relay does at the step in the story. The Rerun line plays that one schedule.',
+  remedy: 'Read what the relay does at the step in the story.',
   async run(scenario) {
     const { context, scope } = scenario;
     const explorer = new Explorer(await trackOf(scenario), {
