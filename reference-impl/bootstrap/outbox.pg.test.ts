@@ -225,6 +225,53 @@ test('with timestamp ordering, aggregates are sent side by side, and ties within
   expect(sent).toEqual(['c', 'd', 'a', 'b']);
 });
 
+describe('with a broker that stores runs', () => {
+  async function requestsOf(
+    { inOrder, wrap = (broker) => broker, ...options } = {},
+    start = (outbox) => outbox.startPolling(),
+  ) {
+    await database.append(inLine('a', 1), inLine('b', 2), inLine('c', 3));
+    const requests = [];
+    const store = async (run) => (
+      requests.push(run.map(({ headers }) => headers.event_id).join('')),
+      run.length
+    );
+    const send = Object.assign((message) => store([message]), { inOrder: inOrder ?? store });
+    const { outbox } = await open({ broker: wrap({ brokerId: 'test', send }), ...options });
+    await start(outbox);
+    await reaches('c', 'PUBLISHED');
+    return requests;
+  }
+
+  test('the running relay sends an aggregate at once', async () => {
+    expect(await requestsOf()).toEqual(['abc']);
+  });
+
+  test('no more are open than concurrency allows', async () => {
+    expect(await requestsOf({ settings: { concurrency: 2 } })).toEqual(['ab', 'c']);
+  });
+
+  test('runOnce moves it by one event', async () => {
+    const thrice = async (outbox) => [await outbox.runOnce(), await outbox.runOnce(), await outbox.runOnce()];
+    expect(await requestsOf({}, thrice)).toEqual(['a', 'b', 'c']);
+  });
+
+  test("no event goes around a user's wrapper of send", async () => {
+    const wrap = (broker) => ({ ...broker, send: (message) => broker.send(message) });
+    expect(await requestsOf({ wrap })).toEqual(['a', 'b', 'c']);
+  });
+
+  test('an answer that is no count marks nothing', async () => {
+    expect(await requestsOf({ inOrder: async () => undefined })).toEqual(['a', 'b', 'c']);
+  });
+
+  test('an event for which topicFor throws fails alone', async () => {
+    const topicFor = ({ eventId }) => (eventId === 'b' ? JSON.parse('') : 'topic');
+    expect(await requestsOf({ topicFor, settings: { maxAttempts: 1 } })).toEqual(['a', 'c']);
+    expect((await database.row('b')).status).toBe('DEAD');
+  });
+});
+
 describe('sizes', () => {
   /** An event whose message has exactly this many bytes. */
   function sized(id, bytes, overrides) {

@@ -9,7 +9,8 @@ import { readBacklog, type Backlog } from '../postgres/backlog';
 import { migrate, refuseBorrowedOutbox } from '../postgres/migrate';
 import { createPool } from '../postgres/pool';
 import { redrive } from '../postgres/redrive';
-import { startPollLoop, type PollListener, type PollLoop } from './poll-loop';
+import { wakeOnCommits } from '../postgres/wake-ups';
+import { startPollLoop, type PollListener } from './poll-loop';
 import { prune, pruneRegularly } from './retention';
 import { resolveSettings } from './settings';
 import { wire, type WiringOptions } from './wiring';
@@ -53,7 +54,7 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
   const closing = new AbortController();
   const { clock } = wiring.relayParts;
   const underWay = new Set<Promise<unknown>>();
-  let loop: PollLoop | undefined;
+  let loop: ReturnType<typeof startPollLoop> | undefined;
   let closed: Promise<void> | undefined;
   let warned = false;
 
@@ -109,6 +110,7 @@ export async function openOutbox(options: OutboxOptions): Promise<Outbox> {
         onPass: (counts) => listener?.onPass?.(counts),
         onError: failed('An outbox pass failed; polling goes on'),
       });
+      if (settings.wakeOnCommit) wakeOnCommits(pool, loop.wake, closing.signal);
       if (settings.retentionMs !== null) {
         const onError = failed('Published outbox rows could not be pruned; polling goes on');
         void pruneRegularly(pruneOnce, settings.retentionMs, closing.signal, onError);

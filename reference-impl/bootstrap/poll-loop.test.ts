@@ -33,6 +33,23 @@ test('polls again at once only after something was published', async () => {
   ]);
 });
 
+test('a wake-up brings a glance, and wake-ups without end do not put off the poll', async () => {
+  let now = 0;
+  const clock = jest.spyOn(performance, 'now').mockImplementation(() => now);
+  const glances = [];
+  let loop;
+  await new Promise((finished) => {
+    sleep.mockImplementation(async () => {
+      now += 4;
+      if (glances.length < 7) loop.wake();
+      else finished(loop.stop());
+    });
+    loop = startPollLoop({ runOnce: async ({ glance }) => void glances.push(glance) }, 10);
+  });
+  clock.mockRestore();
+  expect(glances).toEqual([false, true, true, false, true, true, false]);
+});
+
 test('outlives errors, pausing ever longer up to a cap, until a pass succeeds', async () => {
   const passes = [...Array(7).fill(['PUBLISHED', down]), [], [down]];
   expect(await pausesAfter(passes)).toEqual([10, 20, 40, 80, 160, 320, 320, 10, 10]);

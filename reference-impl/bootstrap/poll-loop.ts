@@ -24,16 +24,17 @@ export function startPollLoop(
   relay: OutboxRelay,
   pollIntervalMs: number,
   listener: PollListener = {},
-): PollLoop {
+): PollLoop & { readonly wake: () => void } {
   const stopping = new AbortController();
   const { signal } = stopping;
   let errorsInARow = 0;
+  let woken = new AbortController();
 
   /** Runs a pass and returns how many poll intervals to pause. */
-  async function poll(): Promise<number> {
+  async function poll(glance: boolean): Promise<number> {
     const counts = { PUBLISHED: 0, FAILED: 0, DEAD: 0 };
     try {
-      await relay.runOnce({ signal, onOutcome: ({ outcome }) => counts[outcome]++ });
+      await relay.runOnce({ signal, inRuns: true, glance, onOutcome: ({ outcome }) => counts[outcome]++ });
       errorsInARow = 0;
       // A published event may have unblocked the next of its aggregate, even in a batch that was not full.
       return counts.PUBLISHED > 0 ? 0 : 1;
@@ -46,16 +47,27 @@ export function startPollLoop(
   }
 
   async function run(): Promise<void> {
+    let pollAt = 0;
     while (!signal.aborted) {
-      const intervals = await poll();
-      if (intervals > 0) await pause(intervals * pollIntervalMs, signal);
+      const glance = woken.signal.aborted && performance.now() < pollAt;
+      // Before the pass, since its claim may miss a commit that comes while it runs.
+      woken = new AbortController();
+      const intervals = await poll(glance);
+      // An empty glance does not put off the poll, which alone finds retries.
+      const goesOn = glance && intervals > 0 && errorsInARow === 0;
+      const pauseMs = goesOn ? pollAt - performance.now() : intervals * pollIntervalMs;
+      pollAt = performance.now() + pauseMs;
+      // Writers must not hasten the retries on a store that is failing.
+      if (pauseMs > 0) await pause(pauseMs, errorsInARow > 0 ? signal : woken.signal);
     }
   }
 
   const running = run();
   return {
+    wake: () => woken.abort(),
     stop() {
       stopping.abort();
+      woken.abort();
       return running;
     },
   };

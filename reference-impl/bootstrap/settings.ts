@@ -21,6 +21,8 @@ export interface RelaySettings {
   readonly maxBatchBytes?: number;
   /** How long published rows are kept. For ever, by default. */
   readonly retentionMs?: number | null;
+  /** Whether a commit after `append` ends an idle relay's pause. */
+  readonly wakeOnCommit?: boolean;
 }
 
 const ORDERINGS: readonly string[] = ['timestamp', 'strict'];
@@ -40,7 +42,7 @@ const RANGES: Record<string, [least: number, most: number]> = {
 
 /** Fills in the defaults, and refuses a value that the relay could not work with. */
 export function resolveSettings(given: Partial<RelaySettings> = {}): Required<RelaySettings> {
-  const { retryDelayMs = 1000, ordering = 'strict', retentionMs = null } = given;
+  const { retryDelayMs = 1000, ordering = 'strict', retentionMs = null, wakeOnCommit = true } = given;
   const batchSize = given.batchSize ?? 500;
   const maxEventBytes =
     given.maxEventBytes ?? Math.min(DEFAULT_MAX_EVENT_BYTES, given.maxBatchBytes ?? Infinity);
@@ -56,7 +58,7 @@ export function resolveSettings(given: Partial<RelaySettings> = {}): Required<Re
     pollIntervalMs: given.pollIntervalMs ?? 250,
     statementTimeoutMs: given.statementTimeoutMs ?? DEFAULT_STATEMENT_TIMEOUT_MS,
   };
-  const settings = { ...numbers, ordering, retentionMs };
+  const settings = { ...numbers, ordering, retentionMs, wakeOnCommit };
 
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(settings, name));
   if (unknown !== undefined) {
@@ -81,5 +83,7 @@ export function resolveSettings(given: Partial<RelaySettings> = {}): Required<Re
   if (!ORDERINGS.includes(ordering)) {
     throw new RangeError('The setting ordering must be "timestamp" or "strict".');
   }
+  if (typeof wakeOnCommit !== 'boolean')
+    throw new TypeError('The setting wakeOnCommit must be true or false.');
   return settings;
 }

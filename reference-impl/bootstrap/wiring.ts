@@ -67,7 +67,9 @@ export function wire(pool: Pool, options: WiringOptions): Wiring {
         settings.statementTimeoutMs,
         settings.maxBatchBytes,
       ),
-      publisher: broker ? createOutboxPublisher(broker, topicFor) : disabledOutboxPublisher,
+      publisher: broker
+        ? createOutboxPublisher(broker, topicFor, settings.ordering === 'strict')
+        : disabledOutboxPublisher,
       reporter: createFailureLog(logger, broker?.brokerId ?? DISABLED),
       clock,
       backoff: exponentialBackoff({ ...settings, jitter }),

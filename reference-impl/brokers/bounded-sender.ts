@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { BrokerMessage } from '../messaging/message-broker';
 
 /** One connection to a broker. It ends for good when the signal that it was opened with is aborted. */
-export type Publish = (message: BrokerMessage) => Promise<unknown>;
+export type Publish<Sent = BrokerMessage> = (message: Sent) => Promise<unknown>;
 
 export interface Link {
   /** Aborted when the connection is given up. Its sockets must close then. */
@@ -13,13 +13,13 @@ export interface Link {
   readonly retire: () => void;
 }
 
-interface Connection extends Link {
-  readonly ready: Promise<Publish>;
+interface Connection<Sent> extends Link {
+  readonly ready: Promise<Publish<Sent>>;
   openSends: number;
 }
 
-export interface Sender {
-  send(message: BrokerMessage): Promise<void>;
+export interface Sender<Sent = BrokerMessage> {
+  send(message: Sent): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -27,16 +27,16 @@ export interface Sender {
  * What every broker client needs around it. It connects on the first send and again after a loss,
  * bounds each send, and never reuses a connection on which a send has gone unanswered.
  */
-export function createBoundedSender(
+export function createBoundedSender<Sent = BrokerMessage>(
   name: string,
   deadlineMs: number,
-  connect: (link: Link) => Promise<Publish>,
-): Sender {
+  connect: (link: Link) => Promise<Publish<Sent>>,
+): Sender<Sent> {
   const open = new Set<Promise<unknown>>();
-  let current: Connection | undefined;
+  let current: Connection<Sent> | undefined;
   let closed = false;
 
-  function connection(): Connection {
+  function connection(): Connection<Sent> {
     if (current && !current.signal.aborted) return current;
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
@@ -52,7 +52,7 @@ export function createBoundedSender(
     return (current = { ...link, ready, openSends: 0 });
   }
 
-  async function attempt(message: BrokerMessage): Promise<void> {
+  async function attempt(message: Sent): Promise<void> {
     const used = connection();
     const { signal, lost, ready } = used;
     used.openSends += 1;

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Partitioners, type ICustomPartitioner, type Message, type PartitionMetadata } from 'kafkajs';
 import { chunksOf } from '../core/chunks';
+import { groupBy } from '../core/group-by';
 
 export interface KafkaRecord extends Message {
   readonly key: Buffer | null;
@@ -11,11 +12,16 @@ export interface KafkaRecord extends Message {
 
 export type Produce = (topic: string, messages: Message[]) => Promise<unknown>;
 
-interface OpenSend {
+/** Records of one key, which stay together and in order. */
+export interface Parcel {
   readonly topic: string;
+  /** Cut down to those that were stored. */
+  readonly records: KafkaRecord[];
+}
+
+interface OpenSend extends Parcel {
   /** Set once a request that held it with others was refused. */
   readonly alone?: boolean;
-  readonly record: KafkaRecord;
   readonly resolve: () => void;
   readonly reject: (error: unknown) => void;
 }
@@ -46,9 +52,9 @@ export const partitioner: ICustomPartitioner = () => (question) => {
 
 /**
  * Joins the sends of one turn of the event loop into one request for each partition. A broker stores all of
- * such a request or none, so after a refusal each record can be tried alone, and none is stored twice.
+ * such a request or none, so after a refusal each parcel can be tried alone and then halved, and none is stored twice.
  */
-export function batching(produce: Produce): (topic: string, record: KafkaRecord) => Promise<void> {
+export function batching(produce: Produce): (parcel: Parcel) => Promise<void> {
   const waiting: OpenSend[] = [];
   let working = false;
 
@@ -76,11 +82,12 @@ export function batching(produce: Produce): (topic: string, record: KafkaRecord)
       const lookUp = new LookUp();
       await produce(topic, [lookUp]);
       const { partitionMetadata } = lookUp;
-      for (const { record } of sends) {
-        const partition = partitionOf({ topic, partitionMetadata, message: record });
-        record.placed = { partition, among: partitionMetadata.length };
+      for (const { records } of sends) {
+        const [message] = records;
+        const partition = message ? partitionOf({ topic, partitionMetadata, message }) : NO_PARTITION;
+        for (const record of records) record.placed = { partition, among: partitionMetadata.length };
       }
-      const partitions = groupBy(sends, ({ record }) => record.placed?.partition);
+      const partitions = groupBy(sends, ({ records }) => records[0]?.placed?.partition);
       return [...partitions.values()].flatMap((own) => chunksOf(own, weightOf, REQUEST_BYTES));
     } catch (error) {
       for (const { reject } of sends) reject(error);
@@ -92,31 +99,30 @@ export function batching(produce: Produce): (topic: string, record: KafkaRecord)
     try {
       await produce(
         topic,
-        sends.map(({ record }) => record),
+        sends.flatMap(({ records }) => records),
       );
       for (const { resolve } of sends) resolve();
     } catch (error) {
       // kafkajs has already retried a fault of the broker or the link, which no one record is to blame for.
       const refused = (error as Error).name !== 'KafkaJSNumberOfRetriesExceeded';
-      if (refused && sends.length > 1) for (const send of sends) enqueue({ ...send, alone: true });
-      else for (const { reject } of sends) reject(error);
+      for (const send of sends) {
+        const { records } = send;
+        if (refused && sends.length > 1) enqueue({ ...send, alone: true });
+        else if (refused && records.splice(Math.ceil(records.length / 2)).length > 0) enqueue(send);
+        else send.reject(error);
+      }
     }
   }
 
-  return (topic, record) => new Promise((resolve, reject) => enqueue({ topic, record, resolve, reject }));
+  return (parcel) =>
+    new Promise((resolve, reject) => {
+      parcel.records.splice(chunksOf(parcel.records, bytesOf, REQUEST_BYTES)[0]?.length ?? 0);
+      enqueue({ ...parcel, resolve, reject });
+    });
 }
 
-function weightOf({ record, alone }: OpenSend): number {
-  return alone ? Infinity : (record.key?.length ?? 0) + record.value.length;
-}
+const bytesOf = ({ key, value }: KafkaRecord): number => (key?.length ?? 0) + value.length;
 
-/** `Map.groupBy`, which Node 20 lacks. */
-function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const own = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), own);
-    own.push(item);
-  }
-  return groups;
+function weightOf({ records, alone }: OpenSend): number {
+  return alone ? Infinity : records.reduce((sum, record) => sum + bytesOf(record), 0);
 }

@@ -79,6 +79,38 @@ describe('on three partitions, through a proxy', () => {
     expect(await stored()).toEqual(texts);
   });
 
+  describe('a run', () => {
+    const message = (text, more) => ({
+      topic: destination.topic,
+      key: Buffer.from('one'),
+      value: Buffer.from(text),
+      headers: {},
+      ...more,
+    });
+    const inTheirOrder = async () => (await destination.read()).map(({ value }) => String(value));
+
+    test('is one request', async () => {
+      expect(await own.send.inOrder(texts.map((text) => message(text)))).toBe(300);
+      expect([proxy.produceAcks, await inTheirOrder()]).toEqual([[-1], texts]);
+    });
+
+    test.each([
+      ['is refused', () => ({ value: Buffer.alloc(20_000) })],
+      ['has another key', () => ({ key: Buffer.from('two') })],
+      ['has another topic', () => ({ topic: `${destination.topic}-other` })],
+    ])('stores nothing from a message on that %s, and says how far it got', async (_, odd) => {
+      const count = await own.send.inOrder(
+        texts.slice(0, 10).map((text, n) => message(text, n === 5 && odd())),
+      );
+      expect([count, await inTheirOrder()]).toEqual([5, texts.slice(0, 5)]);
+    });
+
+    test('whose first message is refused rejects, and stores nothing', async () => {
+      await expect(own.send.inOrder([message('x'.repeat(20_000)), message('a')])).rejects.toThrow();
+      expect(await inTheirOrder()).toEqual([]);
+    });
+  });
+
   test('sends to missing topics fail no send beside them', async () => {
     const lost = (name) => texts.slice(0, 50).map((text) => put(text, `${destination.topic}-${name}`));
     const sends = [lost('a'), texts.map((text) => put(text)), lost('b'), lost('c')];

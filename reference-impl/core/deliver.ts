@@ -2,7 +2,7 @@ import type { Backoff } from './backoff';
 import { contain } from './contain';
 import { toError } from './errors';
 import { OutboxRelayFailureReport } from './failure-report';
-import type { Claim, Clock, OutboxPublisher, OutboxRelayFailureReportPort, OutboxStore } from './ports';
+import type { Claim, Clock, OutboxPublisher, OutboxRelayFailureReportPort, OutboxStore, Run } from './ports';
 
 export type Outcome = 'PUBLISHED' | 'FAILED' | 'DEAD';
 
@@ -15,16 +15,24 @@ export interface DeliveryParts {
   readonly maxAttempts: number;
 }
 
-/** Sends one claimed event and records the result. Null means that the claim was taken over meanwhile. */
-export async function deliver(claim: Claim, parts: DeliveryParts): Promise<Outcome | null> {
-  if (claim.unread) return recordFailure(claim, claim.unread, parts);
+/** Sends a leading part of the run, and records the result of each. Null means that the claim was taken over meanwhile. */
+export async function deliver(run: Run<Claim>, parts: DeliveryParts): Promise<(Outcome | null)[]> {
+  const { publisher, store, clock } = parts;
+  const [first, ...rest] = run;
+  if (first.unread) return [await recordFailure(first, first.unread, parts)];
+  let sent = 1;
   try {
-    await parts.publisher.publish(claim.event);
+    if (rest.length > 0 && publisher.publish.inOrder)
+      sent = await publisher.publish.inOrder([first.event, ...rest.map(({ event }) => event)]);
+    else await publisher.publish(first.event);
   } catch (thrown) {
-    return recordFailure(claim, toError(thrown), parts);
+    return [await recordFailure(first, toError(thrown), parts)];
   }
   // Outside the try: a failed mark is not a failed send, so the row stays in flight, unreported.
-  return (await parts.store.markPublished(claim, parts.clock.now())) ? 'PUBLISHED' : null;
+  const marked = await Promise.all(
+    run.slice(0, sent).map((claim) => store.markPublished(claim, clock.now())),
+  );
+  return marked.map((isMarked) => (isMarked ? 'PUBLISHED' : null));
 }
 
 async function recordFailure(claim: Claim, cause: Error, parts: DeliveryParts): Promise<Outcome | null> {

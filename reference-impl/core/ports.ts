@@ -21,6 +21,10 @@ export interface ClaimRequest {
   readonly now: Date;
   /** From this time on, another worker may take the claims over. */
   readonly expiresAt: Date;
+  /** While the batch has fewer rows than this, it also takes those that follow a claimed one in its aggregate. */
+  readonly runsUpTo?: number;
+  /** Asks only for the oldest pending rows, which is quicker. */
+  readonly glance?: boolean;
 }
 
 /**
@@ -38,9 +42,21 @@ export interface OutboxStore {
   markDead(claim: Claim, cause: Error, now: Date): Promise<boolean>;
 }
 
+/** Items of one aggregate, in their order. */
+export type Run<Item> = readonly [Item, ...Item[]];
+
+export interface Send<Item> {
+  (item: Item): Promise<void>;
+  /**
+   * Stores a leading part of the run, all of it or none, and resolves with its length. A rejection is the first item's.
+   * It hangs on the function, so that it cannot go around a wrapper that replaces the function.
+   */
+  readonly inOrder?: (run: Run<Item>) => Promise<number>;
+}
+
 /** Fail-closed: a failed send rejects. */
 export interface OutboxPublisher {
-  publish(event: OutboxEvent): Promise<void>;
+  publish: Send<OutboxEvent>;
 }
 
 export interface Message {

@@ -130,3 +130,44 @@ test.each([
   expect(trace.slice(0, 3)).toEqual(['send a', 'send c', 'published c']);
   expect(trace.slice(-4)).toEqual([end, 'renew b', 'send b', 'published b']);
 });
+
+describe('a run of one aggregate', () => {
+  /** `stored` says what becomes of each request. */
+  function running(stored, script) {
+    const relay = relayWith(script, {
+      eventOf: (id) => anEvent(id, { aggregateId: 'shared' }),
+      concurrency: 3,
+      publisher: {
+        publish: Object.assign(async ({ eventId }) => void relay.trace.push(`send ${eventId}`), {
+          async inOrder(run) {
+            relay.trace.push(`send ${run.map(({ eventId }) => eventId).join('')}`);
+            return stored.shift() ?? Promise.reject(refusal);
+          },
+        }),
+      },
+    });
+    return relay;
+  }
+
+  test('is marked as far as it was stored, and the rest is renewed and sent next', async () => {
+    const { outcomes, trace } = running([1, 2]);
+    expect(await outcomes({ inRuns: true })).toEqual(['a PUBLISHED', 'b PUBLISHED', 'c PUBLISHED']);
+    expect(trace.join()).toBe('send abc,published a,renew b,renew c,send bc,published b,published c');
+  });
+
+  test.each([
+    ['a send fails', [1], {}, 'renew b,renew c,send bc,failed b,report b,release c'],
+    ['a claim was taken over', [1], { 'renew b': () => false }, 'renew b,renew c,release c'],
+    ['a mark finds its claim gone', [1], { 'published a': () => false }, 'release bc'],
+  ])('goes back, unsent, behind an event for which %s', async (_, stored, script, rest) => {
+    const { outcomes, trace } = running(stored, script);
+    await outcomes({ inRuns: true });
+    expect(trace.join()).toBe(`send abc,published a,${rest}`);
+  });
+
+  test('is not made by a pass that does not ask for it', async () => {
+    const { outcomes, trace } = running([3]);
+    await outcomes();
+    expect(trace.filter((step) => step.startsWith('send'))).toEqual(['send a', 'send b', 'send c']);
+  });
+});

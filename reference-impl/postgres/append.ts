@@ -3,6 +3,7 @@ import { chunksOf } from '../core/chunks';
 import { messageBytes } from '../core/envelope';
 import { validateEvent, type OutboxEvent } from '../core/outbox-event';
 import { guarded, OutboxStoreError } from './store-error';
+import { announceAfter } from './wake-ups';
 
 /** The connection on which the caller has begun its transaction. */
 export type Transaction = Pick<ClientBase, 'query'> & Partial<Pick<ClientBase, 'getTransactionStatus'>>;
@@ -33,6 +34,7 @@ const NO_ACTIVE_TRANSACTION = '25P01';
 
 export interface AppendOptions {
   readonly maxEventBytes?: number;
+  readonly wakeOnCommit?: boolean;
   /** Throws for a valid event that the broker could never take. */
   readonly admit?: (event: OutboxEvent) => void;
 }
@@ -41,7 +43,7 @@ export interface AppendOptions {
 export async function appendEvents(
   transaction: Transaction,
   events: readonly OutboxEvent[],
-  { maxEventBytes = DEFAULT_MAX_EVENT_BYTES, admit }: AppendOptions = {},
+  { maxEventBytes = DEFAULT_MAX_EVENT_BYTES, wakeOnCommit = true, admit }: AppendOptions = {},
 ): Promise<void> {
   if ('idleCount' in transaction) {
     throw new TypeError(
@@ -64,6 +66,7 @@ export async function appendEvents(
     const columns = FIELDS.map((field) => chunk.map((event) => event[field]));
     await guarded('append', () => transaction.query(INSERT, columns));
   }
+  if (wakeOnCommit && events.length > 0) announceAfter(transaction);
 }
 
 /** Only pg 8.21 and later can vouch for it. The server always knows, and an empty savepoint costs it nothing. */

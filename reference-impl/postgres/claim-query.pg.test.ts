@@ -102,3 +102,51 @@ describe.each([1, 5])('in batches of %d, a newer aggregate is not starved', (lim
     expect(claimed).toContain('quiet');
   });
 });
+
+describe('runs', () => {
+  const run = async (runsUpTo = 10, seconds = 0) =>
+    (await store.claim({ limit: 10, now: at(seconds), expiresAt: at(seconds + 60), runsUpTo })).map(
+      ({ event }) => event.eventId,
+    );
+  beforeEach(() => database.append(...[4, 3, 2, 1].map((n) => inLine(`${n}`, n))));
+
+  test('take the room that the heads leave, and hold back the rest', async () => {
+    await database.append(anEvent('other', { occurredAt: '2025-02-01T00:00:00Z' }));
+    expect([await run(4), await run()]).toEqual([['1', '2', '3', 'other'], []]);
+  });
+
+  test('are not in a glance, which keeps to the gate', async () => {
+    const glance = () =>
+      store.claim({ limit: 10, now: at(0), expiresAt: at(60), runsUpTo: 10, glance: true });
+    expect([await glance(), await glance()]).toMatchObject([[{ event: { eventId: '1' } }], []]);
+  });
+
+  test('end before a row that is locked', async () => {
+    const locker = await database.pool.connect();
+    await locker.query(`BEGIN; SELECT FROM outbox_event WHERE event_id = '3' FOR UPDATE`);
+    expect(await run().finally(() => locker.release(true))).toEqual(['1', '2']);
+  });
+
+  test.each([
+    ['IN_FLIGHT', ['1', '2']],
+    ['FAILED', ['1', '2']],
+    ['DEAD', ['1', '2', '4']],
+  ])('with a %s row on the way are %j', async (status, expected) => {
+    await database.pool.query(
+      `UPDATE outbox_event SET status = $1, next_attempt_at = $2 WHERE event_id = '3'`,
+      [status, at(99)],
+    );
+    expect(await run()).toEqual(expected);
+  });
+
+  test('do not follow a retry', async () => {
+    await store.markFailed((await claimAt(store, 0))[0], cause, at(1));
+    expect(await run(10, 2)).toEqual(['1']);
+  });
+
+  test('end at the bytes of a batch', async () => {
+    await database.pool.query(`UPDATE outbox_event SET payload = repeat('1', 5000) WHERE event_id = '3'`);
+    store = createPostgresStore(database.pool, 'strict', undefined, 4000);
+    expect(await run()).toEqual(['1', '2']);
+  });
+});

@@ -43,12 +43,16 @@ const SETTINGS = `
  * One round trip and one transaction. Three sources of rows fill the batch in turn, so that none can
  * starve another, and none visits the rows that queue behind the head of an aggregate:
  * due retries and expired claims, a short window of the oldest pending rows, and a round-robin walk.
+ * Room that is left goes to the rows behind those, up to `runsUpTo`. A `glance` has only the window, since parsing and
+ * planning are most of a small claim's time.
  * The batch ends before the row that would pass `maxBytes`. A first row beyond `largestRow` comes without its payload.
  */
 export function claimQuery({
   limit,
   now,
   expiresAt,
+  runsUpTo,
+  glance,
   ordering,
   turn,
   cursor,
@@ -63,16 +67,20 @@ export function claimQuery({
     'SELECT * FROM after_cursor UNION ALL SELECT * FROM up_to_cursor',
   ];
   const first = turn % sources.length;
-  const picks = [...sources.slice(first), ...sources.slice(0, first)].map((source, index) =>
-    pick(source, index, limit, ordering),
-  );
+  const inTurn = glance ? sources.slice(1, 2) : [...sources.slice(first), ...sources.slice(0, first)];
+  const picks = inTurn.map((source, index) => pick(source, index, limit, ordering));
+  if (runsUpTo && !glance) picks.push(followers(picks.length, runsUpTo));
   const key = `${escapeLiteral(cursor)}::bigint`;
+  const walks = [
+    walk('after_cursor', `aggregate_key > ${key}`, 'true'),
+    walk('up_to_cursor', 'true', `aggregate_key <= ${key}`),
+  ];
   const walkPick = sources.length - 1 - first;
+  const walkedTo = `(SELECT keys[least(cardinality(keys), size - cardinality(${pickedBefore(walkPick)}))]::text
+    FROM pick_${walkPick}, batch)`;
   return `${SETTINGS}; SET LOCAL statement_timeout = ${Math.ceil(timeoutMs * SERVER_SHARE)};
     WITH RECURSIVE
-      ${walk('after_cursor', `aggregate_key > ${key}`, 'true')},
-      ${walk('up_to_cursor', 'true', `aggregate_key <= ${key}`)},
-      ${picks.join(',')},
+      ${(glance ? picks : [...walks, ...picks]).join(',')},
       batch AS MATERIALIZED (
         SELECT count(*) FILTER (WHERE place = 1 OR total <= ${maxBytes})::integer AS size, count(*) AS picked FROM (
           SELECT place, sum(bytes) OVER (ORDER BY place) AS total
@@ -82,7 +90,7 @@ export function claimQuery({
         UPDATE outbox_event
         SET status = 'IN_FLIGHT', attempt_count = attempt_count + 1, claim_token = gen_random_uuid(),
             next_attempt_at = ${time(expiresAt)}
-        WHERE event_id = ANY ((${pickedBefore(sources.length)})[1:(SELECT size FROM batch)])
+        WHERE event_id = ANY ((${pickedBefore(picks.length)})[1:(SELECT size FROM batch)])
         RETURNING *)
     SELECT event_id AS "eventId", event_type AS "eventType", aggregate_type AS "aggregateType",
            aggregate_id AS "aggregateId", correlation_id AS "correlationId",
@@ -91,8 +99,7 @@ export function claimQuery({
            to_char(occurred_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS "occurredAt",
            attempt_count AS "attemptCount", claim_token AS token,
            (SELECT size < picked OR size = ${limit} FROM batch) AS full,
-           (SELECT keys[least(cardinality(keys), size - cardinality(${pickedBefore(walkPick)}))]::text
-            FROM pick_${walkPick}, batch) AS cursor
+           ${glance ? 'NULL' : walkedTo} AS cursor
     FROM claimed ORDER BY occurred_at, sequence`;
 }
 
@@ -136,6 +143,26 @@ function pick(source: string, index: number, limit: number, ordering: Ordering):
         FOR UPDATE SKIP LOCKED) locked
       WHERE candidate.event_id NOT IN (SELECT unnest(${pickedBefore(index)}))
       LIMIT ${limit} - cardinality(${pickedBefore(index)})) picked)`;
+}
+
+/**
+ * Locks the rows behind each picked one, up to the first that is locked or not pending, so that a run has no gap.
+ * An event that was tried before goes alone: a failing one would have all the rest claimed and released at each retry.
+ */
+function followers(index: number, upTo: number): string {
+  return `pick_${index} AS MATERIALIZED (
+    SELECT coalesce(array_agg(event_id), '{}') AS ids, array_agg(bytes) AS sizes FROM (
+      SELECT run.* FROM unnest(${pickedBefore(index)}) picked (id), LATERAL (
+        SELECT locked.*, bool_and(locked.event_id IS NOT NULL) OVER (ROWS UNBOUNDED PRECEDING) AS unbroken
+        FROM (SELECT * FROM outbox_event WHERE event_id = picked.id AND attempt_count = 0 OFFSET 0) head, LATERAL (
+          SELECT event_id FROM outbox_event
+          WHERE aggregate_key = head.aggregate_key AND status IN ('PENDING', 'IN_FLIGHT', 'FAILED')
+            AND (occurred_at, sequence) > (head.occurred_at, head.sequence)
+          ORDER BY occurred_at, sequence LIMIT ${upTo}) behind
+        LEFT JOIN LATERAL (
+          SELECT event_id, ${BYTES} AS bytes FROM outbox_event
+          WHERE event_id = behind.event_id AND status || '' = 'PENDING' FOR UPDATE SKIP LOCKED) locked ON true) run
+      WHERE unbroken LIMIT greatest(0, ${upTo} - cardinality(${pickedBefore(index)}))) following)`;
 }
 
 function pickedBefore(count: number): string {

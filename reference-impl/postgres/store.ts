@@ -46,7 +46,7 @@ export function createPostgresStore(
       await guarded('claim events', () => pool.query<ClaimedRow>(sql)),
     ].flat();
     const rows = results.at(-1)?.rows ?? [];
-    turn = rows[0]?.full ? turn + 1 : 0;
+    if (!request.glance) turn = rows[0]?.full ? turn + 1 : 0;
     cursor = rows[0]?.cursor ?? cursor;
     return rows.map(({ attemptCount, token, payload, cursor: _cursor, full: _full, ...event }) => ({
       event: { ...event, payload: payload ?? '' },
