@@ -45,7 +45,7 @@ def serve_append(start):
 
 
 def serve_adapter(broker_id, start):
-    """`start(endpoint)` returns an object with `send(topic, key, value, headers)` and `close()`.
+    """`start(endpoint)` returns an object with `send(topic, key, value, headers)` and, if it has one, `close()`.
 
     Several threads send at once, and sends still come after a close.
     """
@@ -179,14 +179,14 @@ class _AdapterDriver:
     def start(self, params):
         login = params.pop("credentials", None) or {"username": None, "password": None}
         self._adapter = self._start(_namespace(params, **login))
-        return {"brokerId": self._broker_id}
+        return {"brokerId": self._broker_id, "closes": "sender" if hasattr(self._adapter, "close") else "nothing"}
 
     def send(self, params):
         key = None if params.get("key") is None else b64decode(params["key"])
         self._adapter.send(params["topic"], key, b64decode(params["value"]), params.get("headers") or {})
 
     def close(self, _):
-        if self._adapter is not None:
+        if hasattr(self._adapter, "close"):
             self._adapter.close()
 
 

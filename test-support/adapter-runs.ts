@@ -1,10 +1,10 @@
 import { loadBroker } from '../conformance/brokers/find-broker';
 import { adapterSuite } from '../conformance/checks/adapter/suite';
-import { runConformance } from '../conformance/runner/run-conformance';
 import { findProgram } from '../conformance/services/local';
 import { ServicePool, serviceVariable } from '../conformance/services/service-pool';
 import { packageFile } from '../conformance/support/package-file';
 import { needs } from './needs';
+import { caughtIn, runToVerdict } from './reruns';
 
 export const CERTIFICATION_TIMEOUT_MS = 600_000;
 
@@ -13,7 +13,7 @@ export const fixture = (name: string) => packageFile('dist', 'fixtures', 'adapte
 
 export async function certify(adapter, options = {}) {
   const config = { adapters: [adapter] };
-  const report = await runConformance(config, {
+  const report = await runToVerdict(config, {
     directory: packageFile(),
     suites: [adapterSuite],
     ...options,
@@ -42,10 +42,13 @@ export function testCatches(registry, settings, profile = 'strict') {
         env: { FLAW: subject },
         credentials: check === 'adapter/no-credential-in-output',
       };
-      const { checks, certificates, exitCode } = await certify(adapter, { only: [check], profile });
-      expect(checks.map(({ status, reason }) => reason ?? status)).toEqual(['failed']);
-      expect(findingsText(checks[0])).toMatch(words);
-      expect([exitCode, certificates[0].certified, certificates[0].proven]).toEqual([1, false, []]);
+      const { told } = await caughtIn(words, async () => {
+        const { checks, certificates, exitCode } = await certify(adapter, { only: [check], profile });
+        expect(checks.map(({ status, reason }) => reason ?? status)).toEqual(['failed']);
+        expect([exitCode, certificates[0].certified, certificates[0].proven]).toEqual([1, false, []]);
+        return { status: checks[0].status, told: findingsText(checks[0]) };
+      });
+      expect(told).toMatch(words);
     },
     CERTIFICATION_TIMEOUT_MS,
   );

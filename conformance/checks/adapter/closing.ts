@@ -1,10 +1,17 @@
-import { demand } from '../../harness/check';
+import { demand, LeftOut } from '../../harness/check';
 import { eventually } from '../../support/waiting';
 import { Route } from './trial/route';
 import type { Sender } from './trial/sender';
 import { demandUnresolved, warmUp, type AdapterCheck } from './trial/steps';
 import type { Trial } from './trial/trial';
 import { WHEN_IDLE } from './trial/wire';
+
+/** With nothing to close, these checks would pass or fail whatever the adapter did. */
+async function closable(trial: Trial): Promise<Route> {
+  const route = await warmUp(trial, 'brisk');
+  if (route.adapter.process.closes === 'nothing') throw new LeftOut('the adapter has no close');
+  return route;
+}
 
 async function closeCleanly(adapter: Sender): Promise<void> {
   const { outcome, error } = await adapter.close();
@@ -36,7 +43,9 @@ export const closingChecks: AdapterCheck[] = [
     rule: 'A send after close rejects.',
     remedy: 'Remember that the adapter is closed, so that a send neither reconnects nor returns quietly.',
     async run(trial) {
-      const used = await warmUp(trial, 'brisk');
+      const used = await closable(trial);
+      if (used.adapter.process.closes === 'container')
+        throw new LeftOut('the sender has no close of its own, so it cannot know that its client was closed');
       const unused = new Route(trial, await trial.adapter('brisk'), used.topic);
       for (const [which, route] of Object.entries({ 'had sent': used, 'had never sent': unused })) {
         await closeCleanly(route.adapter);
@@ -53,7 +62,7 @@ export const closingChecks: AdapterCheck[] = [
     rule: 'Closing the adapter does not make an unacknowledged send resolve.',
     remedy: 'On close, wait for open sends or reject them, and reject new ones.',
     async run(trial) {
-      const route = await warmUp(trial, 'brisk');
+      const route = await closable(trial);
       const [send] = await route.beginUnder('black-hole', 'A');
       const closing = route.adapter.close();
       const late = route.begin('B, sent as the close began,');
@@ -68,7 +77,7 @@ export const closingChecks: AdapterCheck[] = [
     rule: 'After close, no connection to the broker is open and nothing keeps the process alive.',
     remedy: 'Close every client, also those replaced after a failure, and clear every timer.',
     async run(trial) {
-      const route = await warmUp(trial, 'brisk');
+      const route = await closable(trial);
       if (trial.wire.cutIfConnected()) await route.demandRecovery('a cut');
       // After the cut, which would hide it: a client that is replaced for a refusal has a live connection.
       await route.send('a refused message', await trial.refused());
@@ -83,7 +92,7 @@ export const closingChecks: AdapterCheck[] = [
     rule: 'An adapter that is closed while the broker is away does not go on to reconnect.',
     remedy: 'On close, stop the attempts to reconnect too, and do not skip that when there is no connection.',
     async run(trial) {
-      const route = await warmUp(trial, 'brisk');
+      const route = await closable(trial);
       trial.wire.cut(WHEN_IDLE);
       await trial.dwell('the adapter during an outage');
       // A polite close may fail, or wait for the broker. Only what it leaves behind is judged.

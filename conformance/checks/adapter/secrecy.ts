@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Finding } from '../../../reports/model';
 import { excerpt } from '../../support/excerpt';
 import { encodingOf } from '../../harness/encoding-of';
+import { fixForLeak } from '../../harness/known-leaks';
 import { CREDENTIALS } from './needs';
 import { huge, type MessageParts } from './trial/messages';
 import { Route } from './trial/route';
@@ -51,11 +52,13 @@ function leaks(secret: string, name: string, { errors, log }: Output, quote: boo
   return Object.entries({ errors, logs: log }).flatMap(([place, texts]) => {
     const encoding = encodingOf(secret, texts.join('\n'));
     if (!encoding) return [];
-    const line = quote && texts.flatMap((text) => text.split('\n')).find((text) => encodingOf(secret, text));
+    const lines = texts.flatMap((text) => text.split('\n')).filter((text) => encodingOf(secret, text));
+    const line = quote && lines[0];
     return {
       harm: 'leaked',
       expected: `no payload or credential in the adapter's ${place}`,
       observed: `${name}, as ${encoding}${line ? `, in: ${excerpt(line.trim())}` : ''}`,
+      fix: fixForLeak(lines),
     };
   });
 }

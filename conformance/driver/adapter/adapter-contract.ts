@@ -25,8 +25,13 @@ export interface Adapter {
   readonly brokerId: string;
   /** Resolves only once the broker has acknowledged the message. */
   send(message: AdapterMessage): Promise<unknown>;
-  close(): Promise<unknown>;
+  /** Leave it out if your sender has none. The checks of closing are then left out. */
+  close?(): Promise<unknown>;
 }
+
+/** What a `close` request reaches: the sender's own close, only the framework that owns its client, or nothing. */
+export const CLOSERS = ['sender', 'container', 'nothing'] as const;
+export type Closer = (typeof CLOSERS)[number];
 
 /** The default export of an adapter module. */
 export type AdapterFactory = (settings: AdapterSettings) => Adapter | Promise<Adapter>;

@@ -9,8 +9,8 @@ const REPORT_LEAKS_AFTER_MS = 500;
 const ORPHAN_LIFE_MS = 120_000;
 
 function isAdapter(value: unknown): value is Adapter {
-  const has = (name: string): boolean => typeof Reflect.get(Object(value), name) === 'function';
-  return has('send') && has('close');
+  const kindOf = (name: string): string => typeof Reflect.get(Object(value), name);
+  return kindOf('send') === 'function' && ['function', 'undefined'].includes(kindOf('close'));
 }
 
 /** A plain `Uint8Array` that is a window on a larger buffer: all that the contract promises. */
@@ -39,14 +39,14 @@ async function host(file: string): Promise<void> {
       const made: unknown = await create.call(undefined, settings);
       if (!isAdapter(made)) throw new Error('The default export must return { brokerId, send, close }.');
       adapter = made;
-      return { brokerId: made.brokerId };
+      return { brokerId: made.brokerId, closes: made.close ? 'sender' : 'nothing' };
     },
     async send({ topic, key, value, headers }: SendParams) {
       if (!adapter) throw new Error('The adapter has not started.');
       await adapter.send({ topic, key: key === null ? null : bytesOf(key), value: bytesOf(value), headers });
     },
     async close() {
-      await adapter?.close();
+      await adapter?.close?.();
     },
   };
   await serveDriver(() => methods, describeError);

@@ -3,16 +3,22 @@ import { shape } from '../shape';
 import { Worker, type WorkerOptions } from '../worker';
 import type { Project } from '../../support/project';
 import { packageFile } from '../../support/package-file';
-import { ADAPTER_PROTOCOL_VERSION, type AdapterMessage, type AdapterSettings } from './adapter-contract';
+import {
+  ADAPTER_PROTOCOL_VERSION,
+  CLOSERS,
+  type AdapterMessage,
+  type AdapterSettings,
+  type Closer,
+} from './adapter-contract';
 
 const ADAPTER_HOST = packageFile('dist', 'conformance', 'driver', 'adapter', 'adapter-host.js');
 /** For the way to the adapter and back, on a busy machine. */
 const TRANSIT_MS = 2_000;
 
-const readStart = shape<{ brokerId: string }>('the result of start', {
+const readStart = shape<{ brokerId: string; closes?: Closer | null }>('the result of start', {
   type: 'object',
   required: ['brokerId'],
-  properties: { brokerId: { type: 'string', pattern: '\\S' } },
+  properties: { brokerId: { type: 'string', pattern: '\\S' }, closes: { enum: [...CLOSERS, null] } },
 });
 
 /** How to run an adapter's `module` or `command`. `key` names its config entry in errors. */
@@ -31,6 +37,7 @@ export function settleLimitMs(timeoutMs: number): number {
  */
 export class AdapterProcess {
   brokerId = '';
+  closes: Closer = 'sender';
   private limitMs?: number;
 
   static async launch(options: WorkerOptions): Promise<AdapterProcess> {
@@ -59,7 +66,9 @@ export class AdapterProcess {
   async start(settings: AdapterSettings, limitMs = this.worker.startTimeoutMs): Promise<void> {
     await this.ping();
     this.limitMs = settleLimitMs(settings.timeoutMs);
-    this.brokerId = readStart(await this.worker.request('start', settings, limitMs)).brokerId;
+    const { brokerId, closes } = readStart(await this.worker.request('start', settings, limitMs));
+    this.brokerId = brokerId;
+    this.closes = closes ?? 'sender';
   }
 
   /** Several sends may be open at once. */

@@ -1,7 +1,7 @@
 import type { Finding } from '../../../../reports/model';
 import type { StoredMessage } from '../../../brokers/broker';
 import { demandNone, Mismatch, NotRun, type Check } from '../../../harness/check';
-import { TryAgain } from '../../../harness/scope';
+import { MOST_ATTEMPTS, TryAgain } from '../../../harness/scope';
 import type { AdapterFacts } from '../needs';
 import type { TestMessage } from './messages';
 import { Route } from './route';
@@ -14,7 +14,6 @@ export interface AdapterCheck extends Check<Trial, AdapterFacts> {
 }
 
 const WARM_UP_ATTEMPTS = 10;
-const SLOW_ATTEMPTS = 3;
 
 /** An adapter that has delivered one message, which is proven to have crossed the proxy. */
 export async function warmUp(trial: Trial, pace: Pace): Promise<Route & { stored?: StoredMessage }> {
@@ -36,7 +35,7 @@ export function demandProxied(trial: Trial): void {
 
 /** A time-out may be the machine's, unless it comes in every attempt. */
 export function doubtTimeOut({ scope }: Trial, { message, timeOuts, error = '' }: AdapterSend): void {
-  if (timeOuts > 0 && scope.attempt < SLOW_ATTEMPTS)
+  if (timeOuts > 0 && scope.attempt < MOST_ATTEMPTS)
     throw new TryAgain(`${message.label} timed out: ${error}`);
 }
 

@@ -2,6 +2,7 @@ package outbox.conformance.driver;
 
 import com.grack.nanojson.JsonObject;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Executors;
 
@@ -34,7 +35,8 @@ public final class AdapterDriver {
       case "hello" -> {}
       case "start" -> {
         adapter = starter.start(Endpoint.of(params));
-        return Map.of("brokerId", brokerId);
+        return Map.of(
+            "brokerId", brokerId, "closes", adapter.closes().name().toLowerCase(Locale.ROOT));
       }
       case "send" -> adapter.send(Message.of(params));
       case "close" -> {
