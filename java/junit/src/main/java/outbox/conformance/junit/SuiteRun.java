@@ -1,22 +1,16 @@
 package outbox.conformance.junit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.DynamicTest;
-import org.w3c.dom.Element;
-import org.w3c.dom.NodeList;
 
 /** Runs the command, and hands on its junit.xml. Every judgement is the command's. */
 final class SuiteRun {
@@ -38,23 +32,18 @@ final class SuiteRun {
   Stream<DynamicTest> tests() throws Exception {
     File results = out.resolve("junit.xml").toFile();
     Files.deleteIfExists(results.toPath());
-    var output = new StringBuilder();
+    Path log = project.resolve(".outbox/run.log");
     int exitCode;
     try (var drivers = new DriverArguments(project, glue)) {
-      exitCode = run(drivers, output);
+      exitCode = run(drivers, log);
     }
-    if (!results.exists()) throw new IllegalStateException("The suite did not run:\n" + output);
-
-    var document = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(results);
-    String meaning = "The suite's exit code. See " + out.resolve("index.html").toUri();
-    return Stream.concat(
-        elements(document.getElementsByTagName("testcase"))
-            .map(check -> dynamicTest(check.getAttribute("name"), () -> replay(check))),
-        Stream.of(dynamicTest("verdict", () -> assertEquals(0, exitCode, meaning))));
+    if (!results.exists()) {
+      throw new IllegalStateException("The suite did not run:\n" + Files.readString(log));
+    }
+    return Results.testsOf(results, exitCode, Summary.of(out, log));
   }
 
-  private int run(DriverArguments drivers, StringBuilder output)
-      throws IOException, InterruptedException {
+  private int run(DriverArguments drivers, Path log) throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     // A Maven build leaves links to its Node and to itself here.
     Path tools = project.resolve(".outbox/bin");
@@ -77,37 +66,18 @@ final class SuiteRun {
 
     Process suite = launch.start();
     Runtime.getRuntime().addShutdownHook(new Thread(suite::destroy));
-    try (var lines = suite.inputReader(UTF_8)) {
+    try (var lines = suite.inputReader(UTF_8);
+        var output = new PrintStream(log.toFile(), UTF_8)) {
       for (String line; (line = lines.readLine()) != null; ) {
-        System.out.println(line);
-        output.append(line).append('\n');
+        output.println(line);
+        // A sign of life for each subject, in a run of minutes, and GitHub's annotations.
+        if (line.startsWith("Checking ") || line.startsWith("::")) System.out.println(line);
         drivers.advance();
       }
       return suite.waitFor();
     } finally {
       suite.destroy();
     }
-  }
-
-  private static void replay(Element check) {
-    for (Element part : elements(check.getElementsByTagName("*")).toList()) {
-      String text =
-          part.getTextContent().isBlank() ? part.getAttribute("message") : part.getTextContent();
-      switch (part.getTagName()) {
-        case "failure", "error" -> {
-          var failure = new AssertionError(text);
-          // The text says where to look. A stack would only point here.
-          failure.setStackTrace(new StackTraceElement[0]);
-          throw failure;
-        }
-        case "skipped" -> assumeTrue(false, text);
-        default -> System.out.println(text);
-      }
-    }
-  }
-
-  private static Stream<Element> elements(NodeList nodes) {
-    return IntStream.range(0, nodes.getLength()).mapToObj(i -> (Element) nodes.item(i));
   }
 
   /** The working directory, or the nearest folder above it, that holds one of the files. */
