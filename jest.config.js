@@ -17,7 +17,7 @@ const starting = (service) => ({
 const long = project('long', '.long.test.ts');
 
 module.exports = {
-  testTimeout: 300_000,
+  testTimeout: 900_000,
   maxWorkers: 2,
   reporters: ['default', '<rootDir>/test-support/not-run-reporter.js'],
   projects: process.env.OUTBOX_LONG_TESTS

@@ -60,9 +60,10 @@ export async function expectCaught(project: SpringProject, { check, words, edits
   );
   expect(output).toContain(`FAILED ${check}`);
   expect(testsIn(project.read(GRADLE_RESULTS))).toEqual({
-    [check]: expect.stringMatching(words),
-    verdict: expect.stringContaining('exit code'),
+    [check]: expect.stringContaining(`${check} failed: Expected`),
+    verdict: expect.stringMatching(/exit code.*Cause 1 of.*Fix.*Rerun.*index\.html/s),
   });
+  expect(testsIn(project.read('reports/outbox-conformance/junit.xml'))[check]).toMatch(words);
   expect(status).toBe(1);
 }
 

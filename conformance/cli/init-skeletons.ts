@@ -1,7 +1,8 @@
 import type { Config } from '../config/define-config';
+import { SetupError } from '../support/errors';
 
 export const LANGUAGES = ['typescript', 'java', 'python'] as const;
-export const SUBJECTS = ['relay', 'adapter', 'consumer', 'black-box', 'topics'] as const;
+export const SUBJECTS = ['relay', 'adapter', 'consumer', 'contracts', 'black-box', 'topics'] as const;
 
 type Kind = Exclude<(typeof SUBJECTS)[number], 'black-box' | 'topics'>;
 type Language = (typeof LANGUAGES)[number];
@@ -15,12 +16,18 @@ interface Skeleton {
   readonly edit: string;
 }
 
-export const FOLDERS = { relay: 'outbox-driver', adapter: 'outbox-adapter', consumer: 'outbox-consumer' };
+export const FOLDERS = {
+  relay: 'outbox-driver',
+  adapter: 'outbox-adapter',
+  consumer: 'outbox-consumer',
+  contracts: 'outbox-contracts',
+};
 const SCRIPTS = { relay: 'driver', adapter: 'adapter', consumer: 'consumer' };
 const MAIN_CLASSES = {
   relay: 'conformance.ConformanceDriver',
   adapter: 'KafkaAdapter',
   consumer: 'ShippingConsumer',
+  contracts: 'conformance.ContractsMain',
 };
 
 /** The folders of this package that are copied into a skeleton's folder. */
@@ -31,6 +38,11 @@ export const sourcesOf = (kind: Kind, language: Language): string[] => [
 
 export function skeletonOf(kind: Kind, language: Language): Skeleton {
   const folder = FOLDERS[kind];
+  if (language === 'java') return javaSkeleton(kind, folder);
+  if (kind === 'contracts')
+    throw new SetupError(
+      '--subject contracts needs --language java. For another language, write a driver as docs/contracts.md describes.',
+    );
   if (language === 'typescript') {
     const edit = `${folder}/${SCRIPTS[kind]}.ts`;
     return {
@@ -39,22 +51,24 @@ export function skeletonOf(kind: Kind, language: Language): Skeleton {
       edit,
     };
   }
-  if (language === 'python') {
-    const [edit, venv] = [`${folder}/${SCRIPTS[kind]}.py`, `${folder}/.venv`];
-    const install = `${venv}/bin/pip install --quiet -r ${folder}/requirements.txt`;
-    return {
-      launch: { command: [`${venv}/bin/python`, edit] },
-      prepare: [`python3 -m venv ${venv}`, install],
-      edit,
-    };
-  }
+  const [edit, venv] = [`${folder}/${SCRIPTS[kind]}.py`, `${folder}/.venv`];
+  const install = `${venv}/bin/pip install --quiet -r ${folder}/requirements.txt`;
+  return {
+    launch: { command: [`${venv}/bin/python`, edit] },
+    prepare: [`python3 -m venv ${venv}`, install],
+    edit,
+  };
+}
+
+function javaSkeleton(kind: Kind, folder: string): Skeleton {
   const mainClass = `com.example.outbox.${MAIN_CLASSES[kind]}`;
+  const glue = mainClass.replace('ContractsMain', 'ContractsGlue');
   const classpath = `${folder}/target/classes:${folder}/target/lib/*`;
   const driverLibrary = kind === 'consumer' ? [] : ['npx outbox-conformance install-java'];
   return {
     launch: { command: ['java', '-XX:TieredStopAtLevel=1', '-cp', classpath, mainClass] },
     prepare: [...driverLibrary, `mvn --quiet --file ${folder}/pom.xml compile`],
-    edit: `${folder}/src/main/java/${mainClass.replaceAll('.', '/')}.java`,
+    edit: `${folder}/src/main/java/${glue.replaceAll('.', '/')}.java`,
   };
 }
 
@@ -62,6 +76,7 @@ export function skeletonOf(kind: Kind, language: Language): Skeleton {
 export const ENTRIES: Record<Kind, (launch: Skeleton['launch']) => Config> = {
   relay: (launch) => ({ relay: launch }),
   adapter: (launch) => ({ adapters: [{ name: 'sample', broker: 'kafka', ...launch }] }),
+  contracts: (launch) => ({ contracts: launch }),
   consumer: (launch) => ({
     consumer: {
       setup: { sqlFile: `${FOLDERS.consumer}/schema.sql` },

@@ -15,6 +15,7 @@ export interface SpringPlan {
 }
 
 export const SPRING_EXAMPLE = packageFile('templates', 'spring');
+const CONTRACTS_GLUE = packageFile('templates/java-contracts/src/main/java/com/example/outbox/conformance');
 const SCRIPTS = { gradle: 'outbox-conformance.gradle', maven: 'outbox-conformance.sh' };
 const CONFIG = 'outbox-conformance.config.json';
 const GLUE = 'OutboxConformanceTest.java';
@@ -30,43 +31,75 @@ export function forTool(tool: BuildTool, text: string): string {
   return tool === 'maven' ? text.replaceAll('build/classes/java/main', 'target/classes') : text;
 }
 
-/** The example's glue and config, pointed at the classes of the same names in the user's application. */
-export function planForApplication(directory: string, tool: BuildTool): SpringPlan {
+/** The user's application, and how to point the samples' glue at it. */
+function survey(directory: string) {
   const sources = globSync('**/src/main/java/**/*.java', {
     cwd: directory,
     ignore: ['**/node_modules'],
   }).sort();
   const application = findApplication(directory, sources);
-  const module = application.slice(0, application.search(SOURCES)) || '.';
   const named = (name: string): string | undefined => sources.find((file) => file.endsWith(`/${name}.java`));
-
+  const testFolder = path.posix.dirname(application.replace(SOURCES, '$1src/test/java/'));
   const missing: string[] = [];
-  const glue = example(`bootstrap/src/test/java/${EXAMPLE_PACKAGE.replaceAll('.', '/')}/${GLUE}`)
-    .replace(EXAMPLE_PACKAGE, packageOf(application))
-    .replace('ShopApplication', () => path.basename(application, '.java'))
-    .replaceAll(/^import com\.example\.shop\.\w+\.(\w+);\n/gm, (_, name: string) => {
-      const file = named(name);
-      if (!file) missing.push(name);
-      return file ? `import ${packageOf(file)}.${name};\n` : '';
-    });
-  const glueFile = path.posix.join(
-    path.posix.dirname(application.replace(SOURCES, '$1src/test/java/')),
-    GLUE,
+  return {
+    application,
+    named,
+    testFile: (name: string): string => path.posix.join(testFolder, name),
+    /** Moves glue to the application's package, and imports its classes of the same names. */
+    adopt: (glue: string): string =>
+      glue
+        .replace(/(?<=^package ).*(?=;)/, () => packageOf(application))
+        .replaceAll(/^import com\.example\.\w+\.\w+\.(\w+);\n/gm, (_, name: string) => {
+          const file = named(name);
+          if (!file) missing.push(name);
+          return file ? `import ${packageOf(file)}.${name};\n` : '';
+        }),
+    notFound: (): string =>
+      missing.length > 0 ? ` It names types that were not found: ${missing.join(', ')}.` : '',
+  };
+}
+
+/** The contracts sample's glue, for an application that has the gate. */
+export function planForContracts(directory: string): SpringPlan {
+  const { testFile, adopt, notFound } = survey(directory);
+  if (configsIn(directory).length === 0)
+    throw new SetupError(
+      `${directory} has no gate yet. Run init --framework spring without --subject first.`,
+    );
+  const sample = (name: string): string => readFileSync(path.join(CONTRACTS_GLUE, name), 'utf8');
+  const files = Object.fromEntries(
+    ['ContractsGlue.java', 'Payloads.java'].map((name) => [testFile(name), adopt(sample(name))]),
   );
+  return {
+    files,
+    steps: [
+      `In ContractsGlue.java, take your beans in the constructor, and point each call at them.${notFound()}`,
+      `In ${GLUE}, add this before .serve(args):\n    .contracts(ContractsGlue.class)`,
+      'Add this to the config:\n    "contracts": { "command": ["java", "@.outbox/driver.args", "contracts"] }',
+    ],
+  };
+}
+
+/** The example's glue and config, pointed at the classes of the same names in the user's application. */
+export function planForApplication(directory: string, tool: BuildTool): SpringPlan {
+  const { application, named, testFile, adopt, notFound } = survey(directory);
+  const module = application.slice(0, application.search(SOURCES)) || '.';
+  const glue = adopt(
+    example(`bootstrap/src/test/java/${EXAMPLE_PACKAGE.replaceAll('.', '/')}/${GLUE}`),
+  ).replace('ShopApplication', () => path.basename(application, '.java'));
 
   const report = named('OutboxRelayFailureReport');
   const config = configFor(tool, packageOf(application), report && packageOf(report));
   const [existing] = configsIn(directory);
   return {
     files: {
-      [glueFile]: glue,
+      [testFile(GLUE)]: glue,
       ...(!existing && { [CONFIG]: config }),
       [SCRIPTS[tool]]: example(SCRIPTS[tool]),
     },
     steps: [
       buildStep(tool, module),
-      `In ${GLUE}, put your own profiles, table, properties and calls.` +
-        (missing.length > 0 ? ` It names types that were not found: ${missing.join(', ')}.` : ''),
+      `In ${GLUE}, put your own profiles, table, properties and calls.${notFound()}`,
       existing
         ? `Kept ${existing}. Add this to it:\n${config}`
         : `In ${CONFIG}, list every package of your core under architecture.core, and only those that wire beans under compositionRoot.`,

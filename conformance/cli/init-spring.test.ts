@@ -51,6 +51,24 @@ test('prints the plugin for a Maven application, and keeps its POM and config', 
   );
 });
 
+test("adds the contracts glue beside the gate, pointed at the application's classes", () => {
+  const { stdout, written, read } = init(
+    {
+      ...APPLICATION,
+      'pom.xml': '',
+      'outbox-conformance.config.json': '',
+      'core/src/main/java/org/acme/wire/Catalog.java': '',
+    },
+    '--subject',
+    'contracts',
+  );
+
+  expect(written).toEqual(['ContractsGlue', 'Payloads'].map((name) => GLUE.replace(/\w+(?=\.java)/, name)));
+  expect(read(written[0])).toMatch(/^package org\.acme\.boot;.*import org\.acme\.wire\.Catalog;/s);
+  expect(written.map(read).join()).not.toContain('com.example');
+  expect(stdout).toMatch(/not found: .*EnvelopeEncoder.*\.contracts\(ContractsGlue\.class\)/s);
+});
+
 test.each([
   ['gradle', /pom\.xml|\.sh$/],
   ['maven', /gradle/],
@@ -61,6 +79,9 @@ test.each([
 });
 
 test.each([
+  [{}, ['--subject', 'contracts'], 'has no build'],
+  [{ ...APPLICATION, 'pom.xml': '' }, ['--subject', 'contracts'], 'has no gate yet'],
+  [{}, ['--subject', 'consumer'], 'The one other subject'],
   [{ 'pom.xml': '' }, [], 'must hold one Java class with @SpringBootApplication'],
   [{ ...APPLICATION, 'pom.xml': '' }, ['--build-tool', 'gradle'], 'is built with maven'],
   [

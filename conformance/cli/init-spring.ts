@@ -5,6 +5,7 @@ import { SetupError } from '../support/errors';
 import {
   forTool,
   planForApplication,
+  planForContracts,
   SPRING_EXAMPLE,
   type BuildTool,
   type SpringPlan,
@@ -23,14 +24,22 @@ const FILES_OF_THE_OTHER_TOOL = {
 const IGNORED = ['.gradle', '.outbox', 'build', 'node_modules', 'reports', 'target'];
 
 /** Adds the gate to the build in `directory`, or writes the example where there is none. Overwrites nothing. */
-export function initSpring(directory: string, chosen?: BuildTool): string {
+export function initSpring(directory: string, chosen?: BuildTool, contracts = false): string {
   const has = (file: string): boolean => existsSync(path.join(directory, file));
   const present = BUILD_TOOLS.find((each) => BUILD_FILES[each].some(has));
   const tool = chosen ?? present ?? 'gradle';
   if (present && !BUILD_FILES[tool].some(has)) {
     throw new SetupError(`${directory} is built with ${present}, and --build-tool says ${tool}.`);
   }
-  const { files, steps } = present ? planForApplication(directory, tool) : planExample(tool, has);
+  if (contracts && !present)
+    throw new SetupError(
+      `${directory} has no build to add the contracts to. For a sample, use --language java in place of --framework.`,
+    );
+  const { files, steps } = contracts
+    ? planForContracts(directory)
+    : present
+      ? planForApplication(directory, tool)
+      : planExample(tool, has);
 
   const names = Object.keys(files);
   const taken = names.find((name) => lstatSync(path.join(directory, name), { throwIfNoEntry: false }));

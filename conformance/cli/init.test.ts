@@ -43,3 +43,10 @@ test('an unknown language is refused with the choices', () => {
   expect([status, stderr]).toEqual([2, expect.stringContaining('typescript, java, python')]);
   expect(readdirSync(project)).toEqual([]);
 });
+
+test('the contracts sample is refused in a language that has none, and nothing is written', () => {
+  const project = scratchProject();
+  const { status, stderr } = cli(['init', '--subject', 'contracts'], project);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('needs --language java')]);
+  expect(readdirSync(project)).toEqual([]);
+});

@@ -22,14 +22,17 @@ const BUILD_OUTPUT = ['target', '.venv', '__pycache__'];
 export function addInitCommand(program: Command): void {
   program
     .command('init')
-    .description('write a config for your service, or one with a working driver, adapter or consumer')
+    .description(
+      'write a config for your service, or one with a working driver, adapter, consumer or catalog',
+    )
     .argument('[directory]', 'where to write them', '.')
     .addOption(new Option('--language <name>', 'of the skeleton').choices(LANGUAGES).default('typescript'))
     .addOption(new Option('--subject <kind>', 'what you want to check').choices(SUBJECTS).default('relay'))
     .addOption(
-      new Option('--framework <name>', 'gate the application here, or write an example where there is none')
-        .choices(['spring'])
-        .conflicts('subject'),
+      new Option(
+        '--framework <name>',
+        'gate the application here, or write an example where there is none',
+      ).choices(['spring']),
     )
     .addOption(
       new Option('--build-tool <name>', 'for --framework (default: the one in use, or gradle)').choices(
@@ -44,7 +47,11 @@ function init(directory: string, { language, subject, framework, buildTool }: Ch
   if (existsSync(directory) && !statSync(directory).isDirectory()) {
     throw new SetupError(`${directory} is a file. Name a folder.`);
   }
-  if (framework) return initSpring(directory, buildTool);
+  if (framework && subject !== 'relay' && subject !== 'contracts')
+    throw new SetupError(
+      '--framework spring gates the relay and its adapter. The one other subject that it takes is contracts.',
+    );
+  if (framework) return initSpring(directory, buildTool, subject === 'contracts');
   if (buildTool) throw new SetupError('--build-tool goes with --framework spring.');
   const howToRun = (prepare: readonly string[]): string[] => [
     `\nRun it${directory === '.' ? '' : ` in ${directory}`}:`,
@@ -68,18 +75,18 @@ function init(directory: string, { language, subject, framework, buildTool }: Ch
     ].join('\n');
   }
 
+  const { launch, prepare, edit } = skeletonOf(subject, language);
   const folder = path.join(directory, FOLDERS[subject]);
   if (lstatSync(folder, { throwIfNoEntry: false })) {
     throw new SetupError(`${folder} exists, so nothing was written. Move it away, or name another folder.`);
   }
   copySkeleton(sourcesOf(subject, language), folder);
 
-  const { launch, prepare, edit } = skeletonOf(subject, language);
   return [
     `Wrote ${folder}${path.sep}`,
     writeConfig(directory, ENTRIES[subject](launch)),
     ...howToRun(prepare),
-    `\nThat checks a sample ${subject}. To check yours, edit ${edit}`,
+    `\nThat checks a sample ${subject === 'contracts' ? 'catalog and encoder' : subject}. To check yours, edit ${edit}`,
   ].join('\n');
 }
 

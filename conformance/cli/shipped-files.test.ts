@@ -23,6 +23,9 @@ test('no shipped code reaches into fixtures/', () => {
 });
 
 test('all that `init` copies is shipped', () => {
-  const sources = Object.keys(FOLDERS).flatMap((kind) => LANGUAGES.flatMap((one) => sourcesOf(kind, one)));
+  const languagesOf = (kind) => (kind === 'contracts' ? ['java'] : LANGUAGES);
+  const sources = Object.keys(FOLDERS).flatMap((kind) =>
+    languagesOf(kind).flatMap((one) => sourcesOf(kind, one)),
+  );
   expect(sources.filter((source) => !isShipped(source) || !existsSync(packageFile(source)))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { checksOf, type Fork } from './fork';
 import type { Binding, Contribution } from './protocol';
-import { ACTIVE, NOTE, NOTES, noteSchema, ORDER, ORDERS } from './samples';
+import { ACTIVE, NOTE, NOTES, noteSchema, ORDER, ORDERS, orderSchema } from './samples';
 
 const NAMES = ['catalog', 'schema', 'settings'] as const;
 type Name = (typeof NAMES)[number];
@@ -22,6 +22,22 @@ const SWAPPED = [
   { ...ORDERS, topic: NOTES.topic },
   { ...NOTES, topic: ORDERS.topic },
 ];
+/** Java gives "an" and "c0" one hash code, so that a `HashMap` keeps these in the order given. */
+const COLLIDING = {
+  contracts: [
+    { ...ORDER, id: 'shop.an', destination: 'plan', schema: orderSchema({}, 'urn:conformance:an:1') },
+    {
+      ...NOTE,
+      id: 'shop.c0',
+      destination: 'plc0',
+      schema: noteSchema('urn:conformance:c0:1', { title: '\u00e9' }),
+    },
+  ],
+  bindings: [
+    { ...ORDERS, destination: 'plan', topic: 'topic.an' },
+    { ...NOTES, destination: 'plc0', topic: 'topic.c0' },
+  ],
+};
 const EDITED = noteSchema(undefined, { title: 'Note' });
 
 const CHANGES: [what: string, changed: readonly Name[], after: object, before?: object][] = [
@@ -48,18 +64,18 @@ export const DIGEST_CHECKS = checksOf('catalog', [
     rule: 'Catalog, schema and settings digests depend neither on the order of input nor on the process.',
     remedy: 'Sort identities before hashing, and hash nothing that varies between runs.',
     async run(fork) {
-      const first = await digestsOf(fork, 'a deployment', {});
-      const compare = async (when: string, deployment = {}): Promise<void> => {
-        const other = await digestsOf(fork, `the deployment ${when}`, deployment);
-        for (const name of NAMES) {
-          const observed = `${first[name]}, then ${other[name]}`;
-          fork.expect(other[name] === first[name], `the same ${name} digest ${when}`, observed);
+      for (const { contracts, bindings } of [withNote({}), COLLIDING]) {
+        const first = await digestsOf(fork, 'a deployment', { contracts, bindings });
+        const reversed = {
+          'with the contracts reversed': { contracts: contracts.toReversed(), bindings },
+          'with the bindings reversed': { contracts, bindings: bindings.toReversed() },
+        };
+        for (const [when, deployment] of Object.entries(reversed)) {
+          const other = await digestsOf(fork, `the deployment ${when}`, deployment);
+          for (const name of NAMES)
+            fork.expectSame(`the same ${name} digest ${when}`, first[name], other[name]);
         }
-      };
-      await compare('with the contracts reversed', { contracts: [NOTE, ORDER] });
-      await compare('with the bindings reversed', { bindings: [NOTES, ORDERS] });
-      await fork.driver.restart();
-      await compare('in a new process');
+      }
 
       // Sorting by id or by destination alone leaves these in the order given. A catalog need not allow them.
       for (const [what, tied] of Object.entries(TIES)) {
@@ -69,6 +85,7 @@ export const DIGEST_CHECKS = checksOf('catalog', [
         const same = one.catalogDigest === other.catalogDigest && one.schemaDigest === other.schemaDigest;
         fork.expect(same, `the same digests for ${what} in either order`, 'other digests');
       }
+      await fork.expectSameInNewProcess();
     },
   },
   {

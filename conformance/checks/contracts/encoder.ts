@@ -61,17 +61,15 @@ export const ENCODER_CHECKS = checksOf('encoder', [
   {
     id: 'contracts/encoder/deterministic',
     rule: 'The same event gives the same bytes, every time and in every process.',
-    remedy: 'Write only what the caller passed: no clock, no random value, no map iteration order.',
+    remedy:
+      'Write only what the caller passed: no clock, no random value, no map iteration order, no default charset or time zone.',
     async run(fork) {
       const { envelope } = await fork.accepts('an order', 'encode', encoding());
-      const compare = async (when: string): Promise<void> => {
-        const again = await fork.accepts(`the order ${when}`, 'encode', encoding());
-        fork.expectSame(`the same envelope ${when}`, fromBase64(envelope), fromBase64(again.envelope));
-      };
-      await fork.accepts('another order', 'encode', encoding({ reference: 'other', note: null, tags: [] }));
-      await compare('a second time');
-      await fork.driver.restart();
-      await compare('in a new process');
+      for (const [what, values] of Object.entries(ORDERS))
+        await fork.offers(what, 'encode', encoding(values));
+      const again = await fork.accepts('the order a second time', 'encode', encoding());
+      fork.expectSame('the same envelope a second time', fromBase64(envelope), fromBase64(again.envelope));
+      await fork.expectSameInNewProcess();
     },
   },
   {

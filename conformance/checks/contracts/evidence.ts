@@ -67,12 +67,10 @@ export const EVIDENCE_CHECKS = checksOf('evidence', [
       // Claims are often listed as their parts fail, which a full pass never shows.
       const failed = everyPart(fork, false);
       const one = await fork.offers('failed parts', 'combineEvidence', { parts: failed });
-      await fork.driver.restart();
-      const again = await fork.accepts('all parts in a new process', 'combineEvidence', { parts });
       const reversed = failed.toReversed();
       const other = await fork.offers('failed parts reversed', 'combineEvidence', { parts: reversed });
-      compare('in a new process', first, again);
       compare('with its failed parts reversed', one, other);
+      await fork.expectSameInNewProcess();
     },
   },
   {

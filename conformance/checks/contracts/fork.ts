@@ -4,7 +4,16 @@ import { Mismatch, type Check } from '../../harness/check';
 import type { Scope } from '../../harness/scope';
 import { notRunWhen, type Need } from '../../harness/needs';
 import { excerpt } from '../../support/excerpt';
-import { isRefusal, type Capability, type Method, type Params, type Refusal, type Result } from './protocol';
+import { fixedPartsOf, type FixedParts } from './fixed-parts';
+import {
+  isRefusal,
+  type Capability,
+  type Method,
+  type Params,
+  type Refusal,
+  type Reply,
+  type Result,
+} from './protocol';
 import { readRefusal, readResult } from './replies';
 import type { DriverProcess } from './session';
 
@@ -23,14 +32,22 @@ export const checksOf = (
   checks: (Omit<ContractsCheck, 'level'> & { level?: Level })[],
 ) => checks.map((check): ContractsCheck => ({ level: 'required', needs: capable(capability), ...check }));
 
+interface Answered {
+  readonly what: string;
+  readonly method: Method;
+  readonly params: Params<Method>;
+  readonly parts: FixedParts;
+}
+
 /** The implementation under test, for the length of one check. Findings gather, so one run shows them all. */
 export class Fork {
   readonly findings: Finding[] = [];
   calls = 0;
+  private readonly answered: Answered[] = [];
 
   constructor(
     readonly hello: Result<'hello'>,
-    readonly driver: DriverProcess,
+    private readonly driver: DriverProcess,
     private readonly journal: Scope,
   ) {}
 
@@ -45,8 +62,38 @@ export class Fork {
     this.expect(found === wanted, expected, `at offset ${at}, ${near(found)} instead of ${near(wanted)}`);
   }
 
-  /** `what` describes the input, for the timeline and for findings. */
+  /** Asks all that this check has asked again, last first, of a process with another locale and time zone. */
+  async expectSameInNewProcess(): Promise<void> {
+    await this.driver.abroad(async () => {
+      for (const call of this.answered.toReversed()) await this.expectSameAgain(call, 'in a new process');
+    });
+  }
+
+  private async expectSameAgain({ what, method, params, parts }: Answered, when: string): Promise<void> {
+    const reply = await this.request(`${what}, ${when}`, method, params);
+    const again = isRefusal(reply) ? undefined : fixedPartsOf(method, reply);
+    for (const [name, wanted] of Object.entries(parts)) {
+      const expected = `the same ${name} ${when}`;
+      if (!this.findings.some(({ key }) => key === expected))
+        this.expectSame(expected, wanted, again?.[name] ?? 'a refusal');
+    }
+  }
+
+  /** A refusal leaves its code half-way, so each is followed by a request whose answer is known. */
   private async ask<M extends Method>(what: string, method: M, params: Params<M>) {
+    const reply = await this.request(what, method, params);
+    if (isRefusal(reply)) {
+      const known = this.answered.find((call) => call.method === method);
+      if (known) await this.expectSameAgain(known, 'after a refusal');
+    } else {
+      const parts = fixedPartsOf(method, reply);
+      if (parts) this.answered.push({ what, method, params, parts });
+    }
+    return reply;
+  }
+
+  /** `what` describes the input, for the timeline and for findings. */
+  private async request<M extends Method>(what: string, method: M, params: Params<M>): Promise<Reply<M>> {
     this.calls += 1;
     this.journal.record('suite', 'action', `${method}: ${what}`);
     try {

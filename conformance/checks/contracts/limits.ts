@@ -1,12 +1,56 @@
 import { times } from '../../support/times';
-import { checksOf } from './fork';
+import { checksOf, type Fork } from './fork';
 import * as probes from './limit-probes';
 import { ownEnvelope } from './own-envelope';
-import { carrying, encoding, ORDER, orderSchema, parsing, twisted } from './samples';
+import type { Metadata } from './protocol';
+import {
+  carrying,
+  encoding,
+  METADATA,
+  METADATA_TEXTS,
+  ORDER,
+  orderSchema,
+  parsing,
+  twisted,
+} from './samples';
 
 /** An accepted envelope comes back with its payload, and both must fit in one message. */
 const LARGEST_REPLY = 2_000_000;
 const SECRET = 'zq5f1c-private';
+
+/** Each free text of the metadata, made about as long as the implementation takes it. */
+async function longestMetadata(fork: Fork, character: string): Promise<Metadata> {
+  const { limits } = fork.hello;
+  const metadata = { ...METADATA };
+  for (const name of METADATA_TEXTS) {
+    let [text = ''] = probes.filler(limits, Math.min(limits.stringBytes, LARGEST_REPLY / 10), character);
+    while (text && !(await fork.offers(`a long ${name}`, 'encode', carrying(name, text))))
+      text = text.slice(0, text.length / 2);
+    if (text) metadata[name] = text;
+  }
+  return metadata;
+}
+
+/** The room between the two size limits is the implementation's own, so each of these may be accepted. */
+async function expectBoundedEnvelope(fork: Fork, room: number, character: string): Promise<void> {
+  const { limits } = fork.hello;
+  const [tooMany, weight] = [probes.past(limits, 'envelopeBytes'), Buffer.byteLength(character)];
+  const quotes = 3 * probes.filler(limits, room, character).length;
+  const tags = probes.filler(limits, Math.max(0, room - quotes - weight + 1), character);
+  const metadata = await longestMetadata(fork, character);
+  const roomy = {
+    'long metadata': carrying('correlationId', character.repeat(Math.ceil(tooMany / weight))),
+    ...(room <= LARGEST_REPLY && {
+      'a payload at its limit': encoding({ tags }),
+      'a payload and metadata at their limits': encoding({ tags }, { metadata }),
+    }),
+  };
+  for (const [name, params] of Object.entries(roomy)) {
+    const what = weight > 1 ? `${name}, in multi-byte text` : name;
+    const size = Buffer.byteLength((await fork.offers(what, 'encode', params))?.envelope ?? '', 'base64');
+    fork.expect(size < tooMany, `no envelope past the envelopeBytes limit, given ${what}`, `${size} bytes`);
+  }
+}
 
 export const LIMIT_CHECKS = checksOf('encoder', [
   {
@@ -59,20 +103,9 @@ export const LIMIT_CHECKS = checksOf('encoder', [
         'a multi-byte payload past the payloadBytes limit': filled('\u20ac'),
       });
 
-      // The room between the two size limits is the implementation's own, so these may be accepted.
-      const envelopeBytes = probes.past(limits, 'envelopeBytes');
       const room =
         Math.min(limits.payloadBytes, limits.envelopeBytes) - Buffer.byteLength(empty.validated, 'base64');
-      const fullest = probes.filler(limits, Math.max(0, room - 3 * probes.filler(limits, room).length));
-      const roomy = {
-        'long metadata': carrying('correlationId', 'a'.repeat(envelopeBytes)),
-        ...(room <= LARGEST_REPLY && { 'a payload at its limit': encoding({ tags: fullest }) }),
-      };
-      for (const [what, params] of Object.entries(roomy)) {
-        const size = Buffer.byteLength((await fork.offers(what, 'encode', params))?.envelope ?? '', 'base64');
-        const expected = `no envelope past the envelopeBytes limit, given ${what}`;
-        fork.expect(size < envelopeBytes, expected, `${size} bytes`);
-      }
+      for (const character of ['a', '\u20ac']) await expectBoundedEnvelope(fork, room, character);
       return { summary: probes.maskedLimits(limits) };
     },
   },

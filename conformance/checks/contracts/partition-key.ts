@@ -67,7 +67,8 @@ export const PARTITION_KEY_CHECKS = checksOf('catalog', [
   {
     id: 'contracts/partition-key/stable-hex',
     rule: 'A partition key is the ASCII of a domain-separated SHA-256 in lowercase hex, the same in every process.',
-    remedy: 'Hash a fixed domain string before the four parts, and return the 64 hex digits as bytes.',
+    remedy:
+      'Hash a fixed domain string before the four parts, encode them as UTF-8 by name, and return the 64 hex digits as bytes.',
     async run(fork) {
       const key = await keyOf(fork, 'an identity');
       fork.expect(/^[0-9a-f]{64}$/.test(key), '64 bytes of lowercase hex', excerpt(JSON.stringify(key)));
@@ -77,9 +78,8 @@ export const PARTITION_KEY_CHECKS = checksOf('catalog', [
       );
       fork.expect(!bare.includes(key), 'a domain-separated hash', 'the SHA-256 of the four parts alone');
       fork.expect((await keyOf(fork, 'the identity again')) === key, 'the same key again', 'another key');
-      await fork.driver.restart();
-      const later = await keyOf(fork, 'a new process');
-      fork.expect(later === key, 'the same key in a new process', 'another key');
+      await fork.offers('an id beyond ASCII', 'partitionKey', { ...IDENTITY, aggregateId: '\u00e9\u4e2d' });
+      await fork.expectSameInNewProcess();
     },
   },
   {

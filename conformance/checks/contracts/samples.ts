@@ -47,8 +47,8 @@ const ORDER_PROPERTIES = {
 const recordSchema = (id: string, properties: object, annotations: object = {}): SchemaBytes =>
   schemaOf({ type: 'object', properties, additionalProperties: false, ...annotations }, id);
 
-export const orderSchema = (properties: object = {}): SchemaBytes =>
-  recordSchema('urn:conformance:order:1', { ...ORDER_PROPERTIES, ...properties });
+export const orderSchema = (properties: object = {}, id = 'urn:conformance:order:1'): SchemaBytes =>
+  recordSchema(id, { ...ORDER_PROPERTIES, ...properties });
 
 export const noteSchema = (id = 'urn:conformance:note:1', annotations: object = {}): SchemaBytes =>
   recordSchema(id, { value: {} }, annotations);

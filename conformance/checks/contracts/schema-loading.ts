@@ -12,6 +12,15 @@ const probe = (keywords: object): Params<'loadSchemas'> => loading(schemaOf(keyw
 const OTHER_ID = 'urn:conformance:other:1';
 const OTHER = schemaOf({ type: 'string', $defs: { flag: { type: 'boolean' } } }, OTHER_ID);
 
+/** What validators load with no network. */
+const LOCAL_REFERENCES = [
+  'classpath:shared.json',
+  'resource:/shared.json',
+  'file:shared.json',
+  'jar:file:shared.jar!/shared.json',
+  'data:application/json,true',
+];
+
 const BANNED: Record<string, object> = {
   'a nested $id': { $id: 'urn:conformance:nested:1' },
   'a nested $id that is a number': { $id: 1 },
@@ -128,8 +137,12 @@ export const SCHEMA_LOADING_CHECKS = checksOf('registry', [
           'an http $ref': loading(referring(url)),
           // Validators carry this one with them, so having no loader does not keep it out.
           'a $ref to the meta-schema': loading(referring(DIALECT)),
-          'an http $ref in an unused definition': probe({ $defs: { a: { $ref: url } } }),
         });
+        // Where nothing resolves it, only a rule can refuse it.
+        for (const $ref of [url, url.replace('http', 'https'), ...LOCAL_REFERENCES]) {
+          const what = `${$ref.replace(/:.*/, '')}: in the $ref of an unused definition`;
+          await fork.refuses(what, 'loadSchemas', probe({ $defs: { a: { $ref } } }));
+        }
         for (const [keyword, keywords] of Object.entries(everywhereElse({ $ref: url })))
           await fork.refuses(`an http $ref under ${keyword}`, 'loadSchemas', probe(keywords));
       } finally {

@@ -13,14 +13,22 @@ export class DriverProcess {
 
   constructor(private readonly options: WorkerOptions) {}
 
-  async start(): Promise<unknown> {
-    this.worker = await Worker.launch(this.options);
+  async start(defaults?: NodeJS.ProcessEnv): Promise<unknown> {
+    this.worker = await Worker.launch({ ...this.options, env: { ...defaults, ...this.options.env } });
     return this.worker.request('hello', { protocol: 1 });
   }
 
   async request(method: string, params: object): Promise<unknown> {
     if (!this.worker) await this.start();
     return this.worker?.request(method, params);
+  }
+
+  /** Does the work in a process of its own, with the defaults of a bare container on the other side of the world. */
+  async abroad(work: () => Promise<void>): Promise<void> {
+    await this.restart();
+    // In that locale, a JVM cannot open a path that is not ASCII. The work then gets an ordinary process.
+    await this.start({ LC_ALL: 'C', TZ: 'Pacific/Kiritimati' }).catch(() => this.restart());
+    await work().finally(() => this.restart());
   }
 
   /** Replaces the process, so that nothing it remembered is left. */

@@ -10,8 +10,6 @@ import { architectureSuite } from '../suite';
 import { ask } from './engine';
 import { javaRequest } from './inspection';
 
-jest.setTimeout(900_000);
-
 const PAGE = 'architecture.md#Java';
 const directory = scratchProject({ 'broken/Bad.class': 'text', 'pom.xml': '' });
 const quiet = withMembers('@Bean @Profile("prod") ReportPort quiet() { return report -> {}; }');

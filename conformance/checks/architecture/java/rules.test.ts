@@ -19,7 +19,7 @@ beforeAll(async () => {
   const answers = await ask(requests);
   judge = (subject, at = subjects.indexOf(subject)) =>
     inspectionOf(configs[at], directory, requests[at], answers[at]).judge(all[at].id);
-}, 900_000);
+});
 
 // The manifest needs a build, and has tests of its own. Construction is always left out.
 testEveryCheckHasABrokenSubject(

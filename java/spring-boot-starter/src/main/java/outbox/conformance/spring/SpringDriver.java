@@ -11,13 +11,15 @@ import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.springframework.context.ApplicationContext;
 import outbox.conformance.driver.AdapterDriver;
+import outbox.conformance.driver.ContractsDriver;
 import outbox.conformance.driver.Event;
 import outbox.conformance.driver.Message;
 import outbox.conformance.driver.RelayDriver;
 import outbox.conformance.driver.Settings;
 import outbox.conformance.driver.Suite;
+import outbox.conformance.driver.contracts.ContractsCalls;
 
-/** Describes a Spring Boot application to the suite, and serves as its relay or adapter driver. */
+/** Describes a Spring Boot application to the suite, and serves as the driver of each subject. */
 public final class SpringDriver {
   /** Something to do with one of your beans. */
   public interface Call<B, A> {
@@ -47,6 +49,7 @@ public final class SpringDriver {
   boolean realClock;
   boolean keepsContexts = true;
   private String rowsQuery;
+  private Class<? extends ContractsCalls> contracts;
 
   private SpringDriver(Class<?> application, Class<?> glue) {
     this.application = application;
@@ -121,6 +124,15 @@ public final class SpringDriver {
     return this;
   }
 
+  /**
+   * The glue to your wire contracts. Its constructor is given the beans that it names, such as your
+   * catalog's compiler and your encoder, as production's profiles make them. No other bean is made.
+   */
+  public SpringDriver contracts(Class<? extends ContractsCalls> calls) {
+    contracts = calls;
+    return this;
+  }
+
   /** The method that runs a pass, unless it is the only {@code @Scheduled} one. */
   public SpringDriver entryPoint(Class<?> type, String method) {
     entry = EntryPoint.named(type, method);
@@ -151,7 +163,7 @@ public final class SpringDriver {
     return this;
   }
 
-  /** Serves what the one argument names: {@code relay} or {@code adapter}. */
+  /** Serves what the one argument names: {@code relay}, {@code adapter} or {@code contracts}. */
   public void serve(String... args) throws IOException {
     SocketGuard.install();
     switch (String.join(" ", args)) {
@@ -160,8 +172,14 @@ public final class SpringDriver {
         require(kafkaSender, "kafkaSender");
         AdapterDriver.serve("kafka", endpoint -> new SpringAdapter(this, endpoint));
       }
+      case "contracts" -> {
+        require(contracts, "contracts");
+        ContractsDriver.serve(
+            () -> OnDemandContext.of(this, Map.of()).getBeanFactory().createBean(contracts));
+      }
       default ->
-          throw new IllegalArgumentException("End the config's command with relay or adapter.");
+          throw new IllegalArgumentException(
+              "End the config's command with relay, adapter or contracts.");
     }
   }
 
