@@ -46,7 +46,7 @@ async function measure(): Promise<Measurement> {
         `${checks.length} checks in ${seconds(totalMs)}, of which ${seconds(waitingMs)} with every ` +
         `running check waiting on a fault; start-up ${seconds(startUpMs)}`,
       ratio: (totalMs - waitingMs) / startUpMs,
-      target: { atMost: 4 },
+      target: { atMost: 3 },
     };
   } finally {
     await broker.stop();

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { kafka } from '../conformance/brokers/kafka/kafka-service';
 import { postgres } from '../conformance/services/postgres';
 import { ServicePool } from '../conformance/services/service-pool';
-import { errorMessage } from '../conformance/support/error-message';
 import { appendEvents, createKafkaBroker, openOutbox } from '../reference-impl';
 import { createKafkaJsSender } from '../reference-impl/brokers/kafkajs-sender';
 import type { Benchmark, Measurement } from './benchmark';
@@ -44,27 +43,37 @@ const reference: Contender = {
 const rate = async (deliver: Deliver, ...work: Parameters<Deliver>): Promise<number> =>
   Math.round((1000 * work[0]) / (await deliver(...work)));
 
-function measure(servers: Servers, contender: Contender): Promise<{ rate: number; text: string }> {
+interface Figures {
+  rate: number;
+  hot: number;
+  waitMs: number;
+  text: string;
+}
+
+function measure(servers: Servers, contender: Contender): Promise<Figures> {
   return onCourse(servers, contender, async (deliver) => {
     await deliver(TRIAL_EVENTS, AGGREGATES);
     const rates = [];
     for (let round = 0; round < ROUNDS; round++) rates.push(await rate(deliver, EVENTS, AGGREGATES));
-    const hot = await rate(deliver, HOT_EVENTS, 1);
+    const hots = [];
+    for (let round = 0; round < ROUNDS; round++) hots.push(await rate(deliver, HOT_EVENTS, 1));
     const waits = [];
     for (let event = 1; event <= LONE_EVENTS; event++) {
       await sleep((event * LONGEST_PAUSE_MS) / LONE_EVENTS);
-      waits.push(Math.round(await deliver(1, 1)));
+      waits.push(await deliver(1, 1));
     }
     return {
       rate: median(rates),
+      hot: median(hots),
+      waitMs: median(waits),
       text:
-        `${contender.name}: ${median(rates)} events/s (${rates.join(', ')}); one hot aggregate ${hot} events/s; ` +
-        `when idle, ${median(waits)} ms from commit to delivery, at most ${Math.max(...waits)}`,
+        `${contender.name}: ${median(rates)} events/s (${rates.join(', ')}); one hot aggregate ${median(hots)} events/s; ` +
+        `when idle, ${median(waits).toFixed(1)} ms from commit to delivery, at most ${Math.max(...waits).toFixed(1)}`,
     };
   });
 }
 
-async function compare(servers: Servers): Promise<Measurement> {
+async function compare(servers: Servers): Promise<Measurement[]> {
   const { PEER_MODES } = await import('./relay/peer-contenders');
   const trials = [];
   for (const mode of PEER_MODES) {
@@ -80,17 +89,29 @@ async function compare(servers: Servers): Promise<Measurement> {
   const { mode } = trials.reduce((best, one) => (one.trial > best.trial ? one : best));
   const peer = await measure(servers, { ...mode, name: `pg-transactional-outbox (${mode.name})` });
   const own = await measure(servers, reference);
-  // The target does not rest on it, and it alone needs Maven Central.
-  const capture = await measure(servers, debezium).catch((error: unknown) => ({
-    text: `${debezium.name}: NOT MEASURED, ${errorMessage(error)}`,
-  }));
+  const capture = await measure(servers, debezium);
   const modes = `the peer's modes on ${TRIAL_EVENTS} events: ${trials.map((one) => `${one.mode.name}: ${one.trial}`).join('; ')}`;
-  return {
-    name: `${EVENTS} events of ${AGGREGATES} aggregates into ${PARTITIONS} Kafka partitions, default settings against pg-transactional-outbox's fastest mode`,
-    figures: [own.text, peer.text, capture.text, modes].join('\n         '),
-    ratio: own.rate / peer.rate,
-    target: { atLeast: 4 },
-  };
+  const bestWaitMs = Math.min(peer.waitMs, capture.waitMs);
+  return [
+    {
+      name: `${EVENTS} events of ${AGGREGATES} aggregates into ${PARTITIONS} Kafka partitions, default settings against pg-transactional-outbox's fastest mode`,
+      figures: [own.text, peer.text, capture.text, modes].join('\n         '),
+      ratio: own.rate / peer.rate,
+      target: { atLeast: 5 },
+    },
+    {
+      name: `${HOT_EVENTS} events of one aggregate, against the same`,
+      figures: `${own.hot} and ${peer.hot} events/s`,
+      ratio: own.hot / peer.hot,
+      target: { atLeast: 3 },
+    },
+    {
+      name: 'from commit to delivery when idle, against the best peer',
+      figures: `${own.waitMs.toFixed(1)} ms and ${bestWaitMs.toFixed(1)} ms, medians of ${LONE_EVENTS}`,
+      ratio: own.waitMs / bestWaitMs,
+      target: { atMost: 1.5 },
+    },
+  ];
 }
 
 export const drain: Benchmark = {
@@ -99,7 +120,7 @@ export const drain: Benchmark = {
     const services = new ServicePool();
     try {
       const [database, broker] = await Promise.all([services.get(postgres), services.get(kafka)]);
-      return [await compare({ postgres: database.url, kafka: broker.url })];
+      return await compare({ postgres: database.url, kafka: broker.url });
     } finally {
       await services.stop();
     }

@@ -10,6 +10,8 @@ import { runBenchmarks } from './harness';
 import { history } from './history';
 import { relaySuite } from './relay-suite';
 import { spring } from './spring';
+import { start } from './start';
+import { writers } from './writers';
 
 const BENCHMARKS: readonly Benchmark[] = [
   // One line for each benchmark.
@@ -18,11 +20,13 @@ const BENCHMARKS: readonly Benchmark[] = [
   blackBox,
   spring,
   drain,
+  writers,
   claim,
   contracts,
   history,
   adapter,
   fence,
+  start,
 ];
 
 void runBenchmarks(BENCHMARKS, process.argv.slice(2)).then((code) => process.exit(code));

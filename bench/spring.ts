@@ -72,7 +72,7 @@ export const spring: Benchmark = {
           name: `the Spring example's relay gate against one cold start, in ${measure} time`,
           figures: `${total.toFixed(1)} s and ${start.toFixed(1)} s, the median of ${COLD_STARTS} starts`,
           ratio: total / start,
-          target: { atMost: 20 },
+          target: { atMost: 15 },
         };
       });
     } finally {

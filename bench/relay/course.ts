@@ -31,7 +31,7 @@ export class TooSlow extends Error {
   }
 }
 
-function eventOf(serial: number, aggregates: number): OutboxEvent {
+export function eventOf(serial: number, aggregates: number): OutboxEvent {
   return {
     eventId: randomUUID(),
     eventType: 'OrderChanged',
