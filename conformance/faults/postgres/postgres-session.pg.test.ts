@@ -12,7 +12,16 @@ const DEMOTE = 'demote';
 
 // The first request that holds FAIL fails. The replies are given as their SQLSTATEs and command tags.
 test.each([
-  ['JDBC sends a statement behind a failed BEGIN', [query('BEGIN -- FAIL'), query(INSERT)], '57014 25P02'],
+  [
+    'JDBC sends a statement behind a failed BEGIN',
+    [query(`BEGIN; SET application_name = FAIL`), query(INSERT)],
+    '57014 25P02',
+  ],
+  [
+    'a tracer puts a comment ahead of the COMMIT',
+    [query('BEGIN'), query(INSERT), query('/* trace */ COMMIT; SELECT 1 AS FAIL'), query('SELECT')],
+    '57014 SELECT',
+  ],
   ['postgres.js flushes its Parse', [DEMOTE, parse(INSERT), flush(), ...RUN], '25006'],
   ['lib/pq syncs its Parse', [parse(INSERT), sync(), DEMOTE, ...RUN], '25006'],
   [
@@ -20,8 +29,8 @@ test.each([
     [parse('SELECT'), bind(), flush(), DEMOTE, execute(), sync(), query(INSERT)],
     'SELECT 25006',
   ],
-  ['a statement is run again', [parse('SELECT -- FAIL'), sync(), ...RUN, ...RUN], '57014 SELECT'],
-  ['a Parse fails', [parse(INSERT), sync(), parse('SELECT -- FAIL'), ...RUN, ...RUN], '57014 26000'],
+  ['a statement is run again', [parse('SELECT 1 AS FAIL'), sync(), ...RUN, ...RUN], '57014 SELECT'],
+  ['a Parse fails', [parse(INSERT), sync(), parse('SELECT 1 AS FAIL'), ...RUN, ...RUN], '57014 26000'],
 ])('a fault is as a real one where %s', async (_, steps, expected) => {
   await database.pool.query('CREATE TABLE written ()');
   const proxy = await database.control.proxy();

@@ -4,7 +4,7 @@ import { FrameSplitter } from '../frame-splitter';
 import type { ProxyLink, Tap } from '../proxy-link';
 import { inject, messageLength, startUpLength, stringsOf, typeOf, withoutChannelBinding } from './messages';
 import type { Interceptor, RoundTrip, Transaction } from './round-trip';
-import { BEGINS_TRANSACTION } from './statements';
+import { BEGINS_TRANSACTION, withoutComments } from './statements';
 
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback|abort)\b(?!\s+to\b)/i;
 const TO_SAVEPOINT = /\brollback(\s+(work|transaction))?\s+to\b/i;
@@ -97,10 +97,10 @@ export class PostgresSession implements Tap {
     const type = typeOf(message);
     const [first = '', second = ''] = 'QPBE'.includes(type) ? stringsOf(message, 2) : [];
     if (type === 'X') this.leaving = true;
-    if (type === 'P') this.statements.set(first, second);
+    if (type === 'P') this.statements.set(first, withoutComments(second));
     if (type === 'B') this.portals.set(first, this.statements.get(second) ?? '');
     if (type === 'E') this.executed.push(this.portals.get(first) ?? '');
-    if (type === 'Q') this.executed.push(first);
+    if (type === 'Q') this.executed.push(withoutComments(first));
     this.unsent.push(message);
     if (EXTENDED.includes(type)) return [];
     const messages = this.unsent.splice(0);

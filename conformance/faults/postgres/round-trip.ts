@@ -1,6 +1,6 @@
 /** What a client sends before it waits for the server: a simple query, or extended messages up to their Sync. */
 export interface RoundTrip {
-  /** The statements that it executes, as the client wrote them. */
+  /** The statements that it executes, as the client wrote them but for comments. */
   readonly sql: string;
   /** With its parameters. */
   readonly bytes: Buffer;

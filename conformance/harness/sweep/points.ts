@@ -1,8 +1,9 @@
 import type { Transaction } from '../../faults/postgres/round-trip';
+import { tablesIn } from '../../faults/postgres/statements';
 import { excerpt } from '../../support/excerpt';
 import type { JourneyStep } from './journey';
 import type { Place } from './schedule';
-import { ONLY_COMMITS, concerns, doesWork, gistOf, tablesIn } from './statements';
+import { ONLY_COMMITS, concerns, doesWork, gistOf } from './statements';
 
 export type Trace = readonly JourneyStep[];
 

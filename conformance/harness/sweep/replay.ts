@@ -1,8 +1,8 @@
+import { tablesIn } from '../../faults/postgres/statements';
 import { together } from '../../support/together';
 import type { Play, Player } from './player';
 import { distinct, identityOf, loosely, pointsIn, tablesOf, type Point, type Reading } from './points';
 import { actorAt, isStatement, type Place, type Schedule } from './schedule';
-import { tablesIn } from './statements';
 
 const TRIES = 3;
 /** Each step whose statement is gone multiplies the schedules. */

@@ -1,4 +1,4 @@
-import { mayWrite } from '../../faults/postgres/statements';
+import { mayWrite, tablesIn, withoutStrings } from '../../faults/postgres/statements';
 
 /** Not a BEGIN, a setting or a pool's test of its connection. */
 export const READS_A_TABLE = /\b(from|update|call)\b|select\s+[\w."]+\s*\(/i;
@@ -7,16 +7,12 @@ export const LISTENS = /\b(listen|start_replication)\s/i;
 export const MAY_WAIT = /\b(update|delete|merge|share|call)\b|\bon\s+conflict\b|^\s*select\s+[\w."]+\s*\(/i;
 export const ONLY_COMMITS = /^\s*(commit|end)\b/i;
 
-const TABLES = /\b(?:from|into|join|(?<!\b(?:for|do|key)\s)update)\s+(?:only\s+)?([\w."]+)/gi;
 const OWN_FUNCTION =
   /\b(?:select|call)\s+(?!pg_(?!(?:try_)?advisory)|version|current_|set_config|count|max|min|exists|coalesce|now)[\w."]+\s*\(/i;
 
 /** Clients that send no parameters write each event's values into the statement, and some names hold a hash or a UUID. */
 export const shapeOf = (sql: string): string =>
-  sql
-    .replace(/'(?:[^']|'')*'|[\da-f]{8,}(?:[-_][\da-f]{4,})*|\d+/gi, '?')
-    .replace(/\s+/g, ' ')
-    .trim();
+  withoutStrings(sql).replace(/[\da-f]{8,}(?:[-_][\da-f]{4,})*|\d+/gi, '?');
 
 /** The same for any event, and for a list of any length. */
 export const keyOf = (role: string, sql: string): string =>
@@ -32,11 +28,6 @@ export const gistOf = (sql: string): string =>
 /** It does more than begin, set or end something. */
 export const doesWork = (sql: string): boolean =>
   READS_A_TABLE.test(sql) || mayWrite(sql) || LISTENS.test(sql);
-
-export const tablesIn = (sql: string): string[] =>
-  Array.from(sql.matchAll(TABLES), ([, name = '']) => name.replace(/^.*\.|"/g, '').toLowerCase()).filter(
-    (name) => !name.startsWith('pg_'),
-  );
 
 /** Tells the outbox's own work from migrations and a client's look at the catalogue. */
 export const concerns = (sql: string, tables: ReadonlySet<string>): boolean =>
