@@ -175,14 +175,17 @@ test('a window stays open until the subject has polled', async () => {
 });
 
 test.each([
-  [false, 'first\nsecond\n'],
-  [true, 'second\n'],
+  [-1, 'first\nsecond\n'],
+  [1, 'second\n'],
+  [2, undefined],
 ])(
   'a report quotes the output of the branch whose story it tells (%s), or else of all',
-  async (tells, quoted) => {
+  async (told, quoted) => {
     const run = (scope) => {
-      const branches = ['first\n', 'second\n'].map((logTail) => Object.assign(scope.branch(), { logTail }));
-      if (tells) scope.featured = branches[1];
+      const branches = ['first\n', 'second\n', undefined].map((logTail) =>
+        Object.assign(scope.branch(), { logTail }),
+      );
+      scope.featured = branches[told];
       demand(false, 'this', 'that');
     };
     expect((await outcomeOf({ run })).logTail).toBe(quoted);

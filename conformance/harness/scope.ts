@@ -101,9 +101,9 @@ export class Scope {
 
   /** The output that a report quotes. Beside the story of one schedule, that of the others would mislead. */
   get quotedLog(): string {
-    return (
-      this.featured?.logTail ?? [this, ...this.branches].flatMap(({ logTail }) => logTail ?? []).join('')
-    );
+    return (this.featured ? [this.featured] : [this, ...this.branches])
+      .map(({ logTail }) => logTail)
+      .join('');
   }
 
   get timeline(): TimelineEntry[] {

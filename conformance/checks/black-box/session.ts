@@ -145,7 +145,7 @@ export class BlackBoxSession implements Session<Rig> {
     const rig = rigs.find(({ parts }) => parts.scope === scope.telling) ?? rigs[0];
     if (!rig) return;
     const { intake, log, writers } = rig.parts;
-    scope.logTail = [
+    rig.parts.scope.logTail = [
       ...rig.instances.flatMap((relay) =>
         relay.output.text && !intake.isStranger(relay.number)
           ? [`[relay ${relay.number}]`, relay.output.text]
