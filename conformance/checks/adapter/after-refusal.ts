@@ -20,6 +20,8 @@ const provoking = async (trial: Trial, { kind, ...parts }: Refusal): Promise<Mes
 });
 
 const TRIES = 3;
+/** A new connection may take ten replies, which must fit well into one time-out. */
+const distanceMs = (timeoutMs: number): number => Math.min(40, timeoutMs / 25);
 /** Beyond these, a client is repeating itself. */
 const MOST_POINTS = 5;
 
@@ -68,10 +70,13 @@ export const afterRefusalChecks: AdapterCheck[] = [
   {
     id: 'adapter/send-after-refusal',
     level: 'hardening',
+    seconds: 3,
     rule: 'After each kind of refusal, the next send to a good destination resolves.',
     remedy:
-      'A refusal may close the channel or spoil the producer: replace it before the next send, and give the error to the refused send only.',
+      'A refusal may close the channel or spoil the producer: have the next send wait for a new one, and give the error to the refused send only.',
     async run(trial) {
+      // On loopback, a repair that the next send does not wait for is over before that send comes.
+      trial.wire.addDistance(distanceMs(trial.venue.timeoutMs));
       const route = await warmUp(trial, 'brisk');
       for (const [what, refusal] of refusalsOf(trial))
         await demandNextResolves(trial, route, what, async () =>

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fault, FaultProxy, Trigger } from '../../../faults/fault-proxy';
 import { KafkaProxy } from '../../../faults/kafka/kafka-proxy';
 import { RefusingProxy } from '../../../faults/refusing-proxy';
@@ -41,6 +42,14 @@ export class Wire {
       const text = `fails a send with ${code ?? 'a closed connection'}`;
       this.scope.log.fault('cluster', text, { ofOneSend: true });
     };
+  }
+
+  /** Every reply on a connection that opens from now on takes that much longer, as from a broker far away. */
+  addDistance(ms: number): void {
+    this.proxy.wrapTap = (tap) => ({
+      requests: (chunk) => tap.requests(chunk),
+      replies: async (chunk) => sleep(ms, await tap.replies(chunk)),
+    });
   }
 
   /** Begins at the publish, so that a ping or a look-up before it cannot stand in for the acknowledgement. */
