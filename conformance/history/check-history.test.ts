@@ -47,6 +47,11 @@ test.each([
   ['any order when none is promised', [...two, got('a2'), got('a1')], { ordering: 'none' }],
   ['aggregates that overtake each other', [committed(1, 'a1'), committed(2, 'b1'), got('b1'), got('a1')], {}],
   ["any order of one transaction's events", [committed(1, 'a1', 'a2'), got('a2'), got('a1')], {}],
+  [
+    'the retry of a transaction that rolled back',
+    [begin(1, 'a1'), end(1, 'rolled-back'), committed(2, 'a1'), got('a1')],
+    {},
+  ],
   ['a probe that never arrives', [committed(1, 'a1?')], {}],
   ['a follower of a dead letter', [committed(1, 'a1!'), committed(2, 'a2'), got('a2')], {}],
   ['a blocked aggregate', [committed(1, 'a1!'), committed(2, 'a2')], { poison: 'blocks-aggregate' }],
@@ -55,6 +60,8 @@ test.each([
 
 test.each([
   ['missing', [...two, got('a2')], {}],
+  ['missing', [begin(1, 'a1'), end(1, 'rolled-back'), committed(2, 'a1')], {}],
+  ['rolled-back', [begin(1, 'a1'), end(1, 'rolled-back'), got('a1'), committed(2, 'a1')], {}],
   ['missing', [committed(1, 'a1'), got('a1', { type: 'refusal' })], {}],
   ['missing', [committed(1, 'a1!'), committed(2, 'a2')], {}],
   ['missing', [committed(1, 'a1!'), committed(2, 'b1')], { poison: 'blocks-aggregate' }],

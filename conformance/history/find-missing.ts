@@ -35,7 +35,10 @@ export function* findMissing(index: HistoryIndex, terms: Terms): Generator<Anoma
         kind: 'missing',
         harm: isLost ? 'lost' : 'stalled',
         ...words,
-        observed: words.observed.replace('{deadline}', `the deadline of ${deadline.waitedMs} ms`),
+        observed: words.observed.replace(
+          '{deadline}',
+          deadline.waitedMs ? `the deadline of ${deadline.waitedMs} ms` : 'the last pass',
+        ),
         witness: witness(...lifeOf(record), record.refusedAt.at(-1), deadline.position, arrivedAt),
       };
     }

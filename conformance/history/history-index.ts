@@ -59,7 +59,11 @@ export class HistoryIndex {
     const transaction: TransactionRecord = { events: [], beganAt: position };
     this.transactions.set(tx, transaction);
     for (const event of events) {
-      if (this.events.has(event.id)) throw contradiction(position, `appends event ${event.id} again`);
+      const earlier = this.events.get(event.id);
+      if (earlier && earlier.transaction.result !== 'rolled-back')
+        throw contradiction(position, `appends event ${event.id} again`);
+      // A retry does not make up for a send of what had rolled back.
+      if (earlier?.deliveredAt.length || earlier?.refusedAt.length) continue;
       const record = { event, transaction, deliveredAt: [], refusedAt: [] };
       transaction.events.push(record);
       this.events.set(event.id, record);

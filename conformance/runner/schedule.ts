@@ -62,9 +62,9 @@ export async function execute(run: Run, options: RunOptions): Promise<void> {
         listener?.checkLeftOut?.(result);
         continue;
       }
+      if (!afterBail) listener?.checkEnded?.(result);
       if (bail && result.status === 'failed')
         afterBail = unattempted({ kind: 'not-run', reason: `--bail stopped the run at ${planned.id}.` });
-      listener?.checkEnded?.(result);
     }
     await Promise.race([workers, interruption.promise]);
     await resolvesWithin(WIND_DOWN_MS, workers);

@@ -29,3 +29,28 @@ test('a pass that never ends accounts for a repeat of what it had not marked whe
   const { checks } = await runRelay(relay, { only: ['relay/hung-send-holds-no-lock'] });
   expect(checks).toMatchObject([{ status: 'passed', findings: [] }]);
 });
+
+const CACHES_BY_ROW_NUMBER = `((cache) => ({
+  publisher: (publisher, { pool }) => ({
+    async publish(event) {
+      const [{ sequence }] = (await pool.query('SELECT sequence FROM outbox_event WHERE event_id = $1', [event.eventId])).rows;
+      return publisher.publish((cache[sequence] ??= event));
+    },
+  }),
+}))({})`;
+const STARTS_ONCE = `((starts) => ({ afterMigration: async () => { if (starts++) throw new Error('The pool has ended.'); } }))(0)`;
+
+test.each([
+  ['keeps nothing', '{}', undefined],
+  [
+    'caches its messages by row number',
+    CACHES_BY_ROW_NUMBER,
+    expect.stringMatching(/^a new one for each start/),
+  ],
+  ['can start only once', STARTS_ONCE, expect.stringMatching(/^a new one for each start/)],
+])('a relay whose process %s gets new ones only if it needs them', async (_, decorators, processes) => {
+  const only = ['relay/committed-event-is-sent', 'relay/own-payload', 'relay/any-broker-id'];
+  const { checks, subjects } = await runRelay(variantDriver(decorators), { only });
+  expect(checks.map(({ status }) => status)).toEqual(['passed', 'passed', 'passed']);
+  expect(subjects[0].details.processes).toEqual(processes);
+});

@@ -6,12 +6,14 @@ import type { RelayCheck, Scenario } from './scenario/scenario';
 import { runDry, send, sendNew } from './scripts/passes';
 import { reclaimTour, tour } from './scripts/tour';
 
+const BULK = 1_001;
+
 async function demandNoTrace(scenario: Scenario, events: readonly TestEvent[], why: string): Promise<void> {
   scenario.scope.judge();
   const rows = await scenario.rows();
   const stored = events.filter((event) => rows.of(event));
   const expected = `no row for an event whose transaction ${why}`;
-  demand(stored.length === 0, expected, `${labels(stored)} is in the outbox`);
+  demand(stored.length === 0, expected, `${labels(stored.slice(0, 3))} is in the outbox`);
 }
 
 /** Holds one transaction open while a later one is committed and delivered. */
@@ -19,6 +21,7 @@ async function overtakeOpenTransaction(scenario: Scenario, end: TransactionEnd):
   const [relay, writer] = await scenario.pair();
   const slow = scenario.events.next('slow');
   await writer.append([slow], 'open');
+  await scenario.leap();
   await sendNew(relay, 'quick', { when: 'while another transaction is open' });
   await runDry(relay);
   await demandNoTrace(scenario, [slow], 'is still open');
@@ -54,15 +57,21 @@ export const deliveryChecks: RelayCheck[] = [
   {
     id: 'relay/rolled-back-event-is-not-sent',
     level: 'required',
-    rule: 'An event whose transaction rolled back is never offered to the broker.',
+    rule: 'An event whose transaction rolled back is never offered to the broker, unless a retry commits it.',
     remedy:
-      "Append on the caller's connection, inside its transaction, and send only what a pass reads from the table.",
+      "Append on the caller's connection, inside its transaction, remember nothing outside it, and send only what a pass reads from the table.",
     async run(scenario) {
       const worker = await scenario.worker();
       const undone = scenario.events.several('undone', 3);
       await worker.append(undone.slice(0, 1), 'rollback');
       await worker.append(undone.slice(1), 'rollback');
-      await sendNew(worker, 'kept', { when: 'after its commit' });
+      // So many may take a path of their own, or be refused.
+      await worker.tryAppend(scenario.events.several('bulk', BULK), 'rollback');
+      await runDry(worker);
+      await demandNoTrace(scenario, scenario.events.all, 'rolled back');
+      const retried = undone.splice(0, 1);
+      await worker.append(retried);
+      await send(worker, retried, 'after its transaction was retried');
       await runDry(worker);
       await demandNoTrace(scenario, undone, 'rolled back');
     },
@@ -89,7 +98,8 @@ export const deliveryChecks: RelayCheck[] = [
     id: 'relay/late-commit',
     level: 'required',
     rule: 'An event whose transaction commits after a later one was delivered is still sent, and not before.',
-    remedy: 'Select rows by status. A cursor on an id or a time passes rows that commit late.',
+    remedy:
+      'Select rows by status. A cursor on an id or a time passes rows that commit late, however far it looks back.',
     run: (scenario) => overtakeOpenTransaction(scenario, 'commit'),
   },
   {

@@ -57,7 +57,9 @@ export const orderingChecks: RelayCheck[] = [
     remedy: GATE_REMEDY,
     run: (scenario) =>
       withEachBatchSize(scenario, async (worker) => {
-        await worker.commitSeveral('B', 2, { on: await sendNew(worker, 'A', { fails: 2 }) });
+        const head = await sendNew(worker, 'A', { fails: 2 });
+        await scenario.leap();
+        await worker.commitSeveral('B', 2, { on: head });
         await runDry(worker);
         await deliverInOrder(worker);
       }),

@@ -107,7 +107,8 @@ export const wiringChecks: RelayCheck[] = [
     id: 'relay/disabled-is-logged',
     level: 'required',
     rule: 'With messaging off, production still logs each failure, with its cause, dependency_name "disabled" and no payload.',
-    remedy: 'Bind the logging reporter whether messaging is on or off, never a no-op.',
+    remedy:
+      'Bind the logging reporter whether messaging is on or off, and give it "disabled" for the broker id.',
     needs: capabilities('wiring', 'failure-log'),
     async run(scenario) {
       const worker = await scenario.worker({ ...OFF, reporter: 'production' });

@@ -82,6 +82,13 @@ export class TestDatabase {
     await this.query(`ALTER DATABASE ${name} SET ${key} = ${escapeLiteral(value)}`);
   }
 
+  /** Moves the subject's sequences on, as thousands of other rows would. A window of ids then shows its end. */
+  async skipNumbers(): Promise<void> {
+    await this.query(`SELECT setval(name, next::bigint) FROM pg_sequences,
+        format('%I.%I', schemaname, sequencename) name, LATERAL (SELECT last_value + 5000.0 * increment_by AS next) leap
+      WHERE schemaname <> 'outbox_conformance' AND next BETWEEN min_value AND max_value / 2`);
+  }
+
   /** The least distance between the server's clock and this machine's that a round trip proves. */
   async clockSkewMs(): Promise<number> {
     const before = Date.now();

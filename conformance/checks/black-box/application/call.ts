@@ -7,7 +7,7 @@ import { excerpt } from '../../../support/excerpt';
 import { deferred } from '../../../support/waiting';
 import type { Opened } from '../destination/intake';
 import type { TestEvent } from '../rig/event-source';
-import { markersIn } from '../rig/payloads';
+import { markersIn } from '../../../harness/payloads';
 import { contradiction } from './echoes';
 import { isSuccess, type Answer } from './http';
 import {

@@ -3,7 +3,7 @@ import { BEGINS_TRANSACTION, COMMITS, writesIn } from '../../../faults/postgres/
 import type { Scope } from '../../../harness/scope';
 import type { Message } from '../../../history/history';
 import type { Opened, Recognizer } from '../destination/intake';
-import { markersIn } from '../rig/payloads';
+import { markersIn } from '../../../harness/payloads';
 import type { Call } from './call';
 import { markersOf, placesOf } from './lesson';
 

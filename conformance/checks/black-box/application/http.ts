@@ -6,7 +6,7 @@ import { fill, placeholdersIn } from '../../../driver/placeholders';
 import { errorMessage } from '../../../support/error-message';
 import { excerpt } from '../../../support/excerpt';
 import type { HttpRequest } from '../config/black-box-config';
-import { leavesOf } from '../rig/payloads';
+import { leavesOf } from '../../../harness/payloads';
 
 /** Values for placeholders. One that was kept from a reply may be a number. */
 export type Known = Record<string, unknown>;

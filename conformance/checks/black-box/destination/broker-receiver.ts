@@ -15,7 +15,7 @@ import type { Defer } from '../../../support/clean-ups';
 import { errorMessage } from '../../../support/error-message';
 import { oneAtATime } from '../../../support/one-at-a-time';
 import type { Settings } from '../config/settings';
-import { MARKERS } from '../rig/payloads';
+import { MARKERS } from '../../../harness/payloads';
 import type { EvidenceLog } from '../../../history/evidence-log';
 import type { Gate } from './gate';
 import { gateway, type Piece } from './gateway';

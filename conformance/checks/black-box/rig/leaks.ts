@@ -1,6 +1,6 @@
 import type { Finding } from '../../../../reports/model';
 import { fixForLeak } from '../../../harness/known-leaks';
-import { markersIn } from './payloads';
+import { markersIn } from '../../../harness/payloads';
 import type { Rig } from './rig';
 
 /** A shorter one may be a word that a log has for another reason. */

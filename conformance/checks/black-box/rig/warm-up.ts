@@ -3,7 +3,7 @@ import { demand, Mismatch, SetupError } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
 import { AppendFailed } from '../writers/writers';
 import type { TestEvent } from './event-source';
-import { markersIn } from './payloads';
+import { markersIn } from '../../../harness/payloads';
 import type { RelayInstance } from './relay-instance';
 import type { Rig } from './rig';
 import { runningMs } from '../../../support/running-time';

@@ -5,7 +5,7 @@ import { ordering, timestamps, type BlackBoxCheck } from './check';
 
 /** Fails an event once, with one follower in its batch and another that comes during its backoff. */
 async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
-  const { events, gate, writers } = rig.parts;
+  const { database, events, gate, writers } = rig.parts;
   await rig.start();
   // An application must have answered its first request about an aggregate before it can be given another.
   await rig.commit('a');
@@ -16,6 +16,7 @@ async function failTheHead(rig: Rig, gapMicros?: number): Promise<Observation> {
   // Order is that of the appends, however early the follower's transaction began.
   const early = await writers.headStart();
   await writers.write([head]);
+  await database.skipNumbers();
   await (await writers.begin([events.create('a', { gapMicros })], early)).end('commit');
   busy.release();
   await rig.awaitFault(first.fault);

@@ -1,10 +1,10 @@
+import { AWKWARD_CONTENTS } from '../../../harness/awkward-contents';
 import { demand } from '../../../harness/check';
 import { short } from '../../../history/anomaly';
 import { times } from '../../../support/times';
 import { carrying, type Offer, type Verdict } from '../destination/gate';
 import type { Rig } from '../rig/rig';
 import { marks, type BlackBoxCheck } from './check';
-import { AWKWARD_CONTENTS } from './delivery';
 import { terminateSessions } from './steps';
 
 /** A relay may record its progress this late. */

@@ -1,6 +1,8 @@
+import { AWKWARD_CONTENTS, EASILY_ALTERED } from '../../../harness/awkward-contents';
 import { demand } from '../../../harness/check';
+import { findPayloads } from '../../../harness/payloads';
 import { excerpt } from '../../../support/excerpt';
-import { demandFew, judge } from '../judges/judge';
+import { judge } from '../judges/judge';
 import { attemptsAreCounted, rejectedIsFailed } from '../judges/outcomes';
 import { uniqueToken, type TestEvent } from '../scenario/events';
 import type { RelayWorker } from '../scenario/relay-worker';
@@ -21,17 +23,14 @@ const AWKWARD_TEXTS = {
   'many emoji, one further on': `.${'😀'.repeat(10_000)}`,
 };
 
-const MEMBERS =
-  '"big":9007199254740993,"exact":0.1234567890123456789012345,"nested":{"absent":null,"list":[null,{"inner":null}]},"text":"é€😀"';
+/** A payload within the payload, which can be found whatever the envelope, and compared whole. */
+const INNER = `{"marker":"obx${'0'.repeat(16)}","content":[${[...AWKWARD_CONTENTS, EASILY_ALTERED].join()}]}`;
 
-/** What must survive, in a value with its white space, quotes and escapes taken out. */
-const KEPT: [string, RegExp][] = [
-  ['the integer 9007199254740993', /big:9007199254740993/],
-  ['all 25 digits of a decimal', /exact:(0\.1234567890123456789012345|1\.234567890123456789012345e-1)/i],
-  ['a null member', /absent:null/],
-  ['nulls inside a list', /list:\[null,\{inner:null\}\]/],
-  ['text beyond ASCII', /text:(é|u00e9)(€|u20ac)(😀|ud83dude00)/i],
-];
+/** Both texts, from just ahead of where they part. */
+function differing(one: string, other: string): string[] {
+  const at = Math.max(0, one.split('').findIndex((unit, index) => unit !== other[index]) - 40);
+  return [one, other].map((text) => `…${text.slice(at, at + 100).toWellFormed()}…`);
+}
 
 /** Returns the event's first send, its reclaim and its retry. */
 async function sendEachWay(worker: RelayWorker, event: TestEvent): Promise<Send[]> {
@@ -86,19 +85,19 @@ export const awkwardDataChecks: RelayCheck[] = [
     id: 'relay/payload-keeps-digits',
     level: 'hardening',
     rule: 'A payload reaches the broker with the same digits, keys, nulls and characters, on a retry and a reclaim too.',
-    remedy: 'Store and send the payload as the text that was given. Do not parse it into doubles or maps.',
+    remedy:
+      'Store and send the payload as the text that was given. Do not parse it into doubles or maps, or put it through a template.',
     async run(scenario) {
       const worker = await scenario.worker(scenario.leased(10));
-      const event = await worker.commit('E', { members: MEMBERS });
+      const event = await worker.commit('E', { members: `"inner":${INNER}` });
+      const read = (text: string): string | undefined => findPayloads(text)[0]?.canonical;
+      const given = read(INNER) ?? '';
       for (const { value, nth } of await sendEachWay(worker, event)) {
-        const text = value.toString();
-        // An envelope may hold the payload as a string, with its quotes escaped.
-        const bare = text.replace(/\\+[nrt]|\\+u0022|[\s"\\]/g, '');
-        const observed = excerpt(text.slice(Math.max(0, text.indexOf(event.marker) - 200)), 500);
-        const changed = KEPT.filter(([, pattern]) => !pattern.test(bare));
-        demandFew(
-          changed.map(([what]) => ({ expected: `${what} in send ${nth}`, observed, harm: 'changed' })),
-        );
+        const sent = read(value.toString());
+        const expected = `the payload as JSON in send ${nth}`;
+        demand(sent !== undefined, expected, excerpt(value.toString(), 400), 'changed');
+        const [own = '', other = ''] = differing(given, sent);
+        demand(sent === given, `${own} in send ${nth}`, other, 'changed');
       }
     },
   },

@@ -3,6 +3,7 @@ import { ageRows } from '../../../harness/database/age-rows';
 import { judge } from '../judges/judge';
 import { withinBatch } from '../judges/sends';
 import type { RelayCheck } from '../scenario/scenario';
+import { reject } from '../scenario/scripted-broker';
 import { proxiedWorker } from '../scripts/connections';
 import { deliver, deliverDespiteErrors } from '../scripts/drain';
 import { strandNew } from '../scripts/interruptions';
@@ -14,6 +15,7 @@ const BATCH_SIZE = 3;
 const BUSY_PASSES = 2;
 /** A relay may read well past its batch to find rows that it can send. */
 const MOST_ROWS_READ = BACKLOG / 2;
+const OUTAGE_SENDS = 250;
 const AGE_DAYS = 45;
 
 export const backlogChecks: RelayCheck[] = [
@@ -62,6 +64,24 @@ export const backlogChecks: RelayCheck[] = [
         demand(rowsRead <= most, thrift, `the database returned ${rowsRead} rows`, 'wasteful');
       }
       return judge(scenario, withinBatch);
+    },
+  },
+  {
+    id: 'relay/long-outage',
+    level: 'hardening',
+    seconds: 1.5,
+    rule: 'After 250 sends in a row have failed, every event is still in the outbox, and a new one goes promptly.',
+    remedy:
+      'Keep unsent events in the table, never in memory, and release on a failed send all that it took.',
+    async run(scenario) {
+      const worker = await scenario.worker({ batchSize: 50, retryDelayMs: 600_000 });
+      const events = await worker.commitSeveral('E', OUTAGE_SENDS);
+      scenario.broker.otherwise(reject);
+      await passUntil(worker, (rows) => !events.some((event) => rows.status(event) === 'PENDING'));
+      const rows = await scenario.rows();
+      // What only the process holds, a crash loses. The aftermath then looks for it.
+      if (events.some((event) => !rows.isOpen(event))) await worker.kill();
+      return judge(scenario);
     },
   },
   {

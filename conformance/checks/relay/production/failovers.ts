@@ -5,6 +5,7 @@ import { seconds } from '../scenario/instant';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
 import { HOLDS_NO_CONNECTION, proxiedWorker } from '../scripts/connections';
 import { deliverDespiteErrors, deliverNew } from '../scripts/drain';
+import { tour } from '../scripts/tour';
 
 /** All silent links share one wait, which ends before the driver would be taken for hung. */
 const SILENCE_SHARE = 0.9;
@@ -31,7 +32,7 @@ export const failoverChecks: RelayCheck[] = [
     seconds: 6,
     rule: 'When its database connections go silent and never close, the relay gives them up and delivers, with no restart.',
     remedy:
-      "Give statements a time limit on the client's side, such as socketTimeout in JDBC or query_timeout in pg. In the driver, keep it well under requestTimeoutMs.",
+      "Give statements a time limit on the client's side, such as socketTimeout in JDBC or query_timeout in pg, and discard a connection that has met it. In the driver, keep it well under requestTimeoutMs.",
     async run(scenario) {
       const { worker, proxy, waiting } = await busyWorker(scenario);
       const silence = scenario.scope.faults.arm('black-hole', 'the silence of every open connection', {
@@ -74,10 +75,13 @@ export const failoverChecks: RelayCheck[] = [
     level: 'hardening',
     seconds: 1.5,
     rule: 'An event that committed just before the database crashed is delivered after its recovery.',
-    remedy: 'Keep the outbox in logged tables, and leave synchronous_commit on for appends.',
+    remedy:
+      'Keep the outbox in logged tables, and leave synchronous_commit on for appends, and on any session that they share.',
     async run(scenario) {
       const server = await moveToOwnServer(scenario);
-      const worker = await scenario.worker(scenario.leased(20));
+      const worker = await scenario.worker(scenario.leased());
+      // Any path may leave a setting on a session that appends then use.
+      await tour(worker);
       const events = scenario.events.several('E', 3);
       for (const event of events) await worker.append([event]);
       await server.crash();

@@ -1,10 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { demand, LeftOut } from '../../../harness/check';
 import { excerpt } from '../../../support/excerpt';
+import { eachSend, judge, unless } from '../judges/judge';
+import type { TestEvent } from '../scenario/events';
 import type { RelayCheck } from '../scenario/scenario';
 import type { Send } from '../scenario/transcript';
 import { awaitLease, awaitRetries, deliver, deliverDespiteErrors, deliverNew } from '../scripts/drain';
 import { endsUnblocked, strandNew } from '../scripts/interruptions';
-import { send } from '../scripts/passes';
+import { runDry, send } from '../scripts/passes';
+import { tour } from '../scripts/tour';
 
 /** How SQLSTATEs, drivers and ORMs name a conflict that the caller is meant to retry. */
 const INVITES_RETRY =
@@ -18,6 +22,21 @@ function placesOf({ value, headers }: Send, text: string): string[] {
   const holds = (content: string): boolean => content.toLowerCase().includes(text.toLowerCase());
   return [['the value', value.toString()] as const, ...parts].flatMap(([at, own]) => (holds(own) ? at : []));
 }
+
+/** An envelope may leave a field out, and may name other events beside its own. */
+const carriesOwnMetadata = eachSend((sent, _pass, { sends, events }) =>
+  METADATA.flatMap((name) => {
+    const holds = (one: Send, { [name]: text }: TestEvent): boolean => placesOf(one, text).length > 0;
+    // A word of its own type is not another event's, and nor is one that the relay writes into every message.
+    const isForeign = (other: TestEvent): boolean =>
+      holds(sent, other) &&
+      !sent.event.eventType.includes(other[name]) &&
+      sends.some((one) => !holds(one, other));
+    const other = holds(sent, sent.event) ? undefined : events.find(isForeign);
+    const expected = `the ${name} of ${sent.event.label} in its message`;
+    return unless(!other, expected, `that of ${other?.label ?? ''}`, 'changed');
+  }),
+);
 
 export const oddEventChecks: RelayCheck[] = [
   {
@@ -72,8 +91,26 @@ export const oddEventChecks: RelayCheck[] = [
       const refusal = await worker.tryAppend([unknown]);
       const others = await worker.commitSeveral('after', 2);
       if (refusal !== undefined) throw new LeftOut('append refuses an event type that it does not know');
-      scenario.unreadable = unknown;
+      scenario.unreadable = [unknown];
       await deliverDespiteErrors(worker, [before, ...others], 'beside an event of an unknown type');
+    },
+  },
+  {
+    id: 'relay/own-metadata',
+    level: 'hardening',
+    rule: "No message has another event's type, aggregate, correlation id or idempotency key in place of its own.",
+    remedy: 'Build each message from its own row, not from a cache, a thread or the first row of a batch.',
+    async run(scenario) {
+      const worker = await scenario.worker();
+      await tour(worker);
+      // One id under two types, which a relay need not know.
+      const aggregateId = randomUUID();
+      scenario.unreadable = ['Invoice', 'Parcel'].map((aggregateType) =>
+        scenario.events.next(aggregateType, { aggregateType, aggregateId }),
+      );
+      await worker.tryAppend(scenario.unreadable);
+      await runDry(worker);
+      return judge(scenario, carriesOwnMetadata);
     },
   },
   {

@@ -1,14 +1,17 @@
 import { demand } from '../../../harness/check';
 import { TryAgain } from '../../../harness/scope';
+import { judge } from '../judges/judge';
 import { labels } from '../scenario/events';
 import type { RelayCheck, Scenario } from '../scenario/scenario';
-import { reject } from '../scenario/scripted-broker';
+import { accept, reject } from '../scenario/scripted-broker';
 import { awaitLease, deliverDespiteErrors } from '../scripts/drain';
 import { holdSend } from '../scripts/interruptions';
 import { settledReports } from '../scripts/late-reports';
 import { runDry, soon } from '../scripts/passes';
 
 const IDLE_LIMIT_MS = 400;
+/** Past the usual limits of patience. */
+const VERY_SLOW_MS = 5_500;
 const SLOW_SENDS = 3;
 const QUEUE = 6;
 
@@ -16,6 +19,22 @@ const QUEUE = 6;
 const realLeaseMs = ({ scope }: Scenario): number => 800 * scope.attempt ** 2;
 
 export const slowSendChecks: RelayCheck[] = [
+  {
+    id: 'relay/very-slow-send',
+    level: 'hardening',
+    seconds: 6,
+    rule: 'A send that has no answer for over five seconds is not taken for delivered, and its payload is not logged.',
+    remedy: 'A time-out is a failed send. Warn of a slow one by its event id alone.',
+    async run(scenario) {
+      const worker = await scenario.worker({ retryDelayMs: 600_000 });
+      const event = await worker.commit('slow');
+      const open = await holdSend(worker, event);
+      await scenario.scope.watch('a mark during an open send', VERY_SLOW_MS);
+      const isKept = (await scenario.rows()).isOpen(event);
+      await open.finish(isKept ? accept : reject);
+      return judge(scenario);
+    },
+  },
   {
     id: 'relay/slow-backlog',
     level: 'hardening',

@@ -18,6 +18,7 @@ export interface EventOptions {
   on?: TestEvent;
   /** In place of a UUID of its own. */
   aggregateId?: string;
+  aggregateType?: string;
   /** By default, a whole second after the event made before it. */
   micros?: number;
   /** More members for the payload object, as JSON text. */
@@ -42,19 +43,21 @@ export const SECOND_MICROS = 1_000_000;
 /** Makes one check's events. They lie in the past, so that none is taken for a scheduled one. */
 export class Events {
   readonly all: TestEvent[] = [];
+  skippedSeconds = 0;
   private readonly originMs = Math.floor((Date.now() - HOUR_MS) / 1000) * 1000;
 
   constructor(private readonly broker?: { fail(event: TestEvent, times: number, text?: string): void }) {}
 
   next(name: string, options: EventOptions = {}): TestEvent {
-    const { on, aggregateId, micros = this.all.length * SECOND_MICROS, members, eventType, like } = options;
+    const { on, aggregateId, aggregateType = 'Order', members, eventType, like } = options;
+    const { micros = (this.all.length + this.skippedSeconds) * SECOND_MICROS } = options;
     const eventId = randomUUID();
     const marker = like?.marker ?? uniqueToken('mk');
     const recipient = like?.recipient ?? uniqueToken('to');
     const event = {
       eventId,
       eventType: eventType ?? like?.eventType ?? (this.all.length % 2 ? 'OrderShipped' : 'OrderPlaced'),
-      aggregateType: 'Order',
+      aggregateType,
       aggregateId: on?.aggregateId ?? aggregateId ?? randomUUID(),
       correlationId: randomUUID(),
       idempotencyKey: randomUUID(),

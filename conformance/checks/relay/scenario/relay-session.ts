@@ -4,10 +4,11 @@ import type { WorkerOptions } from '../../../driver/worker';
 import { withAftermath } from '../../../harness/aftermath';
 import { Mismatch, SetupError, type Observation } from '../../../harness/check';
 import { TestDatabase } from '../../../harness/database/test-database';
-import { Harmed, TryAgain, type Scope } from '../../../harness/scope';
+import { Harmed, TryAgain, Scope } from '../../../harness/scope';
 import type { RunContext, Session } from '../../../harness/suite';
 import { postgres } from '../../../services/postgres';
 import { excerpt } from '../../../support/excerpt';
+import { sendNew } from '../scripts/passes';
 import { recoveryOf } from '../scripts/recovery';
 import { withSpringCause } from '../spring-causes';
 import { InjectedClock, realClock } from './clock';
@@ -37,7 +38,9 @@ export class RelaySession implements Session<Scenario> {
       if (driver.status === 'rejected') throw driver.reason;
       const [{ url }, { worker, hello }] = [server.value, driver.value];
       const details = await pool.proveStart(worker, url);
-      return new RelaySession({ pool, run, hello, details }, url, concurrency);
+      const session = new RelaySession({ pool, run, hello, details }, url, concurrency);
+      await session.tryReuse();
+      return session;
     } catch (error) {
       await pool.close();
       if (error instanceof DriverFault) throw new SetupError(`The relay did not start: ${error.observed}`);
@@ -57,6 +60,34 @@ export class RelaySession implements Session<Scenario> {
 
   close(): Promise<void> {
     return this.context.pool.close();
+  }
+
+  /** In production a process meets one database, so a relay may rightly keep a cache, or migrate only once. */
+  private async tryReuse(): Promise<void> {
+    const { pool } = this.context;
+    if ((await this.deliversOne()) && (await this.deliversOne())) return;
+    await pool.close();
+    if (!(await this.deliversOne())) return;
+    await pool.close();
+    pool.reuses = false;
+    this.details.processes =
+      'a new one for each start, which is slow, since a used one fails on a new database';
+  }
+
+  /** It judges nothing: the checks meet whatever is wrong in a new process too. */
+  private async deliversOne(): Promise<boolean> {
+    const scope = new Scope();
+    try {
+      const scenario = await this.another(scope);
+      const play = async (): Promise<boolean> => {
+        await sendNew(await scenario.worker(), 'E');
+        scenario.scope.judge();
+        return !(await scenario.close({ reuseWorkers: true }));
+      };
+      return await Promise.race([play(), scenario.failed]).catch(() => false);
+    } finally {
+      await scope.close();
+    }
   }
 
   private async another(parent: Scope): Promise<Scenario> {

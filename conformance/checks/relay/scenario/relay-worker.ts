@@ -26,26 +26,26 @@ export class RelayWorker {
   databaseUrl: string;
   passing = false;
   readonly lane: string;
+  private isUsed = false;
   private tx = 0;
   private passSends: Send[] = [];
 
   constructor(
-    readonly driver: Worker,
-    number: number,
+    public driver: Worker,
+    private readonly number: number,
     public settings: Settings,
     readonly scenario: Scenario,
   ) {
-    const lane = (this.lane = `worker ${number}`);
+    this.lane = `worker ${number}`;
     this.databaseUrl = scenario.database.url;
     driver.log.clear();
-    driver.serve({
-      send: (params) => scenario.send(number, lane, params, this.passSends),
-      report: (params) => scenario.report(lane, params),
-    });
+    this.serve();
   }
 
   /** Returns the message of a start-up failure. */
   async tryStart(): Promise<string | undefined> {
+    if (this.isUsed && !this.scenario.context.pool.reuses) await this.replaceProcess();
+    this.isUsed = true;
     const { driver, settings, databaseUrl } = this;
     const request = driver.request('start', { ...settings, databaseUrl }, driver.startTimeoutMs);
     const error = await refusalOf(request);
@@ -167,6 +167,22 @@ export class RelayWorker {
   async abandon(): Promise<void> {
     this.killed = this.minded = true;
     await this.driver.kill();
+  }
+
+  private serve(): void {
+    const { scenario, number, lane } = this;
+    this.driver.serve({
+      send: (params) => scenario.send(number, lane, params, this.passSends),
+      report: (params) => scenario.report(lane, params),
+    });
+  }
+
+  private async replaceProcess(): Promise<void> {
+    const used = this.driver;
+    await used.close();
+    this.driver = await this.scenario.takeProcess();
+    this.driver.log.lines.unshift(...used.log.lines);
+    this.serve();
   }
 
   private async runPass(): Promise<Pass> {

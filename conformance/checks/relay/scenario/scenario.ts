@@ -1,5 +1,6 @@
 import { DEFAULT_REQUEST_TIMEOUT_MS } from '../../../driver/limits';
 import type { Capability } from '../../../driver/relay-protocol';
+import type { Worker } from '../../../driver/worker';
 import { Mismatch, type Check } from '../../../harness/check';
 import type { Scope } from '../../../harness/scope';
 import type { RunContext } from '../../../harness/suite';
@@ -61,20 +62,22 @@ export class Scenario extends Transcriber {
     return this.context.pool.options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS;
   }
 
+  async takeProcess(env?: NodeJS.ProcessEnv): Promise<Worker> {
+    const driver = await this.context.pool.take(env);
+    if (!this.closed) return driver;
+    await driver.kill();
+    throw new Error('The check has already ended.');
+  }
+
   /** A worker that has not been told to start. */
   async unstartedWorker(changes: Partial<Settings> = {}, env?: NodeJS.ProcessEnv): Promise<RelayWorker> {
-    const { pool } = this.context;
     const settings: Settings = {
       ...DEFAULT_SETTINGS,
       retryDelayMs: this.clock.durations.retryMs,
       reporter: this.can('reports') ? 'forward' : 'production',
       ...changes,
     };
-    const driver = await pool.take(env);
-    if (this.closed) {
-      await driver.kill();
-      throw new Error('The check has already ended.');
-    }
+    const driver = await this.takeProcess(env);
     const worker = new RelayWorker(driver, this.workers.length + 1, settings, this);
     this.workers.push(worker);
     return worker;
@@ -95,6 +98,12 @@ export class Scenario extends Transcriber {
 
   async pair(changes?: Partial<Settings>): Promise<[RelayWorker, RelayWorker]> {
     return [await this.worker(changes), await this.worker(changes)];
+  }
+
+  /** Puts the events to come far from those so far, in ids and in time. A check can afford two. */
+  leap(): Promise<void> {
+    this.events.skippedSeconds += 1_500;
+    return this.database.skipNumbers();
   }
 
   /** Ends the check for events that should have gone by now. The aftermath finds out whether they ever would. */

@@ -30,8 +30,8 @@ export class Transcriber {
   outlastsLease = false;
   /** On a real clock, a pass took so long that the relay may rightly have lost or repeated a send. */
   outpaced = false;
-  /** It may become a dead letter untried. Any other event that does is lost. */
-  unreadable?: TestEvent;
+  /** They may become dead letters untried. Any other event that does is lost. */
+  unreadable: readonly TestEvent[] = [];
   private readonly appended = new Set<TestEvent>();
   /** The latest `micros` of each aggregate. */
   private readonly newest = new Map<string, number>();
@@ -124,7 +124,7 @@ export class Transcriber {
         this.scope.record('database', 'state', `row ${event.label} ${status}`);
       if (status !== 'DEAD') continue;
       const wasTried = rows.of(event)?.attemptCount !== 0 || this.sendsOf(event).length > 0;
-      if (wasTried || event === this.unreadable) this.scope.log.kept(event.eventId);
+      if (wasTried || this.unreadable.includes(event)) this.scope.log.kept(event.eventId);
     }
     this.hasHeldRows ||= rows.all.length > 0;
     return (this.lastSeen = rows);

@@ -6,6 +6,8 @@ import { readDetails, readHello, type DriverHello, type StartDetails } from './w
 
 /** Driver processes, kept between checks while they are sound. */
 export class WorkerPool {
+  /** False for a relay whose process works on only one database. */
+  reuses = true;
   private readonly spare: Worker[] = [];
   private readonly unshared = new WeakSet<Worker>();
 
@@ -52,7 +54,7 @@ export class WorkerPool {
 
   async giveBack(worker: Worker): Promise<void> {
     worker.serve({});
-    if (this.unshared.has(worker)) await worker.kill();
+    if (!this.reuses || this.unshared.has(worker)) await worker.kill();
     else this.spare.push(worker);
   }
 

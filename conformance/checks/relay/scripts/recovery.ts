@@ -1,6 +1,5 @@
 import type { Recoverable } from '../../../harness/aftermath';
 import { demand, NotRun } from '../../../harness/check';
-import { runningMs } from '../../../support/running-time';
 import { eventually, resolvesWithin } from '../../../support/waiting';
 import { andThrew, failedWith, type RelayWorker } from '../scenario/relay-worker';
 import { WIND_DOWN_MS, type Scenario } from '../scenario/scenario';
@@ -77,9 +76,9 @@ export function recoveryOf(scenario: Scenario): Recoverable {
       await scenario.database.liftWriteFaults();
     },
     async drain() {
-      const startedAt = runningMs();
       if (log.outstanding.size > 0) await pursue(scenario);
-      return Math.round(runningMs() - startedAt);
+      // A driver is given passes, not time.
+      return 0;
     },
     async restart() {
       const { workers } = scenario;
