@@ -59,16 +59,17 @@ test('a drift and a check that could not run are both red, even under fake timer
 });
 
 test('a failure stays red under jest.retryTimes, although a second try would pass', () => {
-  const failFirstAppend = `append(params) {
-    if (require('fs').existsSync('failed once')) return driver.append(params);
+  const only = 'relay/rolled-back-event-is-not-sent';
+  const failFirstRollback = `append(params) {
+    if (params.end !== 'rollback' || require('fs').existsSync('failed once')) return driver.append(params);
     require('fs').writeFileSync('failed once', '');
     throw new Error('lost a race');
   }`;
   const { status, ran, reportIn } = runJest({
-    'a.test.js': `jest.retryTimes(1); ${testFile({ only: 'r0/void-return', out: 'out' })}`,
-    ...driverWith(failFirstAppend),
+    'a.test.js': `jest.retryTimes(1); ${testFile({ only, out: 'out' })}`,
+    ...driverWith(failFirstRollback),
   });
-  expect({ status, ran }).toEqual({ status: 1, ran: { 'r0/void-return': 'failed' } });
+  expect({ status, ran }).toEqual({ status: 1, ran: { [only]: 'failed' } });
   expect(reportIn('out').verdict).toBe('failed');
 });
 

@@ -9,7 +9,7 @@ import { demandNone, NotRun, SetupError, type Observation } from '../check';
 import type { RunContext } from '../suite';
 import { depthOf, Frontier, type Cell, type Policy } from './frontier';
 import { Player, type Failure, type Play, type Request, type Stage, type Track } from './player';
-import { busy, describePoint, distinct, loosely, pointsIn, sharedPoints, tablesOf } from './points';
+import { busy, describePoint, distinct, isSend, loosely, pointsIn, sharedPoints, tablesOf } from './points';
 import type { Point, Reading, Trace } from './points';
 import { replay } from './replay';
 import { isFault, type JourneyName, type Schedule } from './schedule';
@@ -310,7 +310,11 @@ export class Explorer {
     cell.result = play.result;
     if (play.result === 'missed' && !isOwed && !play.isDoubtful && !row.isSure) this.frontier.abandon(row);
     if (play.result !== 'passed' || only !== undefined || depthOf(schedule) >= MOST_DEPTH) return;
-    const points = pointsIn(play.trace, this.reading).filter(({ matters }) => matters);
+    // A client has code of its own for a connection that broke under a send.
+    const isCutSend = (one: Point): boolean => tactic.name === 'cut' && isSend(row.point) && isSend(one);
+    const points = pointsIn(play.trace, this.reading)
+      .filter(({ matters }) => matters)
+      .map((one) => (isCutSend(one) ? { ...one, transition: `${one.transition} after a cut` } : one));
     const isFirstFault = isNamed && isFault(tactic.step) && cell.worth === 'now';
     for (const point of isFirstFault || exploreMs ? points : []) {
       if (this.transitions.has(point.transition) || this.revealed >= MOST_REVEALED) continue;

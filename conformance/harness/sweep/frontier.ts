@@ -76,7 +76,11 @@ export class Frontier {
     const placed = base.steps.filter(({ at }) => at);
     for (const tactic of TACTICS) {
       const { lead, step } = tactic;
-      if (lead && base.steps.some(isWrite)) continue;
+      // The second writer has one transaction at a time, so a lead takes the place of a follower.
+      const before = lead
+        ? base.steps.filter((one, index) => index === 0 || one.at || !isWrite(one))
+        : base.steps;
+      if (lead && before.some(isWrite)) continue;
       if ([...base.steps, step].filter(isFault).length > this.policy.mostFaults) continue;
       const isDeeper = row.stretch === 'deeper';
       const weighed = this.policy.weigh(row, tactic, tactic.worth(point));
@@ -91,7 +95,7 @@ export class Frontier {
         ending,
       ]);
       if (isDeeper && this.orders.has(order)) continue;
-      const steps = [...(lead ? [lead] : []), ...base.steps, { ...step, at: point.place }];
+      const steps = [...(lead ? [lead] : []), ...before, { ...step, at: point.place }];
       const schedule = this.policy.complete?.({ ...base, steps }, row, tactic) ?? { ...base, steps };
       if (isDeeper && this.waiting.size >= MOST_WAITING) {
         this.overflow[placed.length] = (this.overflow[placed.length] ?? 0) + 1;

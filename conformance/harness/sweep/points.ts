@@ -43,6 +43,8 @@ export interface Reading {
 export const identityOf = ({ place: { key, within, after } }: Point): string =>
   JSON.stringify([key, within, after?.key, after?.count]);
 
+export const isSend = ({ sql }: Pick<Point, 'sql'>): boolean => sql === undefined;
+
 export const busy = (points: readonly Point[]): Point[] => points.filter(({ isBusy }) => isBusy);
 
 /** The first of each. */

@@ -1,4 +1,4 @@
-import type { Point } from './points';
+import { isSend, type Point } from './points';
 import type { Step } from './schedule';
 import { doesWork, LISTENS, MAY_WAIT } from './statements';
 
@@ -17,7 +17,6 @@ export interface Tactic {
 }
 
 const unless = (differs: boolean): Worth => (differs ? 'now' : 'same');
-const isSend = ({ sql }: Point): boolean => sql === undefined;
 /** Nobody else can tell a BEGIN, a setting or an empty COMMIT from the step before it. */
 const isSeen = (point: Point): boolean =>
   isSend(point) || doesWork(point.sql ?? '') || (point.toEnd === 0 && point.changes);
@@ -89,6 +88,14 @@ export const TACTICS: readonly Tactic[] = [
     worth: meetsWriter,
   },
   {
+    name: 'late-commit-ahead',
+    text: 'the commit of an earlier append, whose send is about to fail, just before',
+    lead: { do: 'append', sameAggregate: true },
+    step: { do: 'commit', ahead: true, rejected: true },
+    // A write may take in a row that its relay has never sent.
+    worth: ({ sql = '', changes }) => unless(changes && MAY_WAIT.test(sql)),
+  },
+  {
     name: 'early-begin',
     text: 'an append by a transaction that began earlier, just after',
     lead: { do: 'begin' },
@@ -101,7 +108,12 @@ export const TACTICS: readonly Tactic[] = [
     step: { do: 'rival' },
     worth: (point) => unless(point.isBusy && isSeen(point)),
   },
-  { name: 'stop', text: 'a stop signal after', step: { do: 'stop' }, worth: () => 'later' },
+  {
+    name: 'stop',
+    text: 'a stop signal after',
+    step: { do: 'stop' },
+    worth: (point) => (point.isBusy && isSeen(point) && !isSend(point) ? 'now' : 'later'),
+  },
   { name: 'expire', text: 'a reply held past the lease, to', step: { do: 'expire' }, worth: () => 'later' },
   {
     name: 'rollback',

@@ -30,6 +30,8 @@ export const timedOutSend: BlackBoxCheck = {
     const event = events.create('a');
     const sends = gate.watch(carrying(event));
     const first = rig.hold((send) => send === sends[0]);
+    // What sends again after a time-out must read its answer too.
+    const stopRejecting = gate.add((send) => (send === sends[1] ? 'reject' : undefined));
     await writers.write([event]);
     await rig.awaitFault(first.fault);
     const patienceMs = Math.round(rig.recoveryMs / 2);
@@ -39,6 +41,7 @@ export const timedOutSend: BlackBoxCheck = {
       evidence: () => timedOut,
       leftOutSince: `the relay did not give up on a send in ${patienceMs} ms`,
     });
+    stopRejecting();
     first.release('drop');
     return rig.conclude();
   },

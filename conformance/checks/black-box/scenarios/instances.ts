@@ -4,9 +4,8 @@ import { demand, type Observation } from '../../../harness/check';
 import { doesWork, keyOf } from '../../../harness/sweep/statements';
 import { times } from '../../../support/times';
 import { deferred, resolvesWithin } from '../../../support/waiting';
-import { carrying, type Offer } from '../destination/gate';
+import { carrying, type Offer, type Verdict } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
-import type { RelayInstance } from '../rig/relay-instance';
 import type { HeldSends, Rig } from '../rig/rig';
 import { awaitConnection } from '../rig/warm-up';
 import { restMsOf } from '../sweep/cast';
@@ -106,12 +105,11 @@ export const hungSend: BlackBoxCheck = {
   },
 };
 
-/** Holds the first instance's sends, and with `meanwhile` does more, until a second has delivered the events, if it ever does. */
-async function takeOver(
-  rig: Rig,
-  count: number,
-  meanwhile?: (first: RelayInstance) => void,
-): Promise<{ hold: HeldSends; taken: TestEvent[] }> {
+/**
+ * Holds the first instance's sends until a second has delivered the events, if it ever does. The first is paused too,
+ * once `pauses` holds of its sends. `release` answers them, and lets it go on.
+ */
+async function takeOver(rig: Rig, count: number, pauses: (sends: readonly Offer[]) => boolean) {
   const { events, log, scope, writers } = rig.parts;
   const first = await rig.start();
   const hold = rig.hold(({ from }) => from === 1);
@@ -119,16 +117,25 @@ async function takeOver(
   await writers.write(batch);
   await rig.awaitFault(hold.fault);
 
-  meanwhile?.(first);
+  let resume: (() => void) | undefined;
+  const isTakenOver = (): boolean => {
+    if (pauses(hold.sends)) resume ??= first.pause();
+    return log.outstanding.size === 0;
+  };
+  isTakenOver();
   await awaitConnection(rig, await rig.launch());
-  await rig.until(() => log.outstanding.size === 0);
+  await rig.until(isTakenOver);
   const taken = batch.filter((event) => log.deliveriesOf(event) > 0);
   scope.faults.arm('circumstance', 'the takeover of a claim', {
     evidence: () => taken.length,
     leftOutSince: `no claim was taken over in ${rig.recoveryMs} ms, as with a relay that has no lease`,
   });
   await rig.watchFor("the second instance's marks");
-  return { hold, taken };
+  const release = (verdict?: Verdict): void => {
+    hold.release(verdict);
+    resume?.();
+  };
+  return { sends: hold.sends, taken, release };
 }
 
 const holdsAny = (events: readonly TestEvent[], send: Offer): boolean =>
@@ -142,10 +149,13 @@ export const batchLease: BlackBoxCheck = {
   remedy: 'Check or renew the claim before each send of a batch.',
   needs: [sharedWork],
   async run(rig) {
-    const { hold, taken } = await takeOver(rig, 10);
-    const unsent = taken.filter((event) => !hold.sends.some((send) => holdsAny([event], send)));
+    // One that times its sends out, and claims the rows again, would leave the takeover to chance.
+    const repeats = (sends: readonly Offer[]): boolean =>
+      new Set(sends.map(({ events }) => events.join())).size < sends.length;
+    const { sends, taken, release } = await takeOver(rig, 10, repeats);
+    const unsent = taken.filter((event) => !sends.some((send) => holdsAny([event], send)));
     const stale = rig.parts.gate.watch((send) => send.from === 1 && holdsAny(unsent, send));
-    hold.release();
+    release();
     await rig.watchFor('a send on a lost claim', 3 * rig.glanceMs, () => stale.length > 0);
     demand(
       stale.length === 0,
@@ -196,10 +206,9 @@ export const staleWrite: BlackBoxCheck = {
   needs: [sharedWork],
   async run(rig) {
     const { gate, log, settings } = rig.parts;
-    // Paused, or it would renew its claim, or time the send out while the claim is still its own.
-    let resume: (() => void) | undefined;
     const began = performance.now();
-    const { hold, taken } = await takeOver(rig, 1, (first) => (resume = first.pause()));
+    // Paused, or it would renew its claim, or time the send out while the claim is still its own.
+    const { taken, release } = await takeOver(rig, 1, () => true);
     const takeOverMs = performance.now() - began;
     const sentAt = log.entries.findLastIndex(({ type }) => type === 'delivery');
     // The first instance's client may repeat its own request, which says nothing of the row.
@@ -209,8 +218,7 @@ export const staleWrite: BlackBoxCheck = {
     for (const { aggregate } of settings.sharesAggregates ? taken : []) await rig.commit(aggregate);
     const revived = gate.watch((send) => send.from === 2 && holdsAny(taken, send));
     const comesBack = (ms: number) => rig.watchFor('the event to come back', ms, () => revived.length > 0);
-    hold.release('reject');
-    resume?.();
+    release('reject');
     await sleep(restMsOf(rig)).then(letPoll);
     if (taken.length > 0 && !(await comesBack(rig.recoveryMs / 2))) {
       // Or it has revived the row and claimed it again itself. Without it, that claim passes to the second.

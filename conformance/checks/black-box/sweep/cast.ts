@@ -2,7 +2,7 @@ import type { Actor, Journey, Strike } from '../../../harness/sweep/journey';
 import { isWrite } from '../../../harness/sweep/schedule';
 import { runningMs } from '../../../support/running-time';
 import { eventually } from '../../../support/waiting';
-import { causedBy, type Hold, type Offer } from '../destination/gate';
+import { causedBy, type Hold } from '../destination/gate';
 import type { TestEvent } from '../rig/event-source';
 import type { RelayInstance } from '../rig/relay-instance';
 import type { Rig } from '../rig/rig';
@@ -23,6 +23,8 @@ export const relayRoleOf = ({ parts }: Rig): string => (parts.settings.relayServ
 export class Cast {
   readonly second: SecondWriter;
   readonly actors = new Map<RelayInstance, Actor>();
+  private pause?: Promise<unknown>;
+  private doomed?: Hold;
 
   constructor(
     private readonly rig: Rig,
@@ -39,7 +41,8 @@ export class Cast {
       });
     journey.names = [event.id, event.marker];
     journey.linger = () => rig.watchFor('a mark or a send ahead of its turn');
-    journey.whilePaused = (_, strike) => this.outlastLease(strike);
+    journey.whilePaused = (_, strike) =>
+      (this.pause = this.outlastLease(strike).then(() => this.awaitDoomedSend()));
     journey.move = async (strike) => {
       const [startedAt, since] = [runningMs(), rig.parts.log.position];
       const done = await this.move(strike);
@@ -75,34 +78,39 @@ export class Cast {
   }
 
   /** Holds the first send of the second writer's next event until the schedule has had its effect, and then fails it. */
-  private rejectNext(): { sends: readonly Offer[] } {
+  private rejectNext(): void {
     const { rig, second, journey } = this;
-    const earlier = second.latest;
-    const hold: Hold = rig.parts.gate.hold(
+    const earlier = second.isOpen ? undefined : second.latest;
+    const hold: Hold = (this.doomed = rig.parts.gate.hold(
       (offer) =>
         hold.sends.length === 0 &&
         second.latest !== earlier &&
         !!second.latest &&
         causedBy(second.latest)(offer),
-    );
+    ));
     const release = async (): Promise<void> => {
       // A relay that sends one event at a time gets no further meanwhile.
       await eventually(() => journey.isPlayed, 3 * restMsOf(rig));
+      await this.pause;
       await rig.watchFor('what the relay makes of an open send', restMsOf(rig));
       hold.release('reject');
     };
     journey.meanwhile(release());
-    return hold;
+  }
+
+  private awaitDoomedSend(): Promise<boolean> {
+    return eventually(() => this.doomed?.sends.length !== 0, restMsOf(this.rig));
   }
 
   private async write({ step, met }: Strike): Promise<boolean> {
     const { log, settings } = this.rig.parts;
-    const held = step.rejected ? this.rejectNext() : undefined;
+    if (step.rejected) this.rejectNext();
     const isMade = await this.second.take(step);
-    if (held && !met) await eventually(() => held.sends.length > 0, restMsOf(this.rig));
+    if (step.rejected && !met) await this.awaitDoomedSend();
     if (!met || !isMade) return isMade;
     const { latest } = this.second;
-    const hasPassed = (): boolean => !!latest && log.deliveriesOf(latest) > 0;
+    const hasPassed = (): boolean =>
+      (!!latest && log.deliveriesOf(latest) > 0) || (!!step.rejected && this.doomed?.sends.length !== 0);
     // Here the relay is free, and may pass the journey's event by.
     const isFree = met.actor === 'writer' || (met.sql === undefined && settings.promises.ordering !== 'none');
     const freeMs = step.late ? this.rig.glanceMs : 1.5 * settings.relay.pollIntervalMs + 100;

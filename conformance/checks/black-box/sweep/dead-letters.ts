@@ -44,11 +44,12 @@ async function refuse(rig: Rig, event: TestEvent, onSend?: (from: number) => voi
   };
 }
 
-/** Returns once the event has been given up, and would be accepted again. */
-async function makeDeadLetter(rig: Rig, event: TestEvent): Promise<void> {
+/** Returns once the event has been given up, again after an early `replay` too, and would be accepted. */
+async function makeDeadLetter(rig: Rig, event: TestEvent, replay?: () => Promise<void>): Promise<void> {
   const refused = await refuse(rig, event);
   await rig.parts.writers.write([event]);
   await refused.awaitSilence();
+  await replay?.().then(() => refused.awaitSilence());
   await refused.accept();
 }
 
@@ -113,7 +114,8 @@ export async function replayDeadLetter(rig: Rig, journey: Journey, event: TestEv
   const [command, rival] = [await open(), await open()];
   // Whatever becomes of the journey, the event is lost only if this does not bring it either.
   rig.cures.push(() => run(rival));
-  await makeDeadLetter(rig, event);
+  // An operator may try before the cause is mended. Once shows that, and each time costs all the attempts.
+  await makeDeadLetter(rig, event, journey.isRecording ? () => run(rival) : undefined);
   const latecomers: TestEvent[] = [];
   journey.spoils = await rig.watchFor('a retry', restMsOf(rig), () => log.deliveriesOf(event) > 0);
   const [since, copies] = [log.position, log.deliveriesOf(delivered)];

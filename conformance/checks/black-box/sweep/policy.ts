@@ -42,6 +42,8 @@ function canWait({ relay }: Settings, row: Row, { name, step }: Tactic): boolean
   // What a new process reads may set where it goes on.
   if (name === 'late-commit')
     return !among(stretch, 'first', 'tail') && !(stretch === 'restart' && /^select/i.test(point.sql ?? ''));
+  if (name === 'stop') return isRepeat || stretch !== 'first';
+  if (name === 'late-commit-ahead') return isRepeat || !among(stretch, 'first', 'retry', 'recovery');
   if (among(name, 'error-beside', 'commit-across')) return isRepeat || !among(stretch, 'first', 'tail');
   if (isQuiet(row))
     return isFault(step) && name !== 'error' && (isRepeat || stretch === 'start') && !point.changes;
@@ -67,7 +69,8 @@ function canWaitInApplication({ promises }: Settings, row: Row, { name }: Tactic
   if (name === 'commit') return stretch === 'later';
   if (name === 'pause') return !isSend;
   if (name === 'cut') return !isSend && !(point.toEnd === 0 && point.changes);
-  return among(name, 'late-commit', 'rival', 'error-beside', 'commit-across');
+  if (name === 'stop') return !(point.toEnd === 0 && point.changes);
+  return among(name, 'late-commit', 'late-commit-ahead', 'rival', 'error-beside', 'commit-across');
 }
 
 export function policyOf(settings: Settings): Policy & { lacks(schedule: Schedule): string | false } {
@@ -100,10 +103,12 @@ export function policyOf(settings: Settings): Policy & { lacks(schedule: Schedul
         (isLeft || among(name, 'pause', 'rival', 'expire'));
       // A follower tempts the relay to overtake. It would hide a lost wake-up, so a cut, which ends as an error does, has none.
       const isFollowed = isFault(step) && name !== 'cut' && mayFollow;
+      // What the first instance writes when it wakes must leave its successor's open send alone.
+      const follower = hasRival && name === 'pause' ? { ...FOLLOWER, rejected: true } : FOLLOWER;
       return {
         ...schedule,
         ...(hasRival && { instances: 2 }),
-        steps: isFollowed ? [...schedule.steps, FOLLOWER] : schedule.steps,
+        steps: isFollowed ? [...schedule.steps, follower] : schedule.steps,
       };
     },
     lacks: ({ journey, instances = 1, steps }) =>

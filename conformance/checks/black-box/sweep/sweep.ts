@@ -1,5 +1,5 @@
 import { plainly, type Explorer } from '../../../harness/sweep/explorer';
-import { busy, distinct, loosely, type Point } from '../../../harness/sweep/points';
+import { busy, distinct, isSend, loosely, type Point } from '../../../harness/sweep/points';
 import type { Schedule, Step } from '../../../harness/sweep/schedule';
 import { READS_A_TABLE } from '../../../harness/sweep/statements';
 import { together } from '../../../support/together';
@@ -8,7 +8,6 @@ import { deadLetters, demandReadableWire, replayCommand, type BlackBoxCheck } fr
 import { startWithWriters } from '../scenarios/steps';
 import { explorerOf } from './explorer-of';
 
-const isSend = ({ sql }: Point): boolean => sql === undefined;
 const byKey = ({ place }: Point): string => place.key;
 
 /** Finds the points of the whole cycle. With one instance: whether a rival also reads a row is chance, which no replay could count on. */
@@ -38,10 +37,7 @@ async function survey(rig: Rig, explorer: Explorer): Promise<void> {
     if (name !== 'give-up') return explorer.pointsIn(trace);
     // Giving up begins with the last send. With an event behind it, a statement that met no row may meet one.
     return explorer
-      .pointsIn(
-        trace,
-        trace.findLastIndex(({ sql }) => sql === undefined),
-      )
+      .pointsIn(trace, trace.findLastIndex(isSend))
       .filter((point) => point.isBusy || !explorer.polls.has(byKey(point)))
       .map((point) => ({ ...point, place: { ...point.place, empty: undefined } }));
   };

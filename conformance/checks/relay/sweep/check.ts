@@ -6,7 +6,15 @@ import type { RelayCheck } from '../scenario/scenario';
 import { trackOf } from './track';
 
 /** A driver polls when it is told to, and so has no wake-up to lose, no loop to stop, no second pass under way and no transaction before its append, which locks no row. */
-const NO_SENSE = ['error-beside', 'commit-ahead', 'commit-across', 'early-begin', 'stop', 'expire'];
+const NO_SENSE = [
+  'error-beside',
+  'commit-ahead',
+  'commit-across',
+  'late-commit-ahead',
+  'early-begin',
+  'stop',
+  'expire',
+];
 
 const POLICY: Policy = {
   mostFaults: 3,
