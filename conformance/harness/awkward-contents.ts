@@ -12,12 +12,12 @@ export const EASILY_ALTERED = JSON.stringify({
 });
 
 /** Past a 64 KiB column or buffer, with characters of several bytes across any boundary. */
-const LONG_TEXT = JSON.stringify('注文 and 🧾 and more '.repeat(4_000));
+export const LONG_TEXT = JSON.stringify('注文 and 🧾 and more '.repeat(4_000));
 
-/** What changes when it is parsed and written again, or stored in too small a place. */
+/** What changes when it is parsed and written again. */
 export const AWKWARD_CONTENTS = [
   '{"integer":9007199254740993,"decimal":1234567890.123456789012345}',
   '{"none":null,"nested":{"none":null,"list":[null]}}',
   '{"list":[],"object":{}}',
-  LONG_TEXT,
+  '"é€😀"',
 ];

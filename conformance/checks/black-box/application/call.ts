@@ -1,13 +1,13 @@
 import type { Finding } from '../../../../reports/model';
 import type { TransactionEnd } from '../../../driver/relay-protocol';
 import type { RoundTrip, Transaction } from '../../../faults/postgres/round-trip';
+import { markersIn } from '../../../harness/payloads';
 import { short } from '../../../history/anomaly';
 import type { HistoryEvent, Message } from '../../../history/history';
 import { excerpt } from '../../../support/excerpt';
 import { deferred } from '../../../support/waiting';
 import type { Opened } from '../destination/intake';
 import type { TestEvent } from '../rig/event-source';
-import { markersIn } from '../../../harness/payloads';
 import { contradiction } from './echoes';
 import { isSuccess, type Answer } from './http';
 import {

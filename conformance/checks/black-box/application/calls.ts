@@ -1,9 +1,9 @@
 import type { Interceptor, RoundTrip, Transaction } from '../../../faults/postgres/round-trip';
 import { BEGINS_TRANSACTION, COMMITS, writesIn } from '../../../faults/postgres/statements';
+import { markersIn } from '../../../harness/payloads';
 import type { Scope } from '../../../harness/scope';
 import type { Message } from '../../../history/history';
 import type { Opened, Recognizer } from '../destination/intake';
-import { markersIn } from '../../../harness/payloads';
 import type { Call } from './call';
 import { markersOf, placesOf } from './lesson';
 

@@ -3,10 +3,10 @@ import { request, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { stringify } from 'lossless-json';
 import { fill, placeholdersIn } from '../../../driver/placeholders';
+import { leavesOf } from '../../../harness/payloads';
 import { errorMessage } from '../../../support/error-message';
 import { excerpt } from '../../../support/excerpt';
 import type { HttpRequest } from '../config/black-box-config';
-import { leavesOf } from '../../../harness/payloads';
 
 /** Values for placeholders. One that was kept from a reply may be a number. */
 export type Known = Record<string, unknown>;

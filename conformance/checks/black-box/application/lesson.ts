@@ -1,6 +1,6 @@
 import type { Write as Statement } from '../../../faults/postgres/statements';
-import type { Opened } from '../destination/intake';
 import { leavesOf, markersIn } from '../../../harness/payloads';
+import type { Opened } from '../destination/intake';
 import { echoesIn, sharedEchoes, type Echo } from './echoes';
 import type { Answer } from './http';
 

@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { parse } from 'lossless-json';
+import { canonical, findPayloads, MARKERS, markersIn } from '../../../harness/payloads';
 import type { HistoryEvent, Message } from '../../../history/history';
 import { excerpt } from '../../../support/excerpt';
 import type { StampedEvent } from '../writers/writer';
-import { canonical, findPayloads, MARKERS, markersIn } from '../../../harness/payloads';
 
 /** Kafka topics are given a limit below this, so that poison is a real refusal there. */
 export const POISON_BYTES = 256 * 1024;

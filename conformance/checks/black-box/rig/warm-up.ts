@@ -1,9 +1,9 @@
 import type { PostgresProxy } from '../../../faults/postgres/postgres-proxy';
 import { demand, Mismatch, SetupError } from '../../../harness/check';
+import { markersIn } from '../../../harness/payloads';
 import { excerpt } from '../../../support/excerpt';
 import { AppendFailed } from '../writers/writers';
 import type { TestEvent } from './event-source';
-import { markersIn } from '../../../harness/payloads';
 import type { RelayInstance } from './relay-instance';
 import type { Rig } from './rig';
 import { runningMs } from '../../../support/running-time';

@@ -1,4 +1,4 @@
-import { AWKWARD_CONTENTS, EASILY_ALTERED } from '../../../harness/awkward-contents';
+import { AWKWARD_CONTENTS, EASILY_ALTERED, LONG_TEXT } from '../../../harness/awkward-contents';
 import { times } from '../../../support/times';
 import { chosenEvents, type BlackBoxCheck } from './check';
 import { startWithWriters } from './steps';
@@ -85,7 +85,7 @@ export const exactJson: BlackBoxCheck = {
   needs: [chosenEvents],
   async run(rig) {
     await startWithWriters(rig);
-    for (const [index, content] of AWKWARD_CONTENTS.entries())
+    for (const [index, content] of [...AWKWARD_CONTENTS, LONG_TEXT].entries())
       await rig.commit(`awkward-${index}`, { content });
     return rig.conclude();
   },

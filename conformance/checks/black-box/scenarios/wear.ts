@@ -1,4 +1,4 @@
-import { AWKWARD_CONTENTS } from '../../../harness/awkward-contents';
+import { AWKWARD_CONTENTS, LONG_TEXT } from '../../../harness/awkward-contents';
 import { demand } from '../../../harness/check';
 import { short } from '../../../history/anomaly';
 import { times } from '../../../support/times';
@@ -34,7 +34,8 @@ export const finishedWork: BlackBoxCheck = {
     const relay = await rig.start();
     const leaseMs = await pace.lease(rig);
     const finished = [];
-    for (const content of AWKWARD_CONTENTS) finished.push(await rig.commit('finished', { content }));
+    for (const content of [...AWKWARD_CONTENTS, LONG_TEXT])
+      finished.push(await rig.commit('finished', { content }));
     await rig.drain();
     await rig.watchFor(
       'a delivery that was never recorded',
