@@ -1,6 +1,7 @@
 import { demand, Mismatch } from '../../../harness/check';
 import { ageRows } from '../../../harness/database/age-rows';
 import { judge } from '../judges/judge';
+import { diesOnLastAttempt } from '../judges/outcomes';
 import { withinBatch } from '../judges/sends';
 import type { RelayCheck } from '../scenario/scenario';
 import { reject } from '../scenario/scripted-broker';
@@ -70,7 +71,7 @@ export const backlogChecks: RelayCheck[] = [
     id: 'relay/long-outage',
     level: 'hardening',
     seconds: 1.5,
-    rule: 'After 250 sends in a row have failed, every event is still in the outbox, and a new one goes promptly.',
+    rule: 'After 250 sends in a row have failed, every event still awaits its retry in the outbox, and a new one goes promptly.',
     remedy:
       'Keep unsent events in the table, never in memory, and release on a failed send all that it took.',
     async run(scenario) {
@@ -81,7 +82,7 @@ export const backlogChecks: RelayCheck[] = [
       const rows = await scenario.rows();
       // What only the process holds, a crash loses. The aftermath then looks for it.
       if (events.some((event) => !rows.isOpen(event))) await worker.kill();
-      return judge(scenario);
+      return judge(scenario, diesOnLastAttempt);
     },
   },
   {
