@@ -15,7 +15,7 @@ const STAND = `SELECT ${CHANNEL} AS channel,
 
 /** Reaches the relays of this process, also behind a pooler. */
 const here = new EventEmitter().setMaxListeners(0);
-const announcedAt = new Map<string, number>();
+const announced = new Map<string, { at: number; channel: string }>();
 const ignore = (): void => undefined;
 
 /**
@@ -32,10 +32,16 @@ function announce(this: Client): void {
   if (this.getTransactionStatus() !== 'I') return;
   this.off('drain', announce);
   const [database, now] = [`${this.host}:${this.port}/${String(this.database)}`, performance.now()];
-  if (now - (announcedAt.get(database) ?? -Infinity) < QUIET_MS) return;
-  announcedAt.set(database, now);
+  const last = announced.get(database) ?? { at: -Infinity, channel: '' };
+  if (now - last.at < QUIET_MS) return;
+  announced.set(database, Object.assign(last, { at: now }));
+  // It is nearly always the outbox of last time, whose relay need not wait for the server to say so.
+  here.emit(last.channel);
   // A wake-up that is lost costs one poll interval, and is no concern of the writer's.
-  this.query<{ channel: string }>(ANNOUNCE).then(({ rows }) => here.emit(rows[0]?.channel ?? ''), ignore);
+  this.query<{ channel: string }>(ANNOUNCE).then(
+    ({ rows }) => here.emit((last.channel = rows[0]?.channel ?? '')),
+    ignore,
+  );
 }
 
 /** Calls `wake` after commits until `signal` aborts. Only one relay of an outbox listens, so that they do not all claim at once. */
