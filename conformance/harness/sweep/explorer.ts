@@ -264,11 +264,12 @@ export class Explorer {
     };
     const { work } = this;
     let isBroken = false;
-    const isOver = (): boolean =>
-      isBroken ||
-      !!run.signal?.aborted ||
-      this.decisive().length >= MOST_FAILURES ||
-      this.decisive().filter(({ worst }) => isGrave(worst?.harm)).length >= MOST_GRAVE;
+    const isOver = (): boolean => {
+      if (isBroken || run.signal?.aborted) return true;
+      const decisive = this.decisive();
+      const grave = decisive.filter(({ worst }) => isGrave(worst?.harm));
+      return decisive.length >= MOST_FAILURES || grave.length >= MOST_GRAVE;
+    };
     const lane = async (): Promise<void> => {
       for (let cell: Cell | undefined; !isOver();) {
         cell = this.frontier.next(goesDeeper, cell);

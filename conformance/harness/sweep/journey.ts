@@ -107,13 +107,19 @@ export class Journey {
 
   /** Takes the steps that open the schedule. Places count from here, or from the start of an `outset` that comes before those steps. */
   async open(actor?: Actor, outset?: () => Promise<unknown>): Promise<void> {
-    const count = (): void => void ([this.isOpen, this.from] = [true, this.steps.length]);
-    if (outset) await (count(), outset());
+    const countFromHere = (): void => {
+      this.isOpen = true;
+      this.from = this.steps.length;
+    };
+    if (outset) {
+      countFromHere();
+      await outset();
+    }
     for (const step of this.schedule.steps) {
       if (step.at) break;
       await this.take(step, actor);
     }
-    if (!outset) count();
+    if (!outset) countFromHere();
   }
 
   /** Sees the other steps through in turn. `wait` returns once the step has struck, or plainly never will. */

@@ -68,8 +68,7 @@ function landmarkBefore(trace: Trace, index: number): Place['after'] {
     .slice(0, index)
     .filter((one, position) => one.landmark && (position < index - overlaps || isOwn(one)));
   const last = earlier.findLast(
-    (one) =>
-      one.sql === undefined || (sql !== undefined && one.actor === actor && (isFirm(one) || isOwn(one))),
+    (one) => isSend(one) || (sql !== undefined && one.actor === actor && (isFirm(one) || isOwn(one))),
   );
   const count = earlier.filter((one) => one.key === last?.key).length;
   return last && { key: last.key, count, sameTransaction: isOwn(last) };

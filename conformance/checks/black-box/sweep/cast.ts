@@ -1,4 +1,5 @@
 import type { Actor, Journey, Strike } from '../../../harness/sweep/journey';
+import { isSend } from '../../../harness/sweep/points';
 import { isWrite } from '../../../harness/sweep/schedule';
 import { runningMs } from '../../../support/running-time';
 import { eventually } from '../../../support/waiting';
@@ -112,7 +113,7 @@ export class Cast {
     const hasPassed = (): boolean =>
       (!!latest && log.deliveriesOf(latest) > 0) || (!!step.rejected && this.doomed?.sends.length !== 0);
     // Here the relay is free, and may pass the journey's event by.
-    const isFree = met.actor === 'writer' || (met.sql === undefined && settings.promises.ordering !== 'none');
+    const isFree = met.actor === 'writer' || (isSend(met) && settings.promises.ordering !== 'none');
     const freeMs = step.late ? this.rig.glanceMs : 1.5 * settings.relay.pollIntervalMs + 100;
     // A read that goes on beside the held statement is over by then, too.
     if (isFree || step.ahead) await this.rig.watchFor('an overtaking', freeMs, hasPassed);

@@ -1,4 +1,5 @@
 import type { Policy, Row } from '../../../harness/sweep/frontier';
+import { isSend } from '../../../harness/sweep/points';
 import { isFault, isWrite, type Schedule, type Step } from '../../../harness/sweep/schedule';
 import type { Tactic } from '../../../harness/sweep/tactics';
 import type { Settings } from '../config/settings';
@@ -15,11 +16,10 @@ function makesSense(
   { name, step, lead }: Tactic,
 ): boolean {
   const { append, promises, relayServes, sharesAggregates } = settings;
-  const isSend = point.sql === undefined;
   const breaks = among(name, 'error', 'cut', 'lost-reply', 'kill');
   const follows = name === 'commit-same' && sharesAggregates;
-  if (base.journey === 'replay') return !isSend && (breaks || follows || name === 'rival');
-  if (base.journey === 'give-up') return isSend ? name === 'kill' : breaks || follows;
+  if (base.journey === 'replay') return !isSend(point) && (breaks || follows || name === 'rival');
+  if (base.journey === 'give-up') return isSend(point) ? name === 'kill' : breaks || follows;
   // A process that is starting serves no request.
   if (isWrite(step) && relayServes && stretch === 'start') return false;
   if (base.journey === 'idle') return breaks || among(name, 'commit', 'commit-ahead', 'stop');
@@ -29,16 +29,15 @@ function makesSense(
   if ((step.sameAggregate ?? lead?.sameAggregate) && !sharesAggregates) return false;
   if (name === 'early-begin') return 'sql' in append && promises.ordering !== 'none';
   if (name === 'rival') return promises.instances !== 'one';
-  return !(isSend && needsStatement);
+  return !(isSend(point) && needsStatement);
 }
 
 /** What can wait for `--explore`, since a schedule that every run plays comes close to it. */
 function canWait({ relay }: Settings, row: Row, { name, step }: Tactic): boolean {
   const { stretch, point, isRepeat } = row;
-  const isSend = point.sql === undefined;
   if (stretch === 'replay') return false;
   // So long a wait is a pause, and `competing-instances` has rivals look at a send.
-  if (name === 'rival' && (isSend || relay.pollIntervalMs >= 1_000)) return true;
+  if (name === 'rival' && (isSend(point) || relay.pollIntervalMs >= 1_000)) return true;
   // What a new process reads may set where it goes on.
   if (name === 'late-commit')
     return !among(stretch, 'first', 'tail') && !(stretch === 'restart' && /^select/i.test(point.sql ?? ''));
@@ -54,21 +53,20 @@ function canWait({ relay }: Settings, row: Row, { name, step }: Tactic): boolean
   if (stretch === 'restart')
     return isRepeat ? name !== 'error' : among(name, 'pause', 'rival', 'early-begin');
   if (stretch !== 'retry' || !isRepeat) return false;
-  return !(among(name, 'error', 'kill', 'commit-same', 'rival') || (isSend && isFault(step)));
+  return !(among(name, 'error', 'kill', 'commit-same', 'rival') || (isSend(point) && isFault(step)));
 }
 
 /** A whole application polls seldom and starts slowly, and has many statements. */
 function canWaitInApplication({ promises }: Settings, row: Row, { name }: Tactic): boolean {
   const { stretch, point, isRepeat } = row;
-  const isSend = point.sql === undefined;
   if (stretch === 'replay') return false;
   if (isRepeat && among(stretch, 'retry', 'restart'))
-    return !(isSend && stretch === 'retry' && name === 'error');
+    return !(isSend(point) && stretch === 'retry' && name === 'error');
   if (name === 'commit-same')
-    return promises.ordering === 'none' || !(isSend || among(stretch, 'later', 'retry'));
+    return promises.ordering === 'none' || !(isSend(point) || among(stretch, 'later', 'retry'));
   if (name === 'commit') return stretch === 'later';
-  if (name === 'pause') return !isSend;
-  if (name === 'cut') return !isSend && !(point.toEnd === 0 && point.changes);
+  if (name === 'pause') return !isSend(point);
+  if (name === 'cut') return !isSend(point) && !(point.toEnd === 0 && point.changes);
   if (name === 'stop') return !(point.toEnd === 0 && point.changes);
   return among(name, 'late-commit', 'late-commit-ahead', 'rival', 'error-beside', 'commit-across');
 }

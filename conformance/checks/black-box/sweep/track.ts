@@ -1,5 +1,6 @@
 import type { Actor, Journey } from '../../../harness/sweep/journey';
 import type { Track } from '../../../harness/sweep/player';
+import { isSend } from '../../../harness/sweep/points';
 import { isFault, isStatement, isWrite, type Action } from '../../../harness/sweep/schedule';
 import { runningMs } from '../../../support/running-time';
 import { deferred, eventually, resolvesWithin } from '../../../support/waiting';
@@ -194,7 +195,7 @@ async function travel(rig: Rig, journey: Journey, lore: Lore): Promise<void> {
     for (const step of undo) step();
   }
   // Only now, or it would hide a lost wake-up. It shows that the fault has left nothing stuck, unless a send has.
-  const hasSent = journey.steps.slice(journey.from).some(({ sql }) => sql === undefined);
+  const hasSent = journey.steps.slice(journey.from).some(isSend);
   const mayBlock = settings.promises.ordering !== 'none' && steps.some(({ at }) => at && isStatement(at));
   journey.isProbed = steps.slice(-1).some(isFault) && (!hasSent || mayBlock);
   if (journey.isProbed) await deliver(rig, aggregate);

@@ -1,6 +1,6 @@
 import { Explorer, plainly } from '../../../harness/sweep/explorer';
 import type { Policy } from '../../../harness/sweep/frontier';
-import { busy } from '../../../harness/sweep/points';
+import { busy, isSend } from '../../../harness/sweep/points';
 import type { Schedule } from '../../../harness/sweep/schedule';
 import type { RelayCheck } from '../scenario/scenario';
 import { trackOf } from './track';
@@ -22,7 +22,7 @@ const POLICY: Policy = {
     const isMove = name === 'rival' || name === 'pause' || step.do === 'commit' || lead !== undefined;
     // An append holds no lease, and a send that is cut off or loses its reply just throws.
     if (NO_SENSE.includes(name) || (isMove && point.actor !== 'relay')) return undefined;
-    if (point.sql === undefined && (name === 'cut' || name === 'lost-reply')) return undefined;
+    if (isSend(point) && (name === 'cut' || name === 'lost-reply')) return undefined;
     if (base.journey === 'idle' && isMove && name !== 'commit') return undefined;
     // A new process is dear, so a kill is tried only where it leaves a state of its own.
     if (name === 'kill' && point.toEnd > 0) return 'same';
